@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A metric with its options: create, set..., setup, destroy. */
+#ifndef VH_METRICS_INSTANCE_H
+#define VH_METRICS_INSTANCE_H
+
+#include "metrics/metric.h"
+
+typedef struct VhInstance {
+    const VhMetric *metric;
+    void *state;
+    char **strings; /* the values of string options, by option */
+    /* Filled by setup, after which record_size is never 0. */
+    VhNeeds needs;
+    char *keys[VH_MAX_OUTPUTS];
+} VhInstance;
+
+int vh_instance_create(VhInstance **instance, const VhMetric *metric,
+                       const VmafHipMessages *messages);
+
+/* -ENOENT for an unknown option, with a message that lists the known ones; -EINVAL for a value. */
+int vh_instance_set(VhInstance *instance, const char *name, const char *value,
+                    const VmafHipMessages *messages);
+
+/* Whether both are one metric with equal options. keys_only: just the options that are in_key. */
+bool vh_instance_same(const VhInstance *a, const VhInstance *b, bool keys_only);
+
+int vh_instance_setup(VhInstance *instance, const VhGeometry *geometry,
+                      const VmafHipMessages *messages);
+
+/* One frame's needs.n_outputs values, with or without a finalize step. */
+void vh_instance_outputs(const VhInstance *instance, const VhWindow *window, double *outputs);
+
+void vh_instance_destroy(VhInstance **instance);
+
+#endif

@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * What a metric provides. The folder metrics/NAME defines `const VhMetric vh_metric_NAME`, and the
+ * build lists it. A frame goes: run_cpu or run_gpu -> results -> reduce -> record -> finalize.
+ */
+#ifndef VH_METRICS_METRIC_H
+#define VH_METRICS_METRIC_H
+
+#include "runtime/cpu.h"
+#include "runtime/job.h"
+#include "runtime/message.h"
+
+typedef enum VhOptionType {
+    VH_OPTION_BOOL,   /* bool */
+    VH_OPTION_INT,    /* int */
+    VH_OPTION_DOUBLE, /* double */
+    VH_OPTION_STRING, /* const char *, which lives as long as the state */
+} VhOptionType;
+
+typedef struct VhOption {
+    const char *name;
+    const char *alias; /* a second name, and the one that keys use */
+    VhOptionType type;
+    size_t offset; /* in the metric's state */
+    double initial, min, max;
+    const char *initial_text; /* for a string */
+    bool in_key;              /* a value other than the initial one adds a suffix to the keys */
+} VhOption;
+
+enum { VH_LUMA = 1, VH_CHROMA = 6 };
+
+enum {
+    VH_OUTPUT_PLAIN_KEY = 1, /* takes no option suffix */
+    VH_OUTPUT_LATE = 2,      /* libvmaf writes it at the end, so its key follows the others */
+};
+
+#define VH_MAX_OUTPUTS 32
+#define VH_MAX_AGGREGATES 4
+#define VH_MAX_TOTALS 8
+#define VH_MAX_REACH 4
+
+typedef struct VhOutput {
+    const char *key;     /* in the log, before any suffix */
+    const char *feature; /* the name that model files use, or NULL */
+    unsigned flags;
+} VhOutput;
+
+/* What `setup` asks of the engine. It starts as zeros. */
+typedef struct VhNeeds {
+    unsigned reference_planes, distorted_planes; /* VH_LUMA | VH_CHROMA */
+    int reference_history, distorted_history;    /* earlier frames that a job reads */
+    bool every_frame;                            /* runs on frames that n_subsample skips */
+    int look_back, look_ahead;                   /* records that finalize reads, to VH_MAX_REACH */
+
+    const void *constants; /* lives as long as the state; copied to the device once */
+    size_t constants_size;
+    size_t cpu_scratch_size, gpu_scratch_size;
+    size_t local_size; /* a thread's own buffer, in CPU tasks and in reduce */
+    size_t results_size;
+    size_t record_size; /* 0: the record is the outputs, as doubles, and there is no finalize */
+
+    int n_outputs;
+    VhOutput outputs[VH_MAX_OUTPUTS];
+    int n_totals, n_aggregates;
+    const char *aggregates[VH_MAX_AGGREGATES];
+} VhNeeds;
+
+static inline void vh_add_output(VhNeeds *needs, const char *key, const char *feature,
+                                 unsigned flags)
+{
+    needs->outputs[needs->n_outputs++] = (VhOutput){key, feature, flags};
+}
+
+/* The records around one frame. */
+typedef struct VhWindow {
+    int64_t frame; /* its number in the title */
+    const void *records[2 * VH_MAX_REACH + 1];
+} VhWindow;
+
+/* NULL beyond either end of the video. */
+static inline const void *vh_window_at(const VhWindow *window, int offset)
+{
+    return window->records[VH_MAX_REACH + offset];
+}
+
+typedef void VhRun(const void *state, const VhJob *job);
+
+/* After setup the state is read-only: several frames use it at once. */
+typedef struct VhMetric {
+    const char *name;
+    const char *alias;
+    bool internal;               /* users cannot ask for it */
+    const VhOption *options;     /* ends at a NULL name; or NULL */
+    const char *const *features; /* each VhOutput.feature it can have, then NULL; or NULL */
+    size_t state_size;
+
+    /*
+     * The state holds the options and is otherwise zeros. Fails with -ENOTSUP, naming the limit,
+     * if the metric cannot take this geometry.
+     */
+    int (*setup)(void *state, const VhGeometry *geometry, VhNeeds *needs,
+                 const VmafHipMessages *messages);
+    void (*release)(void *state); /* optional; also runs after a failed setup, or none */
+
+    /* Both leave results from which reduce gets the same bits. */
+    VhRun *run_cpu[VH_CPU_LEVELS];
+    VhRun *run_gpu;
+
+    /* On a worker thread, frames in any order. */
+    void (*reduce)(const void *state, const void *results, void *record, void *local);
+    /* On the caller's thread, in order. Only with a record_size. */
+    void (*finalize)(const void *state, const VhWindow *window, double *outputs);
+
+    /* Optional. Totals are plain sums, so that those of separate chunks can be added. */
+    void (*add_totals)(const void *state, const void *record, uint64_t *totals);
+    void (*aggregate)(const void *state, const uint64_t *totals, double *aggregates);
+} VhMetric;
+
+/* Every metric, then NULL. */
+extern const VhMetric *const vh_metrics[];
+
+/* By name or alias, or by a feature that it provides. NULL if there is none. */
+const VhMetric *vh_metric_named(const char *name);
+const VhMetric *vh_metric_providing(const char *feature);
+
+#endif

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* PSNR: what the CPU loop and the kernel share. */
+#ifndef VH_METRICS_PSNR_H
+#define VH_METRICS_PSNR_H
+
+#include "runtime/portable.h"
+
+enum { PSNR_THREADS = 256, PSNR_BLOCK_ROWS = 8, PSNR_CHUNK_BYTES = 16 };
+
+typedef struct PsnrArgs {
+    VhPlane reference[3], distorted[3];
+    uint64_t *squared_error; /* by plane */
+} PsnrArgs;
+
+VH_INLINE uint32_t psnr_squared_error(int reference, int distorted)
+{
+    const uint32_t error = (uint32_t)(reference - distorted);
+    return error * error;
+}
+
+#endif

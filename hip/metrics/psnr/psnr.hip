@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "metrics/psnr/psnr.h"
+#include "runtime/kernel.h"
+
+/* A group takes one row of plane blockIdx.y. */
+template <typename Sample> VH_DEVICE void add_squared_error(const PsnrArgs &args)
+{
+    constexpr int N = PSNR_CHUNK_BYTES / sizeof(Sample);
+    constexpr bool wide = sizeof(Sample) > 1;
+    using Chunk = VhVector<Sample, N>;
+    static_assert(PSNR_BLOCK_ROWS * VH_GROUP == PSNR_THREADS, "one group a row");
+
+    const VhPlane reference = vh_plane_of(args.reference, blockIdx.y);
+    const VhPlane distorted = vh_plane_of(args.distorted, blockIdx.y);
+    const int y = (int)(blockIdx.x * PSNR_BLOCK_ROWS + threadIdx.x / VH_GROUP);
+    const int width = y < reference.height ? reference.width : 0;
+    uint64_t sum[1] = {0};
+    for (int x = (int)vh_group_lane() * N; x < width; x += VH_GROUP * N) {
+        const Chunk a = ((const Chunk *)vh_row(reference, y, wide))[x / N];
+        const Chunk b = ((const Chunk *)vh_row(distorted, y, wide))[x / N];
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            sum[0] += x + i < width ? psnr_squared_error(a.at[i], b.at[i]) : 0;
+    }
+    vh_block_add<PSNR_THREADS>(&args.squared_error[blockIdx.y], sum);
+}
+
+VH_KERNEL(psnr_8, PsnrArgs, PSNR_THREADS)
+{
+    add_squared_error<uint8_t>(args);
+}
+
+VH_KERNEL(psnr_16, PsnrArgs, PSNR_THREADS)
+{
+    add_squared_error<uint16_t>(args);
+}

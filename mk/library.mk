@@ -1,0 +1,78 @@
+# libvmafhip and its embedded kernels. Everything lands under $(OUT).
+
+CLANG ?= clang-19
+# A launcher such as ccache.
+LAUNCHER ?=
+# address,undefined or thread. Each gets its own folder; the kernels are shared.
+SANITIZE ?=
+comma := ,
+OUT := $(BUILD)/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),lib)
+
+AMD_ARCHS := gfx908 gfx90a gfx942 gfx1010 gfx1011 gfx1012 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 \
+             gfx1035 gfx1036 gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1200 gfx1201
+GPU_ARCH ?= $(AMD_ARCHS) sm_75
+ARCHS := $(sort $(subst $(comma), ,$(GPU_ARCH)))
+
+CFLAGS ?= -O3 -g1
+WARNINGS := -Wall -Wextra -Werror
+INCLUDES := -Ihip -Ihip/include -I$(BUILD)/gen
+EXACT := -ffp-contract=off -fno-math-errno
+SANITIZER_FLAGS := $(if $(SANITIZE),-O1 -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -Wno-pass-failed)
+HOST_FLAGS := -std=c11 -D_GNU_SOURCE -fPIC -pthread $(WARNINGS) $(INCLUDES) $(CFLAGS) $(EXACT) \
+              $(SANITIZER_FLAGS)
+LIB_LIBS := -ljansson -lm -ldl -pthread
+KERNEL_FLAGS := -std=c++17 -O3 -ffreestanding -fno-strict-aliasing --cuda-device-only -nogpuinc \
+                -nogpulib $(WARNINGS) -Ihip $(EXACT)
+
+# $(call remember,FILE,TEXT) rewrites FILE only when TEXT changes, so that it can be a prerequisite.
+differs = $(subst $1,,$2)$(subst $2,,$1)
+remember = $(if $(call differs,x$(strip $(file <$1)),x$(strip $2)),$(shell mkdir -p $(dir $1))$(file >$1,$2))$1
+
+METRICS := $(filter-out common,$(notdir $(patsubst %/,%,$(sort $(dir $(wildcard hip/metrics/*/*.c))))))
+METRIC_LIST := $(call remember,$(BUILD)/gen/metric_list.h,$(foreach m,$(METRICS),METRIC($m)))
+HOST_STAMP := $(call remember,$(OUT)/flags,$(CLANG) $(HOST_FLAGS))
+KERNEL_STAMP := $(call remember,$(BUILD)/kernels/flags,$(CLANG) $(KERNEL_FLAGS))
+
+LIB_SOURCES := $(wildcard $(addsuffix /*.c,hip/core hip/runtime hip/metrics hip/metrics/* hip/model hip/report))
+LIB_OBJECTS := $(LIB_SOURCES:%.c=$(OUT)/%.o) $(EXTRA_LIB_OBJECTS:%=$(OUT)/%)
+ifneq ($(filter x86_64-%,$(shell $(CLANG) $(CFLAGS) -dumpmachine 2>/dev/null)),)
+LIB_OBJECTS += $(foreach set,avx2 avx512,$(patsubst %.c,$(OUT)/%.$(set).o,$(filter %cpu.c,$(LIB_SOURCES))))
+endif
+
+compile = @mkdir -p $(@D) && echo "CC $@" && $(LAUNCHER) $(CLANG) $(HOST_FLAGS) $1 -MMD -MP -c $< -o $@
+
+$(OUT)/hip/%.o: hip/%.c $(HOST_STAMP)
+	$(call compile)
+$(OUT)/hip/%.avx2.o: hip/%.c $(HOST_STAMP)
+	$(call compile,-march=x86-64-v3 -DVH_BUILD_AVX2)
+$(OUT)/hip/%.avx512.o: hip/%.c $(HOST_STAMP)
+	$(call compile,-march=x86-64-v4 -mprefer-vector-width=512 -DVH_BUILD_AVX512)
+
+# A module is one .hip file, named after its metric. An image is a module for one GPU.
+KERNEL_SOURCES := $(wildcard hip/metrics/*/*.hip hip/runtime/*.hip)
+KERNEL_IMAGES := $(foreach arch,$(ARCHS),$(addprefix $(BUILD)/kernels/$(arch)/,$(notdir $(KERNEL_SOURCES:.hip=.image))))
+vpath %.hip $(sort $(dir $(KERNEL_SOURCES)))
+
+# Version 4 code objects load on ROCm 5 and later. PTX 6.4 is the first with Turing's shuffles.
+amd_flags = -x hip --offload-arch=$1 -mcode-object-version=4 --no-gpu-bundle-output -c
+nvidia_flags = -x cuda --cuda-gpu-arch=$1 --cuda-feature=+ptx$(if $(filter sm_7%,$1),64,78) -Wno-unknown-cuda-version -S
+define image_rule
+$(BUILD)/kernels/$1/%.image: %.hip $(KERNEL_STAMP)
+	@mkdir -p $$(@D) && echo "HIP $$@"
+	@$(CLANG) $(KERNEL_FLAGS) $(call $(if $(filter sm_%,$1),nvidia,amd)_flags,$1) -MMD -MP -MF $$@.d -MT $$@ $$< -o $$@
+endef
+$(foreach arch,$(ARCHS),$(eval $(call image_rule,$(arch))))
+
+image_entry = IMAGE($(basename $(notdir $1)), $(notdir $(patsubst %/,%,$(dir $1))), "$1")
+IMAGE_LIST := $(call remember,$(BUILD)/gen/image_list.h,$(foreach image,$(KERNEL_IMAGES),$(call image_entry,$(image))))
+$(OUT)/hip/runtime/images.o: $(KERNEL_IMAGES)
+$(OUT)/hip/runtime/images.o: override LAUNCHER :=
+
+LIBRARY := $(OUT)/libvmafhip.a
+$(LIBRARY): $(LIB_OBJECTS) $(call remember,$(OUT)/objects,$(LIB_OBJECTS))
+	@echo "AR $@" && rm -f $@ && $(AR) qcs $@ $(LIB_OBJECTS)
+
+.PHONY: library
+library: $(LIBRARY)
+
+-include $(LIB_OBJECTS:.o=.d) $(KERNEL_IMAGES:=.d)
