@@ -1,6 +1,54 @@
+# `make help` lists the targets. docs/building.md explains the variables.
+
 BUILD ?= build
+JOBS ?= $(shell nproc)
+PYTHON ?= /usr/bin/python3
+
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := library
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(JOBS)
+endif
+# Command-line variables reach sub-makes through the environment only, where they cannot override
+# FFmpeg's own.
+MAKEOVERRIDES :=
+
+ifneq ($(and $(filter deps clean,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
+
+# The other goals must not run beside these two, nor look at the machine before they are done.
+.PHONY: $(MAKECMDGOALS) in-order
+$(MAKECMDGOALS): in-order ; @:
+in-order:
+	@for goal in $(MAKECMDGOALS); do $(MAKE) $$goal || exit; done
+
+else
+
+VERSION := $(shell sed -n 's/.*define VMAFHIP_VERSION "\(.*\)"/\1/p' hip/include/vmafhip.h)
 
 include mk/library.mk
+include mk/models.mk
+include mk/ffmpeg.mk
+-include mk/tools.mk
 -include mk/c-tests.mk
+-include mk/fuzz.mk
+include mk/lint.mk
+
+PROGRAMS := $(BUILD)/ffmpeg $(BUILD)/ffprobe $(if $(wildcard hip/tools/*.c),$(BUILD)/vmaf-hip)
+
+.PHONY: all deps demo clean help
+all: $(PROGRAMS) ## build ffmpeg with the filter, ffprobe and vmaf-hip
+
+deps: ## install the Debian packages that the build and the tests need
+	@scripts/install-packages build test
+
+demo: $(BUILD)/ffmpeg ## generate a clip, encode it and score the encode
+	@scripts/demo $(BUILD)/ffmpeg $(BUILD)/demo
+
+clean: ## remove everything that was built
+	rm -rf $(BUILD)
+
+help:
+	@sed -n 's/^\([a-z-]*\):.* ## /\1|/p' Makefile mk/*.mk | awk -F'|' '{ printf "  %-16s%s\n", $$1, $$2 }'
+
+endif

@@ -1,0 +1,43 @@
+# Formatters and linters. Each file is a target of its own, so that they run side by side.
+
+CLANG_FORMAT ?= clang-format-19
+CLANG_TIDY ?= clang-tidy-19
+RUFF ?= ruff
+
+OUR_FOLDERS := $(wildcard .ci configure-patch hip libavfilter scripts tests)
+FILES ?= $(shell find $(OUR_FOLDERS) -type f -not -name '*.pyc')
+C_FILES := $(filter %.c %.h %.cpp %.hip,$(FILES))
+PYTHON_FILES := $(filter %.py,$(FILES))
+SHELL_FILES = $(shell grep -lE '^#!.*/(env )?(ba)?sh$$' $(FILES) /dev/null)
+
+# The filter is checked against FFmpeg's configured headers.
+FF_HEADERS ?= $(FF_TREE)
+tidy_flags = $(HOST_FLAGS) -Itests
+tidy/%cpu.c: tidy_flags += $(if $(filter %.avx2.o,$(LIB_OBJECTS)),-march=x86-64-v3)
+tidy/%.hip: tidy_flags = $(KERNEL_FLAGS) $(filter-out -c,$(call amd_flags,gfx1100))
+tidy/%.cpp: tidy_flags = $(filter-out -std=%,$(HOST_FLAGS)) -std=c++17 -Itests
+tidy/libavfilter/%: tidy_flags = -std=c17 -D_XOPEN_SOURCE=600 -DHAVE_AV_CONFIG_H -Wall -Ihip/include \
+    -isystem $(FF_HEADERS) -isystem $(FF_HEADERS)/libavfilter -isystem $(NV_HEADERS)/include
+
+TIDY_TARGETS := $(addprefix tidy/,$(filter-out %.h,$(C_FILES)))
+$(filter tidy/libavfilter/%,$(TIDY_TARGETS)): $(filter $(FF_TREE)/%,$(FF_HEADERS)/.configured) $(NV_HEADERS)/.tried
+$(TIDY_TARGETS): tidy/%: $(MODEL_LIST)
+	@out=$$($(CLANG_TIDY) --quiet $* -- $(tidy_flags) 2>&1) || { printf '%s\n' "$$out"; exit 1; }
+
+.PHONY: lint lint-format lint-shell lint-python format $(TIDY_TARGETS)
+lint: lint-format lint-shell lint-python $(TIDY_TARGETS) ## check the style of everything, or of FILES="..."
+
+lint-format:
+	@$(if $(C_FILES),$(CLANG_FORMAT) --dry-run --Werror $(C_FILES))
+
+lint-shell:
+	@$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
+
+TYPED_FILES := $(filter-out %/conftest.py,$(foreach f,$(PYTHON_FILES),$(if $(findstring /test_,$f),,$f)))
+lint-python:
+	@$(if $(PYTHON_FILES),$(RUFF) check --quiet $(PYTHON_FILES) && $(RUFF) format --quiet --check $(PYTHON_FILES))
+	@$(if $(TYPED_FILES),$(PYTHON) -m mypy --no-error-summary $(TYPED_FILES))
+
+format: ## rewrite the C and Python files in the project's style
+	@$(if $(C_FILES),$(CLANG_FORMAT) -i $(C_FILES))
+	@$(if $(PYTHON_FILES),$(RUFF) format --quiet $(PYTHON_FILES))
