@@ -32,6 +32,7 @@ include mk/ffmpeg.mk
 -include mk/tools.mk
 -include mk/c-tests.mk
 -include mk/fuzz.mk
+include mk/test.mk
 include mk/lint.mk
 
 PROGRAMS := $(BUILD)/ffmpeg $(BUILD)/ffprobe $(if $(wildcard hip/tools/*.c),$(BUILD)/vmaf-hip)

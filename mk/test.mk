@@ -1,0 +1,44 @@
+# make test, fate and bench. tests/run.py runs the tests; this builds them.
+
+ONLY ?=
+SANITIZERS ?= address,undefined thread
+CONFORMANCE ?= ../shared/conformance
+test_env = BUILD=$(BUILD) STANDIN_DIR=$(STANDIN_DIR)
+
+# C programs that use the filter through FFmpeg's libraries. FFmpeg's flags are relative to its tree.
+AV_SOURCES := $(wildcard tests/filter/*.c docs/examples/*.c)
+AV_PROGRAMS := $(addprefix $(BUILD)/av/,$(basename $(notdir $(AV_SOURCES))))
+AV_LIBS := avdevice avfilter avformat avcodec swresample swscale avutil
+av_extra_libs = $(foreach lib,$(AV_LIBS),$(shell sed -n 's/^EXTRALIBS-$(lib)=//p' $(FF_TREE)/ffbuild/config.mak))
+define av_rule
+$(BUILD)/av/$(basename $(notdir $1)): $1 tests/support/check.c $(BUILD)/ffmpeg
+	@mkdir -p $$(@D) && echo "LD $$@"
+	@$(CLANG) $(HOST_FLAGS) -Itests -isystem $(FF_TREE) $$(filter %.c,$$^) \
+	    $(foreach lib,$(AV_LIBS),-L$(FF_TREE)/lib$(lib) -l$(lib)) -L$(SDK)/lib $$(av_extra_libs) -o $$@
+endef
+$(foreach source,$(AV_SOURCES),$(eval $(call av_rule,$(source))))
+
+$(BUILD)/bench-floor: tests/bench/floor.c $(LIBRARY)
+	@echo "LD $@" && $(CLANG) $(HOST_FLAGS) $^ $(LIB_LIBS) -o $@
+
+.PHONY: manifest test-programs test fate bench
+manifest: c-tests
+	@echo $(STANDIN_DIR) $(C_TESTS) >$(OUT)/manifest
+
+# The sanitized builds share the kernels with the plain one, so that goes first.
+SANITIZED := $(addprefix sanitized-,$(SANITIZERS))
+.PHONY: $(SANITIZED)
+$(SANITIZED): sanitized-%: $(LIBRARY)
+	@$(MAKE) SANITIZE=$* manifest
+
+test-programs: all manifest $(SANITIZED) $(AV_PROGRAMS) $(BUILD)/bench-floor
+
+test: test-programs ## run every test, or the suites whose names match ONLY=REGEX
+	@$(test_env) $(PYTHON) tests/run.py --jobs $(JOBS) --only '$(ONLY)' --conformance $(CONFORMANCE) \
+	    $(patsubst %,$(BUILD)/%/manifest,$(subst $(comma),-,$(SANITIZERS)) lib)
+
+fate: $(BUILD)/ffmpeg c-tests ## compare scores with tests/fate/ref; GEN=1 rewrites those files
+	@$(test_env) GEN=$(GEN) $(PYTHON) -m pytest -q tests/fate
+
+bench: $(BUILD)/ffmpeg $(BUILD)/bench-floor ## time the filter; BENCH_FLAGS=--help lists the choices
+	@$(PYTHON) tests/bench/bench.py --ffmpeg $(BUILD)/ffmpeg $(BENCH_FLAGS)

@@ -1,0 +1,145 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Run every test, several at a time, and end with `N passed, N failed, N skipped`.
+
+`make test` builds what this needs and calls it.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VERDICT = re.compile(r"^(ok|FAIL|skip) ", re.MULTILINE)
+# The stand-in runs kernels slowly, so it gets the small clips, each with one wave size.
+STANDIN_CLIPS = {"akiyo": "64", "sparks": "32"}
+
+
+@dataclass(frozen=True)
+class Suite:
+    """A command that prints `ok NAME`, `FAIL NAME` or `skip NAME: why` for each of its tests."""
+
+    name: str
+    command: list[str]
+    env: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Result:
+    counts: Counter[str]
+    output: str
+    seconds: float
+
+
+def run_suite(suite: Suite, timeout: float) -> Result:
+    """A crash, a hang or a run without any test counts as one more failure."""
+    start = time.monotonic()
+    with tempfile.TemporaryFile() as log:
+        status = None
+        try:
+            status = subprocess.run(
+                suite.command,
+                cwd=ROOT,
+                env={**os.environ, **suite.env},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                timeout=timeout,
+                check=False,
+            ).returncode
+            problem = f"exit status {status}" if status else ""
+        except (OSError, subprocess.TimeoutExpired) as error:
+            problem = str(error)
+        log.seek(0)
+        output = log.read().decode(errors="replace")
+
+    counts = Counter(VERDICT.findall(output))
+    if not counts or (problem and not (status == 1 and counts["FAIL"])):
+        output += f"\nFAIL {suite.name}: {problem or 'ran no test'}\n"
+        counts["FAIL"] += 1
+    return Result(counts, output, time.monotonic() - start)
+
+
+def c_suites(manifest: Path) -> Iterator[Suite]:
+    """A manifest holds the stand-in runtime's folder, then the programs."""
+    standin, *programs = manifest.read_text().split()
+    for program in programs:
+        name = f"{manifest.parent.name}/{Path(program).name}"
+        yield Suite(name, [program], {"LD_LIBRARY_PATH": str(ROOT / standin)})
+
+
+def pytest_suites() -> Iterator[Suite]:
+    for path in sorted(ROOT.glob("tests/**/test_*.py")):
+        name = str(path.relative_to(ROOT))
+        yield Suite(name, [sys.executable, "-m", "pytest", "-q", "--verdicts", name])
+
+
+def conformance_suites(corpus: Path, ffmpeg: str, standin: str) -> Iterator[Suite]:
+    check = [sys.executable, str(corpus / "check.py"), ffmpeg]
+    if not (corpus / "check.py").exists():
+        yield Suite("conformance", ["echo", f"skip conformance: there is no {corpus}/check.py"])
+        return
+    for clip, wave in STANDIN_CLIPS.items():
+        command = [*check, "--clip", clip, "--backend", "hip", "--backend", "cpu"]
+        env = {"LD_LIBRARY_PATH": str(ROOT / standin), "STANDIN_WAVE": wave}
+        yield Suite(f"conformance/stand-in/{clip}", command, env)
+    for expected in sorted(corpus.glob("expected/*.json")):
+        yield Suite(f"conformance/cpu/{expected.stem}", [*check, expected.stem])
+
+
+def tally(counts: Counter[str]) -> str:
+    return f"{counts['ok']} passed, {counts['FAIL']} failed, {counts['skip']} skipped"
+
+
+def run_all(suites: list[Suite], jobs: int, timeout: float) -> int:
+    total: Counter[str] = Counter()
+    failed = []
+    pool = ThreadPoolExecutor(jobs)
+    running = {pool.submit(run_suite, suite, timeout): suite for suite in suites}
+    try:
+        for future in as_completed(running):
+            name, result = running[future].name, future.result()
+            total += result.counts
+            counts = " ".join(f"{n} {verdict}" for verdict, n in result.counts.items())
+            print(f"{name:48} {result.seconds:6.1f} s  {counts}")
+            shown = ("",) if result.counts["FAIL"] else ("skip ",)
+            for line in result.output.splitlines():
+                if line.startswith(shown) and not line.startswith("ok "):
+                    print("   ", line)
+            failed += [name] if result.counts["FAIL"] else []
+            sys.stdout.flush()
+    finally:
+        pool.shutdown(cancel_futures=True)
+    if failed:
+        print("Failures in:", *sorted(failed))
+    print(tally(total))
+    return 1 if failed or not total else 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("manifests", nargs="*", type=Path, help="lists of C test programs")
+    parser.add_argument("--conformance", type=Path, required=True, help="the folder of check.py")
+    parser.add_argument("--only", default="", help="a regular expression for suite names")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--timeout", type=float, default=900, help="seconds for each suite")
+    args = parser.parse_args()
+
+    ffmpeg = f"{os.environ['BUILD']}/ffmpeg"
+    suites = [suite for manifest in args.manifests for suite in c_suites(manifest)]
+    suites += pytest_suites()
+    suites += conformance_suites(args.conformance, ffmpeg, os.environ["STANDIN_DIR"])
+    return run_all([s for s in suites if re.search(args.only, s.name)], args.jobs, args.timeout)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
