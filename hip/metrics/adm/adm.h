@@ -1,0 +1,241 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Integer ADM: what the CPU loop and the kernel share. Scale 0, the `fine` one, has 16-bit bands
+ * and the others 32-bit ones. Extreme pictures overflow libvmaf's masking, and so they do here.
+ */
+#ifndef VH_METRICS_ADM_H
+#define VH_METRICS_ADM_H
+
+#include "metrics/common/adm_step.h"
+
+typedef struct AdmGain {
+    double limit;
+    uint32_t whole;      /* the limit if it is a whole number, else 0 */
+    uint32_t saturating; /* a magnitude that `whole` takes just beyond any 32-bit detail */
+} AdmGain;
+
+/* The fixed-point formats of one scale. */
+typedef struct AdmFormat {
+    int down_shift, across_shift; /* after each pass of the wavelet */
+    uint32_t weight[ADM_BANDS];
+    int cube_shift[ADM_BANDS];
+    int original_square_shift, original_cube_shift;
+} AdmFormat;
+
+typedef struct AdmArgs {
+    AdmStep step;
+    AdmFormat format;
+    AdmGain gain;
+    int n_parts;    /* 1 leaves out the sums of ADM_ADDED */
+    uint64_t *sums; /* ADM_SUMS for each row of the crop, which libvmaf rounds one by one */
+} AdmArgs;
+
+VH_INLINE uint32_t adm_half(int shift)
+{
+    return 1U << shift >> 1;
+}
+
+VH_INLINE uint32_t adm_magnitude(int32_t value)
+{
+    return value < 0 ? -(uint32_t)value : (uint32_t)value;
+}
+
+/* The wavelet: Daubechies 2, times 2^15. */
+
+VH_INLINE int32_t adm_tap(bool high, int tap)
+{
+    const int32_t taps[2][ADM_TAPS] = {{15826, 27411, 7345, -4240}, {-4240, -7345, 27411, -15826}};
+    return taps[high][tap];
+}
+
+/* For 16-bit inputs. */
+VH_INLINE int32_t adm_filter(bool high, int32_t a, int32_t b, int32_t c, int32_t d, uint32_t bias,
+                             int shift)
+{
+    return (int32_t)(bias + (uint32_t)a * adm_tap(high, 0) + (uint32_t)b * adm_tap(high, 1) +
+                     (uint32_t)c * adm_tap(high, 2) + (uint32_t)d * adm_tap(high, 3)) >>
+           shift;
+}
+
+VH_INLINE int32_t adm_filter_wide(bool high, int64_t a, int64_t b, int64_t c, int64_t d, int shift)
+{
+    return (int32_t)((uint64_t)(adm_half(shift) + a * adm_tap(high, 0) + b * adm_tap(high, 1) +
+                                c * adm_tap(high, 2) + d * adm_tap(high, 3)) >>
+                     shift);
+}
+
+/* What a scale reads. */
+typedef enum AdmSource {
+    ADM_FROM_8_BITS,
+    ADM_FROM_16_BITS,
+    ADM_FROM_FINE,
+    ADM_FROM_COARSE
+} AdmSource;
+
+VH_INLINE bool adm_is_fine(AdmSource source)
+{
+    return source <= ADM_FROM_16_BITS;
+}
+
+/* Rounds, and centres a picture's samples on 0. */
+VH_INLINE uint32_t adm_picture_bias(bool high, int depth)
+{
+    const uint32_t low_gain = 46342;
+    return adm_half(depth) * (high ? 1 : 1 - low_gain);
+}
+
+VH_INLINE int32_t adm_down(AdmSource source, int shift, bool high, int32_t a, int32_t b, int32_t c,
+                           int32_t d)
+{
+    if (source == ADM_FROM_COARSE)
+        return adm_filter_wide(high, a, b, c, d, 16);
+    if (source == ADM_FROM_FINE)
+        return adm_filter(high, a, b, c, d, 0, 0);
+    const int depth = source == ADM_FROM_8_BITS ? 8 : shift;
+    return adm_filter(high, a, b, c, d, adm_picture_bias(high, depth), depth);
+}
+
+VH_INLINE int32_t adm_across(bool fine, int shift, bool high, int32_t a, int32_t b, int32_t c,
+                             int32_t d)
+{
+    return fine ? adm_filter(high, a, b, c, d, adm_half(16), 16)
+                : adm_filter_wide(high, a, b, c, d, shift);
+}
+
+/*
+ * Where the (horizontal, vertical) details of the two pictures point the same way, to within one
+ * degree, the distorted picture has only changed the contrast.
+ */
+
+VH_INLINE bool adm_aligned(int64_t oh, int64_t ov, int64_t th, int64_t tv)
+{
+    const double dot = (float)(int64_t)((uint64_t)(oh * th) + (uint64_t)(ov * tv));
+    const double original = (float)((uint64_t)(oh * oh) + (uint64_t)(ov * ov));
+    const double distorted = (float)((uint64_t)(th * th) + (uint64_t)(tv * tv));
+    return dot >= 0 && dot * dot >= ADM_ALIGNED_COSINE_SQUARED * original * distorted;
+}
+
+enum { ADM_APART, ADM_UNSURE, ADM_ALIGNED };
+
+/*
+ * The same from the tangent, without doubles. The roundings in adm_aligned move its limit,
+ * 0.0174549, by less than 0.05%; those here by far less.
+ */
+VH_INLINE int adm_screen_angle(float oh, float ov, float th, float tv)
+{
+    const float dot = oh * th + ov * tv, cross = __builtin_fabsf(oh * tv - ov * th);
+    return (cross <= dot * 0.017443F) + (cross <= dot * 0.017467F);
+}
+
+/* 2^30 / divisor, rounded down, for 1 to 2^15. Integer division does not vectorise. */
+VH_INLINE uint32_t adm_reciprocal(int32_t divisor)
+{
+    const float inverse = 1 / (float)divisor;
+    const int32_t estimate = (int32_t)(inverse * 0x1p30F) - 64; /* never too large */
+    const int32_t rest = (1 << 30) - estimate * divisor;
+    return (uint32_t)(estimate + (int32_t)(((float)rest + 0.5F) * inverse));
+}
+
+/* part / whole in 15 bits and at most 1, from the 15 leading bits of `whole`. */
+VH_INLINE uint32_t adm_ratio(uint32_t part, uint32_t whole)
+{
+    const int exponent = (int)(vh_float_bits((float)(int32_t)(whole >> 15)) >> 23);
+    const int shift = VH_MAX(exponent - 126, 0);
+    const int32_t divisor = (int32_t)((whole + adm_half(shift)) >> shift);
+    const uint32_t bounded = VH_MIN(part, 2 * whole);
+    const uint64_t product = (uint64_t)adm_reciprocal(VH_MAX(divisor, 1)) * bounded;
+    const uint32_t ratio = ((uint32_t)(product >> (14 + shift)) + 1) >> 1;
+    return VH_MIN(ratio, 1U << 15);
+}
+
+/* The part of the distorted detail that restores the original's. */
+VH_INLINE int32_t adm_restore(int32_t original, int32_t distorted, bool aligned, AdmGain gain,
+                              bool whole_gain)
+{
+    const uint32_t agreeing = (original ^ distorted) < 0 ? 0 : adm_magnitude(distorted);
+    const uint32_t ratio = adm_ratio(agreeing, adm_magnitude(original));
+    /* ratio * original, rounded, in two halves that each fit 32 bits */
+    const int32_t restored = (int32_t)(ratio * (uint32_t)(original >> 15) +
+                                       ((ratio * (original & 0x7fff) + adm_half(15)) >> 15));
+    const uint32_t size = adm_magnitude(restored);
+    uint32_t enhanced = VH_MIN(size, gain.saturating) * gain.whole;
+    if (!whole_gain)
+        enhanced = (uint32_t)(int32_t)VH_MIN((int32_t)size * gain.limit, INT32_MAX);
+    enhanced = VH_MIN(enhanced, agreeing);
+    return aligned ? (int32_t)(original < 0 ? -enhanced : enhanced) : restored;
+}
+
+/*
+ * Up to this magnitude of the original, dividing by it and multiplying again is off by less than
+ * a half. Only pictures made for the purpose exceed it at the fine scale.
+ */
+enum { ADM_SMALL = 1 << 14 };
+
+/* adm_restore for a small original. `gain` is the whole limit where aligned, else 1. */
+VH_INLINE int32_t adm_restore_small(int32_t original, int32_t distorted, int32_t gain)
+{
+    const int32_t bound = original * gain;
+    const int32_t least = VH_MIN(bound, 0), most = VH_MAX(bound, 0);
+    distorted = VH_MAX(distorted, least);
+    return VH_MIN(distorted, most);
+}
+
+/* A part of one band, weighted by contrast sensitivity. */
+typedef struct AdmWeighted {
+    uint32_t size;
+    uint32_t around, here; /* how much it masks the other part: a 30th and a 15th of it */
+} AdmWeighted;
+
+VH_INLINE AdmWeighted adm_weigh(bool fine, int band, uint32_t weight, int32_t part)
+{
+    AdmWeighted out;
+    if (fine) {
+        const uint32_t product = weight * (uint32_t)part;
+        const uint32_t size =
+            adm_magnitude((int16_t)(band == ADM_DIAGONAL ? (int32_t)(product + 65535) >> 17
+                                                         : (int32_t)(product + 16384) >> 15));
+        out.size = adm_magnitude((int32_t)product);
+        out.around = (uint32_t)(int16_t)((4369 * size + 2048) >> 12);
+        out.here = (uint32_t)(int16_t)((8738 * size + 2048) >> 12);
+    } else {
+        const uint64_t product = (uint64_t)weight * (uint32_t)part + adm_half(28);
+        out.size =
+            adm_magnitude((int32_t)((uint32_t)(product >> 28) - (part < 0 ? weight << 4 : 0)));
+        /* libvmaf's rounding term has overflowed to minus a half. */
+        out.around = (uint32_t)(((uint64_t)out.size * 143165577 - (1U << 31)) >> 32);
+        out.here = (uint32_t)(((uint64_t)out.size * 286331153 - (1U << 31)) >> 32);
+    }
+    return out;
+}
+
+/* What the mask leaves of a weighted part. */
+VH_INLINE int32_t adm_visible(bool fine, int band, uint32_t size, uint32_t mask)
+{
+    const int shift = band == ADM_DIAGONAL ? 12 : 10;
+    const int32_t visible = (int32_t)(size - (fine ? mask << shift : mask));
+    return VH_MAX(visible, 0);
+}
+
+VH_INLINE int adm_square_shift(bool fine, int band)
+{
+    return fine && band != ADM_DIAGONAL ? 29 : 30;
+}
+
+VH_INLINE uint64_t adm_visible_cube(int32_t visible, int square_shift, int cube_shift)
+{
+    const uint64_t size = (uint32_t)visible;
+    const int32_t square = (int32_t)((size * size + adm_half(square_shift)) >> square_shift);
+    return (uint64_t)(((int64_t)square * visible + adm_half(cube_shift)) >> cube_shift);
+}
+
+VH_INLINE uint64_t adm_original_cube(bool fine, const AdmFormat *format, int32_t original)
+{
+    const uint32_t size = adm_magnitude(original);
+    if (fine)
+        return (uint64_t)(size * size) * size;
+    const uint32_t square = (uint32_t)((uint64_t)size * size >> format->original_square_shift) + 1;
+    const int shift = format->original_cube_shift;
+    return ((uint64_t)square * size + adm_half(shift)) >> shift;
+}
+
+#endif

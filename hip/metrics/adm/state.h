@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#ifndef VH_METRICS_ADM_STATE_H
+#define VH_METRICS_ADM_STATE_H
+
+#include "metrics/adm/adm.h"
+#include "metrics/common/adm_plan.h"
+
+typedef struct AdmState {
+    AdmOptions options;
+    bool adm_skip_aim;
+
+    AdmPlan plan;
+    AdmSource first_source;
+    float weights[ADM_SCALES][ADM_BANDS];
+    AdmFormat formats[ADM_SCALES];
+    AdmGain gain;
+} AdmState;
+
+static inline AdmSource adm_source(const AdmState *s, int scale)
+{
+    return scale > 1 ? ADM_FROM_COARSE : (scale ? ADM_FROM_FINE : s->first_source);
+}
+
+static inline AdmArgs adm_args(const AdmState *s, const VhJob *job, int scale)
+{
+    return (AdmArgs){
+        .step = vh_adm_step(&s->plan, job, scale),
+        .format = s->formats[scale],
+        .gain = s->gain,
+        .n_parts = s->adm_skip_aim ? 1 : ADM_PARTS,
+        .sums = (uint64_t *)job->results + (size_t)s->plan.first_row[scale] * ADM_SUMS,
+    };
+}
+
+/* A CPU task's lines fit in this. */
+enum { ADM_LOCAL_SIZE = 96 << 10 };
+
+VH_CPU_DECLARE(VhRun, vh_adm_cpu);
+
+#endif
