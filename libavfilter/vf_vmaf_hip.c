@@ -1,0 +1,346 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/**
+ * @file
+ * Calculate VMAF and other quality metrics between videos, on a GPU or the CPU.
+ */
+
+#include "config_components.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "libavutil/avstring.h"
+#include "libavutil/internal.h"
+#include "libavutil/mem.h"
+#include "libavutil/opt.h"
+
+#include "avfilter.h"
+#include "filters.h"
+#include "version.h"
+#include "vmaf_hip_formats.h"
+#include "vmaf_hip_ladder.h"
+
+/* An option whose default depends on the filter's name or on other options. */
+#define UNSET (-1)
+
+enum { PAIR_BY_TIME, PAIR_BY_INDEX };
+enum { PRECISION_DEFAULT = 6, PRECISION_MAX = 17 };
+
+typedef struct VMAFHIPContext {
+    const AVClass *class;
+
+    char *log_path, *log_fmt, *pool;
+    int n_threads, n_subsample;
+    char *model, *feature, *preset;
+    int backend, device, in_flight;
+    int64_t timeout;
+    int precision;
+    char *fail_below, *fail_above;
+    int nb_distorted;
+    int pair, align, guard;
+    int eof_action, shortest, repeatlast, ts_sync_mode;
+    int64_t first_frame, start_frame, end_frame;
+
+    bool is_alias; /* runs under the name libvmaf */
+    VmafHipNegotiation negotiation;
+    VmafHipLadder ladder;
+} VMAFHIPContext;
+
+#define OFFSET(x) offsetof(VMAFHIPContext, x)
+#define FLAGS (AV_OPT_FLAG_FILTERING_PARAM | AV_OPT_FLAG_VIDEO_PARAM)
+
+/* The first seven are in the libvmaf filter's order, for commands that leave out the names. */
+/* clang-format off */
+static const AVOption vmaf_hip_options[] = {
+    { "log_path",     "set the file to write the log to",                     OFFSET(log_path),     AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
+    { "log_fmt",      "set the log's format (xml, json, csv, sub, jsonl, chunk)", OFFSET(log_fmt),  AV_OPT_TYPE_STRING,   { .str = "xml" }, 0, 0, FLAGS },
+    { "pool",         "set how scores are pooled (mean, min, max, harmonic_mean, median, percN)", OFFSET(pool), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
+    { "n_threads",    "set the number of threads (0 = choose)",               OFFSET(n_threads),    AV_OPT_TYPE_INT,      { .i64 = 0 },     0, INT_MAX, FLAGS },
+    { "n_subsample",  "score every nth frame",                                OFFSET(n_subsample),  AV_OPT_TYPE_INT,      { .i64 = 1 },     1, INT_MAX, FLAGS },
+    { "model",        "set the models (default version=vmaf_v0.6.1)",         OFFSET(model),        AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
+    { "feature",      "set further features",                                 OFFSET(feature),      AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
+    { "preset",       "use a test-condition set, such as aom_ctc_v7.0",       OFFSET(preset),       AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
+    { "backend",      "set where to compute",                                 OFFSET(backend),      AV_OPT_TYPE_INT,      { .i64 = VMAFHIP_BACKEND_AUTO }, VMAFHIP_BACKEND_AUTO, VMAFHIP_BACKEND_CPU, FLAGS, .unit = "backend" },
+        { "auto",     "hip, else cuda, else cpu",                             0,                    AV_OPT_TYPE_CONST,    { .i64 = VMAFHIP_BACKEND_AUTO }, 0, 0, FLAGS, .unit = "backend" },
+        { "hip",      "an AMD GPU",                                           0,                    AV_OPT_TYPE_CONST,    { .i64 = VMAFHIP_BACKEND_HIP },  0, 0, FLAGS, .unit = "backend" },
+        { "cuda",     "an NVIDIA GPU",                                        0,                    AV_OPT_TYPE_CONST,    { .i64 = VMAFHIP_BACKEND_CUDA }, 0, 0, FLAGS, .unit = "backend" },
+        { "cpu",      "the CPU",                                              0,                    AV_OPT_TYPE_CONST,    { .i64 = VMAFHIP_BACKEND_CPU },  0, 0, FLAGS, .unit = "backend" },
+    { "device",       "set the GPU's index",                                  OFFSET(device),       AV_OPT_TYPE_INT,      { .i64 = 0 },     0, INT_MAX, FLAGS },
+    { "in_flight",    "set how many frames are scored at once (0 = choose)",  OFFSET(in_flight),    AV_OPT_TYPE_INT,      { .i64 = 0 },     0, 64, FLAGS },
+    { "timeout",      "fail if the GPU gives no answer for this long",        OFFSET(timeout),      AV_OPT_TYPE_DURATION, { .i64 = 60 * (int64_t)AV_TIME_BASE }, 1, INT64_MAX, FLAGS },
+    { "precision",    "set the decimals of scores (6 or max)",                OFFSET(precision),    AV_OPT_TYPE_INT,      { .i64 = PRECISION_DEFAULT }, PRECISION_DEFAULT, PRECISION_MAX, FLAGS, .unit = "precision" },
+        { "max",      "enough digits to read back the same double",           0,                    AV_OPT_TYPE_CONST,    { .i64 = PRECISION_MAX }, 0, 0, FLAGS, .unit = "precision" },
+    { "fail_below",   "fail if a pooled score is lower (KEY=VALUE|...)",      OFFSET(fail_below),   AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
+    { "fail_above",   "fail if a pooled score is higher (KEY=VALUE|...)",     OFFSET(fail_above),   AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
+    { "distorted",    "set the number of distorted inputs (-1 = one, with no %d in log_path)", OFFSET(nb_distorted), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, 256, FLAGS },
+    { "pair",         "set which frames meet",                                OFFSET(pair),         AV_OPT_TYPE_INT,      { .i64 = PAIR_BY_TIME }, PAIR_BY_TIME, PAIR_BY_INDEX, FLAGS, .unit = "pair" },
+        { "time",     "those with the same timestamp",                        0,                    AV_OPT_TYPE_CONST,    { .i64 = PAIR_BY_TIME },  0, 0, FLAGS, .unit = "pair" },
+        { "index",    "the nth frame and the nth frame",                      0,                    AV_OPT_TYPE_CONST,    { .i64 = PAIR_BY_INDEX }, 0, 0, FLAGS, .unit = "pair" },
+    { "align",        "look this many frames either way for a constant offset", OFFSET(align),      AV_OPT_TYPE_INT,      { .i64 = 0 },     0, 1000, FLAGS },
+    { "guard",        "warn when a neighbouring reference frame matches better", OFFSET(guard),     AV_OPT_TYPE_BOOL,     { .i64 = 1 },     0, 1, FLAGS },
+    { "eof_action",   "set what happens when one input ends first (default pass; libvmaf: repeat)", OFFSET(eof_action), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, EOF_ACTION_PASS, FLAGS, .unit = "eof_action" },
+        { "repeat",   "repeat its last frame",                                0,                    AV_OPT_TYPE_CONST,    { .i64 = EOF_ACTION_REPEAT }, 0, 0, FLAGS, .unit = "eof_action" },
+        { "endall",   "end both inputs",                                      0,                    AV_OPT_TYPE_CONST,    { .i64 = EOF_ACTION_ENDALL }, 0, 0, FLAGS, .unit = "eof_action" },
+        { "pass",     "pass the remaining distorted frames through",          0,                    AV_OPT_TYPE_CONST,    { .i64 = EOF_ACTION_PASS },   0, 0, FLAGS, .unit = "eof_action" },
+    { "shortest",     "end when the shortest input ends",                     OFFSET(shortest),     AV_OPT_TYPE_BOOL,     { .i64 = 0 },     0, 1, FLAGS },
+    { "repeatlast",   "repeat the last frame of the input that ends first",   OFFSET(repeatlast),   AV_OPT_TYPE_BOOL,     { .i64 = UNSET }, UNSET, 1, FLAGS },
+    { "ts_sync_mode", "set how timestamps are matched (default nearest; libvmaf: default)", OFFSET(ts_sync_mode), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, TS_NEAREST, FLAGS, .unit = "ts_sync_mode" },
+        { "default",  "the last reference frame that is not later",           0,                    AV_OPT_TYPE_CONST,    { .i64 = TS_DEFAULT }, 0, 0, FLAGS, .unit = "ts_sync_mode" },
+        { "nearest",  "the nearest reference frame",                          0,                    AV_OPT_TYPE_CONST,    { .i64 = TS_NEAREST }, 0, 0, FLAGS, .unit = "ts_sync_mode" },
+    { "first_frame",  "set the number that the first pair has in the title",  OFFSET(first_frame),  AV_OPT_TYPE_INT64,    { .i64 = 0 },     0, INT64_MAX / 2, FLAGS },
+    { "start_frame",  "set the first frame to score",                         OFFSET(start_frame),  AV_OPT_TYPE_INT64,    { .i64 = 0 },     0, INT64_MAX / 2, FLAGS },
+    { "end_frame",    "set the first frame not to score (0 = none)",          OFFSET(end_frame),    AV_OPT_TYPE_INT64,    { .i64 = 0 },     0, INT64_MAX / 2, FLAGS },
+    { NULL }
+};
+/* clang-format on */
+
+static void log_errors(void *ctx, VmafHipLevel level, const char *text)
+{
+    if (level == VMAFHIP_ERROR)
+        av_log(ctx, AV_LOG_ERROR, "%s\n", text);
+}
+
+/* The three options override each other as they do in FFFrameSync. */
+static enum EOFAction get_eof_action(const VMAFHIPContext *s)
+{
+    if (s->shortest || (s->eof_action == EOF_ACTION_ENDALL && s->repeatlast))
+        return EOF_ACTION_ENDALL;
+    if (!s->repeatlast || s->eof_action == EOF_ACTION_PASS)
+        return EOF_ACTION_PASS;
+    if (s->repeatlast == 1 || s->eof_action == EOF_ACTION_REPEAT || s->is_alias)
+        return EOF_ACTION_REPEAT;
+    return EOF_ACTION_PASS;
+}
+
+static VmafHipLadderParams get_params(AVFilterContext *ctx)
+{
+    const VMAFHIPContext *s = ctx->priv;
+    const VmafHipConfig config = {
+        .model = s->model,
+        .feature = s->feature,
+        .preset = s->preset,
+        .libvmaf_compatible = s->is_alias,
+        .backend = s->backend,
+        .device = s->device,
+        .n_threads = s->n_threads,
+        .frames_in_flight = s->in_flight,
+        .device_timeout = (double)s->timeout / AV_TIME_BASE,
+        .n_subsample = s->n_subsample,
+        .disable_guard = !s->guard,
+        .first_frame = s->first_frame,
+        .start_frame = s->start_frame,
+        .end_frame = s->end_frame,
+        .pool = s->pool,
+        .fail_below = s->fail_below,
+        .fail_above = s->fail_above,
+        .log_format = s->log_fmt,
+        .max_precision = s->precision == PRECISION_MAX,
+        .messages = {log_errors, ctx},
+    };
+    const VmafHipPairRules rules = {
+        .by_index = s->pair == PAIR_BY_INDEX,
+        .nearest = s->ts_sync_mode == UNSET ? !s->is_alias : s->ts_sync_mode == TS_NEAREST,
+        .eof_action = get_eof_action(s),
+    };
+
+    return (VmafHipLadderParams){
+        .config = config,
+        .rules = rules,
+        .log_path = s->log_path && *s->log_path ? s->log_path : NULL,
+        .number_logs = s->nb_distorted != UNSET,
+        .align = s->align,
+    };
+}
+
+/* ffmpeg also runs this on an instance that it throws away: so no log, device or warning here. */
+static av_cold int check_options(AVFilterContext *ctx)
+{
+    const VMAFHIPContext *s = ctx->priv;
+    const VmafHipLadderParams params = get_params(ctx);
+    VmafHip *scorer = NULL;
+    int ret;
+
+    if (s->precision != PRECISION_DEFAULT && s->precision != PRECISION_MAX) {
+        av_log(ctx, AV_LOG_ERROR, "precision must be 6 or max.\n");
+        return AVERROR(EINVAL);
+    }
+    if (!s->nb_distorted) {
+        av_log(ctx, AV_LOG_ERROR, "distorted must be at least 1.\n");
+        return AVERROR(EINVAL);
+    }
+    if (s->nb_distorted > 1 && params.log_path && !strstr(params.log_path, "%d")) {
+        av_log(ctx, AV_LOG_ERROR, "With distorted=%d, log_path needs a %%d to number the logs.\n",
+               s->nb_distorted);
+        return AVERROR(EINVAL);
+    }
+    vmafhip_preload(s->backend);
+    ret = vmafhip_create(&scorer, &params.config);
+    vmafhip_destroy(&scorer);
+    return ret;
+}
+
+static int query_formats(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg_in,
+                         AVFilterFormatsConfig **cfg_out)
+{
+    VMAFHIPContext *s = ctx->priv;
+
+    return ff_vmaf_hip_query_formats(ctx, &s->negotiation, cfg_in, cfg_out);
+}
+
+static int config_ladder(AVFilterContext *ctx)
+{
+    VMAFHIPContext *s = ctx->priv;
+    const VmafHipLadderParams params = get_params(ctx);
+
+    if (s->is_alias)
+        av_log(ctx, AV_LOG_INFO, "vmaf_hip " VMAFHIP_VERSION " is doing the work of libvmaf.\n");
+    if (s->negotiation.chroma_converted)
+        av_log(ctx, AV_LOG_WARNING,
+               "The chroma layouts differ: the reference is converted to the distorted input's, "
+               "as libvmaf's own filter does. Put format on an input to choose for yourself.\n");
+    return ff_vmaf_hip_ladder_config(&s->ladder, ctx, &params);
+}
+
+/* FFmpeg gives every output the side data of the first input, such as its HDR metadata. */
+static int copy_side_data(AVFilterLink *outlink, const AVFilterLink *inlink)
+{
+    int ret = 0;
+
+#if LIBAVFILTER_VERSION_MAJOR >= 11
+    av_frame_side_data_free(&outlink->side_data, &outlink->nb_side_data);
+    for (int i = 0; i < inlink->nb_side_data && ret >= 0; i++)
+        ret = av_frame_side_data_clone(&outlink->side_data, &outlink->nb_side_data,
+                                       inlink->side_data[i], 0);
+#endif
+    return ret;
+}
+
+static int config_output(AVFilterLink *outlink)
+{
+    AVFilterContext *ctx = outlink->src;
+    VMAFHIPContext *s = ctx->priv;
+    AVFilterLink *inlink = ctx->inputs[FF_OUTLINK_IDX(outlink)];
+    FilterLink *il = ff_filter_link(inlink);
+    FilterLink *ol = ff_filter_link(outlink);
+    int ret = s->ladder.ctx ? s->ladder.failure : config_ladder(ctx);
+
+    if (ret < 0)
+        return ret;
+    outlink->w = inlink->w;
+    outlink->h = inlink->h;
+    outlink->time_base = inlink->time_base;
+    outlink->sample_aspect_ratio = inlink->sample_aspect_ratio;
+    ol->frame_rate = il->frame_rate;
+    ret = av_buffer_replace(&ol->hw_frames_ctx, il->hw_frames_ctx);
+    return ret < 0 ? ret : copy_side_data(outlink, inlink);
+}
+
+static av_cold int append_pads(AVFilterContext *ctx, int index, bool numbered)
+{
+    AVFilterPad input = {
+        .name = numbered ? av_asprintf("distorted%d", index) : av_strdup("main"),
+        .type = AVMEDIA_TYPE_VIDEO,
+    };
+    AVFilterPad output = {.type = AVMEDIA_TYPE_VIDEO, .config_props = config_output};
+    int ret = input.name ? ff_append_inpad_free_name(ctx, &input) : AVERROR(ENOMEM);
+
+    if (ret < 0)
+        return ret;
+    output.name = numbered ? av_asprintf("output%d", index) : av_strdup("default");
+    return output.name ? ff_append_outpad_free_name(ctx, &output) : AVERROR(ENOMEM);
+}
+
+static av_cold int init(AVFilterContext *ctx)
+{
+    const VMAFHIPContext *s = ctx->priv;
+    AVFilterPad reference = {.name = "reference", .type = AVMEDIA_TYPE_VIDEO};
+    int ret = check_options(ctx);
+
+    for (int i = 0; i < FFMAX(s->nb_distorted, 1) && ret >= 0; i++)
+        ret = append_pads(ctx, i, s->nb_distorted > 1);
+    return ret < 0 ? ret : ff_append_inpad(ctx, &reference);
+}
+
+static int activate(AVFilterContext *ctx)
+{
+    VMAFHIPContext *s = ctx->priv;
+
+    return ff_vmaf_hip_ladder_activate(&s->ladder);
+}
+
+static av_cold void uninit(AVFilterContext *ctx)
+{
+    VMAFHIPContext *s = ctx->priv;
+
+    ff_vmaf_hip_ladder_uninit(&s->ladder);
+}
+
+/* FFmpeg 8 moved a filter's public fields into a struct of their own. */
+#if LIBAVFILTER_VERSION_MAJOR < 11
+#define FFFilter AVFilter
+#define PUBLIC(field) field
+#else
+#define PUBLIC(field) p.field
+#endif
+
+AVFILTER_DEFINE_CLASS(vmaf_hip);
+
+const FFFilter ff_vf_vmaf_hip = {
+    .PUBLIC(name) = "vmaf_hip",
+    .PUBLIC(description) = NULL_IF_CONFIG_SMALL("Calculate VMAF and other metrics on a GPU."),
+    .PUBLIC(priv_class) = &vmaf_hip_class,
+    .PUBLIC(flags) =
+        AVFILTER_FLAG_DYNAMIC_INPUTS | AVFILTER_FLAG_DYNAMIC_OUTPUTS | AVFILTER_FLAG_METADATA_ONLY,
+    .init = init,
+    .uninit = uninit,
+    .activate = activate,
+    .priv_size = sizeof(VMAFHIPContext),
+    .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,
+    FILTER_QUERY_FUNC2(query_formats),
+};
+
+#if CONFIG_VMAF_HIP_ALIAS_FILTER
+
+static av_cold int init_alias(AVFilterContext *ctx)
+{
+    VMAFHIPContext *s = ctx->priv;
+
+    if (s->nb_distorted > 1) {
+        av_log(ctx, AV_LOG_ERROR, "Several distorted inputs need the filter's name vmaf_hip.\n");
+        return AVERROR(EINVAL);
+    }
+    s->is_alias = true;
+    /* The default model reads no chroma, and so needs no conversion. */
+    s->negotiation.match_chroma = s->model || s->feature || s->preset;
+    return check_options(ctx);
+}
+
+static const AVFilterPad alias_inputs[] = {
+    {.name = "main", .type = AVMEDIA_TYPE_VIDEO},
+    {.name = "reference", .type = AVMEDIA_TYPE_VIDEO},
+};
+
+static const AVFilterPad alias_outputs[] = {
+    {.name = "default", .type = AVMEDIA_TYPE_VIDEO, .config_props = config_output},
+};
+
+AVFILTER_DEFINE_CLASS_EXT(alias, "libvmaf", vmaf_hip_options);
+
+const FFFilter ff_vf_vmaf_hip_alias = {
+    .PUBLIC(name) = "libvmaf",
+    .PUBLIC(description) =
+        NULL_IF_CONFIG_SMALL("Calculate the VMAF between two video streams, with vmaf_hip."),
+    .PUBLIC(priv_class) = &alias_class,
+    .PUBLIC(flags) = AVFILTER_FLAG_METADATA_ONLY,
+    .init = init_alias,
+    .uninit = uninit,
+    .activate = activate,
+    .priv_size = sizeof(VMAFHIPContext),
+    .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,
+    FILTER_INPUTS(alias_inputs),
+    FILTER_OUTPUTS(alias_outputs),
+    FILTER_QUERY_FUNC2(query_formats),
+};
+
+#endif /* CONFIG_VMAF_HIP_ALIAS_FILTER */

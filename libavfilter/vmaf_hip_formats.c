@@ -1,0 +1,274 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * A filter that offers lists lets FFmpeg convert one input to suit the other, or the output. So we
+ * wait a round, look at what each input would be if nothing converted it, and ask for just that.
+ */
+
+#include "libavutil/avconfig.h"
+#include "libavutil/pixdesc.h"
+
+#include "formats.h"
+#include "version.h"
+#include "vmaf_hip_formats.h"
+
+/* By chroma layout and depth: what an input is converted to, when it has to be. */
+static const enum AVPixelFormat planar_formats[4][4] = {
+    {AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUV420P10, AV_PIX_FMT_YUV420P12, AV_PIX_FMT_YUV420P16},
+    {AV_PIX_FMT_YUV422P, AV_PIX_FMT_YUV422P10, AV_PIX_FMT_YUV422P12, AV_PIX_FMT_YUV422P16},
+    {AV_PIX_FMT_YUV444P, AV_PIX_FMT_YUV444P10, AV_PIX_FMT_YUV444P12, AV_PIX_FMT_YUV444P16},
+    {AV_PIX_FMT_GRAY8, AV_PIX_FMT_GRAY10, AV_PIX_FMT_GRAY12, AV_PIX_FMT_GRAY16},
+};
+
+static bool has_flag(enum AVPixelFormat pix_fmt, uint64_t flags)
+{
+    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(pix_fmt);
+
+    return desc && desc->flags & flags;
+}
+
+static bool is_rgb(enum AVPixelFormat pix_fmt)
+{
+    return has_flag(pix_fmt, AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_XYZ);
+}
+
+static bool describe_chroma(const AVPixFmtDescriptor *desc, VmafHipFormat *format)
+{
+    const AVComponentDescriptor *u = &desc->comp[1], *v = &desc->comp[2];
+
+    if (desc->log2_chroma_w > 1 || desc->log2_chroma_h > desc->log2_chroma_w || u->plane != 1)
+        return false;
+    if (desc->log2_chroma_h)
+        format->chroma = VMAFHIP_CHROMA_420;
+    else
+        format->chroma = desc->log2_chroma_w ? VMAFHIP_CHROMA_422 : VMAFHIP_CHROMA_444;
+    if (v->plane == 1)
+        format->packing = u->offset ? VMAFHIP_INTERLEAVED_VU : VMAFHIP_INTERLEAVED_UV;
+    return true;
+}
+
+bool ff_vmaf_hip_describe_format(enum AVPixelFormat pix_fmt, VmafHipFormat *format)
+{
+    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(pix_fmt);
+    const AVComponentDescriptor *luma;
+
+    if (!desc || is_rgb(pix_fmt) ||
+        desc->flags & (AV_PIX_FMT_FLAG_HWACCEL | AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_FLOAT))
+        return false;
+    luma = &desc->comp[0];
+    if (luma->depth < 8 || luma->depth > 16 || luma->step != (luma->depth > 8 ? 2 : 1))
+        return false;
+    if (luma->depth > 8 && has_flag(pix_fmt, AV_PIX_FMT_FLAG_BE) != AV_HAVE_BIGENDIAN)
+        return false;
+
+    *format = (VmafHipFormat){
+        .depth = luma->depth,
+        .shift = luma->shift,
+        .chroma = VMAFHIP_CHROMA_NONE,
+    };
+    return desc->nb_components < 3 || describe_chroma(desc, format);
+}
+
+enum AVPixelFormat ff_vmaf_hip_planar_format(VmafHipChroma layout, int depth)
+{
+    return planar_formats[layout][FFMIN((depth - 7) / 2, 3)];
+}
+
+static bool is_accepted(enum AVPixelFormat pix_fmt)
+{
+    VmafHipFormat format;
+
+    return has_flag(pix_fmt, AV_PIX_FMT_FLAG_HWACCEL) ||
+           ff_vmaf_hip_describe_format(pix_fmt, &format);
+}
+
+static bool describe_colour_format(enum AVPixelFormat pix_fmt, VmafHipFormat *format)
+{
+    return ff_vmaf_hip_describe_format(pix_fmt, format) && format->chroma != VMAFHIP_CHROMA_NONE;
+}
+
+static enum AVPixelFormat closest_planar_format(enum AVPixelFormat pix_fmt)
+{
+    enum AVPixelFormat best = AV_PIX_FMT_NONE;
+
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(planar_formats); i++)
+        for (size_t j = 0; j < FF_ARRAY_ELEMS(planar_formats[i]); j++)
+            best = av_find_best_pix_fmt_of_2(best, planar_formats[i][j], pix_fmt, 0, NULL);
+    return best;
+}
+
+/* One of the things that FFmpeg negotiates on a link. */
+typedef struct Property {
+    size_t offset;    /* of its list in AVFilterFormatsConfig */
+    unsigned settled; /* a list no longer than this leaves no choice */
+} Property;
+
+static const Property pixel_format = {offsetof(AVFilterFormatsConfig, formats), 1};
+static const Property colour_space = {offsetof(AVFilterFormatsConfig, color_spaces), 1};
+/* A source with no range tag also offers to call it limited. */
+static const Property colour_range = {offsetof(AVFilterFormatsConfig, color_ranges), 2};
+
+static AVFilterFormats **list_of(AVFilterFormatsConfig *cfg, const Property *property)
+{
+    return (AVFilterFormats **)((uint8_t *)cfg + property->offset);
+}
+
+static bool is_offered(AVFilterLink *link, const Property *property, int value)
+{
+    const AVFilterFormats *list = *list_of(&link->incfg, property);
+
+    for (unsigned i = 0; list && i < list->nb_formats; i++)
+        if (list->formats[i] == value)
+            return true;
+    return !list;
+}
+
+/* What arrives on a link if no scaler before it makes use of its freedom, or NULL if unknown. */
+static const AVFilterFormats *native_list(AVFilterLink *link, const Property *property)
+{
+    AVFilterLink *upstream = link;
+
+    /* Counting the filters ends the walk in a graph with a loop. */
+    for (unsigned i = 0; i < link->dst->graph->nb_filters; i++) {
+        const AVFilterFormats *list = *list_of(&upstream->incfg, property);
+
+        if (list && list->nb_formats && list->nb_formats <= property->settled)
+            return is_offered(link, property, list->formats[0]) ? list : NULL;
+        if (!upstream->src->nb_inputs || upstream->src->inputs[0]->type != AVMEDIA_TYPE_VIDEO)
+            break;
+        upstream = upstream->src->inputs[0];
+    }
+    return NULL;
+}
+
+static enum AVPixelFormat native_format(AVFilterLink *link)
+{
+    const AVFilterFormats *list = native_list(link, &pixel_format);
+
+    return list ? list->formats[0] : AV_PIX_FMT_NONE;
+}
+
+/* The format to ask of a link whose partner has `other`. AV_PIX_FMT_NONE leaves it open. */
+static enum AVPixelFormat choose_format(AVFilterLink *link, enum AVPixelFormat other)
+{
+    enum AVPixelFormat own = native_format(link), common;
+    VmafHipFormat ours, theirs;
+
+    if (own != AV_PIX_FMT_NONE && !is_accepted(own))
+        own = closest_planar_format(own);
+    if (!describe_colour_format(other, &theirs))
+        return own;
+
+    common = ff_vmaf_hip_planar_format(theirs.chroma, theirs.depth);
+    if (is_rgb(native_format(link)))
+        return common;
+    if (!is_offered(link, &pixel_format, common))
+        return own;
+    /* A scaler goes straight to the partner's format, as for libvmaf, unless that loses bits. */
+    if (own == AV_PIX_FMT_NONE)
+        return common;
+    if (describe_colour_format(own, &ours) && ours.depth <= theirs.depth &&
+        (ours.depth != theirs.depth || ours.chroma != theirs.chroma))
+        return common;
+    return own;
+}
+
+static enum AVPixelFormat choose_reference_format(AVFilterLink *reference, AVFilterLink *distorted,
+                                                  VmafHipNegotiation *negotiation)
+{
+    enum AVPixelFormat pix_fmt = choose_format(reference, native_format(distorted));
+    VmafHipFormat ours, theirs;
+
+    if (!negotiation->match_chroma || !describe_colour_format(pix_fmt, &ours) ||
+        !describe_colour_format(choose_format(distorted, pix_fmt), &theirs) ||
+        ours.chroma == theirs.chroma)
+        return pix_fmt;
+    negotiation->chroma_converted = true;
+    return ff_vmaf_hip_planar_format(theirs.chroma, ours.depth);
+}
+
+/* Gives a list to an input and to its output, if it has one. */
+static int set_list(AVFilterFormats *list, const Property *property, AVFilterFormatsConfig *in,
+                    AVFilterFormatsConfig *out)
+{
+    int ret = ff_formats_ref(list, list_of(in, property));
+
+    return ret < 0 || !out ? ret : ff_formats_ref(list, list_of(out, property));
+}
+
+static AVFilterFormats *accepted_formats(void)
+{
+    AVFilterFormats *list = NULL;
+
+    for (enum AVPixelFormat pix_fmt = 0; av_pix_fmt_desc_get(pix_fmt); pix_fmt++)
+        if (is_accepted(pix_fmt) && ff_add_format(&list, pix_fmt) < 0)
+            return NULL;
+    return list;
+}
+
+/* A link keeps its own colour tag. RGB, and a source that takes any tag, get the partner's. */
+static AVFilterFormats *choose_tags(AVFilterLink *link, AVFilterLink *partner,
+                                    const Property *property, AVFilterFormats *(*all)(void))
+{
+    const AVFilterFormats *native = NULL;
+    AVFilterFormats *list = NULL;
+
+    if (!is_rgb(native_format(link)))
+        native = native_list(link, property);
+    if (!native && !is_rgb(native_format(partner)))
+        native = native_list(partner, property);
+    if (!native)
+        return all();
+    for (unsigned i = 0; i < native->nb_formats; i++)
+        if (ff_add_format(&list, native->formats[i]) < 0)
+            return NULL;
+    return list;
+}
+
+static int set_tags(AVFilterLink *link, AVFilterLink *partner, AVFilterFormatsConfig *in,
+                    AVFilterFormatsConfig *out)
+{
+    int ret = set_list(choose_tags(link, partner, &colour_space, ff_all_color_spaces),
+                       &colour_space, in, out);
+
+    if (ret < 0)
+        return ret;
+#if LIBAVFILTER_VERSION_INT >= AV_VERSION_INT(11, 8, 100)
+    ret = set_list(ff_all_alpha_modes(),
+                   &(Property){.offset = offsetof(AVFilterFormatsConfig, alpha_modes)}, in, out);
+    if (ret < 0)
+        return ret;
+#endif
+    return set_list(choose_tags(link, partner, &colour_range, ff_all_color_ranges), &colour_range,
+                    in, out);
+}
+
+int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *negotiation,
+                              AVFilterFormatsConfig **cfg_in, AVFilterFormatsConfig **cfg_out)
+{
+    AVFilterLink *reference = ctx->inputs[ctx->nb_outputs];
+    AVFilterFormats *open = NULL; /* one list for all the links left open, so that they agree */
+    enum AVPixelFormat reference_format;
+
+    negotiation->postponed = !negotiation->postponed;
+    if (negotiation->postponed)
+        return AVERROR(EAGAIN);
+
+    reference_format = choose_reference_format(reference, ctx->inputs[0], negotiation);
+    for (unsigned i = 0; i < ctx->nb_inputs; i++) {
+        AVFilterLink *link = ctx->inputs[i];
+        AVFilterFormatsConfig *out = link == reference ? NULL : cfg_out[i];
+        enum AVPixelFormat pix_fmt = out ? choose_format(link, reference_format) : reference_format;
+        int ret;
+
+        if (pix_fmt == AV_PIX_FMT_NONE && !open)
+            open = accepted_formats();
+        ret = set_list(pix_fmt == AV_PIX_FMT_NONE ? open : ff_make_formats_list_singleton(pix_fmt),
+                       &pixel_format, cfg_in[i], out);
+        if (ret < 0)
+            return ret;
+        ret = set_tags(link, out ? reference : ctx->inputs[0], cfg_in[i], out);
+        if (ret < 0)
+            return ret;
+    }
+    return 0;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Which pixel formats are read as they are, and a negotiation that slips in no conversion. */
+#ifndef AVFILTER_VMAF_HIP_FORMATS_H
+#define AVFILTER_VMAF_HIP_FORMATS_H
+
+#include <vmafhip.h>
+
+#include "avfilter.h"
+
+/* Fills in all but the size. Returns false if the library cannot read pix_fmt as it is. */
+bool ff_vmaf_hip_describe_format(enum AVPixelFormat pix_fmt, VmafHipFormat *format);
+
+/* A planar format with this chroma layout and at least `depth` bits. */
+enum AVPixelFormat ff_vmaf_hip_planar_format(VmafHipChroma layout, int depth);
+
+typedef struct VmafHipNegotiation {
+    bool match_chroma;     /* convert the reference to the distorted input's chroma layout */
+    bool chroma_converted; /* set if that was needed */
+    bool postponed;
+} VmafHipNegotiation;
+
+/* The last input is the reference. Every other one shares its lists with its output. */
+int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *negotiation,
+                              AVFilterFormatsConfig **cfg_in, AVFilterFormatsConfig **cfg_out);
+
+#endif /* AVFILTER_VMAF_HIP_FORMATS_H */

@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "libavutil/hwcontext.h"
+#include "libavutil/pixdesc.h"
+#if CONFIG_CUDA
+#include "libavutil/hwcontext_cuda_internal.h"
+#endif
+
+#include "filters.h"
+#include "vmaf_hip_formats.h"
+#include "vmaf_hip_input.h"
+
+static int config_hardware(VmafHipInput *in, const AVHWFramesContext *frames)
+{
+    in->sw_format = frames->sw_format;
+#if CONFIG_CUDA
+    if (frames->format == AV_PIX_FMT_CUDA) {
+        const AVCUDADeviceContext *cuda = frames->device_ctx->hwctx;
+
+        in->cuda_context = cuda->cuda_ctx;
+        in->cuda_stream = cuda->stream;
+    }
+#endif
+    return av_buffer_replace(&in->device, frames->device_ref);
+}
+
+int ff_vmaf_hip_input_config(VmafHipInput *in, AVFilterLink *link)
+{
+    const AVBufferRef *frames = ff_filter_link(link)->hw_frames_ctx;
+
+    in->link = link;
+    in->sw_format = link->format;
+    if (frames && av_pix_fmt_desc_get(link->format)->flags & AV_PIX_FMT_FLAG_HWACCEL) {
+        int ret = config_hardware(in, (const AVHWFramesContext *)frames->data);
+
+        if (ret < 0)
+            return ret;
+    }
+    if (!ff_vmaf_hip_describe_format(in->sw_format, &in->format)) {
+        av_log(link->dst, AV_LOG_ERROR,
+               "Hardware frames of format %s cannot be read. Put hwdownload,format=%s before the "
+               "filter.\n",
+               av_get_pix_fmt_name(in->sw_format), av_get_pix_fmt_name(in->sw_format));
+        return AVERROR(EINVAL);
+    }
+    if (link->w > VMAFHIP_MAX_SIDE || link->h > VMAFHIP_MAX_SIDE) {
+        av_log(link->dst, AV_LOG_ERROR, "%dx%d is too large: the limit is %d a side.\n", link->w,
+               link->h, VMAFHIP_MAX_SIDE);
+        return AVERROR(EINVAL);
+    }
+    in->format.width = link->w;
+    in->format.height = link->h;
+
+    in->queue = av_fifo_alloc2(4, sizeof(AVFrame *), 0);
+    return in->queue ? 0 : AVERROR(ENOMEM);
+}
+
+void ff_vmaf_hip_input_uninit(VmafHipInput *in)
+{
+    ff_vmaf_hip_input_drop_before(in, INT64_MAX);
+    av_fifo_freep2(&in->queue);
+    av_frame_free(&in->download);
+    av_buffer_unref(&in->device);
+}
+
+int ff_vmaf_hip_input_pull(VmafHipInput *in)
+{
+    int status;
+
+    in->starved = false;
+    while (ff_inlink_check_available_frame(in->link)) {
+        AVFrame *frame;
+        int ret = 0;
+
+        if (!av_fifo_can_write(in->queue))
+            ret = av_fifo_grow2(in->queue, av_fifo_can_read(in->queue));
+        if (ret >= 0)
+            ret = ff_inlink_consume_frame(in->link, &frame);
+        if (ret < 0)
+            return ret;
+        av_fifo_write(in->queue, &frame, 1);
+    }
+    if (in->ended || !ff_inlink_acknowledge_status(in->link, &status, &in->end_pts))
+        return 0;
+    in->ended = true;
+    return status == AVERROR_EOF ? 0 : status;
+}
+
+void ff_vmaf_hip_input_close(VmafHipInput *in)
+{
+    ff_vmaf_hip_input_drop_before(in, INT64_MAX);
+    ff_inlink_set_status(in->link, AVERROR_EOF);
+    in->ended = true;
+    in->starved = false;
+}
+
+int ff_vmaf_hip_input_queued(const VmafHipInput *in)
+{
+    return in->queue ? (int)av_fifo_can_read(in->queue) : 0;
+}
+
+AVFrame *ff_vmaf_hip_input_peek(const VmafHipInput *in, int64_t number)
+{
+    AVFrame *frame;
+
+    if (number < in->first || av_fifo_peek(in->queue, &frame, 1, number - in->first) < 0)
+        return NULL;
+    return frame;
+}
+
+bool ff_vmaf_hip_input_awaits(VmafHipInput *in, int64_t number)
+{
+    if (in->ended || number < in->first + ff_vmaf_hip_input_queued(in))
+        return false;
+    in->starved = true;
+    return true;
+}
+
+AVFrame *ff_vmaf_hip_input_take(VmafHipInput *in)
+{
+    AVFrame *frame = NULL;
+
+    av_fifo_read(in->queue, &frame, 1);
+    in->first++;
+    return frame;
+}
+
+void ff_vmaf_hip_input_drop_before(VmafHipInput *in, int64_t number)
+{
+    while (in->first < number && ff_vmaf_hip_input_queued(in)) {
+        AVFrame *frame = ff_vmaf_hip_input_take(in);
+
+        av_frame_free(&frame);
+    }
+}
+
+bool ff_vmaf_hip_is_from_fixed_pool(const AVFrame *frame)
+{
+    if (!frame->hw_frames_ctx)
+        return false;
+    /* CUDA pools grow, but with unsafe_output NVDEC lends its own surface, as a second buffer. */
+    if (frame->format == AV_PIX_FMT_CUDA)
+        return frame->buf[1];
+    return ((const AVHWFramesContext *)frame->hw_frames_ctx->data)->initial_pool_size > 0;
+}
+
+/* With -reinit_filter 0, frames that no longer fit the link do arrive. */
+static int check_frame(const VmafHipInput *in, const AVFrame *frame)
+{
+    const AVFilterLink *link = in->link;
+
+    if (frame->width == in->format.width && frame->height == in->format.height &&
+        frame->format == link->format)
+        return 0;
+    av_log(link->dst, AV_LOG_ERROR,
+           "Input %d changed from %dx%d %s to %dx%d %s in mid-stream. Put scale=%d:%d,format=%s "
+           "before the filter.\n",
+           FF_INLINK_IDX(link), in->format.width, in->format.height,
+           av_get_pix_fmt_name(link->format), frame->width, frame->height,
+           av_get_pix_fmt_name(frame->format), in->format.width, in->format.height,
+           av_get_pix_fmt_name(in->sw_format));
+    return AVERROR(EINVAL);
+}
+
+static int download(VmafHipInput *in, const AVFrame *frame, uint64_t id)
+{
+    int ret;
+
+    if (id && id == in->download_id)
+        return 0;
+    if (!in->download) {
+        in->download = av_frame_alloc();
+        if (!in->download)
+            return AVERROR(ENOMEM);
+        in->download->format = in->sw_format;
+    }
+    ret = av_hwframe_transfer_data(in->download, frame, 0);
+    in->download_id = ret < 0 ? 0 : id;
+    if (ret < 0)
+        av_log(in->link->dst, AV_LOG_ERROR, "Cannot download a %s frame: %s.\n",
+               av_get_pix_fmt_name(frame->format), av_err2str(ret));
+    return ret;
+}
+
+int ff_vmaf_hip_input_pixels(VmafHipInput *in, const AVFrame *frame, uint64_t id,
+                             const void *cuda_context, VmafHipFrame *pixels)
+{
+    int ret = check_frame(in, frame);
+
+    if (ret < 0)
+        return ret;
+    *pixels = (VmafHipFrame){.id = id};
+    if (cuda_context && cuda_context == in->cuda_context) {
+        pixels->on_device = true;
+        pixels->cuda_stream = in->cuda_stream;
+    } else if (in->device) {
+        ret = download(in, frame, id);
+        if (ret < 0)
+            return ret;
+        frame = in->download;
+    }
+    for (int i = 0; i < 3; i++) {
+        pixels->data[i] = frame->data[i];
+        pixels->linesize[i] = frame->linesize[i];
+    }
+    return 0;
+}

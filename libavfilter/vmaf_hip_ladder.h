@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Runs the filter: one or more rungs in step with their reference, from first frame to last. */
+#ifndef AVFILTER_VMAF_HIP_LADDER_H
+#define AVFILTER_VMAF_HIP_LADDER_H
+
+#include "vmaf_hip_history.h"
+#include "vmaf_hip_rung.h"
+
+typedef struct VmafHipLadderParams {
+    VmafHipConfig config;
+    VmafHipPairRules rules;
+    const char *log_path;
+    bool number_logs;
+    int align;
+} VmafHipLadderParams;
+
+typedef struct VmafHipLadder {
+    AVFilterContext *ctx;
+    VmafHipLadderParams params;
+    VmafHipRun run;
+
+    VmafHipInput reference;
+    VmafHipRung *rungs;
+    int n_rungs, n_finished;
+    bool started, warned_pool;
+
+    int verdict;               /* a missed gate or the like, kept until every log is written */
+    AVFilterLink *last_output; /* of the rung that finished last */
+    int failure;               /* an error that has stopped the filter */
+} VmafHipLadder;
+
+/* All inputs must be configured. The strings in params must outlive the ladder. */
+int ff_vmaf_hip_ladder_config(VmafHipLadder *ladder, AVFilterContext *ctx,
+                              const VmafHipLadderParams *params);
+int ff_vmaf_hip_ladder_activate(VmafHipLadder *ladder);
+
+/* Also closes the logs that are still open. */
+void ff_vmaf_hip_ladder_uninit(VmafHipLadder *ladder);
+
+#endif /* AVFILTER_VMAF_HIP_LADDER_H */

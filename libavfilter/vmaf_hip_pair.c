@@ -1,0 +1,363 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "libavutil/common.h"
+#include "libavutil/mathematics.h"
+
+#include "filters.h"
+#include "vmaf_hip_pair.h"
+
+void ff_vmaf_hip_pair_init(VmafHipPairing *p, const VmafHipPairRules *rules,
+                           VmafHipInput *distorted, VmafHipInput *reference, const char *label)
+{
+    *p = (VmafHipPairing){
+        .rules = *rules,
+        .distorted = distorted,
+        .reference = reference,
+        .label = label,
+        .time_base = distorted->link->time_base,
+        .last_time = AV_NOPTS_VALUE,
+        .end_pts = AV_NOPTS_VALUE,
+    };
+    /* Rounding decides which frames meet, so this is the time base that FFFrameSync would use. */
+    if (rules->nearest || rules->eof_action != EOF_ACTION_PASS)
+        p->time_base =
+            av_gcd_q(p->time_base, reference->link->time_base, AV_TIME_BASE / 2, AV_TIME_BASE_Q);
+}
+
+void ff_vmaf_hip_pair_uninit(VmafHipPairing *p)
+{
+    av_frame_free(&p->last_frame);
+}
+
+static int64_t rescale(int64_t time, AVRational from, AVRational to)
+{
+    return av_rescale_q_rnd(time, from, to, AV_ROUND_NEAR_INF | AV_ROUND_PASS_MINMAX);
+}
+
+/* AV_NOPTS_VALUE if the frame has no timestamp, or is not there. */
+static int64_t frame_time(const VmafHipPairing *p, const VmafHipInput *in, int64_t number)
+{
+    const AVFrame *frame = ff_vmaf_hip_input_peek(in, number);
+    int64_t time = frame ? rescale(frame->pts, in->link->time_base, p->time_base) : AV_NOPTS_VALUE;
+
+    return in == p->reference && time != AV_NOPTS_VALUE ? av_sat_add64(time, p->shift) : time;
+}
+
+static int64_t distance(int64_t a, int64_t b)
+{
+    return av_sat_sub64(FFMAX(a, b), FFMIN(a, b));
+}
+
+static void measure_step(int64_t *step, int64_t from, int64_t to)
+{
+    if (from != AV_NOPTS_VALUE && to > from)
+        *step = distance(from, to);
+}
+
+/* Filters such as setpts leave stale rates behind, so a rate counts only until a step is known. */
+static int64_t frame_step(const VmafHipPairing *p, const VmafHipInput *in)
+{
+    int64_t step = in == p->reference ? p->reference_step : p->distorted_step;
+    AVRational rate = ff_filter_link(in->link)->frame_rate;
+
+    if (step)
+        return step;
+    if (rate.num <= 0 || rate.den <= 0)
+        rate = (AVRational){25, 1};
+    return FFMAX(rescale(1, av_inv_q(rate), p->time_base), 1);
+}
+
+/* Two times this close belong to the same moment. */
+static int64_t tolerance(const VmafHipPairing *p)
+{
+    int64_t step = frame_step(p, p->reference);
+
+    return (p->distorted_step ? FFMIN(step, p->distorted_step) : step) / 2;
+}
+
+void ff_vmaf_hip_pair_set_offset(VmafHipPairing *p, int offset)
+{
+    int64_t distorted, reference;
+
+    p->cursor = FFMAX(offset, 0);
+    p->to_skip = FFMAX(-offset, 0);
+    distorted = frame_time(p, p->distorted, p->to_skip);
+    reference = frame_time(p, p->reference, p->cursor);
+    if (distorted != AV_NOPTS_VALUE && reference != AV_NOPTS_VALUE)
+        p->shift = av_sat_sub64(distorted, reference);
+}
+
+static void warn_start(VmafHipPairing *p, int64_t time, int64_t reference_time)
+{
+    if (p->n_pairs || p->warned_start)
+        return;
+    p->warned_start = true;
+    av_log(p->distorted->link->dst, AV_LOG_WARNING,
+           "%sThe start times differ: the distorted input starts at %.6g s and the reference at "
+           "%.6g s, so their first frames do not meet. If they should, use pair=index, or "
+           "setpts=PTS-STARTPTS on both inputs.\n",
+           p->label, (double)time * av_q2d(p->time_base),
+           (double)reference_time * av_q2d(p->time_base));
+}
+
+static void warn_no_timestamps(VmafHipPairing *p)
+{
+    if (p->warned_timing)
+        return;
+    p->warned_timing = true;
+    av_log(p->distorted->link->dst, AV_LOG_WARNING,
+           "%sTimestamps are missing at frame %" PRId64 ", so frames are paired in their order. "
+           "If that is right, say so with pair=index.\n",
+           p->label, p->distorted->first);
+}
+
+/* Warns of the first pair that shows the two inputs running at different paces. */
+static void check_timing(VmafHipPairing *p, int64_t gap)
+{
+    AVRational ours = ff_filter_link(p->distorted->link)->frame_rate;
+    AVRational theirs = ff_filter_link(p->reference->link)->frame_rate;
+    bool slipped = p->cursor != p->last_paired + 1;
+    double rounding = FFMIN(
+        0.001, FFMAX(av_q2d(p->distorted->link->time_base), av_q2d(p->reference->link->time_base)));
+    bool drifted = (double)distance(gap, p->first_gap) * av_q2d(p->time_base) > rounding;
+    bool rates_differ = ours.num > 0 && ours.den > 0 && theirs.num > 0 && theirs.den > 0 &&
+                        fabs(av_q2d(ours) / av_q2d(theirs) - 1) > 2e-4;
+
+    if (!p->n_pairs)
+        p->first_gap = gap;
+    if (!p->n_pairs || p->warned_timing || !(slipped || (drifted && rates_differ)))
+        return;
+    p->warned_timing = true;
+    if (rates_differ)
+        av_log(p->distorted->link->dst, AV_LOG_WARNING,
+               "%sThe frame rates differ: %.5g fps against the reference's %.5g. Frames are paired "
+               "by time. If both inputs hold the same frames use pair=index, else put fps=%d/%d "
+               "on the reference.\n",
+               p->label, av_q2d(ours), av_q2d(theirs), ours.num, ours.den);
+    else
+        av_log(p->distorted->link->dst, AV_LOG_WARNING,
+               "%sThe timestamps do not line up: distorted frame %" PRId64
+               " meets reference frame %" PRId64 ", after %" PRId64 ". The cause may be a "
+               "variable frame rate, or dropped, repeated or rounded timestamps. If both inputs "
+               "hold the same frames, use %spair=index.\n",
+               p->label, p->distorted->first, p->cursor, p->last_paired,
+               p->rules.nearest ? "" : "ts_sync_mode=nearest or ");
+}
+
+static int move_cursor(VmafHipPairing *p)
+{
+    measure_step(&p->reference_step, frame_time(p, p->reference, p->cursor),
+                 frame_time(p, p->reference, p->cursor + 1));
+    p->cursor++;
+    p->cursor_used = false;
+    return PAIR_MOVED;
+}
+
+static int count_pair(VmafHipPairing *p)
+{
+    p->cursor_used = true;
+    p->last_paired = p->cursor;
+    p->n_pairs++;
+    return PAIR_SCORE;
+}
+
+static int end(VmafHipPairing *p, int64_t pts)
+{
+    p->exhausted = true;
+    p->end_pts = FFMAX(p->end_pts, pts);
+    av_frame_free(&p->last_frame);
+    return PAIR_END;
+}
+
+static int after_reference(VmafHipPairing *p)
+{
+    p->reference_is_shorter = true;
+    if (p->rules.eof_action == EOF_ACTION_ENDALL)
+        return end(p, ff_vmaf_hip_input_peek(p->distorted, p->distorted->first)->pts);
+    p->n_beyond_reference++;
+    if (p->rules.eof_action == EOF_ACTION_REPEAT)
+        return PAIR_SCORE;
+    p->exhausted = true;
+    return PAIR_PASS;
+}
+
+static int match_by_index(VmafHipPairing *p)
+{
+    if (!p->cursor_used)
+        return PAIR_SCORE;
+    if (ff_vmaf_hip_input_awaits(p->reference, p->cursor + 1))
+        return PAIR_STARVED;
+    return ff_vmaf_hip_input_peek(p->reference, p->cursor + 1) ? move_cursor(p)
+                                                               : after_reference(p);
+}
+
+/* Frames that share a timestamp meet in their order. */
+static bool next_is_better(const VmafHipPairing *p, int64_t time, int64_t current, int64_t next)
+{
+    if (next < time)
+        return true;
+    if (next == current)
+        return p->cursor_used && (p->rules.nearest || next == time);
+    return p->rules.nearest ? distance(next, time) < distance(current, time) : next == time;
+}
+
+static int match_by_time(VmafHipPairing *p)
+{
+    int64_t time = frame_time(p, p->distorted, p->distorted->first);
+    int64_t current = frame_time(p, p->reference, p->cursor);
+    int64_t next = frame_time(p, p->reference, p->cursor + 1);
+    bool has_next = ff_vmaf_hip_input_peek(p->reference, p->cursor + 1);
+
+    if (time == AV_NOPTS_VALUE || current == AV_NOPTS_VALUE ||
+        (has_next && next == AV_NOPTS_VALUE)) {
+        warn_no_timestamps(p);
+        return match_by_index(p);
+    }
+    if (time != current || p->cursor_used) {
+        if (ff_vmaf_hip_input_awaits(p->reference, p->cursor + 1))
+            return PAIR_STARVED;
+        measure_step(&p->reference_step, current, next);
+        if (time < current && !p->n_pairs && !p->cursor &&
+            (!p->rules.nearest || distance(time, current) > tolerance(p))) {
+            warn_start(p, time, current);
+            return PAIR_PASS;
+        }
+        if (has_next && next_is_better(p, time, current, next)) {
+            warn_start(p, time, current);
+            return move_cursor(p);
+        }
+        if (!has_next && time > current &&
+            (!p->rules.nearest ||
+             distance(time, current) >= frame_step(p, p->reference) - tolerance(p)))
+            return after_reference(p);
+    }
+    check_timing(p, av_sat_sub64(time, current));
+    return PAIR_SCORE;
+}
+
+/* As in FFFrameSync, the last distorted frame meets each reference frame that remains. */
+static int repeat_distorted(VmafHipPairing *p, AVFrame **frame)
+{
+    int64_t time = frame_time(p, p->reference, p->cursor);
+
+    *frame = av_frame_clone(p->last_frame);
+    if (!*frame)
+        return AVERROR(ENOMEM);
+    if (p->last_time != AV_NOPTS_VALUE && (p->rules.by_index || time == AV_NOPTS_VALUE))
+        time = av_sat_add64(p->last_time, frame_step(p, p->distorted));
+    p->last_time = time;
+    (*frame)->pts = rescale(time, p->time_base, p->distorted->link->time_base);
+    p->end_pts = av_sat_add64((*frame)->pts, (*frame)->duration);
+    p->n_beyond_distorted++;
+    return count_pair(p);
+}
+
+/* Looks just far enough into the reference to know whether it is longer. */
+static int after_distorted(VmafHipPairing *p, AVFrame **frame)
+{
+    int64_t spare = p->cursor + p->cursor_used;
+    int64_t time = frame_time(p, p->reference, spare);
+
+    p->exhausted = !p->last_frame;
+    if (ff_vmaf_hip_input_awaits(p->reference, spare))
+        return PAIR_STARVED;
+    if (!ff_vmaf_hip_input_peek(p->reference, spare))
+        return end(p, p->distorted->end_pts);
+    if (p->last_frame)
+        return p->cursor_used ? move_cursor(p) : repeat_distorted(p, frame);
+
+    /* A faster reference has frames that fall within the last distorted frame. */
+    if (!p->rules.by_index && p->n_pairs && time != AV_NOPTS_VALUE &&
+        p->last_time != AV_NOPTS_VALUE &&
+        distance(time, p->last_time) < frame_step(p, p->distorted) - tolerance(p)) {
+        p->cursor = spare;
+        p->cursor_used = true;
+        return PAIR_MOVED;
+    }
+    p->reference_is_longer = true;
+    return end(p, p->distorted->end_pts);
+}
+
+static int take_distorted(VmafHipPairing *p, AVFrame **frame)
+{
+    if (p->rules.eof_action == EOF_ACTION_REPEAT) {
+        av_frame_free(&p->last_frame);
+        p->last_frame = av_frame_clone(ff_vmaf_hip_input_peek(p->distorted, p->distorted->first));
+        if (!p->last_frame)
+            return AVERROR(ENOMEM);
+    }
+    p->last_time = frame_time(p, p->distorted, p->distorted->first);
+    *frame = ff_vmaf_hip_input_take(p->distorted);
+    return 0;
+}
+
+int ff_vmaf_hip_pair_step(VmafHipPairing *p, AVFrame **frame)
+{
+    int64_t number = p->distorted->first;
+    int step, ret;
+
+    if (ff_vmaf_hip_input_awaits(p->distorted, number))
+        return PAIR_STARVED;
+    if (!ff_vmaf_hip_input_peek(p->distorted, number))
+        return after_distorted(p, frame);
+
+    measure_step(&p->distorted_step, p->last_time, frame_time(p, p->distorted, number));
+    if (number < p->to_skip)
+        step = PAIR_PASS;
+    else if (p->exhausted)
+        step = after_reference(p);
+    else
+        step = p->rules.by_index ? match_by_index(p) : match_by_time(p);
+    if (step != PAIR_SCORE && step != PAIR_PASS)
+        return step;
+
+    ret = take_distorted(p, frame);
+    if (ret < 0)
+        return ret;
+    if (step == PAIR_SCORE)
+        return count_pair(p);
+    p->n_unscored++;
+    return PAIR_PASS;
+}
+
+void ff_vmaf_hip_pair_report(const VmafHipPairing *p, void *log_ctx)
+{
+    bool repeat = p->rules.eof_action == EOF_ACTION_REPEAT;
+    int64_t n_before = p->n_unscored - (repeat ? 0 : p->n_beyond_reference);
+
+    if (n_before)
+        av_log(log_ctx, AV_LOG_WARNING,
+               "%s%" PRId64 " distorted frame(s) came before the reference's first, and passed "
+               "through unscored.\n",
+               p->label, n_before);
+
+    if (p->n_beyond_reference && repeat)
+        av_log(log_ctx, AV_LOG_WARNING,
+               "%sThe reference ended first: %" PRId64 " distorted frame(s) were scored against "
+               "its last frame. Use shortest=1 to leave them out.\n",
+               p->label, p->n_beyond_reference);
+    else if (p->n_beyond_reference)
+        av_log(log_ctx, AV_LOG_WARNING,
+               "%sThe reference ended first: %" PRId64 " distorted frame(s) passed through "
+               "unscored.\n",
+               p->label, p->n_beyond_reference);
+    else if (p->reference_is_shorter)
+        av_log(log_ctx, AV_LOG_WARNING,
+               "%sThe reference ended first: the rest of the distorted input, from frame %" PRId64
+               ", was not scored.\n",
+               p->label, p->n_pairs + p->n_unscored);
+
+    if (p->n_beyond_distorted)
+        av_log(log_ctx, AV_LOG_WARNING,
+               "%sThe distorted input ended first: its last frame was scored against %" PRId64
+               " more reference frame(s). Use shortest=1 to leave them out.\n",
+               p->label, p->n_beyond_distorted);
+    else if (p->reference_is_longer)
+        av_log(log_ctx, AV_LOG_WARNING,
+               "%sThe distorted input ended first: the rest of the reference, from frame %" PRId64
+               ", was not scored.\n",
+               p->label, p->cursor + p->cursor_used);
+}

@@ -1,0 +1,300 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "libavutil/avstring.h"
+#include "libavutil/mem.h"
+#include "libavutil/pixdesc.h"
+
+#include "filters.h"
+#include "vmaf_hip_formats.h"
+#include "vmaf_hip_rung.h"
+
+/* Frames held beyond those in flight, while nobody asks for output. */
+#define SPARE_FRAMES 16
+
+typedef struct HeldFrame {
+    AVFrame *frame;
+    bool submitted;
+} HeldFrame;
+
+static void log_message(void *opaque, VmafHipLevel level, const char *text)
+{
+    static const int levels[] = {
+        [VMAFHIP_ERROR] = AV_LOG_ERROR,
+        [VMAFHIP_WARNING] = AV_LOG_WARNING,
+        [VMAFHIP_INFO] = AV_LOG_INFO,
+        [VMAFHIP_VERBOSE] = AV_LOG_VERBOSE,
+    };
+    const VmafHipRung *rung = opaque;
+
+    av_log(rung->ctx, levels[level], "%s%s\n", rung->label, text);
+}
+
+/* The format that both inputs fit in without losing bits. */
+static const char *common_format(const VmafHipRung *rung)
+{
+    const VmafHipFormat *ours = &rung->distorted.format, *theirs = &rung->pairing.reference->format;
+
+    return av_get_pix_fmt_name(
+        ff_vmaf_hip_planar_format(theirs->chroma, FFMAX(ours->depth, theirs->depth)));
+}
+
+static int check_size(const VmafHipRung *rung)
+{
+    const VmafHipFormat *ours = &rung->distorted.format, *theirs = &rung->pairing.reference->format;
+
+    if (ours->width == theirs->width && ours->height == theirs->height)
+        return 0;
+    av_log(rung->ctx, AV_LOG_ERROR,
+           "%sThe sizes differ: the distorted input is %dx%d and the reference %dx%d. Scale it: "
+           "[%d:v]scale=%d:%d:flags=bicubic,format=%s[d];[d][%u:v]%s\n",
+           rung->label, ours->width, ours->height, theirs->width, theirs->height, rung->index,
+           theirs->width, theirs->height, common_format(rung), rung->ctx->nb_outputs,
+           rung->ctx->filter->name);
+    return AVERROR(EINVAL);
+}
+
+/* Old commands give other numbers where libvmaf's filter had FFmpeg convert the reference. */
+static void warn_unlike_libvmaf(const VmafHipRung *rung)
+{
+    const VmafHipInput *ours = &rung->distorted, *theirs = rung->pairing.reference;
+
+    if (theirs->format.depth > ours->format.depth)
+        av_log(rung->ctx, AV_LOG_WARNING,
+               "The bit depths differ: the %d-bit distorted input is shifted up to %d bits. "
+               "libvmaf's own filter dithers the reference down, and gives other scores.\n",
+               ours->format.depth, theirs->format.depth);
+    if (ours->link->colorspace != theirs->link->colorspace)
+        av_log(rung->ctx, AV_LOG_WARNING,
+               "The colour matrix tags differ (%s against %s): samples are compared as they are. "
+               "libvmaf's own filter converts the reference, and may give other scores.\n",
+               av_color_space_name(ours->link->colorspace),
+               av_color_space_name(theirs->link->colorspace));
+}
+
+int ff_vmaf_hip_rung_config(VmafHipRung *rung, VmafHipInput *reference, const VmafHipConfig *config,
+                            const VmafHipPairRules *rules)
+{
+    VmafHipConfig own_config = *config;
+    int ret = ff_vmaf_hip_input_config(&rung->distorted, rung->ctx->inputs[rung->index]);
+
+    if (ret < 0)
+        return ret;
+    if (rung->ctx->nb_outputs > 1)
+        snprintf(rung->label, sizeof(rung->label), "distorted %d: ", rung->index);
+    ff_vmaf_hip_pair_init(&rung->pairing, rules, &rung->distorted, reference, rung->label);
+    ret = check_size(rung);
+    if (ret < 0)
+        return ret;
+    if (config->libvmaf_compatible)
+        warn_unlike_libvmaf(rung);
+
+    rung->max_held = config->frames_in_flight + SPARE_FRAMES;
+    rung->held = av_fifo_alloc2(rung->max_held + 1, sizeof(HeldFrame), AV_FIFO_FLAG_AUTO_GROW);
+    if (!rung->held)
+        return AVERROR(ENOMEM);
+    own_config.messages = (VmafHipMessages){log_message, rung};
+    return vmafhip_create(&rung->scorer, &own_config);
+}
+
+static void drop_held(VmafHipRung *rung)
+{
+    HeldFrame held;
+
+    while (rung->held && av_fifo_read(rung->held, &held, 1) >= 0)
+        av_frame_free(&held.frame);
+}
+
+void ff_vmaf_hip_rung_uninit(VmafHipRung *rung)
+{
+    vmafhip_destroy(&rung->scorer);
+    drop_held(rung);
+    av_fifo_freep2(&rung->held);
+    ff_vmaf_hip_pair_uninit(&rung->pairing);
+    ff_vmaf_hip_input_uninit(&rung->distorted);
+    av_freep(&rung->log_path);
+}
+
+static bool is_hdr(const AVFrame *frame)
+{
+    return frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
+}
+
+int ff_vmaf_hip_rung_start(VmafHipRung *rung, void *cuda_context, VmafHip *share_with)
+{
+    const VmafHipInput *reference = rung->pairing.reference;
+    const AVFrame *first = ff_vmaf_hip_input_peek(&rung->distorted, 0);
+    const VmafHipInputs inputs = {
+        .distorted = rung->distorted.format,
+        .reference = reference->format,
+        .hdr = is_hdr(first) || is_hdr(ff_vmaf_hip_input_peek(reference, 0)),
+        .cuda_context = cuda_context,
+        .log_path = rung->log_path,
+        .share_with = share_with,
+    };
+    int ret = vmafhip_start(rung->scorer, &inputs);
+
+    if (ret == AVERROR(EDOM))
+        av_log(rung->ctx, AV_LOG_ERROR,
+               "%sThe chroma layouts differ: the distorted input is %s and the reference %s. "
+               "Convert it: [%d:v]format=%s[d];[d][%u:v]%s\n",
+               rung->label, av_get_pix_fmt_name(rung->distorted.sw_format),
+               av_get_pix_fmt_name(reference->sw_format), rung->index, common_format(rung),
+               rung->ctx->nb_outputs, rung->ctx->filter->name);
+    if (ret < 0)
+        return ret;
+    if (!strcmp(vmafhip_backend_name(rung->scorer), "cuda"))
+        rung->cuda_context = cuda_context;
+    if (ff_vmaf_hip_is_from_fixed_pool(first))
+        rung->max_held = 1;
+    return 0;
+}
+
+static void check_range(VmafHipRung *rung, const AVFrame *distorted, const AVFrame *reference)
+{
+    bool full = distorted->color_range == AVCOL_RANGE_JPEG;
+
+    if (rung->warned_range || full == (reference->color_range == AVCOL_RANGE_JPEG))
+        return;
+    rung->warned_range = true;
+    av_log(rung->ctx, AV_LOG_WARNING,
+           "%sThe colour ranges differ: the distorted input is %s range and the reference %s. "
+           "Samples are compared as they are. If the tags are right, put scale=out_range=%s on "
+           "the distorted input.\n",
+           rung->label, full ? "full" : "limited", full ? "limited" : "full", full ? "tv" : "pc");
+}
+
+static int submit(VmafHipRung *rung, const AVFrame *frame)
+{
+    const VmafHipPairing *p = &rung->pairing;
+    const AVFrame *partner = ff_vmaf_hip_input_peek(p->reference, p->cursor);
+    VmafHipFrame distorted, reference;
+    int ret = ff_vmaf_hip_input_pixels(&rung->distorted, frame, 0, rung->cuda_context, &distorted);
+
+    if (ret < 0)
+        return ret;
+    ret = ff_vmaf_hip_input_pixels(p->reference, partner, p->cursor + 1, rung->cuda_context,
+                                   &reference);
+    if (ret < 0)
+        return ret;
+    check_range(rung, frame, partner);
+    return vmafhip_submit(rung->scorer, &distorted, &reference,
+                          TS2T(frame->pts, rung->distorted.link->time_base));
+}
+
+static int hold(VmafHipRung *rung, AVFrame *frame, bool score)
+{
+    HeldFrame held = {frame, score};
+    int ret = score ? submit(rung, frame) : 0;
+
+    if (ret >= 0)
+        ret = av_fifo_write(rung->held, &held, 1);
+    if (ret < 0)
+        av_frame_free(&frame);
+    return ret;
+}
+
+int ff_vmaf_hip_rung_step(VmafHipRung *rung)
+{
+    AVFrame *frame = NULL;
+    int ret = ff_vmaf_hip_pair_step(&rung->pairing, &frame);
+    bool progress = ret != PAIR_STARVED;
+
+    if (ret == PAIR_END)
+        rung->ended = true;
+    else if (ret == PAIR_SCORE || ret == PAIR_PASS)
+        ret = hold(rung, frame, ret == PAIR_SCORE);
+    if (ret >= 0 && rung->pairing.exhausted && !rung->flushed) {
+        rung->flushed = progress = true;
+        ret = vmafhip_flush(rung->scorer);
+    }
+    return ret < 0 ? ret : progress;
+}
+
+static int attach_scores(AVFrame *frame, const VmafHipScores *scores)
+{
+    static const uint8_t uuid[] = VMAFHIP_UUID;
+    size_t length = strlen(scores->json);
+    AVFrameSideData *side_data =
+        av_frame_new_side_data(frame, AV_FRAME_DATA_SEI_UNREGISTERED, sizeof(uuid) + length);
+
+    if (!side_data)
+        return AVERROR(ENOMEM);
+    memcpy(side_data->data, uuid, sizeof(uuid));
+    memcpy(side_data->data + sizeof(uuid), scores->json, length);
+
+    for (int i = 0; i < scores->count; i++) {
+        char *key = av_asprintf("lavfi.vmaf_hip.%s", scores->keys[i]);
+        int ret = key ? av_dict_set(&frame->metadata, key, scores->texts[i],
+                                    AV_DICT_DONT_STRDUP_KEY | AV_DICT_MATCH_CASE)
+                      : AVERROR(ENOMEM);
+
+        if (ret < 0)
+            return ret;
+    }
+    return 0;
+}
+
+static int send_oldest(VmafHipRung *rung, bool wait)
+{
+    VmafHipScores scores = {0};
+    HeldFrame held;
+    int ret = 0;
+
+    if (av_fifo_peek(rung->held, &held, 1, 0) < 0)
+        return 0;
+    if (held.submitted) {
+        ret = vmafhip_receive(rung->scorer, wait, &scores);
+        if (ret <= 0)
+            return ret;
+    }
+    av_fifo_drain2(rung->held, 1);
+    if (scores.scored) {
+        rung->n_received++;
+        ret = attach_scores(held.frame, &scores);
+    }
+    if (ret < 0) {
+        av_frame_free(&held.frame);
+        return ret;
+    }
+    ret = ff_filter_frame(rung->ctx->outputs[rung->index], held.frame);
+    return ret < 0 ? ret : 1;
+}
+
+int ff_vmaf_hip_rung_deliver(VmafHipRung *rung)
+{
+    /* Nobody may ever ask for the last frames, if another branch of the graph drives the run. */
+    if (rung->flushed || ff_vmaf_hip_rung_held(rung) > rung->max_held)
+        return send_oldest(rung, true);
+    /* Frames enter the log as they leave, so -t and -frames:v find no surplus there. */
+    if (ff_outlink_frame_wanted(rung->ctx->outputs[rung->index]))
+        return send_oldest(rung, false);
+    return 0;
+}
+
+void ff_vmaf_hip_rung_salvage(VmafHipRung *rung)
+{
+    while (send_oldest(rung, true) > 0)
+        ;
+}
+
+int ff_vmaf_hip_rung_held(const VmafHipRung *rung)
+{
+    return rung->held ? (int)av_fifo_can_read(rung->held) : 0;
+}
+
+int ff_vmaf_hip_rung_finish(VmafHipRung *rung)
+{
+    int ret = 0, finish_ret;
+
+    rung->ended = rung->finished = true;
+    drop_held(rung);
+    ff_vmaf_hip_pair_report(&rung->pairing, rung->ctx);
+    if (rung->pairing.n_unscored)
+        ret = vmafhip_annotate(rung->scorer, "unscored_frames", (double)rung->pairing.n_unscored);
+    finish_ret = vmafhip_finish(rung->scorer);
+    return finish_ret < 0 ? finish_ret : ret;
+}
