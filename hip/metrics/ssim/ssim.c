@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* SSIM: options, the launch, and the step from summed loss to the score. */
+#include "metrics/common/decibels.h"
+#include "metrics/ssim/state.h"
+
+#define FIELD(field) .name = #field, .offset = offsetof(SsimState, field)
+static const VhOption options[] = {
+    {FIELD(enable_db), .type = VH_OPTION_BOOL},
+    {FIELD(clip_db), .type = VH_OPTION_BOOL},
+    {0},
+};
+
+static double summed_line_weights(int size)
+{
+    double sum = 0;
+    for (int at = 0; at < size; at++)
+        sum += ssim_line_weight(at, size);
+    return sum;
+}
+
+static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
+                 const VmafHipMessages *messages)
+{
+    (void)messages;
+    SsimState *s = state;
+    const double peak = (1 << geometry->depth) - 1;
+    s->wide = geometry->depth > 8;
+    s->stabilisers = (SsimStabilisers){peak * peak * (0.01 * 0.01), peak * peak * (0.03 * 0.03)};
+    s->total_weight =
+        summed_line_weights(geometry->width[0]) * summed_line_weights(geometry->height[0]);
+    s->decibel_ceiling = vh_decibel_ceiling(geometry, s->clip_db);
+
+    vh_add_output(needs, "ssim", NULL, 0);
+    needs->reference_planes = needs->distorted_planes = VH_LUMA;
+    needs->local_size = sizeof(SsimStrip);
+    needs->results_size = sizeof(VhFixedSum);
+    return 0;
+}
+
+static void run_gpu(const void *state, const VhJob *job)
+{
+    const SsimState *s = state;
+    const SsimArgs args = ssim_args(s, job);
+    const VhDim grid = {VH_DIV_UP(args.reference.width, SSIM_TILE_WIDTH),
+                        VH_DIV_UP(args.reference.height, SSIM_TILE_HEIGHT), 1};
+    vh_launch(job, s->wide ? "ssim_16" : "ssim_8", grid, (VhDim){SSIM_THREADS, 1, 1}, &args,
+              sizeof args);
+}
+
+static void reduce(const void *state, const void *results, void *record, void *local)
+{
+    (void)local;
+    const SsimState *s = state;
+    const double ssim = 1 - vh_fixed_sum_value(results, SSIM_LOSS_UNIT) / s->total_weight;
+    *(double *)record = s->enable_db ? vh_similarity_decibels(ssim, s->decibel_ceiling) : ssim;
+}
+
+const VhMetric vh_metric_ssim = {
+    .name = "ssim",
+    .options = options,
+    .state_size = sizeof(SsimState),
+    .setup = setup,
+    .run_cpu = VH_CPU_VARIANTS(vh_ssim_cpu),
+    .run_gpu = run_gpu,
+    .reduce = reduce,
+};

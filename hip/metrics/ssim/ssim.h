@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * SSIM: what the CPU loop and the kernel share.
+ *
+ * The window's moments are exact integers. Samples outside the picture count as 0 and their taps
+ * are left out of the window's weight. What is summed is each pixel's weight times 1 - SSIM, so
+ * that equal pictures give exactly 1 and close ones lose no digits.
+ */
+#ifndef VH_METRICS_SSIM_H
+#define VH_METRICS_SSIM_H
+
+#include "metrics/common/fixed_sum.h"
+
+enum {
+    SSIM_REACH = 4,
+    SSIM_TAPS = 2 * SSIM_REACH + 1,
+    SSIM_LINE_WEIGHT = 256, /* of all taps along one axis */
+};
+
+enum {
+    SSIM_THREADS = 128, /* a column each */
+    SSIM_TILE_WIDTH = SSIM_THREADS - 2 * SSIM_REACH,
+    SSIM_TILE_HEIGHT = 32,
+};
+
+/* A pixel's loss is at most 2^17, so 2^14 of them fit a partial sum. */
+#define SSIM_LOSS_UNIT 0x1p-32
+
+/*
+ * The images that are filtered. Each has 16 bits, so that it has 32 after both passes: above 8 bits
+ * a sample, the products are split in two.
+ */
+enum {
+    SSIM_REFERENCE,
+    SSIM_DISTORTED,
+    SSIM_PRODUCT,
+    SSIM_SQUARED_ERROR,
+    SSIM_PRODUCT_HIGH,
+    SSIM_SQUARED_ERROR_HIGH,
+    SSIM_MAX_CHANNELS,
+};
+
+/* SSIM's C1 and C2, for a window of weight 1. */
+typedef struct SsimStabilisers {
+    double mean, variance;
+} SsimStabilisers;
+
+typedef struct SsimArgs {
+    VhPlane reference, distorted;
+    SsimStabilisers stabilisers;
+    VhFixedSum *loss;
+} SsimArgs;
+
+VH_INLINE int ssim_channels(bool wide)
+{
+    return wide ? SSIM_MAX_CHANNELS : SSIM_PRODUCT_HIGH;
+}
+
+VH_INLINE uint32_t ssim_channel(int channel, uint32_t reference, uint32_t distorted, bool wide)
+{
+    if (channel < SSIM_PRODUCT)
+        return channel == SSIM_REFERENCE ? reference : distorted;
+    const uint32_t error = reference - distorted;
+    const bool is_product = channel == SSIM_PRODUCT || channel == SSIM_PRODUCT_HIGH;
+    const uint32_t whole = is_product ? reference * distorted : error * error;
+    if (channel >= SSIM_PRODUCT_HIGH)
+        return whole >> 16;
+    return wide ? whole & 0xffff : whole;
+}
+
+/* A Gaussian of deviation 1.5. */
+VH_INLINE uint32_t ssim_filter(const uint32_t at[SSIM_TAPS])
+{
+    return 2 * (at[0] + at[8]) + 9 * (at[1] + at[7]) + 28 * (at[2] + at[6]) + 55 * (at[3] + at[5]) +
+           68 * at[4];
+}
+
+/* The taps around `at` that fall inside a line of `size` samples. */
+VH_INLINE uint32_t ssim_line_weight(int at, int size)
+{
+    uint32_t inside[SSIM_TAPS];
+#pragma unroll
+    for (int tap = 0; tap < SSIM_TAPS; tap++)
+        inside[tap] = (unsigned)(at + tap - SSIM_REACH) < (unsigned)size;
+    return ssim_filter(inside);
+}
+
+VH_INLINE double ssim_second_moment(uint32_t low, uint32_t high, bool wide)
+{
+    return vh_small_to_double(low + (wide ? (uint64_t)high << 16 : 0));
+}
+
+/* In SSIM_LOSS_UNIT, from the filtered channels. Every factor is SSIM's times the weight squared.
+ */
+VH_INLINE uint64_t ssim_loss(const uint32_t sums[SSIM_MAX_CHANNELS], double weight,
+                             SsimStabilisers stabilisers, bool wide)
+{
+    const double reference = vh_small_to_double(sums[SSIM_REFERENCE]);
+    const double distorted = vh_small_to_double(sums[SSIM_DISTORTED]);
+    const double product = ssim_second_moment(sums[SSIM_PRODUCT], sums[SSIM_PRODUCT_HIGH], wide);
+    const double squared_error =
+        ssim_second_moment(sums[SSIM_SQUARED_ERROR], sums[SSIM_SQUARED_ERROR_HIGH], wide);
+
+    const double twice_means = 2 * reference * distorted;
+    const double luminance = twice_means + stabilisers.mean * (weight * weight);
+    const double structure =
+        product * (2 * weight) - twice_means + stabilisers.variance * (weight * weight);
+    /* Each denominator is its numerator plus something that is not negative. */
+    const double squared_bias = (reference - distorted) * (reference - distorted);
+    const double error_variance = squared_error * weight - squared_bias;
+    const double similarity =
+        luminance * structure / ((luminance + squared_bias) * (structure + error_variance));
+    return vh_to_fixed(weight - weight * similarity, SSIM_LOSS_UNIT);
+}
+
+#endif
