@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* CIEDE2000: the launch, and the step from the mean colour difference to the score. */
+#include <math.h>
+
+#include "metrics/ciede/state.h"
+
+static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
+                 const VmafHipMessages *messages)
+{
+    if (geometry->n_planes < 3)
+        return vh_fail(messages, -ENOTSUP, "ciede needs chroma planes, and the video is gray");
+    CiedeState *s = state;
+    s->format = (CiedeFormat){ciede_range(geometry->depth), geometry->chroma_shift_x,
+                              geometry->chroma_shift_y, geometry->depth > 8};
+    s->pixels = (double)geometry->width[0] * geometry->height[0];
+
+    vh_add_output(needs, "ciede2000", NULL, 0);
+    needs->reference_planes = needs->distorted_planes = VH_LUMA | VH_CHROMA;
+    needs->results_size = sizeof(VhFixedSum);
+    return 0;
+}
+
+static void run_gpu(const void *state, const VhJob *job)
+{
+    const CiedeArgs args = ciede_args(state, job);
+    const VhDim grid = {VH_DIV_UP(args.reference[0].width, CIEDE_THREADS),
+                        VH_DIV_UP(args.reference[0].height, CIEDE_TILE_HEIGHT), 1};
+    vh_launch(job, "ciede", grid, (VhDim){CIEDE_THREADS, 1, 1}, &args, sizeof args);
+}
+
+static void reduce(const void *state, const void *results, void *record, void *local)
+{
+    (void)local;
+    const CiedeState *s = state;
+    *(double *)record = 45 - 20 * log10(vh_fixed_sum_value(results, CIEDE_UNIT) / s->pixels);
+}
+
+const VhMetric vh_metric_ciede = {
+    .name = "ciede",
+    .state_size = sizeof(CiedeState),
+    .setup = setup,
+    .run_cpu = VH_CPU_VARIANTS(vh_ciede_cpu),
+    .run_gpu = run_gpu,
+    .reduce = reduce,
+};

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* CIEDE2000: what the CPU loop and the kernel share. */
+#ifndef VH_METRICS_CIEDE_H
+#define VH_METRICS_CIEDE_H
+
+#include "metrics/ciede/colour.h"
+#include "metrics/common/fixed_sum.h"
+
+enum { CIEDE_THREADS = 128, CIEDE_TILE_HEIGHT = 8 };
+
+/* A difference is far below 2^12, so 2^14 of them fit a partial sum. */
+#define CIEDE_UNIT 0x1p-38
+
+/* A chroma sample serves each pixel that it covers, with no interpolation. */
+typedef struct CiedeFormat {
+    CiedeRange range;
+    int shift_x, shift_y;
+    bool wide;
+} CiedeFormat;
+
+typedef struct CiedeArgs {
+    VhPlane reference[3], distorted[3];
+    CiedeFormat format;
+    VhFixedSum *difference;
+} CiedeArgs;
+
+#endif
