@@ -41,6 +41,7 @@ int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFra
 /* One pair's records, by instance; NULL for one that did not run. Release with free(). */
 typedef struct VhRecords {
     struct VhRecords *next; /* the taker may use it */
+    enum { VH_RECORDS_PENDING, VH_RECORDS_COMPLETE, VH_RECORDS_LOST } state;
     void *of[];
 } VhRecords;
 
