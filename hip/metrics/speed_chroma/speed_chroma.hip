@@ -1,0 +1,3 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Shrinking the planes is all that SpEED does for each sample. */
+#include "metrics/common/decimate_kernel.h"

@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * SpEED for the twins. The linear algebra is in doubles and by another method, Jacobi's, so it
+ * agrees with the product only as far as the product's floats go.
+ */
+#ifndef TESTS_KERNEL_SPEED_TWIN_H
+#define TESTS_KERNEL_SPEED_TWIN_H
+
+#include "kernel/metrics/float_image.h"
+
+#define SPEED_TOLERANCE 1e-4
+
+enum { SIDE = 5, DIMENSIONS = SIDE * SIDE };
+
+typedef double Square[DIMENSIONS][DIMENSIONS];
+
+/* A plane's detail, and the principal axes of its 5x5 patches. */
+typedef struct Patches {
+    Image detail;
+    Square spread; /* the covariance; then diagonal */
+    Square axes;   /* as columns */
+} Patches;
+
+static inline double patch_at(Image image, int x, int y, int element)
+{
+    return *pixel(image, x + element % SIDE, y + element / SIDE);
+}
+
+static inline void measure_spread(Patches *patches)
+{
+    const int across = patches->detail.width / SIDE * SIDE - SIDE + 1;
+    const int count = across * (patches->detail.height / SIDE * SIDE - SIDE + 1);
+    double mean[DIMENSIONS] = {0}, patch[DIMENSIONS];
+    for (int n = 0; n < count; n++) {
+        for (int i = 0; i < DIMENSIONS; i++) {
+            patch[i] = patch_at(patches->detail, n % across, n / across, i);
+            mean[i] += patch[i] / count;
+        }
+        for (int i = 0; i < DIMENSIONS; i++)
+            for (int j = 0; j < DIMENSIONS; j++)
+                patches->spread[i][j] += patch[i] * patch[j];
+    }
+    for (int i = 0; i < DIMENSIONS; i++)
+        for (int j = 0; j < DIMENSIONS; j++)
+            patches->spread[i][j] = patches->spread[i][j] / count - mean[i] * mean[j];
+}
+
+static inline void turn(double *a, double *b, double cosine, double sine)
+{
+    const double turned_a = cosine * *a - sine * *b;
+    *b = sine * *a + cosine * *b;
+    *a = turned_a;
+}
+
+static inline void diagonalise(Square m, Square axes)
+{
+    for (int i = 0; i < DIMENSIONS; i++)
+        axes[i][i] = 1;
+    for (int step = 0; step < 8 * DIMENSIONS * DIMENSIONS; step++) {
+        const int p = step / DIMENSIONS % DIMENSIONS, q = step % DIMENSIONS;
+        if (p >= q || fabs(m[p][q]) < 1e-14)
+            continue;
+        const double angle = atan(2 * m[p][q] / (m[q][q] - m[p][p])) / 2;
+        const double cosine = cos(angle), sine = sin(angle);
+        for (int k = 0; k < DIMENSIONS; k++)
+            turn(&m[p][k], &m[q][k], cosine, sine);
+        for (int k = 0; k < DIMENSIONS; k++) {
+            turn(&m[k][p], &m[k][q], cosine, sine);
+            turn(&axes[k][p], &axes[k][q], cosine, sine);
+        }
+    }
+}
+
+/* Takes the image over. False if its patches do not span all 25 dimensions. */
+static inline bool analyse(Patches *patches, Image image, const TwinClip *clip)
+{
+    const double kernel_scale = twin_option(clip, "speed_kernelscale", 1);
+    const Window antialias = gaussian_window(9, kernel_scale, 2);
+    const Window local = gaussian_window(2, kernel_scale, 1);
+    prescale(&image, twin_option(clip, "speed_prescale", 1), clip->options);
+    image_replace(&image, blurred(image, &antialias, 16));
+    const Image mean = blurred(image, &local, 1);
+    for (int i = 0; i < image.width * image.height; i++)
+        image.data[i] -= mean.data[i];
+    free(mean.data);
+
+    *patches = (Patches){.detail = image};
+    measure_spread(patches);
+    diagonalise(patches->spread, patches->axes);
+    bool spans = true;
+    for (int i = 0; i < DIMENSIONS; i++)
+        spans &= patches->spread[i][i] >= 1e-6;
+    return spans;
+}
+
+static inline double block_variance(const Patches *patches, int x, int y)
+{
+    double variance = 0;
+    for (int axis = 0; axis < DIMENSIONS; axis++) {
+        double along = 0;
+        for (int i = 0; i < DIMENSIONS; i++)
+            along += patch_at(patches->detail, x, y, i) * patches->axes[i][axis];
+        variance += along * along / patches->spread[axis][axis] / DIMENSIONS;
+    }
+    return variance;
+}
+
+static inline double block_difference(const Patches pair[2], int x, int y, const TwinClip *clip)
+{
+    const double noise = twin_option(clip, "speed_sigma_nn", 0.29);
+    const double least = noise * (1 + twin_option(clip, "speed_nn_floor", 0));
+    const double r = block_variance(&pair[0], x, y), d = block_variance(&pair[1], x, y);
+    double ref = 0, dis = 0;
+    for (int axis = 0; axis < DIMENSIONS; axis++) {
+        ref += log2(2 * M_PI * M_E * (r * pair[0].spread[axis][axis] + noise));
+        dis += log2(2 * M_PI * M_E * (d * pair[1].spread[axis][axis] + noise));
+    }
+    if (fmax(ref, dis) < DIMENSIONS * log2(2 * M_PI * M_E * least))
+        return 0;
+    const double ref_weights[] = {r, r, d, (r + d) / 2, r, r, r};
+    const double dis_weights[] = {
+        d, r, d, (r + d) / 2, (r + d) / 2, (3 * r + d) / 4, (r + 3 * d) / 4};
+    const int mode = (int)twin_option(clip, "speed_weight_var_mode", 0);
+    return fabs(ref * log2(1 + ref_weights[mode]) - dis * log2(1 + dis_weights[mode]));
+}
+
+/* Takes both images over. False, with a score of 0, if either has no model. */
+static inline bool speed_of(Image ref, Image dis, const TwinClip *clip, double *score)
+{
+    Patches pair[2];
+    const bool ref_spans = analyse(&pair[0], ref, clip), dis_spans = analyse(&pair[1], dis, clip);
+    const int across = pair[0].detail.width / SIDE, count = across * (pair[0].detail.height / SIDE);
+    *score = 0;
+    for (int n = 0; ref_spans && dis_spans && n < count; n++)
+        *score += block_difference(pair, n % across * SIDE, n / across * SIDE, clip) / count;
+    free(pair[0].detail.data);
+    free(pair[1].detail.data);
+    return ref_spans && dis_spans;
+}
+
+static inline bool speed_takes(const TwinClip *clip, int plane)
+{
+    const int side = VH_MIN(clip->geometry.width[plane], clip->geometry.height[plane]);
+    return plane < clip->geometry.n_planes &&
+           prescaled_size(side, twin_option(clip, "speed_prescale", 1)) >= 80;
+}
+
+#endif
