@@ -122,20 +122,39 @@ static bool is_offered(AVFilterLink *link, const Property *property, int value)
     return !list;
 }
 
+/* Where a link's pictures come from, or NULL. `hops` ends the walk in a graph with a loop. */
+static AVFilterLink *link_before(const AVFilterLink *link, unsigned hops)
+{
+    const AVFilterContext *src = link->src;
+
+    if (hops >= src->graph->nb_filters || !src->nb_inputs)
+        return NULL;
+    return src->inputs[0]->type == AVMEDIA_TYPE_VIDEO ? src->inputs[0] : NULL;
+}
+
+/* Some filters, such as extractplanes and this one, choose only once their inputs have. */
+static bool upstream_has_chosen(const AVFilterContext *ctx)
+{
+    for (unsigned i = 0; i < ctx->nb_inputs; i++) {
+        const AVFilterLink *link = ctx->inputs[i];
+
+        for (unsigned hops = 0; link && link->src != ctx; link = link_before(link, hops++))
+            if (!link->incfg.formats)
+                return false;
+    }
+    return true;
+}
+
 /* What arrives on a link if no scaler before it makes use of its freedom, or NULL if unknown. */
 static const AVFilterFormats *native_list(AVFilterLink *link, const Property *property)
 {
     AVFilterLink *upstream = link;
 
-    /* Counting the filters ends the walk in a graph with a loop. */
-    for (unsigned i = 0; i < link->dst->graph->nb_filters; i++) {
+    for (unsigned hops = 0; upstream; upstream = link_before(upstream, hops++)) {
         const AVFilterFormats *list = *list_of(&upstream->incfg, property);
 
         if (list && list->nb_formats && list->nb_formats <= property->settled)
             return is_offered(link, property, list->formats[0]) ? list : NULL;
-        if (!upstream->src->nb_inputs || upstream->src->inputs[0]->type != AVMEDIA_TYPE_VIDEO)
-            break;
-        upstream = upstream->src->inputs[0];
     }
     return NULL;
 }
@@ -249,7 +268,7 @@ int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *ne
     AVFilterFormats *open = NULL; /* one list for all the links left open, so that they agree */
     enum AVPixelFormat reference_format;
 
-    negotiation->postponed = !negotiation->postponed;
+    negotiation->postponed = !negotiation->postponed || !upstream_has_chosen(ctx);
     if (negotiation->postponed)
         return AVERROR(EAGAIN);
 
