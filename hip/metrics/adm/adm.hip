@@ -10,6 +10,10 @@ template <AdmSource SOURCE, typename SampleType, typename NextType> struct Wavel
     static constexpr bool FINE = SOURCE <= ADM_FROM_16_BITS;
     int down_shift, across_shift;
 
+    __device__ Value load(Sample sample) const
+    {
+        return sample;
+    }
     __device__ Value down(bool high, Value a, Value b, Value c, Value d) const
     {
         return adm_down(SOURCE, down_shift, high, a, b, c, d);

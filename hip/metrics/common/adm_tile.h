@@ -40,20 +40,22 @@ VH_DEVICE bool adm_scores(const AdmBox &box, const AdmPlace &place, int i)
 /* The source columns that a run reads: its own, and one more on each side. */
 constexpr int ADM_SPAN = 2 * ADM_RUN + 2;
 
-template <typename Sample, typename Value>
-VH_DEVICE void adm_load_span(const VhPlane &source, int x, int y, Value (&span)[ADM_SPAN])
+template <typename Wavelet, typename Value>
+VH_DEVICE void adm_load_span(const Wavelet &wavelet, const VhPlane &source, int x, int y,
+                             Value (&span)[ADM_SPAN])
 {
+    using Sample = typename Wavelet::Sample;
     constexpr int N = VH_MIN(2 * ADM_RUN, 16 / (int)sizeof(Sample));
     const Sample *row = (const Sample *)source.data + y * source.stride;
-    span[0] = row[x ? 2 * x - 1 : 1];
+    span[0] = wavelet.load(row[x ? 2 * x - 1 : 1]);
 #pragma unroll
     for (int at = 0; at < 2 * ADM_RUN; at += N) {
         const auto chunk = *(const VhVector<Sample, N> *)&row[2 * x + at];
 #pragma unroll
         for (int i = 0; i < N; i++)
-            span[1 + at + i] = chunk.at[i];
+            span[1 + at + i] = wavelet.load(chunk.at[i]);
     }
-    span[ADM_SPAN - 1] = row[2 * (x + ADM_RUN)];
+    span[ADM_SPAN - 1] = wavelet.load(row[2 * (x + ADM_RUN)]);
 }
 
 /* Replaces the one or two columns beyond the source's right edge that the last position reads. */
@@ -69,7 +71,7 @@ template <typename Value> VH_DEVICE void adm_reflect_span(Value (&span)[ADM_SPAN
 
 /*
  * One picture's detail in a run; also stores the next scale's source. A Wavelet has the types
- * Sample, Value and Next, and filters four Values with down(high, ...) and across(high, ...).
+ * Sample, Value and Next. load makes a Value of a Sample, and down and across filter four of them.
  */
 template <typename Wavelet, typename Value = typename Wavelet::Value>
 VH_DEVICE void adm_transform(const Wavelet &wavelet, const AdmStep &step, int picture,
@@ -80,8 +82,7 @@ VH_DEVICE void adm_transform(const Wavelet &wavelet, const AdmStep &step, int pi
     Value rows[ADM_TAPS][ADM_SPAN], low[ADM_SPAN], high[ADM_SPAN];
 #pragma unroll
     for (int tap = 0; tap < ADM_TAPS; tap++)
-        adm_load_span<typename Wavelet::Sample>(source, place.x,
-                                                adm_tap_position(y, tap, source.height), rows[tap]);
+        adm_load_span(wavelet, source, place.x, adm_tap_position(y, tap, source.height), rows[tap]);
 #pragma unroll
     for (int i = 0; i < ADM_SPAN; i++) {
         low[i] = wavelet.down(false, rows[0][i], rows[1][i], rows[2][i], rows[3][i]);
