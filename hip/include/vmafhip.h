@@ -137,7 +137,10 @@ void vmafhip_preload(VmafHipBackend backend);
 /* Checks the configuration and reads the models. Touches neither a device nor a log. */
 int vmafhip_create(VmafHip **scorer, const VmafHipConfig *config);
 
-/* Checks the formats and the log's path, and starts the backend. */
+/*
+ * Checks the formats and the log's path, and starts the backend. -EDOM means that the chroma
+ * layouts differ and a metric reads chroma.
+ */
 int vmafhip_start(VmafHip *scorer, const VmafHipInputs *inputs);
 
 /* What runs, once started: "hip", "cuda" or "cpu", and the device's name. */
@@ -164,6 +167,9 @@ int vmafhip_receive(VmafHip *scorer, bool wait, VmafHipScores *scores);
 /* Adds a top-level number, such as "align_offset", to the JSON and XML logs. */
 int vmafhip_annotate(VmafHip *scorer, const char *key, double value);
 
+/* Records in the log that the run failed outside the library. vmafhip_finish then fails too. */
+void vmafhip_record_error(VmafHip *scorer, const char *text);
+
 /*
  * Completes and closes the log, then sends the closing lines. Fails if no frame was scored, the log
  * could not be written, or a gate was missed (-ERANGE). A second call only repeats the result.
@@ -175,6 +181,26 @@ int vmafhip_pooled(const VmafHip *scorer, const char *key, const char *method, d
 
 /* Waits for the device, frees everything and sets *scorer to NULL. Writes no log. */
 void vmafhip_destroy(VmafHip **scorer);
+
+typedef struct VmafHipMerge {
+    const char *const *chunk_paths; /* logs of format "chunk", in any order */
+    int n_chunks;
+    const char *log_path; /* NULL: no log */
+    /* As in VmafHipConfig, except that pool defaults to the chunks' own. */
+    const char *log_format, *pool, *fail_below, *fail_above;
+    bool max_precision;
+    VmafHipMessages messages;
+} VmafHipMerge;
+
+/*
+ * Joins the chunks of one whole title, and ends as vmafhip_finish would after a single run. Refuses
+ * gaps, overlaps, failed chunks and chunks made with other settings.
+ */
+int vmafhip_merge(const VmafHipMerge *merge);
+
+/* The neighbours that a frame range must be given, whatever the metrics. */
+#define VMAFHIP_MARGIN_BEFORE 4
+#define VMAFHIP_MARGIN_AFTER 2
 
 /* A small luma picture of a host frame, the same for every depth, to match frames by. */
 #define VMAFHIP_THUMBNAIL_WIDTH 64

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "core/gates.h"
+
+#include <math.h>
+
+#include "core/settings.h"
+#include "core/summary.h"
+#include "core/trap.h"
+
+enum { BELOW, ABOVE, N_WORST_FRAMES = 3 };
+static const char *const option_names[] = {"fail_below", "fail_above"};
+
+typedef struct Gate {
+    int side;
+    const char *key, *limit;
+} Gate;
+
+typedef int Visit(const VhOutcome *outcome, const Gate *gate, VhText *missed);
+
+static int visit_entry(const VhOutcome *outcome, int side, json_t *entry, Visit *visit,
+                       VhText *missed)
+{
+    const char *key;
+    json_t *limit;
+    json_object_foreach(entry, key, limit)
+    {
+        const int status = visit(outcome, &(Gate){side, key, json_string_value(limit)}, missed);
+        if (status < 0)
+            return status;
+    }
+    return 0;
+}
+
+static int visit_all(const VhOutcome *outcome, Visit *visit, VhText *missed)
+{
+    int status = 0;
+    for (int side = BELOW; side <= ABOVE; side++)
+        for (size_t i = 0; i < json_array_size(outcome->gates[side]) && status == 0; i++)
+            status =
+                visit_entry(outcome, side, json_array_get(outcome->gates[side], i), visit, missed);
+    return status;
+}
+
+static int check_limit(const VhOutcome *outcome, const Gate *gate, VhText *missed)
+{
+    (void)missed;
+    double limit;
+    if (vh_parse_number(gate->limit, &limit))
+        return 0;
+    return vh_fail(&outcome->messages, -EINVAL, "%s: the limit for %s must be a number, not '%s'",
+                   option_names[gate->side], gate->key, gate->limit);
+}
+
+int vh_gates_parse(VhOutcome *outcome, const char *below, const char *above)
+{
+    const char *const texts[] = {below, above};
+    int status = 0;
+    for (int side = BELOW; side <= ABOVE && status == 0; side++)
+        if (texts[side])
+            status = vh_settings_parse(&outcome->gates[side], texts[side], option_names[side],
+                                       &outcome->messages);
+    return status < 0 ? status : visit_all(outcome, check_limit, NULL);
+}
+
+static int check_key(const VhOutcome *outcome, const Gate *gate, VhText *missed)
+{
+    (void)missed;
+    VhTrap trap;
+    vh_trap_set(&trap, &outcome->messages, true);
+    double score;
+    const int status = vh_outcome_score(outcome, gate->key, &outcome->pool, &score, &trap.messages);
+    if (status < 0)
+        vh_message(&outcome->messages, VMAFHIP_ERROR, "%s: %s", option_names[gate->side],
+                   vh_trap_error(&trap));
+    return status;
+}
+
+int vh_gates_check_keys(const VhOutcome *outcome)
+{
+    return visit_all(outcome, check_key, NULL);
+}
+
+static void add_worst_frames(const VhTable *table, int column, bool highest, VhText *text)
+{
+    int64_t rows[N_WORST_FRAMES];
+    const int count = vh_table_worst(table, column, highest, N_WORST_FRAMES, rows);
+    for (int i = 0; i < count; i++) {
+        vh_text_add(text, i ? ", " : "; worst frames: ");
+        vh_describe_frame(text, table, rows[i], column);
+    }
+}
+
+static int judge(const VhOutcome *outcome, const Gate *gate, VhText *missed)
+{
+    double limit;
+    double score;
+    vh_parse_number(gate->limit, &limit);
+    const int status =
+        vh_outcome_score(outcome, gate->key, &outcome->pool, &score, &outcome->messages);
+    if (status < 0 || (gate->side == BELOW ? score >= limit : score <= limit))
+        return status;
+
+    char text[VH_NUMBER_SIZE];
+    /* Six decimals may not show on which side of the limit it is. */
+    vh_format_score(text, score, fabs(score - limit) < 1e-6);
+    const int column = vh_table_find(&outcome->table, gate->key);
+    vh_text_printf(missed, "%s: %s is %s (%s), and the limit is %s", option_names[gate->side],
+                   gate->key, text, column < 0 ? "aggregate" : outcome->pool.name, gate->limit);
+    if (column >= 0)
+        add_worst_frames(&outcome->table, column, gate->side == ABOVE, missed);
+    vh_text_end_item(missed);
+    return 0;
+}
+
+int vh_gates_judge(const VhOutcome *outcome, VhText *missed)
+{
+    return visit_all(outcome, judge, missed);
+}

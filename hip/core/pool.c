@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "core/pool.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/settings.h"
+#include "runtime/system.h"
+
+static const char *const names[] = {"min", "max", "mean", "harmonic_mean", "median"};
+
+VhPool vh_pool_of_kind(VhPoolKind kind)
+{
+    VhPool pool = {.kind = kind, .percent = 50};
+    (void)snprintf(pool.name, sizeof pool.name, "%s", names[kind]);
+    return pool;
+}
+
+/* Not strncasecmp, for which I and i differ in a Turkish locale. Gives what follows, or NULL. */
+static const char *after_prefix(const char *word, const char *prefix)
+{
+    for (; *prefix; word++, prefix++)
+        if (*prefix != (*word >= 'A' && *word <= 'Z' ? *word - 'A' + 'a' : *word))
+            return NULL;
+    return word;
+}
+
+int vh_pool_parse(VhPool *pool, const char *word, const VmafHipMessages *messages)
+{
+    for (VhPoolKind kind = VH_POOL_MIN; kind <= VH_POOL_PERCENTILE; kind++) {
+        const char *rest = after_prefix(word, names[kind]);
+        if (rest && !*rest) {
+            *pool = vh_pool_of_kind(kind);
+            return 0;
+        }
+    }
+    const char *digits = after_prefix(word, "perc");
+    double percent;
+    if (!digits || digits[strspn(digits, "0123456789.")] || !vh_parse_number(digits, &percent) ||
+        percent > 100)
+        return vh_fail(messages, -EINVAL,
+                       "unknown pool '%s'. Known: mean, min, max, harmonic_mean, median, and percN "
+                       "with N from 0 to 100",
+                       word);
+    *pool = (VhPool){.kind = VH_POOL_PERCENTILE, .percent = percent};
+    vh_snprintf(pool->name, sizeof pool->name, "perc%.15g", percent);
+    return 0;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    const double x = *(const double *)a;
+    const double y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+/* Linear between the two nearest ranks. */
+static int percentile(const VhTable *table, int column, double percent, double *score)
+{
+    double *sorted = malloc(table->n_rows * sizeof *sorted);
+    if (!sorted)
+        return -ENOMEM;
+    for (int64_t row = 0; row < table->n_rows; row++)
+        sorted[row] = vh_table_row(table, row)[1 + column];
+    qsort(sorted, table->n_rows, sizeof *sorted, ascending);
+    double rank;
+    const double weight = modf(percent * (double)(table->n_rows - 1) / 100, &rank);
+    const double *pair = sorted + (int64_t)rank;
+    *score = weight == 0 || isinf(pair[0]) ? pair[0] : pair[0] + weight * (pair[1] - pair[0]);
+    free(sorted);
+    return 0;
+}
+
+int vh_pool_column(const VhPool *pool, const VhTable *table, int column, double *score)
+{
+    const VhColumn *c = &table->columns[column];
+    const double count = (double)table->n_rows;
+    *score = NAN;
+    if (!table->n_rows || c->n_nans)
+        return 0;
+    switch (pool->kind) {
+    case VH_POOL_MIN:
+        *score = c->min;
+        break;
+    case VH_POOL_MAX:
+        *score = c->max;
+        break;
+    case VH_POOL_MEAN:
+        *score = c->sum / count;
+        break;
+    case VH_POOL_HARMONIC_MEAN:
+        *score = count / c->inverse_sum - 1;
+        break;
+    case VH_POOL_PERCENTILE:
+        return percentile(table, column, pool->percent, score);
+    }
+    return 0;
+}
