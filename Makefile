@@ -33,7 +33,9 @@ include mk/ffmpeg.mk
 -include mk/c-tests.mk
 -include mk/fuzz.mk
 include mk/test.mk
+include mk/check.mk
 include mk/lint.mk
+include mk/install.mk
 
 PROGRAMS := $(BUILD)/ffmpeg $(BUILD)/ffprobe $(if $(wildcard hip/tools/*.c),$(BUILD)/vmaf-hip)
 

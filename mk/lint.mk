@@ -16,10 +16,11 @@ tidy_flags = $(HOST_FLAGS) -Itests
 tidy/%cpu.c: tidy_flags += $(if $(filter %.avx2.o,$(LIB_OBJECTS)),-march=x86-64-v3)
 tidy/%.hip: tidy_flags = $(KERNEL_FLAGS) $(filter-out -c,$(call amd_flags,gfx1100))
 tidy/%.cpp: tidy_flags = $(filter-out -std=%,$(HOST_FLAGS)) -std=c++17 -Itests
+tidy/tests/headers/%: tidy_flags = $(header_flags)
 tidy/libavfilter/%: tidy_flags = -std=c17 -D_XOPEN_SOURCE=600 -DHAVE_AV_CONFIG_H -Wall -Ihip/include \
     -isystem $(FF_HEADERS) -isystem $(FF_HEADERS)/libavfilter -isystem $(NV_HEADERS)/include
 
-TIDY_TARGETS := $(addprefix tidy/,$(filter-out %.h,$(C_FILES)))
+TIDY_TARGETS := $(addprefix tidy/,$(filter-out %.h $(filter-out $(HEADER_CHECKS),tests/headers/cuda.cpp),$(C_FILES)))
 $(filter tidy/libavfilter/%,$(TIDY_TARGETS)): $(filter $(FF_TREE)/%,$(FF_HEADERS)/.configured) $(NV_HEADERS)/.tried
 $(TIDY_TARGETS): tidy/%: $(MODEL_LIST)
 	@out=$$($(CLANG_TIDY) --quiet $* -- $(tidy_flags) 2>&1) || { printf '%s\n' "$$out"; exit 1; }

@@ -1,0 +1,50 @@
+# Installation and packages.
+
+PREFIX ?= /usr/local
+DESTDIR ?=
+DEB_MAINTAINER ?= vmaf_hip project
+root = $(DESTDIR)$(PREFIX)
+
+# The manual page shares the filter's section with FFmpeg's manual.
+FILTER_MANUAL := configure-patch/tree/doc/filters_vmaf_hip.texi
+$(BUILD)/ffmpeg-vmaf-hip.1: docs/ffmpeg-vmaf-hip.texi $(FILTER_MANUAL) $(FF_TREE)/.unpacked
+	@perl $(FF_TREE)/doc/texi2pod.pl -I$(dir $(FILTER_MANUAL)) $< $@.pod
+	@pod2man --name=FFMPEG-VMAF-HIP --center=vmaf_hip --release=$(VERSION) $@.pod >$@
+
+MAN_PAGES := $(BUILD)/ffmpeg-vmaf-hip.1 $(wildcard docs/*.1 hip/tools/*.1)
+TOOLS := $(filter-out $(BUILD)/ff%,$(PROGRAMS))
+# In a checkout of libvmaf, the licence is one folder above the models.
+model_licence = $(shell ls $(MODEL_DIR)/LICENSE 2>/dev/null || ls $(MODEL_DIR)/../LICENSE 2>/dev/null)
+
+.PHONY: install-library install uninstall deb dist
+install-library: $(SDK_FILES) ## install only the library, its header and its pkg-config file
+	install -D -m 644 -t "$(root)/include" hip/include/vmafhip.h
+	install -D -m 644 -t "$(root)/lib" $(SDK)/lib/libvmafhip.a
+	install -d "$(root)/lib/pkgconfig"
+	$(call write_pc,$(PREFIX)) | install -m 644 /dev/stdin "$(root)/lib/pkgconfig/libvmafhip.pc"
+	install -D -m 644 -t "$(root)/share/doc/vmaf-hip" LICENSE
+	@$(if $(model_licence),install -m 644 $(model_licence) "$(root)/share/doc/vmaf-hip/LICENSE.models", \
+	    [ ! -s $(MODEL_LIST) ] || echo "warning: found no LICENSE for the models in $(MODEL_DIR)" >&2)
+
+install: install-library all $(MAN_PAGES) ## install everything under DESTDIR and PREFIX
+	install -d "$(root)/bin" "$(root)/libexec/vmaf-hip"
+	for name in ffmpeg ffprobe; do install $(BUILD)/$$name "$(root)/bin/$$name-vmaf-hip" && \
+	    ln -sf ../../bin/$$name-vmaf-hip "$(root)/libexec/vmaf-hip/$$name" || exit; done
+	$(if $(TOOLS),install -s -t "$(root)/bin" $(TOOLS))
+	install -D -m 644 -t "$(root)/share/man/man1" $(MAN_PAGES)
+	install -D -m 644 -t "$(root)/share/doc/vmaf-hip" $(wildcard README.md)
+	install -D -m 644 -t "$(root)/share/doc/vmaf-hip/docs" $(wildcard docs/*.md docs/*.png)
+
+uninstall: ## remove what install put there
+	cd "$(root)" && rm -rf bin/ffmpeg-vmaf-hip bin/ffprobe-vmaf-hip bin/vmaf-hip libexec/vmaf-hip \
+	    include/vmafhip.h lib/libvmafhip.a lib/pkgconfig/libvmafhip.pc share/doc/vmaf-hip \
+	    $(addprefix share/man/man1/,$(notdir $(MAN_PAGES)))
+
+deb: all $(MAN_PAGES) ## build a Debian package in the build folder
+	@rm -rf $(BUILD)/deb && $(MAKE) -s install DESTDIR=$(BUILD)/deb/root PREFIX=/usr
+	@scripts/make-deb $(BUILD)/deb $(VERSION) "$(DEB_MAINTAINER)" $(BUILD)
+
+DIST := vmaf_hip-$(VERSION)
+dist: ## pack the committed source into a tarball in the build folder
+	@git diff --quiet HEAD || echo "warning: uncommitted changes are left out" >&2
+	git archive --prefix=$(DIST)/ -o $(BUILD)/$(DIST).tar.gz HEAD

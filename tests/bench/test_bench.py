@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""The benchmark times what it was asked to, or nothing."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+# Runs the benchmark with a clock on which start-up takes 1 s and a frame 2 ms.
+FAKE_TIME = """
+import sys
+sys.path.insert(0, sys.argv.pop(1))
+import bench
+real = bench.Job.seconds
+bench.Job.seconds = lambda job, frames, more="": real(job, frames, more) * 0 + 1 + frames * 0.002
+sys.exit(bench.main())
+"""
+
+
+@pytest.fixture
+def bench(ffmpeg, standin_env):
+    def run(*arguments):
+        command = [sys.executable, "-c", FAKE_TIME, Path(__file__).parent, "--ffmpeg", ffmpeg]
+        command += ["--sizes", "360p", "--sets", "psnr", "--run-frames", "8", *arguments]
+        env = {**standin_env, "PEER_FFMPEG": ""}
+        return subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+
+    return run
+
+
+def last_row(done):
+    return [cell.strip() for cell in done.stdout.splitlines()[-1].strip("|").split("|")]
+
+
+def test_a_row_leaves_out_start_up_and_has_the_floor(bench):
+    done = bench("--backend", "hip")
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.startswith("hip on ")
+    assert last_row(done)[:5] == ["psnr", "360p", "8", "host", "2.000"]
+    assert float(last_row(done)[5]) > 0
+
+
+def test_another_backend_is_refused(bench):
+    done = bench("--backend", "hip", "--options", "backend=cpu")
+    assert done.returncode == 1
+    assert "refusing to time cpu" in done.stderr
+    assert not done.stdout
+
+
+def test_our_own_filter_is_no_peer(bench, ffmpeg):
+    done = bench("--backend", "cpu", "--peer", ffmpeg)
+    assert last_row(done)[-2:] == ["failed", ""]

@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""configure-patch/apply on a skeleton of an FFmpeg tree. `make check-ffmpeg` uses real ones."""
+
+import re
+import subprocess
+
+import pytest
+
+SKELETON = {
+    "RELEASE": "8.1.2\n",
+    "configure": "  --enable-libvmaf  x\n    libvmaf\nlibvmaf_filter_deps=x\nenabled libvmaf x\n",
+    "libavfilter/allfilters.c": "extern const FFFilter ff_vf_vmafmotion;\n",
+    "libavfilter/Makefile": "OBJS-$(CONFIG_VMAFMOTION_FILTER) += x.o\n",
+    "tests/Makefile": "include $(SRC_PATH)/tests/fate/filter-video.mak\n",
+    "doc/filters.texi": "@section vmafmotion\n",
+}
+
+
+@pytest.fixture
+def tree(tmp_path):
+    folder = tmp_path / "my ffmpeg"
+    for name, text in SKELETON.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    (folder / "configure").chmod(0o755)
+    return folder
+
+
+@pytest.fixture
+def apply(repo_root, tree):
+    command = [repo_root / "configure-patch/apply", tree]
+    return lambda: subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def snapshot(tree):
+    return {p: (p.read_bytes(), p.stat().st_mtime_ns) for p in tree.rglob("*") if p.is_file()}
+
+
+def test_a_second_run_touches_nothing(apply, tree):
+    assert apply().returncode == 0
+    before = snapshot(tree)
+    assert b"--enable-libvmafhip" in before[tree / "configure"][0]
+    assert tree / "libavfilter/vf_vmaf_hip.c" in before
+    assert (tree / "configure").stat().st_mode & 0o100
+    assert apply().returncode == 0
+    assert snapshot(tree) == before
+
+
+def test_sources_of_an_earlier_version_are_removed(apply, tree):
+    stale = tree / "libavfilter/vmaf_hip_gone.c"
+    stale.write_text("")
+    assert apply().returncode == 0
+    assert not stale.exists()
+
+
+def test_the_filter_is_declared_with_the_trees_own_type(apply, tree):
+    filters = tree / "libavfilter/allfilters.c"
+    filters.write_text("extern const AVFilter ff_vf_vmafmotion;\n")
+    assert apply().returncode == 0
+    assert "extern const AVFilter ff_vf_vmaf_hip;" in filters.read_text()
+
+
+def test_an_untested_release_is_patched_with_a_warning(apply, tree):
+    (tree / "RELEASE").write_text("10.0.git\n")
+    done = apply()
+    assert done.returncode == 0
+    assert "10.0 is untested" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("RELEASE", "7.0.2\n", "7.0.2 is not supported"),
+        ("RELEASE", None, "not an FFmpeg source tree"),
+        ("doc/filters.texi", "@section other\n", "no line of doc/filters.texi"),
+        ("tests/Makefile", None, "it has no tests/Makefile"),
+    ],
+)
+def test_an_unsupported_tree_is_named_and_left_alone(apply, tree, name, text, message):
+    if text is None:
+        (tree / name).unlink()
+    else:
+        (tree / name).write_text(text)
+    before = snapshot(tree)
+    done = apply()
+    assert done.returncode == 1
+    assert message in done.stderr
+    assert snapshot(tree) == before
+
+
+def test_the_manual_lists_exactly_the_filters_options(repo_root, ffmpeg):
+    usage = subprocess.check_output([ffmpeg, "-v", "error", "-h", "filter=vmaf_hip"], text=True)
+    manual = (repo_root / "configure-patch/tree/doc/filters_vmaf_hip.texi").read_text()
+    documented = set(re.findall(r"^@itemx? (\w+)$", manual, re.MULTILINE))
+    assert set(re.findall(r"^ {2,3}(\w+) +<", usage, re.MULTILINE)) == documented

@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""What make rebuilds, and what it installs."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+SCORE = ["-lavfi", "testsrc2=d=0.1,split[a][b];[a]avgblur[d];[d][b]vmaf_hip", "-f", "null", "-"]
+OUTSIDE_MAKE = {k: v for k, v in os.environ.items() if k not in ("MAKEFLAGS", "MAKELEVEL")}
+
+
+def output(*command, **options):
+    options |= {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    done = subprocess.run(command, text=True, check=False, **options)
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+@pytest.fixture
+def make(repo_root):
+    """Runs make on the build under test, whose variables are in the environment."""
+    if "MAKELEVEL" not in os.environ:
+        pytest.skip("only `make test` knows the variables of this build")
+    return lambda *arguments: output(
+        "make", "LC_ALL=C", *arguments, cwd=repo_root, env=OUTSIDE_MAKE
+    )
+
+
+def test_ffmpeg_links_to_no_gpu_library(ffmpeg):
+    if os.environ.get("FFMPEG_FLAGS") or os.environ.get("FULL") == "1":
+        pytest.skip("this is not the default configuration")
+    needed = set(re.findall(r"NEEDED.*\[lib(\w+)", output("readelf", "-d", ffmpeg)))
+    assert needed - {"m", "dl", "pthread", "atomic", "z", "dav1d"} == {"c", "jansson"}
+
+
+def test_a_second_make_does_nothing(make):
+    assert make("--silent", "--dry-run", "all") == ""
+
+
+def test_a_change_of_the_library_only_relinks(make):
+    plan = make("--dry-run", "--what-if=hip/metrics/psnr/psnr.c", "all")
+    assert re.findall(r'echo "(CC|HIP|CONFIGURE|PATCH) \S*?([^/]*)"', plan) == [("CC", "psnr.o")]
+    assert "ffmpeg_g" in plan
+
+
+def test_the_embedded_kernels_follow_gpu_arch(repo_root, tmp_path):
+    def embedded(arch):
+        target = tmp_path / "lib/hip/runtime/images.o"
+        variables = [
+            f"BUILD={tmp_path}",
+            f"GPU_ARCH={arch}",
+            "KERNEL_SOURCES=hip/metrics/psnr/psnr.hip",
+        ]
+        output("make", *variables, target, cwd=repo_root, env=OUTSIDE_MAKE)
+        return set(re.findall(rb"amdhsa--(gfx[0-9a-f]+)", target.read_bytes()))
+
+    assert embedded("gfx90a gfx1100") == {b"gfx90a", b"gfx1100"}
+    assert embedded("gfx1100") == {b"gfx1100"}
+    assert embedded("gfx90a") == {b"gfx90a"}
+
+
+def test_the_installed_files_work_and_uninstall_removes_them(make, build_dir, tmp_path):
+    prefix = tmp_path / "prefix"
+    make("install", f"DESTDIR={tmp_path}/stage", f"PREFIX={prefix}")
+    assert not prefix.exists()
+    (tmp_path / "stage" / prefix.relative_to("/")).rename(prefix)
+
+    assert not (prefix / "bin/ffmpeg").exists()
+    assert "psnr_hvs" in output(prefix / "libexec/vmaf-hip/ffmpeg", *SCORE, cwd=tmp_path)
+    assert "fail_below" in (prefix / "share/man/man1/ffmpeg-vmaf-hip.1").read_text()
+    if (build_dir / "gen/model_list.h").read_text():
+        assert "Netflix" in (prefix / "share/doc/vmaf-hip/LICENSE.models").read_text()
+
+    (tmp_path / "user.c").write_text(
+        "#include <vmafhip.h>\n"
+        "int main(void) { VmafHip *s; return vmafhip_create(&s, &(VmafHipConfig){0}); }\n"
+    )
+    flags = output("pkg-config", "--cflags", "--libs", prefix / "lib/pkgconfig/libvmafhip.pc")
+    output("cc", "user.c", *flags.split(), "-o", "user", cwd=tmp_path)
+    output(tmp_path / "user")
+
+    make("uninstall", f"PREFIX={prefix}")
+    assert not [path for path in prefix.rglob("*") if not path.is_dir()]
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
+def test_the_debian_package_scores_a_clip(make, repo_root, tmp_path):
+    package = repo_root / re.findall(r"in '(.*\.deb)'", make("deb"))[0]
+    assert "libjansson4" in output("dpkg-deb", "--field", package, "Depends")
+    output("dpkg-deb", "--extract", package, tmp_path)
+    assert "psnr_hvs" in output(tmp_path / "usr/bin/ffmpeg-vmaf-hip", *SCORE, cwd=tmp_path)
