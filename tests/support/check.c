@@ -18,7 +18,7 @@ bool check_that(bool holds, const char *file, int line, const char *format, ...)
         va_list values;
         va_start(values, format);
         printf("    %s:%d: ", file, line);
-        vprintf(format, values);
+        (void)vprintf(format, values);
         putchar('\n');
         va_end(values);
     }

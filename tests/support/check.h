@@ -13,6 +13,13 @@
 #define CHECK_THAT(condition, ...) check_that(condition, __FILE__, __LINE__, __VA_ARGS__)
 bool check_that(bool holds, const char *file, int line, const char *format, ...) VH_PRINTF(4, 5);
 
+/* Sanitized builds are slow, so tests do less there. */
+#ifdef VH_SANITIZED
+#define SANITIZED true
+#else
+#define SANITIZED false
+#endif
+
 #define RUN(test) (test(), check_end(#test))
 /* Prints the verdict on the checks since the last one. A test that checked nothing fails. */
 void check_end(const char *name);

@@ -32,7 +32,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     const uint64_t peak = s->reduced_hbd_peak ? 255U << (depth - 8) : (1U << depth) - 1;
     s->peak_squared = peak * peak;
     s->wide = depth > 8;
-    s->n_planes = s->enable_chroma ? geometry->n_planes : 1;
+    s->n_planes = s->enable_chroma && geometry->n_planes > 1 ? 3 : 1;
 
     for (int p = 0; p < s->n_planes; p++) {
         s->samples[p] = (uint64_t)geometry->width[p] * geometry->height[p];

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The host's form of runtime/builtins.h. STANDIN_MODULE names the .hip file. */
+#ifndef TESTS_STANDIN_BUILTINS_H
+#define TESTS_STANDIN_BUILTINS_H
+
+#include "standin/block.h"
+
+#define STANDIN_QUOTE_TOKENS(tokens) #tokens
+#define STANDIN_QUOTE(macro) STANDIN_QUOTE_TOKENS(macro)
+#define STANDIN_SECTION "shared_" STANDIN_QUOTE(STANDIN_MODULE)
+
+/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): HIP's names */
+#define __device__
+#define __syncthreads standin_barrier
+/* A section of their own lets us poison the variables; outside one, ASan checks their bounds. */
+#if __has_feature(address_sanitizer)
+#define __shared__ static
+#else
+#define __shared__ __attribute__((section(STANDIN_SECTION))) static
+#endif
+/* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
+
+#define STANDIN_BOUND(name, edge)                                                                  \
+    extern char name[] __asm__(edge STANDIN_SECTION) __attribute__((weak, visibility("hidden")))
+STANDIN_BOUND(standin_shared, "__start_");
+STANDIN_BOUND(standin_shared_end, "__stop_");
+
+#define VH_DEVICE static inline __attribute__((always_inline, unused))
+
+#define VH_KERNEL(name, Args, max_threads)                                                         \
+    static void kernel_##name(Args args);                                                          \
+    __attribute__((constructor)) static void register_##name()                                     \
+    {                                                                                              \
+        static StandinKernel kernel = {                                                            \
+            STANDIN_QUOTE(STANDIN_MODULE),                                                         \
+            #name,                                                                                 \
+            [](const void *args) { kernel_##name(*(const Args *)args); },                          \
+            sizeof(Args),                                                                          \
+            max_threads,                                                                           \
+            standin_shared,                                                                        \
+            standin_shared_end,                                                                    \
+            nullptr,                                                                               \
+        };                                                                                         \
+        kernel.next = standin_kernels;                                                             \
+        standin_kernels = &kernel;                                                                 \
+    }                                                                                              \
+    static void kernel_##name(const Args args)
+
+VH_DEVICE unsigned vh_wave_lane()
+{
+    return standin_lane;
+}
+
+VH_DEVICE uint32_t vh_wave_read(uint32_t word, unsigned lane)
+{
+    return standin_wave_read(word, lane);
+}
+
+template <typename T> VH_DEVICE T vh_atomic_add(T *to, T value)
+{
+    const T before = *to;
+    (void)__builtin_add_overflow(before, value, to);
+    return before;
+}
+
+template <typename T> VH_DEVICE T vh_atomic_max(T *to, T value)
+{
+    const T before = *to;
+    *to = before > value ? before : value;
+    return before;
+}
+
+#endif

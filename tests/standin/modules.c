@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Checks the embedded AMD code object, and finds the host's build of the same kernels. */
+#include <elf.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "standin/state.h"
+
+typedef struct Module {
+    const char *name;
+} Module;
+
+/* The section headers end the file. */
+static bool image_has(const Elf64_Ehdr *image, const char *text, size_t size)
+{
+    return memmem(image, image->e_shoff, text, size) != NULL;
+}
+
+static bool has_kernel(const Elf64_Ehdr *image, const char *name)
+{
+    char descriptor[256];
+    const int length = snprintf(descriptor, sizeof descriptor, "%c%s.kd", '\0', name);
+    return image_has(image, descriptor, length + 1);
+}
+
+/* 0 if the image lacks any of them. */
+static int count_kernels(const Elf64_Ehdr *image, const char *module)
+{
+    int count = 0;
+    for (const StandinKernel *kernel = standin_kernels; kernel; kernel = kernel->next) {
+        if (strcmp(kernel->module, module) != 0)
+            continue;
+        if (!has_kernel(image, kernel->name))
+            return 0;
+        count++;
+    }
+    return count;
+}
+
+int hipModuleLoadData(Module **loaded, const Elf64_Ehdr *image)
+{
+    ENTER();
+    char target[64];
+    const int length = snprintf(target, sizeof target, "amdgcn-amd-amdhsa--%s", settings.arch);
+    if (memcmp(image->e_ident, ELFMAG, SELFMAG) != 0 || image->e_machine != EM_AMDGPU ||
+        image->e_type != ET_DYN || !image_has(image, target, length))
+        return leave(NO_BINARY_FOR_GPU);
+
+    const char *best = NULL;
+    int most = 0;
+    for (const StandinKernel *kernel = standin_kernels; kernel; kernel = kernel->next) {
+        const int count = count_kernels(image, kernel->module);
+        if (count > most) {
+            most = count;
+            best = kernel->module;
+        }
+    }
+    if (!best)
+        return leave(NO_BINARY_FOR_GPU);
+    *loaded = new_object(sizeof **loaded);
+    (*loaded)->name = best;
+    return leave(0);
+}
+
+int hipModuleUnload(Module *module)
+{
+    const int fault = enter(__func__);
+    drop_object(module);
+    return leave(fault);
+}
+
+int hipModuleGetFunction(const StandinKernel **function, const Module *module, const char *name)
+{
+    ENTER();
+    for (*function = standin_kernels; *function; *function = (*function)->next) {
+        if (!strcmp((*function)->module, module->name) && !strcmp((*function)->name, name))
+            return leave(0);
+    }
+    return leave(NOT_FOUND);
+}

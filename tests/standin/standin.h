@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * A stand-in for libamdhip64, for tests only. It runs the real kernel source on the host, holds all
+ * queued work back until something waits for it, and aborts on a misuse of the API.
+ */
+#ifndef TESTS_STANDIN_STANDIN_H
+#define TESTS_STANDIN_STANDIN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Change it only while no engine is open. The variable in brackets gives the first value. */
+typedef struct StandinSettings {
+    int wave;            /* 32 or 64 [STANDIN_WAVE] */
+    int n_devices;       /* [STANDIN_DEVICES] */
+    const char *arch;    /* [STANDIN_ARCH] */
+    size_t memory_limit; /* in bytes, or 0 [STANDIN_MEMORY] */
+    bool eager_uploads;  /* copies to the device run at once, while kernels still wait */
+    const char *broken;  /* this metric's kernels leave out their first block [STANDIN_BREAK] */
+
+    /* Call number fault_at, counted from 1, fails [STANDIN_FAIL_AT] or hangs [STANDIN_HANG]. */
+    long fault_at;
+    const char *fault_call; /* count only calls of this name [STANDIN_FAIL_CALL] */
+    bool hang;
+    bool sticky; /* all later calls fail too, as on a device that was lost */
+} StandinSettings;
+
+typedef struct StandinCounts {
+    long calls, uploads, graph_launches;
+    long live_objects;
+    size_t uploaded_bytes, device_bytes, pinned_bytes;
+    const char *faulted_call;
+} StandinCounts;
+
+StandinSettings standin_defaults(void);
+/* Also restarts the counts of calls, and lets a hanging call go on. */
+void standin_configure(StandinSettings settings);
+StandinCounts standin_counts(void);
+
+/* For tests that play a decoder. */
+int hipMalloc(void **memory, size_t size);
+int hipFree(void *memory);
+int hipMemcpyHtoDAsync(void *to, void *from, size_t size, void *stream);
+int hipStreamCreateWithPriority(void **stream, unsigned flags, int priority);
+int hipStreamSynchronize(void *stream);
+int hipStreamDestroy(void *stream);
+
+#endif
