@@ -7,7 +7,7 @@
 #define VH_METRICS_THUMBNAIL_H
 
 #include "runtime/portable.h"
-#include "vmafhip.h"
+#include "include/vmafhip.h"
 
 enum {
     THUMBNAIL_CELLS = VMAFHIP_THUMBNAIL_WIDTH * VMAFHIP_THUMBNAIL_HEIGHT,
