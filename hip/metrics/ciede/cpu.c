@@ -4,6 +4,10 @@
 
 enum { BAND_ROWS = 16, SPAN = 128 };
 
+/* For the same reason, several vectors at once. A build that does not vectorise is still right. */
+#define WIDELY _Pragma("clang loop vectorize_width(16)")
+#pragma clang diagnostic ignored "-Wpass-failed"
+
 /* Three components of up to SPAN pixels. */
 typedef struct Colours {
     float at[3][SPAN];
@@ -35,6 +39,7 @@ static void load_light(double light[restrict 3][SPAN], const VhPlane planes[3], 
         for (int c = 0; c < 3; c++)
             light[c][i] = rgb.at[c];
     }
+    WIDELY
     for (int i = 0; i < count; i++)
         for (int c = 0; c < 3; c++)
             light[c][i] = ciede_linear(light[c][i]);
@@ -47,6 +52,7 @@ static void light_to_lab(Colours *restrict colours, double light[restrict 3][SPA
         for (int c = 0; c < 3; c++)
             light[c][i] = xyz.at[c];
     }
+    WIDELY
     for (int i = 0; i < count; i++) {
         const CiedeLab lab = ciede_lab(ciede_perceived(light[0][i]), ciede_perceived(light[1][i]),
                                        ciede_perceived(light[2][i]));
@@ -69,8 +75,10 @@ VH_INLINE CiedeLch lch_at(const Colours *colours, int i)
 static void lab_to_lch(Colours pair[2], int count)
 {
     double stretch[SPAN];
+    WIDELY
     for (int i = 0; i < count; i++)
         stretch[i] = ciede_stretch(lab_at(&pair[0], i), lab_at(&pair[1], i));
+    WIDELY
     for (int i = 0; i < count; i++) {
 #pragma unroll
         for (int picture = 0; picture < 2; picture++) {
@@ -93,6 +101,7 @@ static uint64_t span_difference(const CiedeArgs *args, int left, int y, int coun
     lab_to_lch(pair, count);
 
     float differences[SPAN];
+    WIDELY
     for (int i = 0; i < count; i++)
         differences[i] = ciede_difference(lch_at(&pair[0], i), lch_at(&pair[1], i));
     uint64_t sum = 0;

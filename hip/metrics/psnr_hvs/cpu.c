@@ -25,10 +25,10 @@ typedef struct Blocks {
 } Blocks;
 
 typedef uint64_t Octets __attribute__((vector_size(8 * HVS_LANES)));
+typedef uint32_t Words __attribute__((vector_size(4 * HVS_LANES)));
 
-/* Spreads the 8 bytes at each lane's offset over as many vectors as they hold samples. */
-VH_INLINE void unpack(const uint8_t *bytes, const int offsets[HVS_LANES], int bits,
-                      HvsInts *samples)
+/* The 8 bytes at each lane's offset. */
+VH_INLINE void gather(const uint8_t *bytes, const int offsets[HVS_LANES], Words words[2])
 {
     Octets octets;
     for (int lane = 0; lane < HVS_LANES; lane++) {
@@ -36,43 +36,51 @@ VH_INLINE void unpack(const uint8_t *bytes, const int offsets[HVS_LANES], int bi
         memcpy(&octet, bytes + offsets[lane], sizeof octet);
         octets[lane] = octet;
     }
-    for (int half = 0; half < 64; half += 32) {
-        const HvsInts word = __builtin_convertvector(octets >> half, HvsInts);
-        for (int at = 0; at < 32; at += bits)
-            *samples++ = word >> at & ((1 << bits) - 1);
+    words[0] = __builtin_convertvector(octets, Words);
+    words[1] = __builtin_convertvector(octets >> 32, Words);
+}
+
+/* Pairs the samples in 8 bytes of each picture. */
+VH_INLINE void load_pairs(const uint8_t *reference, const uint8_t *distorted,
+                          const int offsets[HVS_LANES], bool wide, HvsPairs *samples)
+{
+    Words first[2], second[2];
+    gather(reference, offsets, first);
+    gather(distorted, offsets, second);
+    for (int i = 0; i < 4; i++) {
+        const Words a = first[i / 2], b = second[i / 2];
+        const Words pairs = i % 2 ? a >> 16 | (b & 0xffff0000) : (a & 0xffff) | b << 16;
+        *samples++ = (HvsPairs)(wide ? pairs : pairs & 0x00ff00ff);
+        if (!wide)
+            *samples++ = (HvsPairs)(pairs >> 8 & 0x00ff00ff);
     }
 }
 
 /* Lanes beyond the last block repeat it. */
-VH_INLINE void load_blocks(VhPlane plane, Blocks blocks, bool wide, HvsInts samples[HVS_TERMS])
+VH_INLINE void load_blocks(const VhJob *job, Blocks blocks, bool wide, HvsPairs samples[HVS_TERMS])
 {
     int offsets[HVS_LANES];
     for (int lane = 0; lane < HVS_LANES; lane++)
         offsets[lane] = (blocks.column + VH_MIN(lane, blocks.count - 1)) * HVS_BLOCK_STEP << wide;
-    for (int y = 0; y < HVS_SIDE; y++, samples += HVS_SIDE) {
-        const uint8_t *row = vh_row(plane, blocks.row * HVS_BLOCK_STEP + y, wide);
-        unpack(row, offsets, wide ? 16 : 8, samples);
+    for (int i = 0; i < HVS_SIDE; i++, samples += HVS_SIDE) {
+        const int y = blocks.row * HVS_BLOCK_STEP + i;
+        const uint8_t *reference = vh_row(job->reference[0].plane[blocks.plane], y, wide);
+        const uint8_t *distorted = vh_row(job->distorted[0].plane[blocks.plane], y, wide);
+        load_pairs(reference, distorted, offsets, wide, samples);
         if (wide)
-            unpack(row + sizeof(uint64_t), offsets, 16, samples + HVS_SIDE / 2);
+            load_pairs(reference + 8, distorted + 8, offsets, wide, samples + HVS_SIDE / 2);
     }
 }
 
 /* At most HVS_LANES blocks. Returns the rough sum of each. */
 static HvsFloats compute_terms(const Work *work, Blocks blocks, HvsFloats terms[restrict HVS_TERMS])
 {
-    const HvsWeights *weights = &work->state->weights[blocks.plane];
-    const VhPicture *pictures[2] = {work->job->reference, work->job->distorted};
-    HvsPair pair = {0};
-#pragma nounroll
-    for (int i = 0; i < 2; i++) {
-        HvsInts samples[HVS_TERMS];
-        if (work->state->depth > 8)
-            load_blocks(pictures[i]->plane[blocks.plane], blocks, true, samples);
-        else
-            load_blocks(pictures[i]->plane[blocks.plane], blocks, false, samples);
-        hvs_take_block(&pair, samples, weights);
-    }
-    return hvs_terms(&pair, weights, terms);
+    HvsPairs samples[HVS_TERMS];
+    if (work->state->depth > 8)
+        load_blocks(work->job, blocks, true, samples);
+    else
+        load_blocks(work->job, blocks, false, samples);
+    return hvs_terms(samples, &work->state->weights[blocks.plane], terms);
 }
 
 static Blocks run_at(const HvsState *state, int plane, int index)

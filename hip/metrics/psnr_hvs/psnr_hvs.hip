@@ -22,40 +22,34 @@ VH_DEVICE unsigned plane_first_run(const HvsSumArgs &args)
 }
 
 template <typename Sample>
-VH_DEVICE void load_block(const void *plane, int stride, int x, int y, HvsInts *samples)
+VH_DEVICE void load_block(VhPlane reference, VhPlane distorted, int x, int y, HvsPairs *samples)
 {
 #pragma unroll
     for (int i = 0; i < HVS_SIDE; i++) {
-        const Sample *row = (const Sample *)plane + (ptrdiff_t)(y + i) * stride + x;
+        const Sample *first = (const Sample *)reference.data + ((y + i) * reference.stride + x);
+        const Sample *second = (const Sample *)distorted.data + ((y + i) * distorted.stride + x);
 #pragma unroll
         for (int j = 0; j < HVS_SIDE; j++)
-            samples[i * HVS_SIDE + j] = HvsInts{row[j]};
+            samples[i * HVS_SIDE + j] = HvsPairs{first[j], second[j]};
     }
 }
 
-/* A block beyond the plane's last has only zeros, which change no sum. */
+/* A block beyond the plane's last is compared with itself: its zeros change no sum. */
 VH_DEVICE float compute_terms(const HvsTermsArgs &args, int block, HvsFloats *terms)
 {
     const VhPlane reference = vh_plane_of(args.reference, blockIdx.y);
-    const VhPlane distorted = vh_plane_of(args.distorted, blockIdx.y);
-    const HvsWeights *weights = &args.weights[blockIdx.y];
     const int columns = hvs_blocks_along(reference.width);
-    const int x = block % columns * HVS_BLOCK_STEP, y = block / columns * HVS_BLOCK_STEP;
-    const int n_pictures = y + HVS_SIDE <= reference.height ? 2 : 0;
+    const bool inside = block < columns * hvs_blocks_along(reference.height);
+    const VhPlane distorted = inside ? vh_plane_of(args.distorted, blockIdx.y) : reference;
+    const int x = block % columns * HVS_BLOCK_STEP;
+    const int y = inside ? block / columns * HVS_BLOCK_STEP : 0;
 
-    HvsPair pair = {};
-#pragma nounroll
-    for (int i = 0; i < n_pictures; i++) {
-        const void *plane = i ? distorted.data : reference.data;
-        const int stride = i ? distorted.stride : reference.stride;
-        HvsInts samples[HVS_TERMS];
-        if (args.wide)
-            load_block<uint16_t>(plane, stride, x, y, samples);
-        else
-            load_block<uint8_t>(plane, stride, x, y, samples);
-        hvs_take_block(&pair, samples, weights);
-    }
-    return hvs_terms(&pair, weights, terms)[0];
+    HvsPairs samples[HVS_TERMS];
+    if (args.wide)
+        load_block<uint16_t>(reference, distorted, x, y, samples);
+    else
+        load_block<uint8_t>(reference, distorted, x, y, samples);
+    return hvs_terms(samples, &args.weights[blockIdx.y], terms)[0];
 }
 
 VH_KERNEL(psnr_hvs_terms, HvsTermsArgs, HVS_TERMS_THREADS)

@@ -43,13 +43,13 @@ VH_INLINE void filter_down(uint32_t *restrict columns, const uint32_t *restrict 
                            bool wide)
 {
     enum { RING_STEP = sizeof(SsimLine) / sizeof(uint32_t) };
-    int starts[SSIM_TAPS];
-    for (int tap = 0; tap < SSIM_TAPS; tap++)
-        starts[tap] = (oldest + tap) % SSIM_TAPS * RING_STEP;
+    const uint32_t *lines[SSIM_TAPS];
+    for (int tap = 0; tap < SSIM_TAPS; tap++, oldest = oldest == SSIM_TAPS - 1 ? 0 : oldest + 1)
+        lines[tap] = ring + (ptrdiff_t)oldest * RING_STEP;
     for (int i = 0; i < ssim_channels(wide) * SSIM_STRIP_LINE; i++) {
         uint32_t window[SSIM_TAPS];
         for (int tap = 0; tap < SSIM_TAPS; tap++)
-            window[tap] = ring[starts[tap] + i];
+            window[tap] = lines[tap][i];
         columns[i] = ssim_filter(window);
     }
 }
@@ -86,7 +86,8 @@ VH_INLINE uint64_t strip_loss(SsimStrip *strip, const SsimArgs *args, int left, 
         const int row = loaded - 2 * SSIM_REACH;
         if (row < 0)
             continue;
-        filter_down((uint32_t *)strip->columns, (const uint32_t *)strip->recent, row, wide);
+        filter_down((uint32_t *)strip->columns, (const uint32_t *)strip->recent, row % SSIM_TAPS,
+                    wide);
         loss += row_loss(strip, width, ssim_line_weight(top + row, args->reference.height),
                          args->stabilisers, wide);
     }
