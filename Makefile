@@ -30,7 +30,7 @@ include mk/library.mk
 include mk/models.mk
 include mk/ffmpeg.mk
 -include mk/tools.mk
--include mk/c-tests.mk
+include mk/c-tests.mk
 -include mk/fuzz.mk
 include mk/test.mk
 include mk/check.mk

@@ -19,7 +19,7 @@ HIP_PREFIX ?= $(firstword $(wildcard /opt/rocm) /usr)
 CUDA_PREFIX ?= /usr/local/cuda
 HIPCC ?= hipcc
 HIPCC_ARCH ?= gfx1030
-header_flags = -std=c++17 $(WARNINGS) $(INCLUDES) \
+header_flags = -std=c++17 $(WARNINGS) -Wno-deprecated-declarations $(INCLUDES) \
                $(patsubst %,-isystem %/include,$(filter-out /usr,$(HIP_PREFIX) $(CUDA_PREFIX)))
 HEADER_CHECKS := tests/headers/hip.cpp $(if $(wildcard $(CUDA_PREFIX)/include/cuda.h),tests/headers/cuda.cpp)
 HIPCC_OBJECTS := $(addprefix $(BUILD)/hipcc/,$(notdir $(KERNEL_SOURCES:.hip=.o)))
