@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#ifndef VH_METRICS_MOTION_STATE_H
+#define VH_METRICS_MOTION_STATE_H
+
+#include "metrics/common/motion_window.h"
+#include "metrics/motion/motion.h"
+
+typedef struct MotionState {
+    VhMotionOptions options;
+    bool debug;
+
+    int depth;
+    double samples;
+} MotionState;
+
+/* False if there is nothing to compare. */
+static inline bool motion_args(const MotionState *state, const VhJob *job, MotionArgs *args)
+{
+    const VhPicture *earlier = vh_motion_earlier(&state->options, job);
+    if (!earlier)
+        return false;
+    *args = (MotionArgs){earlier->plane[0], job->reference[0].plane[0], state->depth, job->results};
+    return true;
+}
+
+VH_CPU_DECLARE(VhRun, vh_motion_cpu);
+
+#endif
