@@ -1,0 +1,210 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* VIF: options, the layout of the smaller scales, the launches, and the step from sums to scores.
+ */
+#include <math.h>
+
+#include "metrics/vif/fast_split.h"
+#include "metrics/vif/state.h"
+
+static const VhOption options[] = {
+    {.name = "debug", .type = VH_OPTION_BOOL, .offset = offsetof(VifState, debug)},
+    {.name = "vif_enhn_gain_limit",
+     .alias = "egl",
+     .type = VH_OPTION_DOUBLE,
+     .offset = offsetof(VifState, gain_limit),
+     .initial = 100,
+     .min = 1,
+     .max = 100,
+     .in_key = true},
+    {.name = "vif_skip_scale0",
+     .alias = "ssclz",
+     .type = VH_OPTION_BOOL,
+     .offset = offsetof(VifState, skip_scale0),
+     .in_key = true},
+    {0},
+};
+
+/* In the order of the outputs. Those after the four scores come with `debug`. */
+static const char *const features[] = {
+    "VMAF_integer_feature_vif_scale0_score",
+    "VMAF_integer_feature_vif_scale1_score",
+    "VMAF_integer_feature_vif_scale2_score",
+    "VMAF_integer_feature_vif_scale3_score",
+    "integer_vif",
+    "integer_vif_num",
+    "integer_vif_den",
+    "integer_vif_num_scale0",
+    "integer_vif_den_scale0",
+    "integer_vif_num_scale1",
+    "integer_vif_den_scale1",
+    "integer_vif_num_scale2",
+    "integer_vif_den_scale2",
+    "integer_vif_num_scale3",
+    "integer_vif_den_scale3",
+    NULL,
+};
+
+/* The last scale needs two samples each way to mirror. */
+enum { MIN_SIZE = 2 << (VIF_SCALES - 1) };
+
+/* The metric's logarithm is the float nearest to the true one, rounded again. */
+static int mantissa_log(int mantissa)
+{
+    const float logarithm = (float)log2((1 << 15) + mantissa);
+    return (int)roundf(logarithm * VIF_LOG_ONE) - 15 * VIF_LOG_ONE;
+}
+
+/* A run's logarithm rises once at most. The least correction that reaches all of it is right. */
+void vh_vif_fill_log_table(int16_t table[VIF_LOG_ENTRIES])
+{
+    for (int entry = 0; entry < VIF_LOG_ENTRIES; entry++) {
+        int correction = INT16_MIN;
+        for (int i = 0; i < 1 << VIF_LOG_RUN_BITS; i++) {
+            const int mantissa = (entry << VIF_LOG_RUN_BITS) + i;
+            const int needed = (mantissa_log(mantissa) << VIF_LOG_EXTRA_BITS) - mantissa;
+            correction = VH_MAX(correction, needed);
+        }
+        table[entry] = (int16_t)correction;
+    }
+}
+
+static int scratch_stride(int width)
+{
+    return VH_ALIGN_UP(width, VH_ROW_ALIGN / 2);
+}
+
+static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
+                 const VmafHipMessages *messages)
+{
+    static const char *const score_keys[VIF_SCALES] = {"integer_vif_scale0", "integer_vif_scale1",
+                                                       "integer_vif_scale2", "integer_vif_scale3"};
+    VifState *s = state;
+    const int width = geometry->width[0];
+    const int height = geometry->height[0];
+    if (width < MIN_SIZE || height < MIN_SIZE)
+        return vh_fail(messages, -ENOTSUP,
+                       "vif needs at least %dx%d pixels, and the video is %dx%d", MIN_SIZE,
+                       MIN_SIZE, width, height);
+    s->depth = geometry->depth;
+    vh_vif_fill_log_table(s->log_table);
+
+    size_t scratch_size = VH_ROW_ALIGN; /* the slack around a plane */
+    for (int scale = 1; scale < VIF_SCALES; scale++) {
+        const size_t samples = (size_t)scratch_stride(width >> scale) * (height >> scale);
+        s->scratch_offset[scale] = scratch_size;
+        scratch_size += 2 * samples * sizeof(uint16_t) + VH_ROW_ALIGN;
+    }
+    needs->reference_planes = needs->distorted_planes = VH_LUMA;
+    needs->constants = s->log_table;
+    needs->constants_size = sizeof s->log_table;
+    needs->cpu_scratch_size = needs->gpu_scratch_size = scratch_size;
+    needs->local_size = VIF_LOCAL_SIZE;
+    needs->results_size = sizeof(uint64_t[VIF_SCALES][VIF_SUMS]);
+    for (int scale = 0; scale < VIF_SCALES; scale++)
+        vh_add_output(needs, score_keys[scale], features[scale], 0);
+    for (int i = VIF_SCALES; s->debug && features[i]; i++)
+        vh_add_output(needs, features[i], features[i], 0);
+    return 0;
+}
+
+/* Plane 0 is the reference. */
+static VhPlane plane_at_scale(const VifState *s, const VhJob *job, int scale, int plane)
+{
+    const VhPlane full = (plane ? job->distorted : job->reference)[0].plane[0];
+    if (scale == 0)
+        return full;
+    const int height = full.height >> scale;
+    const int stride = scratch_stride(full.width >> scale);
+    const uint16_t *first = (const uint16_t *)((char *)job->scratch + s->scratch_offset[scale]);
+    return (VhPlane){first + (ptrdiff_t)plane * height * stride, full.width >> scale, height,
+                     stride};
+}
+
+VifArgs vh_vif_args(const VifState *state, const VhJob *job, int scale)
+{
+    VifArgs args = {
+        .reference = plane_at_scale(state, job, scale, 0),
+        .distorted = plane_at_scale(state, job, scale, 1),
+        .depth = scale ? 16 : state->depth,
+        .gain_limit = state->gain_limit,
+        .fast_gain_limit = vif_fast_gain_limit(state->gain_limit),
+        .log_table = job->constants,
+    };
+    if (scale || !state->skip_scale0)
+        args.sums = (uint64_t *)job->results + (ptrdiff_t)scale * VIF_SUMS;
+    if (scale + 1 < VIF_SCALES) {
+        const VhPlane next = plane_at_scale(state, job, scale + 1, 0);
+        args.next_reference = (uint16_t *)next.data;
+        args.next_distorted = (uint16_t *)plane_at_scale(state, job, scale + 1, 1).data;
+        args.next_stride = next.stride;
+    }
+    return args;
+}
+
+static void run_gpu(const void *state, const VhJob *job)
+{
+    /* Taller blocks spread their fixed costs, but a large GPU needs about this many. */
+    enum { ENOUGH_BLOCKS = 1024 };
+    static const char *const kernels[VIF_SCALES] = {"vif_0_16", "vif_1", "vif_2", "vif_3"};
+    for (int scale = 0; scale < VIF_SCALES; scale++) {
+        VifArgs args = vh_vif_args(state, job, scale);
+        const int columns = VH_DIV_UP(args.reference.width, VIF_BLOCK_COLUMNS);
+        const int tiles = columns * VH_DIV_UP(args.reference.height, VIF_TILE_ROWS);
+        args.block_rows = vh_clamp(tiles / ENOUGH_BLOCKS, 1, 4) * VIF_TILE_ROWS;
+        const VhDim grid = {columns, VH_DIV_UP(args.reference.height, args.block_rows), 1};
+        vh_launch(job, args.depth == 8 ? "vif_0_8" : kernels[scale], grid,
+                  (VhDim){VIF_THREADS, 1, 1}, &args, sizeof args);
+    }
+}
+
+/* The information that the distorted picture keeps, and that the reference offers. */
+typedef struct Information {
+    float kept, offered;
+} Information;
+
+/* A flat pixel offers one bit, and keeps it less a share for the distorted variance. */
+static Information information(const uint64_t *sums)
+{
+    const double flat = (double)sums[VIF_FLAT_COUNT];
+    const double flat_loss = (double)sums[VIF_FLAT_VARIANCE] / 16384 / (255 * 255);
+    return (Information){(float)((double)sums[VIF_KEPT] / VIF_LOG_ONE + (flat - flat_loss)),
+                         (float)((double)sums[VIF_OFFERED] / VIF_LOG_ONE + flat)};
+}
+
+static void reduce(const void *state, const void *results, void *record, void *local)
+{
+    (void)local;
+    const VifState *s = state;
+    double *outputs = record;
+    Information scales[VIF_SCALES] = {{0, -1}}; /* what libvmaf logs for a skipped scale */
+    double kept = 0;
+    double offered = 0;
+    outputs[0] = 0;
+    for (int scale = s->skip_scale0; scale < VIF_SCALES; scale++) {
+        scales[scale] = information((const uint64_t *)results + (ptrdiff_t)scale * VIF_SUMS);
+        outputs[scale] = scales[scale].kept / scales[scale].offered;
+        kept += scales[scale].kept;
+        offered += scales[scale].offered;
+    }
+    if (!s->debug)
+        return;
+    outputs += VIF_SCALES;
+    *outputs++ = kept / offered;
+    *outputs++ = kept;
+    *outputs++ = offered;
+    for (int scale = 0; scale < VIF_SCALES; scale++) {
+        *outputs++ = scales[scale].kept;
+        *outputs++ = scales[scale].offered;
+    }
+}
+
+const VhMetric vh_metric_vif = {
+    .name = "vif",
+    .options = options,
+    .features = features,
+    .state_size = sizeof(VifState),
+    .setup = setup,
+    .run_cpu = VH_CPU_VARIANTS(vh_vif_cpu),
+    .run_gpu = run_gpu,
+    .reduce = reduce,
+};
