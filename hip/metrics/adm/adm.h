@@ -48,6 +48,14 @@ VH_INLINE int32_t adm_tap(bool high, int tap)
     return taps[high][tap];
 }
 
+enum { ADM_LOW_GAIN = 46342 }; /* the sum of the low taps; the high ones add up to 0 */
+
+/* The lower 16 bits, less 2^15. */
+VH_INLINE int32_t adm_centred_half(int32_t value)
+{
+    return (int16_t)(value ^ 0x8000);
+}
+
 /* For 16-bit inputs. */
 VH_INLINE int32_t adm_filter(bool high, int32_t a, int32_t b, int32_t c, int32_t d, uint32_t bias,
                              int shift)
@@ -57,11 +65,14 @@ VH_INLINE int32_t adm_filter(bool high, int32_t a, int32_t b, int32_t c, int32_t
            shift;
 }
 
-VH_INLINE int32_t adm_filter_wide(bool high, int64_t a, int64_t b, int64_t c, int64_t d, int shift)
+/* For 32-bit inputs and a shift of at most 16. Filtering their halves apart needs no 64 bits. */
+VH_INLINE int32_t adm_filter_wide(bool high, int32_t a, int32_t b, int32_t c, int32_t d, int shift)
 {
-    return (int32_t)((uint64_t)(adm_half(shift) + a * adm_tap(high, 0) + b * adm_tap(high, 1) +
-                                c * adm_tap(high, 2) + d * adm_tap(high, 3)) >>
-                     shift);
+    const uint32_t tap_sum = high ? 0 : ADM_LOW_GAIN;
+    const uint32_t upper = (uint32_t)adm_filter(high, a >> 16, b >> 16, c >> 16, d >> 16, tap_sum / 2, 0);
+    const int32_t lower = adm_filter(high, adm_centred_half(a), adm_centred_half(b), adm_centred_half(c),
+                                     adm_centred_half(d), adm_half(shift), shift);
+    return (int32_t)((upper << (16 - shift)) + (uint32_t)lower);
 }
 
 /* What a scale reads. */
@@ -80,8 +91,7 @@ VH_INLINE bool adm_is_fine(AdmSource source)
 /* Rounds, and centres a picture's samples on 0. */
 VH_INLINE uint32_t adm_picture_bias(bool high, int depth)
 {
-    const uint32_t low_gain = 46342;
-    return adm_half(depth) * (high ? 1 : 1 - low_gain);
+    return adm_half(depth) * (high ? 1 : 1 - ADM_LOW_GAIN);
 }
 
 VH_INLINE int32_t adm_down(AdmSource source, int shift, bool high, int32_t a, int32_t b, int32_t c,

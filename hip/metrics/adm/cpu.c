@@ -3,13 +3,19 @@
 #include "metrics/adm/state.h"
 #include "metrics/common/adm_walk.h"
 
+/* A source row after the wavelet's first pass. */
+typedef union Filtered {
+    int16_t fine[ADM_SOURCE_LINE];
+    int32_t coarse[ADM_SOURCE_LINE];
+} Filtered;
+
 typedef struct Part {
     uint32_t size[ADM_BANDS][ADM_LINE];
     uint32_t centre[ADM_LINE]; /* what a position masks itself, beyond `around` */
 } Part;
 
 typedef struct Lines {
-    int32_t low[ADM_SOURCE_LINE], high[ADM_SOURCE_LINE];
+    Filtered low, high;
     int32_t detail[ADM_PICTURES][ADM_BANDS][ADM_LINE];
     int32_t next[ADM_LINE];
     int32_t restored[ADM_BANDS][ADM_LINE];
@@ -31,26 +37,43 @@ VH_INLINE int32_t sample_at(AdmSource source, const void *row, int x)
 
 VH_INLINE void filter_down(AdmSource source, const AdmSpan *span, int shift, Lines *restrict lines)
 {
+    const bool fine = adm_is_fine(source);
     const void *const *rows = span->rows;
     for (int x = 0; x < span->last - span->first; x++) {
         const int32_t a = sample_at(source, rows[0], x), b = sample_at(source, rows[1], x);
         const int32_t c = sample_at(source, rows[2], x), d = sample_at(source, rows[3], x);
-        lines->low[span->first + x] = adm_down(source, shift, false, a, b, c, d);
-        lines->high[span->first + x] = adm_down(source, shift, true, a, b, c, d);
+        const int32_t low = adm_down(source, shift, false, a, b, c, d);
+        const int32_t high = adm_down(source, shift, true, a, b, c, d);
+        if (fine) {
+            lines->low.fine[span->first + x] = (int16_t)low;
+            lines->high.fine[span->first + x] = (int16_t)high;
+        } else {
+            lines->low.coarse[span->first + x] = low;
+            lines->high.coarse[span->first + x] = high;
+        }
     }
-    adm_fill_span(span, lines->low, sizeof(int32_t));
-    adm_fill_span(span, lines->high, sizeof(int32_t));
+    adm_fill_span(span, &lines->low, fine ? sizeof(int16_t) : sizeof(int32_t));
+    adm_fill_span(span, &lines->high, fine ? sizeof(int16_t) : sizeof(int32_t));
 }
 
-VH_INLINE void filter_across(bool fine, int shift, int count, int picture, Lines *restrict lines)
+/* Two neighbours are loaded as one word, which vectorises without shuffles. */
+VH_INLINE int32_t filtered_at(bool fine, const Filtered *line, ptrdiff_t pair, int which)
 {
-    int32_t(*detail)[ADM_LINE] = lines->detail[picture];
+    if (!fine)
+        return line->coarse[2 * pair + which];
+    uint32_t word;
+    memcpy(&word, &line->fine[2 * pair], sizeof word);
+    return (int16_t)(word >> 16 * (which ^ (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)));
+}
+
+VH_INLINE void filter_across(bool fine, int shift, int count, const Filtered *line,
+                             int32_t *restrict low, int32_t *restrict high)
+{
     for (ptrdiff_t x = 0; x < count; x++) {
-        const int32_t *l = &lines->low[2 * x], *h = &lines->high[2 * x];
-        lines->next[x] = adm_across(fine, shift, false, l[0], l[1], l[2], l[3]);
-        detail[ADM_VERTICAL][x] = adm_across(fine, shift, true, l[0], l[1], l[2], l[3]);
-        detail[ADM_HORIZONTAL][x] = adm_across(fine, shift, false, h[0], h[1], h[2], h[3]);
-        detail[ADM_DIAGONAL][x] = adm_across(fine, shift, true, h[0], h[1], h[2], h[3]);
+        const int32_t a = filtered_at(fine, line, x, 0), b = filtered_at(fine, line, x, 1);
+        const int32_t c = filtered_at(fine, line, x + 1, 0), d = filtered_at(fine, line, x + 1, 1);
+        low[x] = adm_across(fine, shift, false, a, b, c, d);
+        high[x] = adm_across(fine, shift, true, a, b, c, d);
     }
 }
 
@@ -63,7 +86,10 @@ VH_INLINE void transform(AdmSource source, const AdmArgs *args, const AdmWalk *w
     for (int picture = 0; picture < ADM_PICTURES; picture++) {
         const AdmSpan span = adm_span(step, picture, sample_size, walk, y);
         filter_down(source, &span, args->format.down_shift, lines);
-        filter_across(fine, args->format.across_shift, walk->padded, picture, lines);
+        int32_t(*detail)[ADM_LINE] = lines->detail[picture];
+        const int shift = args->format.across_shift;
+        filter_across(fine, shift, walk->padded, &lines->low, lines->next, detail[ADM_VERTICAL]);
+        filter_across(fine, shift, walk->padded, &lines->high, detail[ADM_HORIZONTAL], detail[ADM_DIAGONAL]);
         if (!step->next[picture] || !adm_row_is_own(walk, y))
             continue;
         const ptrdiff_t at = (ptrdiff_t)y * step->next_stride + walk->left;
@@ -199,6 +225,11 @@ VH_INLINE void find_visible(bool fine, const AdmWalk *walk, int which, int y, Li
 
 static uint64_t visible_cubes(const int32_t *visible, int count, int square_shift, int cube_shift)
 {
+    int32_t any = 0;
+    for (int x = 0; x < count; x++)
+        any |= visible[x];
+    if (!any)
+        return 0;
     uint64_t sum = 0;
     for (int x = 0; x < count; x++)
         sum += adm_visible_cube(visible[x], square_shift, cube_shift);
@@ -225,8 +256,8 @@ VH_INLINE void score_tile(AdmSource source, const AdmArgs *args, int index, Line
     const int across = adm_walks_across(&args->step);
     const AdmWalk walk = adm_walk(&args->step, index % across, index / across);
     /* The padding then stays small and harmless. */
-    memset(lines->low, 0, sizeof lines->low);
-    memset(lines->high, 0, sizeof lines->high);
+    memset(&lines->low, 0, sizeof lines->low);
+    memset(&lines->high, 0, sizeof lines->high);
 
     for (int y = walk.top - 1; y <= walk.bottom; y++) {
         if (adm_row_masks(&walk, y) || adm_row_is_own(&walk, y))

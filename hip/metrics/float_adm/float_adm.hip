@@ -171,11 +171,12 @@ VH_KERNEL(float_adm_raise, FloatAdmArgs, FLOAT_ADM_POWER_THREADS)
 
 VH_KERNEL(float_adm_sum, FloatAdmSumArgs, VH_ROW_SUM_THREADS)
 {
-    VhRowSums rows = args.rows[0];
     /* A variable index would copy the argument to memory. */
-#pragma unroll
-    for (unsigned scale = 1; scale < ADM_SCALES; scale++)
-        if (scale == blockIdx.y)
-            rows = args.rows[scale];
-    vh_sum_rows(rows);
+    const VhRowSums a = args.rows[0], b = args.rows[1], c = args.rows[2], d = args.rows[3];
+    const auto pick = [](auto first, auto second, auto third, auto fourth) {
+        return blockIdx.y < 2 ? (blockIdx.y ? second : first) : (blockIdx.y == 2 ? third : fourth);
+    };
+    vh_sum_rows({pick(a.terms, b.terms, c.terms, d.terms), pick(a.width, b.width, c.width, d.width),
+                 pick(a.n_rows, b.n_rows, c.n_rows, d.n_rows), pick(a.stride, b.stride, c.stride, d.stride),
+                 pick(a.sums, b.sums, c.sums, d.sums)});
 }
