@@ -69,9 +69,11 @@ VH_INLINE int32_t adm_filter(bool high, int32_t a, int32_t b, int32_t c, int32_t
 VH_INLINE int32_t adm_filter_wide(bool high, int32_t a, int32_t b, int32_t c, int32_t d, int shift)
 {
     const uint32_t tap_sum = high ? 0 : ADM_LOW_GAIN;
-    const uint32_t upper = (uint32_t)adm_filter(high, a >> 16, b >> 16, c >> 16, d >> 16, tap_sum / 2, 0);
-    const int32_t lower = adm_filter(high, adm_centred_half(a), adm_centred_half(b), adm_centred_half(c),
-                                     adm_centred_half(d), adm_half(shift), shift);
+    const uint32_t upper =
+        (uint32_t)adm_filter(high, a >> 16, b >> 16, c >> 16, d >> 16, tap_sum / 2, 0);
+    const int32_t lower =
+        adm_filter(high, adm_centred_half(a), adm_centred_half(b), adm_centred_half(c),
+                   adm_centred_half(d), adm_half(shift), shift);
     return (int32_t)((upper << (16 - shift)) + (uint32_t)lower);
 }
 
@@ -137,13 +139,14 @@ VH_INLINE int adm_screen_angle(float oh, float ov, float th, float tv)
     return (cross <= dot * 0.017443F) + (cross <= dot * 0.017467F);
 }
 
-/* 2^30 / divisor, rounded down, for 1 to 2^15. Integer division does not vectorise. */
+/* 2^30 / divisor, rounded down, for 1 to 2^15. */
 VH_INLINE uint32_t adm_reciprocal(int32_t divisor)
 {
-    const float inverse = 1 / (float)divisor;
-    const int32_t estimate = (int32_t)(inverse * 0x1p30F) - 64; /* never too large */
-    const int32_t rest = (1 << 30) - estimate * divisor;
-    return (uint32_t)(estimate + (int32_t)(((float)rest + 0.5F) * inverse));
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+    return (1U << 30) / (uint32_t)divisor;
+#else /* where integer division does not vectorise */
+    return (uint32_t)(int32_t)(0x1p30 / divisor);
+#endif
 }
 
 /* part / whole in 15 bits and at most 1, from the 15 leading bits of `whole`. */
@@ -158,21 +161,26 @@ VH_INLINE uint32_t adm_ratio(uint32_t part, uint32_t whole)
     return VH_MIN(ratio, 1U << 15);
 }
 
-/* The part of the distorted detail that restores the original's. */
-VH_INLINE int32_t adm_restore(int32_t original, int32_t distorted, bool aligned, AdmGain gain,
-                              bool whole_gain)
+/* The part of the distorted detail that restores the original's, before any gain. */
+VH_INLINE int32_t adm_restore(int32_t original, int32_t distorted)
 {
     const uint32_t agreeing = (original ^ distorted) < 0 ? 0 : adm_magnitude(distorted);
     const uint32_t ratio = adm_ratio(agreeing, adm_magnitude(original));
     /* ratio * original, rounded, in two halves that each fit 32 bits */
-    const int32_t restored = (int32_t)(ratio * (uint32_t)(original >> 15) +
-                                       ((ratio * (original & 0x7fff) + adm_half(15)) >> 15));
-    const uint32_t size = adm_magnitude(restored);
+    return (int32_t)(ratio * (uint32_t)(original >> 15) +
+                     ((ratio * (original & 0x7fff) + adm_half(15)) >> 15));
+}
+
+/* Where the details are aligned, more of the distorted one counts as restored. */
+VH_INLINE int32_t adm_enhance(int32_t restored, int32_t distorted, AdmGain gain, bool whole_gain)
+{
+    const uint32_t size = adm_magnitude(restored), most = adm_magnitude(distorted);
     uint32_t enhanced = VH_MIN(size, gain.saturating) * gain.whole;
     if (!whole_gain)
-        enhanced = (uint32_t)(int32_t)VH_MIN((int32_t)size * gain.limit, INT32_MAX);
-    enhanced = VH_MIN(enhanced, agreeing);
-    return aligned ? (int32_t)(original < 0 ? -enhanced : enhanced) : restored;
+        enhanced =
+            (uint32_t)(int32_t)VH_MIN(__builtin_fabs((double)restored) * gain.limit, INT32_MAX);
+    enhanced = VH_MIN(enhanced, most);
+    return (int32_t)(restored < 0 ? -enhanced : enhanced);
 }
 
 /*
@@ -181,7 +189,7 @@ VH_INLINE int32_t adm_restore(int32_t original, int32_t distorted, bool aligned,
  */
 enum { ADM_SMALL = 1 << 14 };
 
-/* adm_restore for a small original. `gain` is the whole limit where aligned, else 1. */
+/* Both steps for a small original. `gain` is the whole limit where aligned, else 1. */
 VH_INLINE int32_t adm_restore_small(int32_t original, int32_t distorted, int32_t gain)
 {
     const int32_t bound = original * gain;

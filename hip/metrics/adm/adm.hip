@@ -33,6 +33,13 @@ struct Part {
     Words around, here;
 };
 
+VH_DEVICE void enhance(const Detail &t, const AdmGain &gain, bool whole_gain, Detail &restored)
+{
+#pragma unroll
+    for (int band = 0; band < ADM_BANDS; band++)
+        restored[band] = adm_enhance(restored[band], t[band], gain, whole_gain);
+}
+
 template <bool FINE>
 VH_DEVICE void restore(const Detail &o, const Detail &t, const AdmGain &gain, Detail &restored)
 {
@@ -47,11 +54,15 @@ VH_DEVICE void restore(const Detail &o, const Detail &t, const AdmGain &gain, De
 #pragma unroll
         for (int band = 0; band < ADM_BANDS; band++)
             restored[band] = adm_restore_small(o[band], t[band], aligned ? (int)gain.whole : 1);
-    } else {
-#pragma unroll
-        for (int band = 0; band < ADM_BANDS; band++)
-            restored[band] = adm_restore(o[band], t[band], aligned, gain, gain.whole);
+        return;
     }
+#pragma unroll
+    for (int band = 0; band < ADM_BANDS; band++)
+        restored[band] = adm_restore(o[band], t[band]);
+    if (aligned && gain.whole)
+        enhance(t, gain, true, restored);
+    else if (__builtin_expect(aligned, false))
+        enhance(t, gain, false, restored);
 }
 
 /* Splits and weighs position i of the run. */

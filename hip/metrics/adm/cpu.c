@@ -89,7 +89,8 @@ VH_INLINE void transform(AdmSource source, const AdmArgs *args, const AdmWalk *w
         int32_t(*detail)[ADM_LINE] = lines->detail[picture];
         const int shift = args->format.across_shift;
         filter_across(fine, shift, walk->padded, &lines->low, lines->next, detail[ADM_VERTICAL]);
-        filter_across(fine, shift, walk->padded, &lines->high, detail[ADM_HORIZONTAL], detail[ADM_DIAGONAL]);
+        filter_across(fine, shift, walk->padded, &lines->high, detail[ADM_HORIZONTAL],
+                      detail[ADM_DIAGONAL]);
         if (!step->next[picture] || !adm_row_is_own(walk, y))
             continue;
         const ptrdiff_t at = (ptrdiff_t)y * step->next_stride + walk->left;
@@ -137,11 +138,14 @@ static bool restore_small(int32_t gain, int count, Lines *restrict lines)
 
 VH_INLINE void restore_any(AdmGain gain, bool whole_gain, int count, Lines *restrict lines)
 {
-    for (int band = 0; band < ADM_BANDS; band++)
-        for (int x = 0; x < count; x++)
-            lines->restored[band][x] = adm_restore(lines->detail[ADM_REFERENCE][band][x],
-                                                   lines->detail[ADM_DISTORTED][band][x],
-                                                   lines->angle[x], gain, whole_gain);
+    for (int band = 0; band < ADM_BANDS; band++) {
+        for (int x = 0; x < count; x++) {
+            const int32_t distorted = lines->detail[ADM_DISTORTED][band][x];
+            const int32_t plain = adm_restore(lines->detail[ADM_REFERENCE][band][x], distorted);
+            const int32_t enhanced = adm_enhance(plain, distorted, gain, whole_gain);
+            lines->restored[band][x] = lines->angle[x] ? enhanced : plain;
+        }
+    }
 }
 
 static void restore(bool fine, AdmGain gain, int count, Lines *restrict lines)

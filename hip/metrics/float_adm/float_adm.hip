@@ -31,6 +31,16 @@ using Sizes = Run[ADM_KINDS][ADM_BANDS];
 /* A spare run on each side is the neighbour of the first and the last. */
 using Around = Run[ADM_TILE_ROWS][ADM_TILE_RUNS + 2];
 
+VH_DEVICE void enhance(const Detail &t, const FloatAdmGain &gain, bool is_float, Detail &restored)
+{
+    if (!is_float)
+        asm volatile(""); /* or the compiler runs the doubles for every gain, to save a branch */
+#pragma unroll
+    for (int band = 0; band < ADM_BANDS; band++)
+        restored[band] =
+            float_adm_enhance(restored[band], t[band], {gain.limit, gain.narrow, is_float});
+}
+
 /* Splits and weighs position i of the run. */
 VH_DEVICE void decouple(const FloatAdmArgs &args, const Detail &o, const Detail &t, int i,
                         Sizes &sizes)
@@ -40,9 +50,10 @@ VH_DEVICE void decouple(const FloatAdmArgs &args, const Detail &o, const Detail 
     for (int band = 0; band < ADM_BANDS; band++)
         restored[band] = float_adm_restore(o[band], t[band], args.estimates);
     if (float_adm_aligned(o[ADM_HORIZONTAL], o[ADM_VERTICAL], t[ADM_HORIZONTAL], t[ADM_VERTICAL])) {
-#pragma unroll
-        for (int band = 0; band < ADM_BANDS; band++)
-            restored[band] = float_adm_enhance(restored[band], t[band], args.gain);
+        if (args.gain.is_float)
+            enhance(t, args.gain, true, restored);
+        else
+            enhance(t, args.gain, false, restored);
     }
 #pragma unroll
     for (int band = 0; band < ADM_BANDS; band++) {
@@ -177,6 +188,7 @@ VH_KERNEL(float_adm_sum, FloatAdmSumArgs, VH_ROW_SUM_THREADS)
         return blockIdx.y < 2 ? (blockIdx.y ? second : first) : (blockIdx.y == 2 ? third : fourth);
     };
     vh_sum_rows({pick(a.terms, b.terms, c.terms, d.terms), pick(a.width, b.width, c.width, d.width),
-                 pick(a.n_rows, b.n_rows, c.n_rows, d.n_rows), pick(a.stride, b.stride, c.stride, d.stride),
+                 pick(a.n_rows, b.n_rows, c.n_rows, d.n_rows),
+                 pick(a.stride, b.stride, c.stride, d.stride),
                  pick(a.sums, b.sums, c.sums, d.sums)});
 }
