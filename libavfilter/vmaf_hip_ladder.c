@@ -252,12 +252,16 @@ int ff_vmaf_hip_ladder_activate(VmafHipLadder *l)
 
     l->failure = run(l);
     for (int i = 0; l->failure && i < l->n_rungs; i++)
-        ff_vmaf_hip_rung_salvage(&l->rungs[i]);
+        if (!l->rungs[i].finished)
+            ff_vmaf_hip_rung_fail(&l->rungs[i], l->failure);
 
     /* An error ends the whole graph, so a verdict waits until the frames have been fetched. */
     if (!l->failure && l->last_output &&
         (ff_outlink_frame_wanted(l->last_output) || ff_outlink_get_status(l->last_output)))
         l->failure = l->verdict;
+    /* This can come from a lack of threads, but a caller would take it for "send more input". */
+    if (l->failure == AVERROR(EAGAIN))
+        l->failure = AVERROR_EXTERNAL;
     return l->failure;
 }
 

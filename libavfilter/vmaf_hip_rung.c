@@ -275,10 +275,11 @@ int ff_vmaf_hip_rung_deliver(VmafHipRung *rung)
     return 0;
 }
 
-void ff_vmaf_hip_rung_salvage(VmafHipRung *rung)
+void ff_vmaf_hip_rung_fail(VmafHipRung *rung, int error)
 {
     while (send_oldest(rung, true) > 0)
         ;
+    vmafhip_record_error(rung->scorer, av_err2str(error));
 }
 
 int ff_vmaf_hip_rung_held(const VmafHipRung *rung)

@@ -41,8 +41,8 @@ int ff_vmaf_hip_rung_step(VmafHipRung *rung);
 /* Sends the oldest held frame on if it is due. Returns 1 if it did, else 0. */
 int ff_vmaf_hip_rung_deliver(VmafHipRung *rung);
 
-/* After a failure: sends on the frames that can still get their scores. */
-void ff_vmaf_hip_rung_salvage(VmafHipRung *rung);
+/* Sends on the frames that can still get their scores, and marks the log as failed. */
+void ff_vmaf_hip_rung_fail(VmafHipRung *rung, int error);
 
 int ff_vmaf_hip_rung_held(const VmafHipRung *rung);
 
