@@ -27,7 +27,7 @@ VH_INLINE int hvs_weight_index(int coefficient)
 }
 
 /* A rotation as three shears. `sign` is its direction. */
-VH_INLINE void hvs_rotate(HvsPairs *a, HvsPairs *b, HvsValue sign, int16_t tangent, int16_t sine)
+VH_INLINE void hvs_rotate(HvsPairs *a, HvsPairs *b, int16_t sign, int16_t tangent, int16_t sine)
 {
     *a += sign * hvs_times_q15(*b, tangent);
     *b -= sign * hvs_times_q15(*a, sine);
@@ -79,7 +79,7 @@ VH_INLINE void hvs_texture_shares(const HvsPairs samples[HVS_TERMS], HvsFloats s
 
 #pragma unroll
     for (int picture = 0; picture < 2; picture++) {
-        HvsFloats means[4], whole = {0}, quarters[4] = {{0}}, within = {0};
+        HvsFloats means[4], whole = {0}, quarters[4] = {hvs_splat(0)}, within = {0};
         for (int q = 0; q < 4; q++)
             means[q] =
                 (hvs_picture(half_sums[0][q], picture) + hvs_picture(half_sums[1][q], picture)) /
@@ -113,7 +113,7 @@ VH_INLINE void hvs_transform(HvsPairs block[HVS_TERMS])
 VH_INLINE HvsFloats hvs_compare(const HvsPairs coefficients[HVS_TERMS], const HvsFloats shares[2],
                                 const HvsWeights *weights, HvsFloats errors[HVS_TERMS])
 {
-    HvsFloats energies[2] = {{0}};
+    HvsFloats energies[2] = {hvs_splat(0)};
 #pragma unroll
     for (int i = 0; i < HVS_TERMS; i++) {
         const HvsFloats first = hvs_picture(coefficients[i], 0),
@@ -131,7 +131,7 @@ VH_INLINE HvsFloats hvs_compare(const HvsPairs coefficients[HVS_TERMS], const Hv
 VH_INLINE HvsFloats hvs_terms(HvsPairs samples[HVS_TERMS], const HvsWeights *weights,
                               HvsFloats terms[HVS_TERMS])
 {
-    HvsFloats shares[2], errors[HVS_TERMS], unseen[HVS_WEIGHTS], sums[2] = {{0}};
+    HvsFloats shares[2], errors[HVS_TERMS], unseen[HVS_WEIGHTS], sums[2] = {hvs_splat(0)};
     hvs_texture_shares(samples, shares);
     hvs_transform(samples);
     const HvsFloats mask = hvs_compare(samples, shares, weights, errors);

@@ -1,17 +1,57 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* PSNR-HVS works on one 8x8 block a lane: several lanes on a CPU, one in a GPU thread. */
+/*
+ * PSNR-HVS works on one 8x8 block a lane: several lanes on a CPU, one in a GPU thread.
+ *
+ * HvsFloats holds a float in each lane. HvsPairs holds two integers in each: a value of the
+ * reference (picture 0) and one of the distorted picture.
+ */
 #ifndef VH_METRICS_PSNR_HVS_LANES_H
 #define VH_METRICS_PSNR_HVS_LANES_H
 
 #include "runtime/portable.h"
 
-#if defined(__AVX2__) && !defined(__cplusplus)
+enum { HVS_SIDE = 8, HVS_TERMS = HVS_SIDE * HVS_SIDE };
+
+#ifdef __cplusplus
+
+#define HVS_LANES 1
+typedef float HvsFloats;
+typedef int32_t HvsPairs __attribute__((vector_size(8)));
+
+VH_INLINE float hvs_lane(HvsFloats values, int)
+{
+    return values;
+}
+
+VH_INLINE HvsFloats hvs_picture(HvsPairs pairs, int picture)
+{
+    return (float)pairs[picture];
+}
+
+/* Times factor / 2^15, rounded half up. */
+VH_INLINE HvsPairs hvs_times_q15(HvsPairs values, int16_t factor)
+{
+    return (values * factor + (1 << 14)) >> 15;
+}
+
+/* `floor` is not negative. */
+VH_INLINE HvsFloats hvs_at_least(HvsFloats values, HvsFloats floor)
+{
+    return __builtin_fmaxf(values, floor);
+}
+
+VH_INLINE HvsFloats hvs_sqrt(HvsFloats values)
+{
+    return __builtin_sqrtf(values);
+}
+
+#else
+
+#ifdef __AVX2__
 #include <immintrin.h>
 #endif
 
-#if defined(__cplusplus)
-#define HVS_LANES 1
-#elif defined(__AVX512BW__)
+#if defined(__AVX512BW__)
 #define HVS_LANES 16
 #elif defined(__AVX2__)
 #define HVS_LANES 8
@@ -19,35 +59,21 @@
 #define HVS_LANES 4
 #endif
 
-/* A cast between these two keeps the bits. */
-typedef int32_t HvsInts __attribute__((vector_size(4 * HVS_LANES)));
+/* Casts between these keep the bits. Even at 12 bits the transform reaches only 32759. */
 typedef float HvsFloats __attribute__((vector_size(4 * HVS_LANES)));
+typedef int16_t HvsPairs __attribute__((vector_size(4 * HVS_LANES)));
+typedef int32_t HvsInts __attribute__((vector_size(4 * HVS_LANES)));
 
-/*
- * In each lane a value of the reference, then one of the distorted picture. Even at 12 bits the
- * transform stays within 16 (a white block reaches 32759), so a CPU does both pictures at once.
- */
-#if HVS_LANES == 1
-typedef int32_t HvsValue;
-#else
-typedef int16_t HvsValue;
-#endif
-typedef HvsValue HvsPairs __attribute__((vector_size(2 * sizeof(HvsValue) * HVS_LANES)));
-
-enum { HVS_SIDE = 8, HVS_TERMS = HVS_SIDE * HVS_SIDE };
-
-/* Picture 0 is the reference. */
-VH_INLINE HvsFloats hvs_picture(HvsPairs pairs, int picture)
+VH_INLINE float hvs_lane(HvsFloats values, int lane)
 {
-#if HVS_LANES == 1
-    const HvsInts values = {pairs[picture]};
-#else
-    const HvsInts values = (HvsInts)pairs << (picture ? 0 : 16) >> 16;
-#endif
-    return __builtin_convertvector(values, HvsFloats);
+    return values[lane];
 }
 
-/* Times factor / 2^15, rounded half up. */
+VH_INLINE HvsFloats hvs_picture(HvsPairs pairs, int picture)
+{
+    return __builtin_convertvector((HvsInts)pairs << (picture ? 0 : 16) >> 16, HvsFloats);
+}
+
 VH_INLINE HvsPairs hvs_times_q15(HvsPairs values, int16_t factor)
 {
 #if HVS_LANES == 16
@@ -61,13 +87,7 @@ VH_INLINE HvsPairs hvs_times_q15(HvsPairs values, int16_t factor)
 #endif
 }
 
-VH_INLINE HvsFloats hvs_splat(float value)
-{
-    const HvsFloats zeros = {0};
-    return zeros + value;
-}
-
-/* `floor` is not negative, so the bit patterns can be compared, which is cheaper. */
+/* Comparing the bit patterns spares the check for NaN. */
 VH_INLINE HvsFloats hvs_at_least(HvsFloats values, HvsFloats floor)
 {
     return (HvsFloats)__builtin_elementwise_max((HvsInts)values, (HvsInts)floor);
@@ -75,9 +95,15 @@ VH_INLINE HvsFloats hvs_at_least(HvsFloats values, HvsFloats floor)
 
 VH_INLINE HvsFloats hvs_sqrt(HvsFloats values)
 {
-    for (int lane = 0; lane < HVS_LANES; lane++)
-        values[lane] = __builtin_sqrtf(values[lane]);
-    return values;
+    return __builtin_elementwise_sqrt(values);
+}
+
+#endif
+
+VH_INLINE HvsFloats hvs_splat(float value)
+{
+    const HvsFloats zeros = {0};
+    return value - zeros;
 }
 
 #endif

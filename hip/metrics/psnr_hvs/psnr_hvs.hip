@@ -35,7 +35,7 @@ VH_DEVICE void load_block(VhPlane reference, VhPlane distorted, int x, int y, Hv
 }
 
 /* A block beyond the plane's last is compared with itself: its zeros change no sum. */
-VH_DEVICE float compute_terms(const HvsTermsArgs &args, int block, HvsFloats *terms)
+VH_DEVICE float compute_terms(const HvsTermsArgs &args, int block, float *terms)
 {
     const VhPlane reference = vh_plane_of(args.reference, blockIdx.y);
     const int columns = hvs_blocks_along(reference.width);
@@ -49,7 +49,7 @@ VH_DEVICE float compute_terms(const HvsTermsArgs &args, int block, HvsFloats *te
         load_block<uint16_t>(reference, distorted, x, y, samples);
     else
         load_block<uint8_t>(reference, distorted, x, y, samples);
-    return hvs_terms(samples, &args.weights[blockIdx.y], terms)[0];
+    return hvs_terms(samples, &args.weights[blockIdx.y], terms);
 }
 
 VH_KERNEL(psnr_hvs_terms, HvsTermsArgs, HVS_TERMS_THREADS)
@@ -58,7 +58,7 @@ VH_KERNEL(psnr_hvs_terms, HvsTermsArgs, HVS_TERMS_THREADS)
     const unsigned block = blockIdx.x * HVS_TERMS_THREADS + threadIdx.x;
     if (block >= pass_blocks)
         return;
-    HvsFloats terms[HVS_TERMS];
+    float terms[HVS_TERMS];
     const float rough_sum = compute_terms(args, (int)(args.pass * pass_blocks + block), terms);
 
     const unsigned slot = plane_first_run(args.sum) * HVS_RUN_BLOCKS + block;
@@ -66,20 +66,20 @@ VH_KERNEL(psnr_hvs_terms, HvsTermsArgs, HVS_TERMS_THREADS)
 #pragma unroll
     for (int i = 0; i < HVS_TERMS; i += HVS_QUAD)
         *(Quad *)run.at[i / HVS_QUAD][slot % HVS_RUN_BLOCKS] = {
-            {terms[i][0], terms[i + 1][0], terms[i + 2][0], terms[i + 3][0]}};
+            {terms[i], terms[i + 1], terms[i + 2], terms[i + 3]}};
     const float estimate = vh_group_sum(rough_sum);
     if (vh_group_lane() == 0)
         args.sum.estimates[slot / HVS_ESTIMATE_BLOCKS] = estimate;
 }
 
-VH_DEVICE void load_terms(const HvsRunTerms &run, HvsFloats *terms)
+VH_DEVICE void load_terms(const HvsRunTerms &run, float *terms)
 {
 #pragma unroll
     for (int i = 0; i < HVS_TERMS; i += HVS_QUAD) {
         const Quad quad = *(const Quad *)run.at[i / HVS_QUAD][threadIdx.x];
 #pragma unroll
         for (int j = 0; j < HVS_QUAD; j++)
-            terms[i + j] = HvsFloats{quad.at[j]};
+            terms[i + j] = quad.at[j];
     }
 }
 
@@ -120,7 +120,7 @@ VH_KERNEL(psnr_hvs_forecast, HvsSumArgs, HVS_RUN_BLOCKS)
     if (blockIdx.x >= plane_runs(args))
         return;
     const unsigned run = plane_first_run(args) + blockIdx.x;
-    HvsFloats terms[HVS_TERMS];
+    float terms[HVS_TERMS];
     load_terms(args.terms[run], terms);
     HvsForecast forecast = hvs_forecast(estimate_before_run(args));
     HvsRise rises[HVS_CANDIDATES][HVS_LANES];
@@ -176,7 +176,7 @@ VH_DEVICE Stop climb(uint32_t sum, HvsRise rise)
 VH_DEVICE uint32_t add_run(uint32_t sum, const HvsRunTerms &run)
 {
     __shared__ uint32_t beyond;
-    HvsFloats terms[HVS_TERMS];
+    float terms[HVS_TERMS];
     load_terms(run, terms);
     for (unsigned next = 0;;) {
         HvsRise rise[1][HVS_LANES];

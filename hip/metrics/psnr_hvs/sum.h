@@ -60,7 +60,7 @@ VH_INLINE void hvs_measure(const HvsFloats terms[HVS_TERMS], uint32_t binade, in
     HvsFloats even[HVS_CANDIDATES], odd[HVS_CANDIDATES];
     for (int c = 0; c < count; c++) {
         even[c] = hvs_splat(vh_bits_float((binade + c) << HVS_MANTISSA_BITS));
-        odd[c] = (HvsFloats)((HvsInts)even[c] + 1);
+        odd[c] = hvs_splat(vh_bits_float(((binade + c) << HVS_MANTISSA_BITS) + 1));
     }
 #pragma unroll
     for (int i = 0; i < HVS_TERMS; i++) {
@@ -72,8 +72,8 @@ VH_INLINE void hvs_measure(const HvsFloats terms[HVS_TERMS], uint32_t binade, in
     for (int c = 0; c < count; c++) {
         const uint32_t lowest = (binade + c) << HVS_MANTISSA_BITS;
         for (int lane = 0; lane < HVS_LANES; lane++)
-            rises[c][lane] = hvs_rise(vh_float_bits(even[c][lane]) - lowest,
-                                      vh_float_bits(odd[c][lane]) - lowest - 1);
+            rises[c][lane] = hvs_rise(vh_float_bits(hvs_lane(even[c], lane)) - lowest,
+                                      vh_float_bits(hvs_lane(odd[c], lane)) - lowest - 1);
     }
 }
 
@@ -83,7 +83,7 @@ VH_INLINE uint32_t hvs_add_in_order(uint32_t sum, const HvsFloats terms[HVS_TERM
     float value = vh_bits_float(sum);
 #pragma unroll
     for (int i = 0; i < HVS_TERMS; i++)
-        value += terms[i][lane];
+        value += hvs_lane(terms[i], lane);
     return vh_float_bits(value);
 }
 
