@@ -17,7 +17,7 @@ static inline size_t vh_decimate_local_size(int input_width, int n_taps)
     return (size_t)(n_taps + 2) * vh_float_stride(input_width + 2 * VH_MAX_TAPS) * sizeof(float);
 }
 
-/* The metric's .hip file must include decimate_kernel.h. */
+/* The metric's module needs a kernel `decimate` that calls vh_decimate. */
 static inline void vh_decimate_gpu(const VhJob *job, const VhDecimation *work)
 {
     const int block_width = vh_decimate_block_width(work);

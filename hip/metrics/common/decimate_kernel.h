@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The kernel of decimate.h. A metric's module gets it by including this. */
+/* The GPU side of decimate.h. */
 #ifndef VH_METRICS_COMMON_DECIMATE_KERNEL_H
 #define VH_METRICS_COMMON_DECIMATE_KERNEL_H
 
@@ -35,23 +35,24 @@ VH_DEVICE float vh_decimate_any_column(const VhDecimation &work, VhFloatSource s
     return sum;
 }
 
-/* A block makes part of row blockIdx.y from source blockIdx.z. */
-VH_KERNEL(decimate, VhDecimation, VH_DECIMATE_THREADS)
+/* The body of a module's kernel `decimate`. A block makes part of row blockIdx.y from source
+ * blockIdx.z. */
+VH_DEVICE void vh_decimate(const VhDecimation work)
 {
     __shared__ float columns[VH_DECIMATE_THREADS];
     const int thread = (int)threadIdx.x, y = (int)blockIdx.y;
-    const int pitch = vh_decimate_pitch(&args), block_width = vh_decimate_block_width(&args);
+    const int pitch = vh_decimate_pitch(&work), block_width = vh_decimate_block_width(&work);
     const int left = (int)blockIdx.x * block_width;
-    const int n_outputs = VH_MIN(block_width, args.width - left);
+    const int n_outputs = VH_MIN(block_width, work.width - left);
 
-    if (thread < (n_outputs - 1) * pitch + args.n_taps) {
-        const int x = (left + thread / pitch) * args.step + thread % pitch - args.n_taps / 2;
-        columns[thread] = vh_decimate_any_column(args, vh_decimate_source(args, blockIdx.z), x, y);
+    if (thread < (n_outputs - 1) * pitch + work.n_taps) {
+        const int x = (left + thread / pitch) * work.step + thread % pitch - work.n_taps / 2;
+        columns[thread] = vh_decimate_any_column(work, vh_decimate_source(work, blockIdx.z), x, y);
     }
     __syncthreads();
     if (thread < n_outputs)
-        vh_decimated_row(&args, (int)blockIdx.z, y)[left + thread] =
-            vh_filter_at(columns + (ptrdiff_t)thread * pitch, 1, args.taps, args.n_taps);
+        vh_decimated_row(&work, (int)blockIdx.z, y)[left + thread] =
+            vh_filter_at(columns + (ptrdiff_t)thread * pitch, 1, work.taps, work.n_taps);
 }
 
 #endif

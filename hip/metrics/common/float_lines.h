@@ -72,16 +72,16 @@ VH_INLINE void vh_filter_lines(float *restrict out, const float *const *lines, i
     for (; x + RUN <= width; x += RUN) {
         VhFloats sums[VECTORS];
         for (int v = 0; v < VECTORS; v++)
-            sums[v] = taps[0] * ((const VhFloats *)(lines[0] + x))[v];
-        for (int k = 1; k < n_taps; k++)
+            sums[v] = -(VhFloats){0}; /* adding to -0 compiles to nothing */
+        for (int k = 0; k < n_taps; k++)
             for (int v = 0; v < VECTORS; v++)
                 sums[v] += taps[k] * ((const VhFloats *)(lines[k] + x))[v];
         for (int v = 0; v < VECTORS; v++)
             ((VhFloats *)(out + x))[v] = sums[v];
     }
     for (; x < width; x++) {
-        float sum = taps[0] * lines[0][x];
-        for (int k = 1; k < n_taps; k++)
+        float sum = -0.F;
+        for (int k = 0; k < n_taps; k++)
             sum += taps[k] * lines[k][x];
         out[x] = sum;
     }

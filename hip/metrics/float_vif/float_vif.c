@@ -52,26 +52,27 @@ FloatVifNoise vh_float_vif_noise(double variance)
     };
 }
 
+typedef struct Keys {
+    const char *score, *kept, *whole;
+} Keys;
+#define KEYS(suffix) {"vif" suffix, "vif_num" suffix, "vif_den" suffix}
+
 static void add_outputs(const FloatVifState *s, VhNeeds *needs)
 {
-    static const char *const keys[] = {"vif_scale0", "vif_scale1", "vif_scale2", "vif_scale3"};
-    static const char *const debug_keys[] = {
-        "vif",
-        "vif_num",
-        "vif_den",
-        "vif_num_scale0",
-        "vif_den_scale0",
-        "vif_num_scale1",
-        "vif_den_scale1",
-        "vif_num_scale2",
-        "vif_den_scale2",
-        "vif_num_scale3",
-        "vif_den_scale3",
-    };
+    static const Keys all = KEYS("");
+    static const Keys scales[] = {KEYS("_scale0"), KEYS("_scale1"), KEYS("_scale2"),
+                                  KEYS("_scale3")};
     for (int i = 0; i < FLOAT_VIF_SCALES; i++)
-        vh_add_output(needs, keys[i], features[i], 0);
-    for (size_t i = 0; s->debug && i < VH_COUNT(debug_keys); i++)
-        vh_add_output(needs, debug_keys[i], NULL, 0);
+        vh_add_output(needs, scales[i].score, features[i], 0);
+    if (!s->debug)
+        return;
+    vh_add_output(needs, all.score, NULL, 0);
+    vh_add_output(needs, all.kept, NULL, 0);
+    vh_add_output(needs, all.whole, NULL, 0);
+    for (int i = 0; i < FLOAT_VIF_SCALES; i++) {
+        vh_add_output(needs, scales[i].kept, NULL, 0);
+        vh_add_output(needs, scales[i].whole, NULL, 0);
+    }
 }
 
 static size_t level_floats(FloatVifLevel level)

@@ -122,3 +122,8 @@ VH_KERNEL(resize, FloatVifResize, FLOAT_VIF_THREADS)
     if (x < args.resampler.width)
         float_vif_resize_at(&args, x, (int)blockIdx.y);
 }
+
+VH_KERNEL(decimate, VhDecimation, VH_DECIMATE_THREADS)
+{
+    vh_decimate(args);
+}
