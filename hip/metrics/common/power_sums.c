@@ -5,7 +5,9 @@
 
 void vh_power_setup(VhPowerState *s, int n_sums, const VhGeometry *geometry, VhNeeds *needs)
 {
-    *s = (VhPowerState){geometry->depth, n_sums, (double)geometry->width[0] * geometry->height[0]};
+    s->depth = geometry->depth;
+    s->n_sums = n_sums;
+    s->n_samples = (double)geometry->width[0] * geometry->height[0];
     needs->reference_planes = needs->distorted_planes = VH_LUMA;
     needs->results_size = n_sums * sizeof(uint64_t);
 }
@@ -15,8 +17,7 @@ void vh_power_gpu(const void *state, const VhJob *job)
     const VhPowerState *s = state;
     const VhPowerSums args = {job->reference[0].plane[0], job->distorted[0].plane[0], job->results};
     const VhDim grid = {VH_DIV_UP(args.reference.height, VH_POWER_BLOCK_ROWS), 1, 1};
-    vh_launch(job, s->depth > 8 ? "powers_16" : "powers_8", grid, (VhDim){VH_POWER_THREADS, 1, 1},
-              &args, sizeof args);
+    vh_launch(job, s->kernel, grid, (VhDim){VH_POWER_THREADS, 1, 1}, &args, sizeof args);
 }
 
 double vh_power_mean(const VhPowerState *s, uint64_t sum, int power)

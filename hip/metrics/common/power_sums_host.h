@@ -9,12 +9,12 @@
 typedef struct VhPowerState {
     int depth, n_sums;
     double n_samples;
+    const char *kernel; /* the metric sets this */
 } VhPowerState;
 
 void vh_power_setup(VhPowerState *s, int n_sums, const VhGeometry *geometry, VhNeeds *needs);
 
 VH_CPU_DECLARE(VhRun, vh_power_cpu);
-/* Launches the module's `powers_8` or `powers_16`. */
 VhRun vh_power_gpu;
 
 /* The mean of a sum of first or second powers, on the 8-bit scale. */

@@ -25,7 +25,7 @@ static void launch_terms(const VhJob *job, const void *state, VhTermBand band)
     args.band = band;
     const VhDim grid = {VH_DIV_UP(band.width, ANSNR_BLOCK_WIDTH),
                         VH_DIV_UP(band.bottom - band.top, ANSNR_BLOCK_ROWS), 1};
-    vh_launch(job, "terms", grid, (VhDim){ANSNR_THREADS, 1, 1}, &args, sizeof args);
+    vh_launch(job, "energies", grid, (VhDim){ANSNR_THREADS, 1, 1}, &args, sizeof args);
 }
 
 static void run_gpu(const void *state, const VhJob *job)

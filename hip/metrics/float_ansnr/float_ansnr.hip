@@ -3,7 +3,7 @@
 #include "metrics/common/row_sums_kernel.h"
 #include "metrics/float_ansnr/float_ansnr.h"
 
-VH_KERNEL(terms, AnsnrArgs, ANSNR_THREADS)
+VH_KERNEL(energies, AnsnrArgs, ANSNR_THREADS)
 {
     constexpr int TILE_ROWS = ANSNR_BLOCK_ROWS + 2 * ANSNR_RADIUS;
     __shared__ float tiles[2][TILE_ROWS * ANSNR_THREADS];

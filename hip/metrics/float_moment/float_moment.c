@@ -12,7 +12,9 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
         [VH_SUM_DIS_SQUARED] = "float_moment_dis2nd",
     };
     (void)messages;
-    vh_power_setup(state, VH_POWER_SUMS, geometry, needs);
+    VhPowerState *s = state;
+    s->kernel = geometry->depth > 8 ? "moments_16" : "moments_8";
+    vh_power_setup(s, VH_POWER_SUMS, geometry, needs);
     for (int i = 0; i < VH_POWER_SUMS; i++)
         vh_add_output(needs, keys[i], NULL, 0);
     return 0;

@@ -7,7 +7,9 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                  const VmafHipMessages *messages)
 {
     (void)messages;
-    vh_power_setup(state, 1, geometry, needs);
+    VhPowerState *s = state;
+    s->kernel = geometry->depth > 8 ? "squared_error_16" : "squared_error_8";
+    vh_power_setup(s, 1, geometry, needs);
     vh_add_output(needs, "float_psnr", "float_psnr", 0);
     return 0;
 }

@@ -196,7 +196,8 @@ static void launch_terms(const VhJob *job, const void *context, VhTermBand band)
     const int block_width = float_vif_block_width(args.n_taps);
     const VhDim grid = {VH_DIV_UP(band.width, block_width),
                         VH_DIV_UP(band.bottom - band.top, FLOAT_VIF_RUN), 1};
-    const char *kernel = args.n_taps == 17 ? "terms_17" : (args.n_taps == 9 ? "terms_9" : "terms");
+    const char *kernel =
+        args.n_taps == 17 ? "information_17" : (args.n_taps == 9 ? "information_9" : "information");
     vh_launch(job, kernel, grid, (VhDim){FLOAT_VIF_THREADS, 1, 1}, &args, sizeof args);
 }
 

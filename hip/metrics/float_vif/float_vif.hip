@@ -96,17 +96,17 @@ template <int TAPS> VH_DEVICE void write_terms(const FloatVifScale scale)
     store_terms(scale, run, left + first, top + row);
 }
 
-VH_KERNEL(terms_17, FloatVifScale, FLOAT_VIF_THREADS)
+VH_KERNEL(information_17, FloatVifScale, FLOAT_VIF_THREADS)
 {
     write_terms<17>(args);
 }
 
-VH_KERNEL(terms_9, FloatVifScale, FLOAT_VIF_THREADS)
+VH_KERNEL(information_9, FloatVifScale, FLOAT_VIF_THREADS)
 {
     write_terms<9>(args);
 }
 
-VH_KERNEL(terms, FloatVifScale, FLOAT_VIF_THREADS)
+VH_KERNEL(information, FloatVifScale, FLOAT_VIF_THREADS)
 {
     write_terms<0>(args);
 }

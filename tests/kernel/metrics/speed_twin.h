@@ -1,48 +1,54 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * SpEED for the twins. The linear algebra is in doubles and by another method, Jacobi's, so it
- * agrees with the product only as far as the product's floats go.
+ * SpEED for the twins. The covariance is close to singular, so it and the solving round as in
+ * libvmaf. The eigenvalues and the entropies are in doubles, which is what the tolerance is for.
  */
 #ifndef TESTS_KERNEL_SPEED_TWIN_H
 #define TESTS_KERNEL_SPEED_TWIN_H
 
 #include "kernel/metrics/float_image.h"
 
-#define SPEED_TOLERANCE 1e-4
+#define SPEED_TOLERANCE 1e-3
 
 enum { SIDE = 5, DIMENSIONS = SIDE * SIDE };
 
-typedef double Square[DIMENSIONS][DIMENSIONS];
+typedef struct Square {
+    float at[DIMENSIONS][DIMENSIONS];
+} Square;
 
-/* A plane's detail, and the principal axes of its 5x5 patches. */
+/* A plane's detail, and the statistics of its 5x5 patches. */
 typedef struct Patches {
     Image detail;
-    Square spread; /* the covariance; then diagonal */
-    Square axes;   /* as columns */
+    double eigenvalues[DIMENSIONS];
+    Square orthogonal, upper; /* orthogonal * covariance = upper */
 } Patches;
 
-static inline double patch_at(Image image, int x, int y, int element)
+static inline float patch_at(Image image, int x, int y, int element)
 {
     return *pixel(image, x + element % SIDE, y + element / SIDE);
 }
 
-static inline void measure_spread(Patches *patches)
+static inline Square covariance_of(Image detail)
 {
-    const int across = patches->detail.width / SIDE * SIDE - SIDE + 1;
-    const int count = across * (patches->detail.height / SIDE * SIDE - SIDE + 1);
-    double mean[DIMENSIONS] = {0}, patch[DIMENSIONS];
-    for (int n = 0; n < count; n++) {
-        for (int i = 0; i < DIMENSIONS; i++) {
-            patch[i] = patch_at(patches->detail, n % across, n / across, i);
-            mean[i] += patch[i] / count;
-        }
+    const int across = detail.width / SIDE * SIDE - SIDE + 1;
+    const int count = across * (detail.height / SIDE * SIDE - SIDE + 1);
+    float totals[DIMENSIONS] = {0};
+    for (int n = 0; n < count; n++)
         for (int i = 0; i < DIMENSIONS; i++)
-            for (int j = 0; j < DIMENSIONS; j++)
-                patches->spread[i][j] += patch[i] * patch[j];
+            totals[i] += patch_at(detail, n % across, n / across, i);
+
+    double products[DIMENSIONS * DIMENSIONS] = {0}, centred[DIMENSIONS];
+    for (int n = 0; n < count; n++) {
+        for (int i = 0; i < DIMENSIONS; i++)
+            centred[i] =
+                (double)patch_at(detail, n % across, n / across, i) - totals[i] / (float)count;
+        for (int i = 0; i < DIMENSIONS * DIMENSIONS; i++)
+            products[i] += centred[i / DIMENSIONS] * centred[i % DIMENSIONS];
     }
-    for (int i = 0; i < DIMENSIONS; i++)
-        for (int j = 0; j < DIMENSIONS; j++)
-            patches->spread[i][j] = patches->spread[i][j] / count - mean[i] * mean[j];
+    Square covariance;
+    for (int i = 0; i < DIMENSIONS * DIMENSIONS; i++)
+        covariance.at[i / DIMENSIONS][i % DIMENSIONS] = (float)(products[i] / count);
+    return covariance;
 }
 
 static inline void turn(double *a, double *b, double cosine, double sine)
@@ -52,10 +58,12 @@ static inline void turn(double *a, double *b, double cosine, double sine)
     *a = turned_a;
 }
 
-static inline void diagonalise(Square m, Square axes)
+static inline void jacobi_eigenvalues(double eigenvalues[DIMENSIONS], const Square *matrix)
 {
+    double m[DIMENSIONS][DIMENSIONS];
     for (int i = 0; i < DIMENSIONS; i++)
-        axes[i][i] = 1;
+        for (int j = 0; j < DIMENSIONS; j++)
+            m[i][j] = matrix->at[i][j];
     for (int step = 0; step < 8 * DIMENSIONS * DIMENSIONS; step++) {
         const int p = step / DIMENSIONS % DIMENSIONS, q = step % DIMENSIONS;
         if (p >= q || fabs(m[p][q]) < 1e-14)
@@ -64,11 +72,52 @@ static inline void diagonalise(Square m, Square axes)
         const double cosine = cos(angle), sine = sin(angle);
         for (int k = 0; k < DIMENSIONS; k++)
             turn(&m[p][k], &m[q][k], cosine, sine);
-        for (int k = 0; k < DIMENSIONS; k++) {
+        for (int k = 0; k < DIMENSIONS; k++)
             turn(&m[k][p], &m[k][q], cosine, sine);
-            turn(&axes[k][p], &axes[k][q], cosine, sine);
-        }
     }
+    for (int i = 0; i < DIMENSIONS; i++)
+        eigenvalues[i] = m[i][i];
+}
+
+static inline float dot(const float a[DIMENSIONS], const float b[DIMENSIONS])
+{
+    float sum = 0;
+    for (int i = 0; i < DIMENSIONS; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+static inline Square times(const Square *left, const Square *right)
+{
+    Square product;
+    for (int j = 0; j < DIMENSIONS; j++) {
+        float column[DIMENSIONS];
+        for (int i = 0; i < DIMENSIONS; i++)
+            column[i] = right->at[i][j];
+        for (int i = 0; i < DIMENSIONS; i++)
+            product.at[i][j] = dot(left->at[i], column);
+    }
+    return product;
+}
+
+/* QR by Householder's reflections. */
+static inline void triangulate(Patches *patches, const Square *covariance)
+{
+    Square rest = *covariance;
+    for (int k = 0; k < DIMENSIONS - 1; k++) {
+        float axis[DIMENSIONS];
+        for (int i = 0; i < DIMENSIONS; i++)
+            axis[i] = i < k ? 0 : rest.at[i][k];
+        axis[k] += sqrtf(dot(axis, axis));
+        const float norm = sqrtf(dot(axis, axis));
+        Square mirror;
+        for (int i = 0; i < DIMENSIONS; i++)
+            for (int j = 0; j < DIMENSIONS; j++)
+                mirror.at[i][j] = (float)(i == j) - 2 * (axis[i] / norm) * (axis[j] / norm);
+        rest = times(&mirror, &rest);
+        patches->orthogonal = k ? times(&mirror, &patches->orthogonal) : mirror;
+    }
+    patches->upper = times(&patches->orthogonal, covariance);
 }
 
 /* Takes the image over. False if its patches do not span all 25 dimensions. */
@@ -85,23 +134,29 @@ static inline bool analyse(Patches *patches, Image image, const TwinClip *clip)
     free(mean.data);
 
     *patches = (Patches){.detail = image};
-    measure_spread(patches);
-    diagonalise(patches->spread, patches->axes);
-    bool spans = true;
+    const Square covariance = covariance_of(image);
+    jacobi_eigenvalues(patches->eigenvalues, &covariance);
     for (int i = 0; i < DIMENSIONS; i++)
-        spans &= patches->spread[i][i] >= 1e-6;
-    return spans;
+        if (patches->eigenvalues[i] < 1e-6)
+            return false;
+    triangulate(patches, &covariance);
+    return true;
 }
 
+/* block' inverse(covariance) block / 25 */
 static inline double block_variance(const Patches *patches, int x, int y)
 {
-    double variance = 0;
-    for (int axis = 0; axis < DIMENSIONS; axis++) {
-        double along = 0;
-        for (int i = 0; i < DIMENSIONS; i++)
-            along += patch_at(patches->detail, x, y, i) * patches->axes[i][axis];
-        variance += along * along / patches->spread[axis][axis] / DIMENSIONS;
+    float block[DIMENSIONS], solved[DIMENSIONS], variance = 0;
+    for (int i = 0; i < DIMENSIONS; i++)
+        block[i] = patch_at(patches->detail, x, y, i);
+    for (int i = DIMENSIONS - 1; i >= 0; i--) {
+        solved[i] = dot(patches->orthogonal.at[i], block);
+        for (int j = i + 1; j < DIMENSIONS; j++)
+            solved[i] -= patches->upper.at[i][j] * solved[j];
+        solved[i] /= patches->upper.at[i][i];
     }
+    for (int i = 0; i < DIMENSIONS; i++)
+        variance += block[i] * solved[i] / DIMENSIONS;
     return variance;
 }
 
@@ -112,8 +167,8 @@ static inline double block_difference(const Patches pair[2], int x, int y, const
     const double r = block_variance(&pair[0], x, y), d = block_variance(&pair[1], x, y);
     double ref = 0, dis = 0;
     for (int axis = 0; axis < DIMENSIONS; axis++) {
-        ref += log2(2 * M_PI * M_E * (r * pair[0].spread[axis][axis] + noise));
-        dis += log2(2 * M_PI * M_E * (d * pair[1].spread[axis][axis] + noise));
+        ref += log2(2 * M_PI * M_E * (r * pair[0].eigenvalues[axis] + noise));
+        dis += log2(2 * M_PI * M_E * (d * pair[1].eigenvalues[axis] + noise));
     }
     if (fmax(ref, dis) < DIMENSIONS * log2(2 * M_PI * M_E * least))
         return 0;
