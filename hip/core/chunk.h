@@ -27,13 +27,15 @@ typedef struct VhChunk {
     VhChunkRun run;
     json_t *document; /* without its frames, which are in the table */
     json_t *settings, *totals;
-    const char *pool;
+    const char *pool, *backend, *device;
     VhTable table;
 } VhChunk;
 
 /* The chunk starts as zeros, and needs vh_chunk_free in any case. `path` must outlive it. */
 int vh_chunk_parse(VhChunk *chunk, const char *text, size_t size, const char *path,
                    const VmafHipMessages *messages);
+
+int vh_chunk_add_columns(const VhChunk *chunk, VhTable *table, const VmafHipMessages *messages);
 
 /* Gives an empty plan the chunk's geometry, and those of its features that have totals. */
 int vh_chunk_restore_plan(const VhChunk *chunk, VhPlan *plan);

@@ -137,21 +137,12 @@ static void check_training(VhPlan *plan, const VhPlannedModel *planned, bool hdr
 
 static int add_guard(VhPlan *plan)
 {
-    const VhMetric *const *metric = vh_metrics;
-    while (*metric && strcmp((*metric)->name, "thumbnail") != 0)
-        metric++;
-    if (!*metric)
-        return 0;
-    const int status = vh_plan_add_feature(plan, *metric, NULL, false, &plan->thumbnails);
+    const int status =
+        vh_plan_add_feature(plan, vh_metric_named("thumbnail"), NULL, false, &plan->thumbnails);
     if (status < 0)
         return status;
     plan->thumbnails->required = true;
     return set_up(plan, plan->thumbnails);
-}
-
-static int larger(int a, int b)
-{
-    return a > b ? a : b;
 }
 
 static int list_instances(VhPlan *plan)
@@ -166,10 +157,10 @@ static int list_instances(VhPlan *plan)
         plan->instances[feature->index] = feature->instance;
         if (feature == plan->thumbnails)
             continue;
-        const int history = larger(needs->reference_history, needs->distorted_history);
-        plan->look_back = larger(plan->look_back, needs->look_back);
-        plan->look_ahead = larger(plan->look_ahead, needs->look_ahead);
-        plan->margin_before = larger(plan->margin_before, needs->look_back + history);
+        const int history = VH_MAX(needs->reference_history, needs->distorted_history);
+        plan->look_back = VH_MAX(plan->look_back, needs->look_back);
+        plan->look_ahead = VH_MAX(plan->look_ahead, needs->look_ahead);
+        plan->margin_before = VH_MAX(plan->margin_before, needs->look_back + history);
     }
     return 0;
 }

@@ -301,12 +301,8 @@ int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)
 
 int vmafhip_annotate(VmafHip *s, const char *key, double value)
 {
-    static const char *const taken[] = {
-        "",       "version",        "fps",    "backend",          "device", "chunk",
-        "frames", "pooled_metrics", "errors", "aggregate_metrics"};
-    for (size_t i = 0; i < sizeof taken / sizeof *taken; i++)
-        if (!strcmp(key, taken[i]))
-            return vh_fail(&s->trap.user, -EINVAL, "'%s' cannot name an annotation", key);
+    if (!vh_can_name_note(key))
+        return vh_fail(&s->trap.user, -EINVAL, "'%s' cannot name an annotation", key);
     if (vh_values_set(&s->outcome.log.notes, key, value) < 0)
         return vh_out_of_memory(&s->trap.messages);
     return 0;

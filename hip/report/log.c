@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <string.h>
+
 #include "report/writer.h"
 
 enum { WRITE_SIZE = 1 << 16 };
@@ -13,6 +15,18 @@ static const VhWriter *const writers[VH_LOG_FORMATS] = {
     [VH_LOG_CSV] = &vh_csv_writer,     [VH_LOG_SUB] = &vh_sub_writer,
     [VH_LOG_JSONL] = &vh_jsonl_writer, [VH_LOG_CHUNK] = &vh_json_writer,
 };
+
+bool vh_can_name_note(const char *name)
+{
+    static const char *const taken[] = {
+        "version",           "fps",    "backend", "device", "chunk", "frames", "pooled_metrics",
+        "aggregate_metrics", "errors",
+    };
+    for (size_t i = 0; i < sizeof taken / sizeof *taken; i++)
+        if (!strcmp(name, taken[i]))
+            return false;
+    return *name != '\0';
+}
 
 static int drain(VhText *out, VhOutputFile *file)
 {

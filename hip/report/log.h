@@ -49,6 +49,9 @@ typedef struct VhLog {
     const char *chunk;    /* VH_LOG_CHUNK: the JSON value of the member "chunk" */
 } VhLog;
 
+/* False for the names that the logs themselves have at their top level. */
+bool vh_can_name_note(const char *name);
+
 /* Writes and closes the file. For jsonl, whose frames are there already, it adds only errors. */
 int vh_log_write(const VhLog *log, VhOutputFile *file);
 

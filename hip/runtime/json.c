@@ -9,14 +9,14 @@
 /*
  * When its token buffer cannot grow, Jansson 2.14 drops the character and goes on: a model would
  * lose a digit, and a number trips an assertion. So we watch its allocations during a parse. The
- * first that fails gets a spare block if that is enough, and all later ones fail, which Jansson
- * handles.
+ * first that fails gets a spare block if that is enough. Once one has to be refused, so are all
+ * later ones, which Jansson handles.
  */
 enum { SPARE_SIZE = 256 };
 
 typedef struct Watch {
     void *spare;
-    bool failed;
+    bool failed, refused;
 } Watch;
 
 static pthread_mutex_t allocator_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -25,7 +25,7 @@ static _Thread_local Watch *watch;
 
 static void *watched_malloc(size_t size)
 {
-    if (watch && watch->failed)
+    if (watch && watch->refused)
         return NULL;
     void *block = usual_malloc(size);
     if (block || !watch)
@@ -35,6 +35,7 @@ static void *watched_malloc(size_t size)
         block = watch->spare;
         watch->spare = NULL;
     }
+    watch->refused = !block;
     return block;
 }
 
@@ -46,7 +47,7 @@ static int parse_utf8(json_t **document, const char *text, size_t size, json_err
     json_get_alloc_funcs(&allocate, &release);
     usual_malloc = allocate;
     Watch own = {.spare = allocate(SPARE_SIZE)};
-    own.failed = !own.spare;
+    own.failed = own.refused = !own.spare;
     watch = &own;
     json_set_alloc_funcs(watched_malloc, release);
     *document = json_loadb(text, size, JSON_DECODE_INT_AS_REAL, error);
