@@ -46,7 +46,7 @@ static float next_term(Sequence sequence, float sum, uint64_t *seed)
 static float *term_at(int run, int index)
 {
     const int term = index % HVS_TERMS;
-    return &given.terms[run].at[term / HVS_QUAD][index / HVS_TERMS][term % HVS_QUAD];
+    return (float *)&given.terms[run].at[term / HVS_QUAD][index / HVS_TERMS] + term % HVS_QUAD;
 }
 
 /* Returns the serial sum of the runs, gone through once for each pass. */

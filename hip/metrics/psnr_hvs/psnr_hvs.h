@@ -14,9 +14,11 @@ enum {
     HVS_QUAD = 4,
 };
 
+typedef float HvsQuad __attribute__((vector_size(HVS_QUAD * sizeof(float))));
+
 /* Laid out so that neighbouring threads move neighbouring quads of terms. */
 typedef struct HvsRunTerms {
-    float at[HVS_TERMS / HVS_QUAD][HVS_RUN_BLOCKS][HVS_QUAD];
+    HvsQuad at[HVS_TERMS / HVS_QUAD][HVS_RUN_BLOCKS];
 } HvsRunTerms;
 
 /* One pass. Each array holds the runs of Y, then of Cb, then of Cr. */

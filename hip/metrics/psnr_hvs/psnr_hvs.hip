@@ -6,7 +6,6 @@
 #include "metrics/psnr_hvs/psnr_hvs.h"
 #include "runtime/kernel.h"
 
-using Quad = VhVector<float, HVS_QUAD>;
 constexpr unsigned RUN_GROUPS = HVS_RUN_BLOCKS / VH_GROUP;
 static_assert(HVS_ESTIMATE_BLOCKS == VH_GROUP, "one estimate a group");
 
@@ -65,8 +64,8 @@ VH_KERNEL(psnr_hvs_terms, HvsTermsArgs, HVS_TERMS_THREADS)
     HvsRunTerms &run = args.sum.terms[slot / HVS_RUN_BLOCKS];
 #pragma unroll
     for (int i = 0; i < HVS_TERMS; i += HVS_QUAD)
-        *(Quad *)run.at[i / HVS_QUAD][slot % HVS_RUN_BLOCKS] = {
-            {terms[i], terms[i + 1], terms[i + 2], terms[i + 3]}};
+        run.at[i / HVS_QUAD][slot % HVS_RUN_BLOCKS] =
+            HvsQuad{terms[i], terms[i + 1], terms[i + 2], terms[i + 3]};
     const float estimate = vh_group_sum(rough_sum);
     if (vh_group_lane() == 0)
         args.sum.estimates[slot / HVS_ESTIMATE_BLOCKS] = estimate;
@@ -76,10 +75,10 @@ VH_DEVICE void load_terms(const HvsRunTerms &run, float *terms)
 {
 #pragma unroll
     for (int i = 0; i < HVS_TERMS; i += HVS_QUAD) {
-        const Quad quad = *(const Quad *)run.at[i / HVS_QUAD][threadIdx.x];
+        const HvsQuad quad = run.at[i / HVS_QUAD][threadIdx.x];
 #pragma unroll
         for (int j = 0; j < HVS_QUAD; j++)
-            terms[i + j] = quad.at[j];
+            terms[i + j] = quad[j];
     }
 }
 

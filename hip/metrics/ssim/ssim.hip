@@ -19,20 +19,19 @@ struct Samples {
     uint32_t reference, distorted;
 };
 
-/* Of this thread's column. */
+/* Of this thread's column. Loading the nearest sample and masking it is cheaper than a branch. */
 template <bool wide> VH_DEVICE void load_rows(const SsimArgs &args, int top, Samples *rows)
 {
     const int x = (int)(blockIdx.x * SSIM_TILE_WIDTH + threadIdx.x) - SSIM_REACH;
-    const unsigned height =
-        (unsigned)x < (unsigned)args.reference.width ? args.reference.height : 0;
+    const unsigned column = vh_clamp(x, 0, args.reference.width - 1);
+    const uint32_t column_mask = (int)column == x ? UINT32_MAX : 0;
 #pragma unroll
     for (int i = 0; i < STEP_ROWS; i++) {
-        const int y = top + i;
-        rows[i] = {0, 0};
-        if ((unsigned)y < height)
-            rows[i] = {
-                (uint32_t)vh_sample(args.reference.data, y * args.reference.stride + x, wide),
-                (uint32_t)vh_sample(args.distorted.data, y * args.distorted.stride + x, wide)};
+        const unsigned row = VH_MIN((unsigned)(top + i), (unsigned)args.reference.height - 1);
+        const uint32_t mask = (int)row == top + i ? column_mask : 0;
+        rows[i] = {
+            vh_sample(args.reference.data, row * args.reference.stride + column, wide) & mask,
+            vh_sample(args.distorted.data, row * args.distorted.stride + column, wide) & mask};
     }
 }
 
