@@ -100,7 +100,9 @@ VH_INLINE uint16_t cambi_mode(uint16_t a, uint16_t b, uint16_t c)
 {
     const uint16_t low = VH_MIN(a, b);
     const uint16_t high = VH_MAX(a, b);
-    return a == b || high == c ? high : VH_MIN(low, c);
+    const uint16_t other = VH_MAX(low, c);
+    const uint16_t lowest = VH_MIN(low, c);
+    return other == high ? high : lowest;
 }
 
 /* What a scale is despeckled from: every step-th pixel of every step-th row. */

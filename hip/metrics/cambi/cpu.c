@@ -12,6 +12,7 @@ enum {
     SPAN = CAMBI_TILE_COLUMNS + CAMBI_MAX_WINDOW + CAMBI_LANES,
     RATE_LANES = 8,
     POOL_VALUES = 1 << 16,
+    CACHE_LINE_PIXELS = 32,
     SKIPPED = 0,
     ROW_END = 0xffff,
 };
@@ -35,21 +36,26 @@ typedef struct Tile {
     uint16_t (*counts)[CAMBI_TILE_STRIDE]; /* by marked pixel less `darkest` */
 } Tile;
 
-/* The row ends with ROW_END, and three more entries can be read. */
+typedef uint16_t Lanes __attribute__((ext_vector_type(CAMBI_LANES)));
+
+/* Of a row that went through end_row. */
 VH_INLINE int run_end(const uint16_t *row, int x)
 {
-    const uint64_t same = row[x] * 0x0001000100010001U;
-    for (x++;; x += 4) {
-        uint64_t next;
+    typedef bool Bits __attribute__((ext_vector_type(CAMBI_LANES)));
+    const uint16_t same = row[x];
+    for (x++;; x += CAMBI_LANES) {
+        Lanes next;
         memcpy(&next, &row[x], sizeof next);
-        if (next != same)
-            return x + __builtin_ctzll(next ^ same) / 16;
+        const Bits differs = __builtin_convertvector(next != same, Bits);
+        const uint16_t bits = __builtin_bit_cast(uint16_t, differs);
+        if (bits)
+            return x + __builtin_ctz(bits);
     }
 }
 
 static void end_row(uint16_t *row, int length)
 {
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < CAMBI_LANES; i++)
         row[length + i] = ROW_END;
 }
 
@@ -57,7 +63,6 @@ static void end_row(uint16_t *row, int length)
 VH_INLINE void count_run(const Tile *tile, uint16_t *counts, int start, int end, int sign)
 {
     typedef int16_t Signed __attribute__((ext_vector_type(CAMBI_LANES)));
-    typedef uint16_t Counts __attribute__((ext_vector_type(CAMBI_LANES)));
     const Signed lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     const int radius = tile->radius;
     const int last = VH_MIN(end + radius, tile->columns);
@@ -66,8 +71,8 @@ VH_INLINE void count_run(const Tile *tile, uint16_t *counts, int start, int end,
         const Signed left = __builtin_elementwise_max(lanes + (int16_t)(x - radius), (Signed)start);
         const Signed right =
             __builtin_elementwise_min(lanes + (int16_t)(x + radius + 1), (Signed)end);
-        const Counts covered = (Counts)__builtin_elementwise_max(right - left, (Signed)0);
-        Counts *sums = (Counts *)&counts[x];
+        const Lanes covered = (Lanes)__builtin_elementwise_max(right - left, (Signed)0);
+        Lanes *sums = (Lanes *)&counts[x];
         *sums = sign > 0 ? *sums + covered : *sums - covered;
     }
 }
@@ -91,6 +96,9 @@ static void slide(const Tile *tile, int y, int gone)
     const uint16_t *first = tile->pixels + tile->from;
     const uint16_t *in = y < tile->height ? first + (ptrdiff_t)y * tile->stride : nothing;
     const uint16_t *out = gone >= 0 ? first + (ptrdiff_t)gone * tile->stride : nothing;
+    /* A tile's rows are too short for the processor to see the next ones coming. */
+    for (int x = 0; y + 2 < tile->height && x < tile->to - tile->from; x += CACHE_LINE_PIXELS)
+        __builtin_prefetch(&in[2 * tile->stride + x]);
     uint16_t entering[SPAN];
     uint16_t leaving[SPAN];
     for (int x = 0; x < tile->to - tile->from; x++) {

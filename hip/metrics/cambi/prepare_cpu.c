@@ -159,7 +159,8 @@ void VH_CPU_NAME(vh_cambi_despeckle_band)(void *context, int band, void *local)
             memcpy(row, own, scale.width * sizeof *row);
             continue;
         }
+        const uint16_t *a = modes[0], *b = modes[1], *c = modes[2];
         for (int x = 0; x < scale.width; x++)
-            row[x] = cambi_mode(modes[0][x], modes[1][x], modes[2][x]) | (own[x] & CAMBI_MARK);
+            row[x] = cambi_mode(a[x], b[x], c[x]) | (own[x] & CAMBI_MARK);
     }
 }
