@@ -6,7 +6,7 @@
 enum { BAND_ROWS = 64, RADIUS = FLOAT_MOTION_RADIUS, TAPS = FLOAT_MOTION_TAPS };
 
 /* Where each of a task's FLOAT_MOTION_LINES is. */
-enum { RINGS = 0, BLURRED = 2 * TAPS, BETWEEN_PASSES = BLURRED + 2, TERMS };
+enum { RINGS = 0, BLURRED = 2 * TAPS, BETWEEN_PASSES = BLURRED + 2, TERMS = BETWEEN_PASSES + 1 };
 
 typedef struct Lines {
     float *first;
