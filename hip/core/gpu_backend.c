@@ -171,18 +171,9 @@ static bool write_launches(Gpu *gpu, const VhSlot *slot)
     job.executor = &executor;
     job.scratch = slot->scratch;
     lane->launches.size = 0;
-    lane->side_launches.size = 0;
-    static int fork_mode = -1;
-    if (fork_mode < 0)
-        fork_mode = !!getenv("VH_FORK"); /* EXPERIMENT */
     for (int i = 0; i < engine->n_steps; i++) {
         const VhInstance *instance = slot->instances[i];
         const VhStep *step = &engine->steps[i];
-        if (fork_mode) {
-            executor.launches = i & 1 ? &lane->side_launches : &lane->launches;
-            job.scratch =
-                (char *)slot->scratch + (i & 1) * VH_ALIGN_UP(engine->gpu_scratch_size, 256);
-        } /* EXPERIMENT */
         executor.module = step->module;
         job.constants =
             instance->needs.constants_size ? gpu->lanes.constants + step->constants_offset : NULL;

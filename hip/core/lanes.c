@@ -25,13 +25,9 @@ static void open_lane(VhDevice *device, VhLane *lane, VhSlot *slot)
     const VhEngine *engine = slot->engine;
     lane->stream = vh_stream_create(device, false);
     lane->finished = vh_event_create(device);
-    lane->side_stream = vh_stream_create(device, false);
-    lane->forked = vh_event_create(device);
-    lane->joined = vh_event_create(device); /* EXPERIMENT */
     lane->results = vh_device_alloc(device, engine->results_size);
     slot->results = vh_pinned_alloc(device, engine->results_size);
-    slot->scratch = vh_device_alloc(device, engine->gpu_scratch_size * (getenv("VH_FORK") ? 2 : 1) +
-                                                (getenv("VH_FORK") ? 256 : 0));
+    slot->scratch = vh_device_alloc(device, engine->gpu_scratch_size);
     vh_upload_port_open(device, &lane->port, &engine->layout);
     for (int side = 0; side < 2; side++)
         slot->staging[side] = lane->port.pinned[side];
@@ -49,10 +45,6 @@ static void close_lane(VhDevice *device, VhLane *lane, VhSlot *slot)
     vh_device_free(device, lane->results);
     vh_event_destroy(device, lane->finished);
     vh_stream_destroy(device, lane->stream);
-    vh_stream_destroy(device, lane->side_stream);
-    vh_event_destroy(device, lane->forked);
-    vh_event_destroy(device, lane->joined);
-    free(lane->side_launches.entries); /* EXPERIMENT */
     free(lane->launches.entries);
     memset(lane, 0, sizeof *lane);
     slot->scratch = slot->results = NULL;
@@ -75,7 +67,6 @@ static void close_slots(VhLanes *lanes, VhEngine *engine)
 int vh_lanes_open(VhLanes *lanes, VhEngine *engine, int n_wanted, void *constants)
 {
     VhDevice *device = &lanes->device;
-    lanes->graph_mode = getenv("VH_GRAPH") ? atoi(getenv("VH_GRAPH")) : 1; /* EXPERIMENT */
     for (int i = 0; i < engine->n_steps; i++)
         vh_device_module(device, engine->steps[i].module);
     /* Urgent, so that importing a frame does not queue behind other frames' kernels. */
@@ -102,16 +93,11 @@ static void queue_work(VhDevice *device, const VhLane *lane, const VhSlot *slot)
 {
     const size_t size = slot->engine->results_size;
     VH_GPU(device, fill, lane->results, 0, size, lane->stream);
-    if (lane->side_launches.size) {
-        vh_stream_follow(device, lane->side_stream, lane->stream, lane->forked);
-        vh_device_launch_all(device, lane->side_stream, &lane->side_launches);
-    } /* EXPERIMENT */
     vh_device_launch_all(device, lane->stream, &lane->launches);
-    if (lane->side_launches.size)
-        vh_stream_follow(device, lane->stream, lane->side_stream, lane->joined); /* EXPERIMENT */
     VH_GPU(device, download, slot->results, lane->results, size, lane->stream);
 }
 
+/* One stream: frames already overlap one another, and a forked graph measures no faster. */
 static VhGraphExec capture_work(VhDevice *device, const VhLane *lane, const VhSlot *slot)
 {
     if (VH_GPU(device, capture_begin, lane->stream, VH_GPU_CAPTURE_THREAD_LOCAL))
@@ -149,7 +135,7 @@ int vh_lanes_enqueue(VhLanes *lanes, const VhSlot *slot)
     VhLane *lane = &lanes->at[slot->index];
     vh_upload(device, lanes->upload_stream, &lane->port, &slot->engine->layout, slot->transfers,
               lane->stream);
-    VhGraphExec graph = lanes->graph_mode ? find_graph(device, lane, slot) : NULL;
+    VhGraphExec graph = find_graph(device, lane, slot);
     if (graph)
         VH_GPU(device, graph_launch, graph, lane->stream);
     else

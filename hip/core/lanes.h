@@ -24,9 +24,6 @@ typedef struct VhLane {
     VhUploadPort port;
     uint8_t *results;
     VhLaunchList launches; /* written by the caller while it has the slot */
-    VhStream side_stream;
-    VhEvent forked, joined;
-    VhLaunchList side_launches; /* EXPERIMENT */
 
     int n_graphs;
     struct {
@@ -41,7 +38,6 @@ typedef struct VhLanes {
     VhStream upload_stream;
     uint8_t *constants;
     VhLane at[VH_MAX_SLOTS];
-    int graph_mode; /* EXPERIMENT */
 } VhLanes;
 
 /* Sets engine->n_slots: to n_wanted, or fewer if memory is short. `constants` is on the host. */

@@ -170,6 +170,6 @@ int hipGetDeviceProperties(char *properties, int index)
 
 int hipGetDevicePropertiesR0600(char *properties, int index)
 {
-    ENTER();
-    return describe(properties + VH_HIP6_ARCH_NAME_OFFSET, index);
+    const int fault = enter("hipGetDeviceProperties");
+    return fault ? leave(fault) : describe(properties + VH_HIP6_ARCH_NAME_OFFSET, index);
 }

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "support/runs.h"
+
+#include <string.h>
+
+#include "support/check.h"
+
+static void keep_failure(RunScores *scores, int status)
+{
+    if (status < 0 && !scores->status)
+        scores->status = status;
+}
+
+void collect_scores(VmafHip *scorer, bool wait, RunScores *scores)
+{
+    VmafHipScores frame;
+    int status;
+    while ((status = vmafhip_receive(scorer, wait, &frame)) == 1) {
+        if (!frame.scored || scores->n_frames == RUN_MOST_FRAMES)
+            continue;
+        scores->n_keys = VH_MIN(frame.count, RUN_MOST_KEYS);
+        memcpy(scores->at[scores->n_frames++], frame.values, scores->n_keys * sizeof(double));
+    }
+    keep_failure(scores, status);
+}
+
+static void feed_frames(VmafHip *scorer, const RunPlan *plan, const VmafHipInputs *inputs,
+                        RunScores *scores)
+{
+    const TwinClip *clip = plan->clip;
+    const int depth = clip->geometry.depth;
+    for (int i = 0; !scores->status && i < (plan->n_frames ? plan->n_frames : clip->n_frames);
+         i++) {
+        const TwinFrame *pair = &clip->frames[i % clip->n_frames];
+        PackedFrame distorted =
+            pack_frame(pair->distorted, depth, &inputs->distorted, plan->padding);
+        PackedFrame reference =
+            pack_frame(pair->reference, depth, &inputs->reference, plan->padding);
+        keep_failure(scores, vmafhip_submit(scorer, &distorted.frame, &reference.frame, i));
+        free_frame(&distorted);
+        free_frame(&reference);
+        collect_scores(scorer, false, scores);
+    }
+    if (!scores->status)
+        keep_failure(scores, vmafhip_flush(scorer));
+    collect_scores(scorer, true, scores);
+}
+
+void run_clip(const RunPlan *plan, RunScores *scores)
+{
+    scores->status = scores->n_frames = scores->n_keys = 0;
+    VmafHipConfig config = plan->config;
+    config.messages = capture_messages();
+    const VmafHipFormat own = planar_format(&plan->clip->geometry);
+    const VmafHipInputs inputs = {
+        .distorted = plan->distorted.width ? plan->distorted : own,
+        .reference = plan->reference.width ? plan->reference : own,
+    };
+    VmafHip *scorer = NULL;
+    keep_failure(scores, vmafhip_create(&scorer, &config));
+    if (!scores->status)
+        keep_failure(scores, vmafhip_start(scorer, &inputs));
+    if (!scores->status) {
+        feed_frames(scorer, plan, &inputs, scores);
+        keep_failure(scores, vmafhip_finish(scorer));
+    }
+    vmafhip_destroy(&scorer);
+}
+
+bool scores_begin(const RunScores *expected, const RunScores *got)
+{
+    bool same =
+        got->n_frames <= expected->n_frames && (!got->n_frames || got->n_keys == expected->n_keys);
+    for (int frame = 0; same && frame < got->n_frames; frame++) {
+        for (int key = 0; key < got->n_keys; key++)
+            same &= same_score(got->at[frame][key], expected->at[frame][key]);
+    }
+    return same;
+}
+
+bool same_scores(const RunScores *expected, const RunScores *got)
+{
+    return !expected->status && !got->status && got->n_frames && got->n_keys &&
+           got->n_frames == expected->n_frames && scores_begin(expected, got);
+}

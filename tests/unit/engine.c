@@ -1,0 +1,272 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Scores depend on the samples alone: not on the backend, the timing or the frames' form. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "standin/standin.h"
+#include "support/check.h"
+#include "support/runs.h"
+
+#define FEATURES "name=psnr|name=psnr_hvs|name=ssim|name=motion"
+
+static RunScores expected, got;
+
+static RunPlan plan_for(const TwinClip *clip, VmafHipBackend backend)
+{
+    standin_configure(standin_defaults());
+    return (RunPlan){.config = {.model = "", .feature = FEATURES, .backend = backend},
+                     .clip = clip};
+}
+
+static void score_plainly(RunPlan plan)
+{
+    plan.config.backend = VMAFHIP_BACKEND_CPU;
+    plan.config.n_threads = plan.config.frames_in_flight = 1;
+    run_clip(&plan, &expected);
+}
+
+static void expect_same(const RunPlan *plan, const char *what)
+{
+    run_clip(plan, &got);
+    CHECK_THAT(same_scores(&expected, &got), "%s: %s", what, captured_text());
+    CHECK(standin_counts().live_objects == 0);
+}
+
+static TwinClip small_clip(int depth, int n_frames)
+{
+    return make_clip(vh_geometry(67, 41, depth, VMAFHIP_CHROMA_420), n_frames, PATTERN_SCENE, 1);
+}
+
+/* Fails if the upload helper's event wait is taken out. */
+static void recycled_frames_score_as_on_the_cpu(void)
+{
+    TwinClip clip = small_clip(8, 48);
+    score_plainly(plan_for(&clip, VMAFHIP_BACKEND_CPU));
+    for (int eager = 0; eager < 2; eager++) {
+        const RunPlan plan = plan_for(&clip, VMAFHIP_BACKEND_HIP);
+        StandinSettings settings = standin_defaults();
+        settings.eager_uploads = eager;
+        standin_configure(settings);
+        expect_same(&plan, eager ? "early uploads" : "late uploads");
+        CHECK(captured("backend: hip (Stand-in GPU 0") && standin_counts().uploads >= 96);
+    }
+    free_clip(&clip);
+}
+
+static void threads_depth_of_queue_and_padding_change_nothing(void)
+{
+    uint64_t seed = 7;
+    for (int round = 0; round < (SANITIZED ? 8 : 24); round++) {
+        const VhGeometry geometry =
+            vh_geometry(16 + (int)(next_random(&seed) % 150), 16 + (int)(next_random(&seed) % 150),
+                        8 + round % 5, (VmafHipChroma)(round % 3));
+        TwinClip clip = make_clip(geometry, 9, (Pattern)(round % N_PATTERNS), seed);
+        RunPlan plan = plan_for(&clip, round % 2 ? VMAFHIP_BACKEND_HIP : VMAFHIP_BACKEND_CPU);
+        plan.config.n_subsample = 1 + next_random(&seed) % 3;
+        plan.config.disable_guard = next_random(&seed) % 2;
+        score_plainly(plan);
+        plan.config.n_threads = 1 + (int)(next_random(&seed) % 9);
+        plan.config.frames_in_flight = 1 + (int)(next_random(&seed) % 8);
+        plan.padding = (Padding){(int)(next_random(&seed) % 64), (int)(next_random(&seed) % 200),
+                                 next_random(&seed) % 2};
+        expect_same(&plan, "random settings");
+        free_clip(&clip);
+    }
+}
+
+/* Five frames repeat, so no buffer holds at one replay what it held at the last. */
+static void replayed_graphs_score_exactly(void)
+{
+    TwinClip clip = small_clip(10, 5);
+    RunPlan plan = plan_for(&clip, VMAFHIP_BACKEND_HIP);
+    plan.n_frames = RUN_MOST_FRAMES;
+    score_plainly(plan);
+    plan.config.frames_in_flight = 2;
+    expect_same(&plan, "replay");
+    CHECK(standin_counts().graph_launches >= 20L * 6);
+    free_clip(&clip);
+}
+
+static void clear_low_bits(const TwinClip *clip, int bits)
+{
+    for (int frame = 0; frame < clip->n_frames; frame++) {
+        for (int p = 0; p < 3; p++) {
+            const TwinPlane plane = clip->frames[frame].distorted[p];
+            const int rows = p ? (clip->geometry.height[0] + 1) / 2 : plane.height;
+            for (int at = 0; at < rows * plane.stride; at++)
+                ((uint16_t *)plane.data)[at] &= 0xffffU << bits;
+        }
+    }
+}
+
+static void packings_and_shallower_depths_are_read_as_they_are(void)
+{
+    for (int depth = 8; depth <= 12; depth++) {
+        const VhGeometry geometry = vh_geometry(2101, 19, depth, VMAFHIP_CHROMA_420);
+        TwinClip clip = make_clip(geometry, 2, PATTERN_NOISE, depth);
+        const int shallow = depth % 2 ? depth - 1 : 8;
+        clear_low_bits(&clip, depth - shallow);
+        RunPlan plan = plan_for(&clip, depth % 2 ? VMAFHIP_BACKEND_HIP : VMAFHIP_BACKEND_CPU);
+        score_plainly(plan);
+        for (VmafHipPacking packing = 0; packing <= VMAFHIP_INTERLEAVED_VU; packing++) {
+            plan.distorted = plan.reference = planar_format(&geometry);
+            plan.distorted.depth = shallow;
+            plan.distorted.packing = packing;
+            plan.reference.packing = (packing + 1) % 3;
+            plan.reference.shift = depth > 8 ? 16 - depth : 0;
+            expect_same(&plan, "packing");
+        }
+        free_clip(&clip);
+    }
+}
+
+static void samples_beyond_their_depth_are_clamped_with_a_warning(void)
+{
+    TwinClip clip = small_clip(10, 1);
+    uint16_t *sample = (uint16_t *)&clip.frames[0].distorted[0].data[66];
+    *sample = 1023;
+    const RunPlan plan = plan_for(&clip, VMAFHIP_BACKEND_CPU);
+    score_plainly(plan);
+    CHECK(!captured("too large for their bit depth"));
+    *sample = 1024;
+    expect_same(&plan, "clamped");
+    CHECK(captured("too large for their bit depth"));
+    free_clip(&clip);
+}
+
+static void chroma_is_uploaded_only_if_it_is_read(void)
+{
+    TwinClip clip = make_clip(vh_geometry(256, 64, 8, VMAFHIP_CHROMA_420), 1, PATTERN_SCENE, 1);
+    RunPlan plan = plan_for(&clip, VMAFHIP_BACKEND_HIP);
+    plan.config.feature = "name=psnr:enable_chroma=false";
+    run_clip(&plan, &got);
+    CHECK(!got.status && standin_counts().uploaded_bytes == (size_t)2 * 256 * 64);
+    free_clip(&clip);
+}
+
+static VmafHip *start(const RunPlan *plan, VmafHipInputs inputs)
+{
+    VmafHip *scorer = NULL;
+    VmafHipConfig config = plan->config;
+    config.messages = capture_messages();
+    CHECK_THAT(!vmafhip_create(&scorer, &config) && !vmafhip_start(scorer, &inputs), "%s",
+               captured_text());
+    return scorer;
+}
+
+static void end(VmafHip *scorer, RunScores *scores)
+{
+    CHECK(!vmafhip_flush(scorer));
+    collect_scores(scorer, true, scores);
+    vmafhip_destroy(&scorer);
+}
+
+static void a_ladder_uploads_each_reference_once(void)
+{
+    enum { RUNGS = 3, FRAMES = 12 };
+    static RunScores scores[RUNGS];
+    TwinClip clip = small_clip(8, FRAMES);
+    RunPlan plan = plan_for(&clip, VMAFHIP_BACKEND_HIP);
+    plan.config.feature = "name=psnr|name=motion";
+    plan.config.frames_in_flight = 2;
+    score_plainly(plan);
+    const VmafHipFormat format = planar_format(&clip.geometry);
+    VmafHip *rungs[RUNGS] = {0};
+    for (int i = 0; i < RUNGS; i++)
+        rungs[i] = start(&plan, (VmafHipInputs){format, format, .share_with = rungs[0]});
+    for (int frame = 0; frame < FRAMES; frame++) {
+        PackedFrame distorted = pack_frame(clip.frames[frame].distorted, 8, &format, plan.padding);
+        PackedFrame reference = pack_frame(clip.frames[frame].reference, 8, &format, plan.padding);
+        reference.frame.id = frame + 1;
+        /* The rung that opened the device ends first. */
+        if (frame == FRAMES / 2)
+            vmafhip_destroy(&rungs[0]);
+        for (int i = !rungs[0]; i < RUNGS; i++)
+            CHECK(!vmafhip_submit(rungs[i], &distorted.frame, &reference.frame, frame));
+        free_frame(&distorted);
+        free_frame(&reference);
+    }
+    for (int i = 1; i < RUNGS; i++) {
+        end(rungs[i], &scores[i]);
+        CHECK(same_scores(&expected, &scores[i]));
+    }
+    CHECK(standin_counts().uploads == FRAMES + FRAMES * RUNGS - FRAMES / 2);
+    CHECK(standin_counts().live_objects == 0);
+    free_clip(&clip);
+}
+
+/* Plays a decoder: the frame is whole only once the work queued on `stream` has run. */
+static VmafHipFrame decode_to_device(const PackedFrame *packed, void *stream, void *memory[3])
+{
+    VmafHipFrame frame = packed->frame;
+    frame.on_device = true;
+    frame.cuda_stream = stream;
+    for (int p = 0; p < 3 && packed->memory[p]; p++) {
+        CHECK(!hipMalloc(&memory[p], packed->size[p]));
+        CHECK(!hipMemcpyHtoDAsync(memory[p], packed->memory[p], packed->size[p], stream));
+        frame.data[p] = (uint8_t *)memory[p] + ((const uint8_t *)frame.data[p] - packed->memory[p]);
+    }
+    return frame;
+}
+
+static void score_from_device(const RunPlan *plan, bool reference_too)
+{
+    const TwinClip *clip = plan->clip;
+    void *stream;
+    CHECK(!hipStreamCreateWithPriority(&stream, 0, 0));
+    VmafHip *scorer =
+        start(plan, (VmafHipInputs){plan->distorted, plan->reference, .cuda_context = &stream});
+    for (int i = 0; i < clip->n_frames; i++) {
+        const int depth = clip->geometry.depth;
+        const TwinFrame *pair = &clip->frames[i];
+        PackedFrame packed[2] = {
+            pack_frame(pair->distorted, depth, &plan->distorted, plan->padding),
+            pack_frame(pair->reference, depth, &plan->reference, plan->padding)};
+        void *memory[6] = {0};
+        const VmafHipFrame distorted = decode_to_device(&packed[0], stream, memory);
+        const VmafHipFrame reference =
+            reference_too ? decode_to_device(&packed[1], stream, memory + 3) : packed[1].frame;
+        CHECK(!vmafhip_submit(scorer, &distorted, &reference, i));
+        for (int p = 0; p < 6; p++)
+            CHECK(!memory[p] || !hipFree(memory[p]));
+        free_frame(&packed[0]);
+        free_frame(&packed[1]);
+    }
+    got.n_frames = 0;
+    end(scorer, &got);
+    CHECK(same_scores(&expected, &got));
+    CHECK(!hipStreamDestroy(stream));
+}
+
+static void frames_on_the_device_score_as_host_frames(void)
+{
+    for (int round = 0; round < 8; round++) {
+        const int depth = round % 2 ? 10 : 8;
+        TwinClip clip = make_clip(vh_geometry(round < 4 ? 64 : 67, 41, depth, VMAFHIP_CHROMA_420),
+                                  4, PATTERN_SCENE, round);
+        clear_low_bits(&clip, depth - 8);
+        RunPlan plan = plan_for(&clip, VMAFHIP_BACKEND_HIP);
+        score_plainly(plan);
+        plan.distorted = plan.reference = planar_format(&clip.geometry);
+        plan.distorted.depth = 8;
+        plan.distorted.packing = round % 3;
+        plan.reference.packing = (round + 1) % 3;
+        plan.reference.shift = depth > 8 ? 6 : 0;
+        plan.padding = (Padding){round < 4 ? 0 : 6, round < 4 ? 32 : 10, false};
+        score_from_device(&plan, round != 2);
+        free_clip(&clip);
+    }
+}
+
+int main(void)
+{
+    RUN(recycled_frames_score_as_on_the_cpu);
+    RUN(threads_depth_of_queue_and_padding_change_nothing);
+    RUN(replayed_graphs_score_exactly);
+    RUN(packings_and_shallower_depths_are_read_as_they_are);
+    RUN(samples_beyond_their_depth_are_clamped_with_a_warning);
+    RUN(chroma_is_uploaded_only_if_it_is_read);
+    RUN(a_ladder_uploads_each_reference_once);
+    RUN(frames_on_the_device_score_as_host_frames);
+    return check_exit_status();
+}
