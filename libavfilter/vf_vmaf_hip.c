@@ -14,6 +14,7 @@
 #include "libavutil/internal.h"
 #include "libavutil/mem.h"
 #include "libavutil/opt.h"
+#include "libavutil/pixdesc.h"
 
 #include "avfilter.h"
 #include "filters.h"
@@ -188,17 +189,41 @@ static int query_formats(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg
     return ff_vmaf_hip_query_formats(ctx, &s->negotiation, cfg_in, cfg_out);
 }
 
+/* Says where libvmaf's own filter has FFmpeg convert an input without a word. */
+static void announce_alias(AVFilterContext *ctx)
+{
+    const VMAFHIPContext *s = ctx->priv;
+    const AVFilterLink *distorted = ctx->inputs[0], *reference = ctx->inputs[1];
+
+    av_log(ctx, AV_LOG_INFO, "vmaf_hip " VMAFHIP_VERSION " is doing the work of libvmaf.\n");
+    if (s->negotiation.chroma_converted)
+        av_log(ctx, AV_LOG_WARNING,
+               "The chroma layouts differ: one input is converted, as libvmaf's own filter does. "
+               "Put format on an input to choose for yourself.\n");
+    if (s->negotiation.libvmaf_would_dither)
+        av_log(ctx, AV_LOG_WARNING,
+               "The bit depths differ: the deeper input keeps its bits. libvmaf's own filter "
+               "dithers it down, and gives other scores.\n");
+    if (av_pix_fmt_desc_get(distorted->format)->nb_components == 1 ||
+        av_pix_fmt_desc_get(reference->format)->nb_components == 1)
+        av_log(ctx, AV_LOG_WARNING,
+               "Gray samples are compared as they are. libvmaf's own filter converts them to "
+               "limited range, and gives other scores.\n");
+    else if (distorted->colorspace != reference->colorspace)
+        av_log(ctx, AV_LOG_WARNING,
+               "The colour matrix tags differ (%s against %s): samples are compared as they are. "
+               "libvmaf's own filter converts the reference, and may give other scores.\n",
+               av_color_space_name(distorted->colorspace),
+               av_color_space_name(reference->colorspace));
+}
+
 static int config_ladder(AVFilterContext *ctx)
 {
     VMAFHIPContext *s = ctx->priv;
     const VmafHipLadderParams params = get_params(ctx);
 
     if (s->is_alias)
-        av_log(ctx, AV_LOG_INFO, "vmaf_hip " VMAFHIP_VERSION " is doing the work of libvmaf.\n");
-    if (s->negotiation.chroma_converted)
-        av_log(ctx, AV_LOG_WARNING,
-               "The chroma layouts differ: the reference is converted to the distorted input's, "
-               "as libvmaf's own filter does. Put format on an input to choose for yourself.\n");
+        announce_alias(ctx);
     return ff_vmaf_hip_ladder_config(&s->ladder, ctx, &params);
 }
 

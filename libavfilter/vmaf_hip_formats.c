@@ -191,18 +191,34 @@ static enum AVPixelFormat choose_format(AVFilterLink *link, enum AVPixelFormat o
     return own;
 }
 
-static enum AVPixelFormat choose_reference_format(AVFilterLink *reference, AVFilterLink *distorted,
-                                                  VmafHipNegotiation *negotiation)
+/* libvmaf's filter converts the reference to the distorted input's layout, and gray to colour. */
+static bool match_chroma(enum AVPixelFormat *distorted, enum AVPixelFormat *reference)
 {
-    enum AVPixelFormat pix_fmt = choose_format(reference, native_format(distorted));
     VmafHipFormat ours, theirs;
 
-    if (!negotiation->match_chroma || !describe_colour_format(pix_fmt, &ours) ||
-        !describe_colour_format(choose_format(distorted, pix_fmt), &theirs) ||
-        ours.chroma == theirs.chroma)
-        return pix_fmt;
-    negotiation->chroma_converted = true;
-    return ff_vmaf_hip_planar_format(theirs.chroma, ours.depth);
+    if (!ff_vmaf_hip_describe_format(*distorted, &ours) ||
+        !ff_vmaf_hip_describe_format(*reference, &theirs) || ours.chroma == theirs.chroma)
+        return false;
+    if (ours.chroma == VMAFHIP_CHROMA_NONE)
+        *distorted = ff_vmaf_hip_planar_format(theirs.chroma, FFMAX(ours.depth, theirs.depth));
+    else
+        *reference = ff_vmaf_hip_planar_format(ours.chroma, FFMAX(ours.depth, theirs.depth));
+    return true;
+}
+
+/* It settles on the distorted input's format, unless only that input comes from a scaler. */
+static bool libvmaf_would_dither(AVFilterLink *distorted, AVFilterLink *reference)
+{
+    enum AVPixelFormat ours = native_format(distorted), theirs = native_format(reference);
+    int surplus;
+
+    if (ours == AV_PIX_FMT_NONE || theirs == AV_PIX_FMT_NONE || is_rgb(ours) != is_rgb(theirs) ||
+        has_flag(ours, AV_PIX_FMT_FLAG_HWACCEL) || has_flag(theirs, AV_PIX_FMT_FLAG_HWACCEL))
+        return false;
+    surplus = av_pix_fmt_desc_get(theirs)->comp[0].depth - av_pix_fmt_desc_get(ours)->comp[0].depth;
+    if (distorted->incfg.formats->nb_formats > 1 && reference->incfg.formats->nb_formats == 1)
+        return surplus < 0;
+    return surplus > 0;
 }
 
 /* Gives a list to an input and to its output, if it has one. */
@@ -272,13 +288,16 @@ int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *ne
     if (negotiation->postponed)
         return AVERROR(EAGAIN);
 
-    reference_format = choose_reference_format(reference, ctx->inputs[0], negotiation);
+    negotiation->libvmaf_would_dither = libvmaf_would_dither(ctx->inputs[0], reference);
+    reference_format = choose_format(reference, native_format(ctx->inputs[0]));
     for (unsigned i = 0; i < ctx->nb_inputs; i++) {
         AVFilterLink *link = ctx->inputs[i];
         AVFilterFormatsConfig *out = link == reference ? NULL : cfg_out[i];
         enum AVPixelFormat pix_fmt = out ? choose_format(link, reference_format) : reference_format;
         int ret;
 
+        if (out && negotiation->match_chroma)
+            negotiation->chroma_converted = match_chroma(&pix_fmt, &reference_format);
         if (pix_fmt == AV_PIX_FMT_NONE && !open)
             open = accepted_formats();
         ret = set_list(pix_fmt == AV_PIX_FMT_NONE ? open : ff_make_formats_list_singleton(pix_fmt),

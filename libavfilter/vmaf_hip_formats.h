@@ -14,8 +14,9 @@ bool ff_vmaf_hip_describe_format(enum AVPixelFormat pix_fmt, VmafHipFormat *form
 enum AVPixelFormat ff_vmaf_hip_planar_format(VmafHipChroma layout, int depth);
 
 typedef struct VmafHipNegotiation {
-    bool match_chroma;     /* convert the reference to the distorted input's chroma layout */
+    bool match_chroma;     /* convert an input whose chroma layout differs; for two inputs only */
     bool chroma_converted; /* set if that was needed */
+    bool libvmaf_would_dither; /* set if libvmaf's own filter would cut an input's bit depth */
     bool postponed;
 } VmafHipNegotiation;
 

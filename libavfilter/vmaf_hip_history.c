@@ -27,7 +27,7 @@ static unsigned next_record;
 static VmafHipRecord *find_record(const uint8_t *digest)
 {
     for (int i = 0; i < MAX_RECORDS; i++)
-        if (records[i].n_parts && !memcmp(records[i].digest, digest, sizeof(records[i].digest)))
+        if (!memcmp(records[i].digest, digest, sizeof(records[i].digest)))
             return &records[i];
 
     /* Going round forgets the oldest unfinished run first. */
@@ -66,6 +66,8 @@ void ff_vmaf_hip_run_end(VmafHipRun *run, const VmafHipEnding *ending)
     ff_mutex_lock(&mutex);
     if (ending->cut_short)
         run->record->ending = *ending;
+    if (!ending->has_scores && run->part == run->record->n_parts - 1)
+        run->record->n_parts--;
     if (!--run->record->n_running && !run->record->ending.cut_short)
         run->record->n_parts = 0;
     ff_mutex_unlock(&mutex);

@@ -10,7 +10,8 @@
 
 /* How a run ended. */
 typedef struct VmafHipEnding {
-    bool cut_short; /* destroyed before the end of its inputs */
+    bool cut_short;  /* destroyed before the end of its inputs */
+    bool has_scores; /* and so a log that is worth keeping */
     int lost_frames;
     int error; /* one that came too late to be returned */
 } VmafHipEnding;

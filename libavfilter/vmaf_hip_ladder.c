@@ -277,6 +277,7 @@ void ff_vmaf_hip_ladder_uninit(VmafHipLadder *l)
         ending.lost_frames += ff_vmaf_hip_input_queued(&rung->distorted);
         if (l->started && !rung->finished && (rung->n_received || !l->failure))
             ret = ff_vmaf_hip_rung_finish(rung);
+        ending.has_scores |= rung->n_received > 0;
         if (!ending.error && rung->n_received)
             ending.error = ret;
     }

@@ -57,24 +57,6 @@ static int check_size(const VmafHipRung *rung)
     return AVERROR(EINVAL);
 }
 
-/* Old commands give other numbers where libvmaf's filter had FFmpeg convert the reference. */
-static void warn_unlike_libvmaf(const VmafHipRung *rung)
-{
-    const VmafHipInput *ours = &rung->distorted, *theirs = rung->pairing.reference;
-
-    if (theirs->format.depth > ours->format.depth)
-        av_log(rung->ctx, AV_LOG_WARNING,
-               "The bit depths differ: the %d-bit distorted input is shifted up to %d bits. "
-               "libvmaf's own filter dithers the reference down, and gives other scores.\n",
-               ours->format.depth, theirs->format.depth);
-    if (ours->link->colorspace != theirs->link->colorspace)
-        av_log(rung->ctx, AV_LOG_WARNING,
-               "The colour matrix tags differ (%s against %s): samples are compared as they are. "
-               "libvmaf's own filter converts the reference, and may give other scores.\n",
-               av_color_space_name(ours->link->colorspace),
-               av_color_space_name(theirs->link->colorspace));
-}
-
 int ff_vmaf_hip_rung_config(VmafHipRung *rung, VmafHipInput *reference, const VmafHipConfig *config,
                             const VmafHipPairRules *rules)
 {
@@ -89,8 +71,6 @@ int ff_vmaf_hip_rung_config(VmafHipRung *rung, VmafHipInput *reference, const Vm
     ret = check_size(rung);
     if (ret < 0)
         return ret;
-    if (config->libvmaf_compatible)
-        warn_unlike_libvmaf(rung);
 
     rung->max_held = config->frames_in_flight + SPARE_FRAMES;
     rung->held = av_fifo_alloc2(rung->max_held + 1, sizeof(HeldFrame), AV_FIFO_FLAG_AUTO_GROW);
