@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""CUDA frames give the same bits as frames in host memory. These tests need an NVIDIA GPU."""
+
+import subprocess
+
+import pytest
+from filter_lab import LOG, NULL, scores_of
+
+METRICS = "model='':feature='name=psnr|name=ssim|name=motion'"
+DEVICE = ("-init_hw_device", "cuda=gpu", "-filter_hw_device", "gpu")
+NVDEC = ("-hwaccel", "cuda", "-hwaccel_output_format", "cuda")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def gpu(ffmpeg):
+    command = [ffmpeg, "-nostdin", *DEVICE, "-lavfi", "nullsrc=d=0.04", *NULL]
+    if subprocess.run(command, capture_output=True).returncode:
+        pytest.skip("no NVIDIA GPU")
+
+
+def on_cpu(lab, *inputs, **options):
+    return lab.score(*inputs, metrics=METRICS, options="backend=cpu", **options).scores
+
+
+def uploaded(lab, inputs, pix_fmt, uploads=("hwupload", "hwupload"), options="backend=cuda"):
+    def before(filters):
+        return f"[0]format={pix_fmt},{filters[0]}[d];[1]format={pix_fmt},{filters[1]}[r];[d][r]"
+
+    result = lab.score(
+        [*DEVICE, inputs[0]], inputs[1], before=before(uploads), metrics=METRICS, options=options
+    )
+    log = result.log
+    assert scores_of(log) == on_cpu(lab, *inputs, before=before(["null", "null"]))
+    return log
+
+
+@pytest.mark.parametrize(
+    "pix_fmt", ["nv12", "p010le", "p016le", "yuv420p", "yuv444p", "yuv444p16le"]
+)
+def test_uploaded_formats(lab, long_pictures, pix_fmt):
+    assert uploaded(lab, long_pictures, pix_fmt, options="backend=auto")["backend"] == "cuda"
+
+
+@pytest.mark.parametrize(
+    "uploads",
+    [("hwupload", "null"), ("null", "hwupload"), ("hwupload", "hwupload_cuda")],
+    ids=["distorted", "reference", "two contexts"],
+)
+def test_inputs_in_different_places(lab, long_pictures, uploads):
+    uploaded(lab, long_pictures, "nv12", uploads)
+
+
+@pytest.mark.parametrize("options", ["backend=cpu", "align=2"])
+def test_frames_that_are_needed_on_the_host(lab, long_pictures, options):
+    uploaded(lab, long_pictures, "nv12", options=options)
+
+
+def test_ladder_passes_gpu_frames_on(lab, long_pictures):
+    distorted, reference = long_pictures
+    expected = on_cpu(lab, *long_pictures)
+    ladder = f"vmaf_hip={METRICS}:{LOG}:backend=cuda:distorted=2:log_path=%d.json"
+    graph = f"[1]hwupload[b];[2]hwupload[r];[0][b][r]{ladder}[x][y];"
+    graph += "[x]nullsink;[y]hwdownload,format=yuv420p"
+    result = lab.run(
+        graph, [*DEVICE, distorted], distorted, reference, output=("-f", "framecrc", "-")
+    )
+    assert [scores_of(result.read(f"{i}.json")) for i in (0, 1)] == [expected] * 2
+    assert result.frames == lab.run("null", distorted, output=("-f", "framecrc", "-")).frames
+
+
+@pytest.mark.parametrize("flags", [(), ("-hwaccel_flags", "unsafe_output")], ids=["copied", "lent"])
+@pytest.mark.parametrize("clip", ["dog_1080p", "floor_2160p10"])
+def test_nvdec(lab, repo_root, clip, flags):
+    inputs = [
+        repo_root.parent / f"shared/conformance/clips/{clip}.{side}.mkv" for side in ("dis", "ref")
+    ]
+    if not inputs[0].exists():
+        pytest.skip("no conformance clips")
+    expected = on_cpu(lab, *inputs)
+    result = lab.score(
+        *([*NVDEC, *flags, path] for path in inputs), metrics=METRICS, options="backend=cuda"
+    )
+    assert "cuda(" in result.stderr, "the frames did not stay on the GPU"
+    assert result.scores == expected

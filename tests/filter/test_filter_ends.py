@@ -1,0 +1,184 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""However a run ends, the log is valid and holds what was scored."""
+
+import json
+import os
+import re
+import resource
+import signal
+import subprocess
+
+import pytest
+from filter_lab import LOG, NULL, PSNR, in_step, pairs_of
+
+ENDLESS = "[0]loop=-1:12,setpts=N[d];[1]loop=-1:12,setpts=N[r];[d][r]"
+
+
+@pytest.mark.parametrize("limit", [("-frames:v", "10"), ("-t", "0.4")])
+def test_output_limits(lab, limit):
+    result = lab.score(*lab.numbered_pair(50, 50), output=(*limit, *NULL))
+    assert result.pairs in (in_step(10), in_step(11), in_step(12))
+    assert not result.warnings
+
+
+def test_a_gate_missed_under_frames_v_is_printed_and_logged(lab):
+    output = ("-frames:v", "10", *NULL)
+    result = lab.score(
+        *lab.numbered_pair(50, 50), options="fail_below=psnr_y=59", output=output, fails=None
+    )
+    assert "fail_below" in result.errors
+    assert "fail_below" in str(result.log["errors"])
+
+
+def test_a_gate_missed_under_t_fails(lab):
+    output = ("-t", "0.4", *NULL)
+    lab.score(*lab.numbered_pair(50, 50), options="fail_below=psnr_y=59", output=output, fails=True)
+
+
+@pytest.mark.parametrize("how", ["q", signal.SIGINT, signal.SIGTERM])
+def test_interrupted(lab, how):
+    distorted, reference = lab.numbered_pair()
+    graph = f"{ENDLESS}vmaf_hip={PSNR}:{LOG},realtime,metadata=print:file=-:direct=1"
+    command = lab.command("-i", distorted, "-i", reference, "-lavfi", graph, *NULL)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=lab.folder, **pipes) as process:
+        process.stdout.readline()
+        if how == "q":
+            process.stdin.write("q")
+            process.stdin.flush()
+        else:
+            process.send_signal(how)
+        frames_out = 1 + process.stdout.read().count("frame:")
+    pairs = pairs_of(json.loads((lab.folder / "log.json").read_text()))
+    assert pairs == [(n % 12, n % 12) for n in range(len(pairs))]
+    assert frames_out <= len(pairs) <= frames_out + 1
+
+
+@pytest.mark.parametrize("cut", [0, 1])
+def test_truncated_input(lab, cut):
+    inputs = [
+        lab.convert(name, f"{name}.mkv", "-c:v", "rawvideo") for name in lab.numbered_pair(40, 40)
+    ]
+    path = lab.folder / inputs[cut]
+    os.truncate(path, path.stat().st_size // 2)
+    result = lab.score(*inputs)
+    assert 15 < len(result.pairs) <= 20
+    assert result.pairs == in_step(len(result.pairs))
+    assert result.warning("ended first")
+
+
+def test_error_downstream(lab):
+    output = ("-flush_packets", "1", "-f", "rawvideo", "/dev/full")
+    result = lab.score(*lab.numbered_pair(), before=ENDLESS, output=output, fails=True)
+    assert result.pairs == [(n % 12, n % 12) for n in range(len(result.pairs))]
+    assert result.pairs
+
+
+@pytest.mark.parametrize("log_fmt", ["xml", "jsonl"])
+def test_full_disk(lab, log_fmt):
+    options = f"log_fmt={log_fmt}:log_path=/dev/full"
+    result = lab.score(*lab.numbered_pair(), options=options, fails=True)
+    assert "No space left" in result.errors
+    assert not any("psnr_y" in line for line in result.messages("info"))
+
+
+def test_a_half_written_log_replaces_no_earlier_one(lab):
+    def limit_file_size():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+
+    inputs = lab.numbered_pair()
+    earlier = lab.score(*inputs).log
+    assert lab.score(*inputs, preexec_fn=limit_file_size, fails=True).log == earlier
+
+
+def test_log_to_standard_output(lab):
+    result = lab.score(*lab.numbered_pair(), options="log_path=/dev/stdout")
+    assert pairs_of(json.loads(result.stdout)) == in_step(12)
+
+
+def test_log_to_a_named_pipe(lab):
+    os.mkfifo(lab.folder / "pipe")
+    with subprocess.Popen(
+        ["timeout", "60", "cat", lab.folder / "pipe"], stdout=subprocess.PIPE
+    ) as reader:
+        lab.score(*lab.numbered_pair(), options="log_path=pipe")
+        assert pairs_of(json.load(reader.stdout)) == in_step(12)
+
+
+@pytest.mark.parametrize(
+    ("second_path", "written"), [("b.json", "b.json"), ("log.json", "log.1.json")]
+)
+def test_twice_in_a_graph(lab, second_path, written):
+    first = f"[1]split[r][s];[0][r]vmaf_hip={PSNR}:{LOG}[d];"
+    graph = f"{first}[d][s]vmaf_hip={PSNR}:{LOG}:log_path={second_path}:n_subsample=3"
+    result = lab.run(graph, *lab.numbered_pair())
+    assert result.pairs == in_step(12)
+    assert pairs_of(result.read(written)) == in_step(12)[::3]
+
+
+def test_a_branch_that_nobody_reads_is_scored_to_its_end(lab):
+    graph = f"[0]split[out][d];[d][1]vmaf_hip={PSNR}:{LOG},nullsink"
+    assert lab.run(graph, *lab.numbered_pair(), output=("-map", "[out]", *NULL)).pairs == in_step(
+        12
+    )
+
+
+def changing(lab, source, change, at=20):
+    """The first frames as they are, and the rest through a filter."""
+    data = b""
+    for graph in (f"trim=end_frame={at}", f"trim=start_frame={at},setpts=N,{change}"):
+        output = ("-q:v", "1", "-flags", "low_delay", "-f", "mpeg2video", "-")
+        data += lab.run(graph, source, output=output).stdout
+    (lab.folder / "changing.m2v").write_bytes(data)
+    return "changing.m2v"
+
+
+RESCALE = "[0]scale=32:32,format=yuv420p[d];[d][1]"
+
+
+@pytest.mark.parametrize("change", ["scale=48:48", "format=yuv422p", "setparams=colorspace=bt709"])
+def test_a_rebuilt_filter_keeps_its_predecessors_log(lab, change):
+    distorted, reference = lab.numbered_pair(40, 40)
+    result = lab.score(changing(lab, distorted, change), reference, before=RESCALE)
+    lost = int(re.search(r"(\d+) frame\(s\) in flight", result.warning("-reinit_filter 0"))[1])
+    assert result.pairs == in_step(20 - lost)
+    assert result.warning("log.1.json")
+    assert pairs_of(result.read("log.1.json"))[-1] == (39, 39)
+
+
+def test_a_predecessor_with_no_scores_leaves_the_log_its_name(lab):
+    distorted, reference = lab.numbered_pair(40, 40)
+    late = ["-itsoffset", "0.4", reference]
+    result = lab.score(changing(lab, distorted, "scale=48:48", at=5), late, before=RESCALE)
+    assert result.warning("-reinit_filter 0")
+    assert result.pairs[-1][0] == 39
+    assert not (lab.folder / "log.1.json").exists()
+
+
+def test_a_gate_that_a_predecessor_missed_still_fails_the_run(lab):
+    distorted, reference = lab.numbered_pair(40, 40)
+    inputs = changing(lab, distorted, "scale=48:48"), reference
+    result = lab.score(*inputs, before=RESCALE, options="fail_above=psnr_y=14", fails=True)
+    assert result.log["errors"]
+    assert "errors" not in result.read("log.1.json")
+
+
+def test_reinit_filter_0_gives_one_log(lab):
+    distorted, reference = lab.numbered_pair(40, 40)
+    inputs = ["-reinit_filter", "0", changing(lab, distorted, "scale=48:48")], reference
+    result = lab.score(*inputs, before=RESCALE)
+    assert result.pairs == in_step(40)
+    assert not result.warnings
+
+
+@pytest.mark.parametrize(
+    ("reinit", "message"), [("0", "changed from 32x32"), ("1", "sizes differ")]
+)
+def test_a_change_of_size_with_no_scaler_keeps_the_scores_so_far(lab, reinit, message):
+    distorted, reference = lab.numbered_pair(40, 40)
+    inputs = ["-reinit_filter", reinit, changing(lab, distorted, "scale=16:16")], reference
+    result = lab.score(*inputs, fails=True)
+    assert message in result.errors
+    assert result.pairs == in_step(20 if reinit == "0" else len(result.pairs))
+    assert ("errors" in result.log) == (reinit == "0")
