@@ -19,16 +19,4 @@ VH_INLINE float vh_filter_at(const float *first, int step, const float *taps, in
     return sum;
 }
 
-/* The vertical pass, centred on (x, y). */
-VH_INLINE float vh_filter_column(const VhFloatSource *source, int x, int y, const float *taps,
-                                 int n_taps)
-{
-    float sum = 0;
-    for (int k = 0; k < n_taps; k++) {
-        const int row = vh_mirror(y - n_taps / 2 + k, source->plane.height);
-        sum += taps[k] * vh_source_at(source, x, row);
-    }
-    return sum;
-}
-
 #endif

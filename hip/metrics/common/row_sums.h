@@ -10,7 +10,7 @@
 #include "runtime/portable.h"
 
 typedef struct VhRowSums {
-    const float *terms; /* on a GPU, each row starts on a 16-byte boundary */
+    const float *terms; /* on a GPU, each row is padded to whole, aligned runs of 16 bytes */
     int width, n_rows, stride;
     float *sums; /* by row */
 } VhRowSums;

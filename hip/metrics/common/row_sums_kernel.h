@@ -6,42 +6,50 @@
 #include "metrics/common/row_sums.h"
 #include "runtime/kernel.h"
 
-/* One thread's serial sum. There are few such threads, so each keeps many loads in flight. */
-VH_DEVICE float vh_sum_row(const float *terms, int width)
-{
-    using Quad = VhVector<float, 4>;
-    constexpr int QUADS = 16, RUN = 4 * QUADS;
-    const int n_runs = width / RUN;
-    const Quad *quads = (const Quad *)terms;
-    float sum = 0;
-    if (n_runs) {
-        Quad run[QUADS];
-#pragma unroll
-        for (int q = 0; q < QUADS; q++)
-            run[q] = quads[q];
-#pragma unroll 1
-        for (int i = 1; i <= n_runs; i++) {
-            const Quad *next = quads + (ptrdiff_t)VH_MIN(i, n_runs - 1) * QUADS;
-#pragma unroll
-            for (int q = 0; q < QUADS; q++) {
-                const Quad quad = run[q];
-                run[q] = next[q];
-                sum = sum + quad.at[0] + quad.at[1] + quad.at[2] + quad.at[3];
-            }
-        }
-    }
-#pragma unroll 8
-    for (int x = n_runs * RUN; x < width; x++)
-        sum += terms[x];
-    return sum;
-}
-
-/* The body of a kernel with blocks of VH_ROW_SUM_THREADS along x. It overwrites the sums. */
+/*
+ * The body of a kernel with blocks of VH_ROW_SUM_THREADS along x. It overwrites the sums. The
+ * threads load a tile together, along its rows, while each adds up its own row of the tile before.
+ */
 VH_DEVICE void vh_sum_rows(const VhRowSums &rows)
 {
-    const int y = (int)(blockIdx.x * VH_ROW_SUM_THREADS + threadIdx.x);
-    if (y < rows.n_rows)
-        rows.sums[y] = vh_sum_row(rows.terms + (ptrdiff_t)y * rows.stride, rows.width);
+    /* An array of VhVector would be copied through local memory. */
+    using Quad = float __attribute__((vector_size(16)));
+    constexpr int THREADS = VH_ROW_SUM_THREADS, TILE_WIDTH = 4 * THREADS;
+    __shared__ Quad tile[THREADS][THREADS + 1]; /* the padding puts the rows in different banks */
+    const int thread = (int)threadIdx.x, top = (int)blockIdx.x * THREADS;
+    if (top >= rows.n_rows)
+        return;
+
+    const float *first_row = rows.terms + (ptrdiff_t)top * rows.stride;
+    const int last_row = rows.n_rows - 1 - top;
+    Quad loaded[THREADS];
+    const auto load = [&](int left) {
+        const int x = left + 4 * thread < rows.width ? left + 4 * thread : 0;
+#pragma unroll
+        for (int row = 0; row < THREADS; row++)
+            loaded[row] = *(const Quad *)(first_row + (VH_MIN(row, last_row) * rows.stride + x));
+    };
+
+    float sum = 0;
+    load(0);
+    for (int left = 0; left < rows.width; left += TILE_WIDTH) {
+#pragma unroll
+        for (int row = 0; row < THREADS; row++)
+            tile[row][thread] = loaded[row];
+        load(left + TILE_WIDTH);
+        __syncthreads();
+        const int count = VH_MIN(rows.width - left, TILE_WIDTH);
+#pragma unroll 8
+        for (int q = 0; q < count / 4; q++) {
+            const Quad quad = tile[thread][q];
+            sum = sum + quad[0] + quad[1] + quad[2] + quad[3];
+        }
+        for (int x = count / 4 * 4; x < count; x++)
+            sum += ((const float *)tile[thread])[x];
+        __syncthreads();
+    }
+    if (thread <= last_row)
+        rows.sums[top + thread] = sum;
 }
 
 #endif

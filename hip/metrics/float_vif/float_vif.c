@@ -189,6 +189,18 @@ static void resize_gpu(const VhJob *job, const FloatVifResize *resize)
     vh_launch(job, "resize", grid, (VhDim){FLOAT_VIF_THREADS, 1, 1}, resize, sizeof *resize);
 }
 
+static void halve_gpu(const VhJob *job, const VhDecimation *work)
+{
+    if (work->n_taps != 9 && work->n_taps != 5) {
+        vh_decimate_gpu(job, work);
+        return;
+    }
+    const VhDim grid = {VH_DIV_UP(work->width, FLOAT_VIF_HALVE_WIDTH),
+                        VH_DIV_UP(work->height, FLOAT_VIF_RUN), work->n_sources};
+    vh_launch(job, work->n_taps == 9 ? "halve_9" : "halve_5", grid,
+              (VhDim){FLOAT_VIF_THREADS, 1, 1}, work, sizeof *work);
+}
+
 static void launch_terms(const VhJob *job, const void *context, VhTermBand band)
 {
     FloatVifScale args = *(const FloatVifScale *)context;
@@ -209,7 +221,7 @@ static void measure_gpu(const VhJob *job, const FloatVifScale *scale, float *sum
 static void run_gpu(const void *state, const VhJob *job)
 {
     const FloatVifState *s = state;
-    vh_float_vif_run(s, job, (FloatVifSteps){resize_gpu, vh_decimate_gpu, measure_gpu},
+    vh_float_vif_run(s, job, (FloatVifSteps){resize_gpu, halve_gpu, measure_gpu},
                      (float *)job->scratch + s->gpu_terms_size / sizeof(float));
 }
 

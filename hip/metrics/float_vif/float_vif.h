@@ -11,7 +11,7 @@
 enum { MOMENT_REF, MOMENT_DIS, MOMENT_REF_REF, MOMENT_DIS_DIS, MOMENT_REF_DIS, N_MOMENTS };
 
 /* A GPU block has a thread for each column that it reads. A thread filters a run of samples. */
-enum { FLOAT_VIF_THREADS = 128, FLOAT_VIF_RUN = 8 };
+enum { FLOAT_VIF_THREADS = 128, FLOAT_VIF_RUN = 8, FLOAT_VIF_HALVE_WIDTH = 60 };
 
 VH_INLINE int float_vif_block_width(int n_taps)
 {

@@ -123,6 +123,54 @@ VH_KERNEL(resize, FloatVifResize, FLOAT_VIF_THREADS)
         float_vif_resize_at(&args, x, (int)blockIdx.y);
 }
 
+/* The decimation by 2 with the usual windows, where neighbouring rows share most of their loads. */
+template <int TAPS> VH_DEVICE void halve(const VhDecimation &work)
+{
+    constexpr int WIDTH = FLOAT_VIF_HALVE_WIDTH, INPUT_ROWS = 2 * (RUN - 1) + TAPS;
+    static_assert(2 * (WIDTH - 1) + TAPS <= FLOAT_VIF_THREADS, "a thread for each column");
+    __shared__ VhVector<float, 2> columns[RUN][FLOAT_VIF_THREADS / 2];
+    const int thread = (int)threadIdx.x, left = (int)blockIdx.x * WIDTH;
+    const int top = (int)blockIdx.y * RUN;
+    float taps[TAPS], samples[INPUT_ROWS];
+#pragma unroll
+    for (int k = 0; k < TAPS; k++)
+        taps[k] = work.taps[VH_MIN(k, TAPS - 1 - k)];
+
+    const int x = vh_mirror(2 * left - TAPS / 2 + thread, work.resampler.width);
+    const VhFloatColumn column = vh_float_column(vh_decimate_source(work, blockIdx.z), x);
+#pragma unroll
+    for (int i = 0; i < INPUT_ROWS; i++)
+        samples[i] = vh_column_at(column, vh_mirror(2 * top - TAPS / 2 + i, work.resampler.height));
+#pragma unroll
+    for (ptrdiff_t row = 0; row < RUN; row++)
+        columns[row][thread / 2].at[thread % 2] = vh_filter_at(&samples[2 * row], 1, taps, TAPS);
+    __syncthreads();
+
+    const int out = thread % (FLOAT_VIF_THREADS / 2), first_row = thread / (FLOAT_VIF_THREADS / 2);
+    if (out >= WIDTH || left + out >= work.width)
+        return;
+#pragma unroll
+    for (int i = 0; i < RUN / 2; i++) {
+        const int row = first_row + 2 * i;
+#pragma unroll
+        for (int k = 0; k < TAPS; k++)
+            samples[k] = columns[row][out + k / 2].at[k % 2];
+        if (top + row < work.height)
+            vh_decimated_row(&work, (int)blockIdx.z, top + row)[left + out] =
+                vh_filter_at(samples, 1, taps, TAPS);
+    }
+}
+
+VH_KERNEL(halve_9, VhDecimation, FLOAT_VIF_THREADS)
+{
+    halve<9>(args);
+}
+
+VH_KERNEL(halve_5, VhDecimation, FLOAT_VIF_THREADS)
+{
+    halve<5>(args);
+}
+
 VH_KERNEL(decimate, VhDecimation, VH_DECIMATE_THREADS)
 {
     vh_decimate(args);
