@@ -34,7 +34,7 @@ void ff_vmaf_hip_pair_uninit(VmafHipPairing *p)
 
 static int64_t rescale(int64_t time, AVRational from, AVRational to)
 {
-    return av_rescale_q_rnd(time, from, to, AV_ROUND_NEAR_INF | AV_ROUND_PASS_MINMAX);
+    return time == AV_NOPTS_VALUE ? time : av_rescale_q(time, from, to);
 }
 
 /* AV_NOPTS_VALUE if the frame has no timestamp, or is not there. */

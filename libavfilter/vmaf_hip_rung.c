@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "libavutil/avstring.h"
@@ -66,7 +65,7 @@ int ff_vmaf_hip_rung_config(VmafHipRung *rung, VmafHipInput *reference, const Vm
     if (ret < 0)
         return ret;
     if (rung->ctx->nb_outputs > 1)
-        snprintf(rung->label, sizeof(rung->label), "distorted %d: ", rung->index);
+        av_strlcatf(rung->label, sizeof(rung->label), "distorted %d: ", rung->index);
     ff_vmaf_hip_pair_init(&rung->pairing, rules, &rung->distorted, reference, rung->label);
     ret = check_size(rung);
     if (ret < 0)
