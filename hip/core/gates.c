@@ -97,13 +97,16 @@ static int judge(const VhOutcome *outcome, const Gate *gate, VhText *missed)
     vh_parse_number(gate->limit, &limit);
     const int status =
         vh_outcome_score(outcome, gate->key, &outcome->pool, &score, &outcome->messages);
+    /* As in libvmaf, min and max may pass over a NaN. A gate must not. */
+    const int column = vh_table_find(&outcome->table, gate->key);
+    if (column >= 0 && outcome->table.columns[column].n_nans)
+        score = NAN;
     if (status < 0 || (gate->side == BELOW ? score >= limit : score <= limit))
         return status;
 
     char text[VH_NUMBER_SIZE];
     /* Six decimals may not show on which side of the limit it is. */
     vh_format_score(text, score, fabs(score - limit) < 1e-6);
-    const int column = vh_table_find(&outcome->table, gate->key);
     vh_text_printf(missed, "%s: %s is %s (%s), and the limit is %s", option_names[gate->side],
                    gate->key, text, column < 0 ? "aggregate" : outcome->pool.name, gate->limit);
     if (column >= 0)

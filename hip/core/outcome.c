@@ -140,8 +140,8 @@ int vh_outcome_conclude(VhOutcome *outcome, const char *failure)
     }
     if (errors.failed)
         status = vh_out_of_memory(&outcome->messages);
-    if (status == 0 && outcome->file)
-        status = write_log(outcome, &errors);
+    const int written = outcome->file ? write_log(outcome, &errors) : 0;
+    status = status < 0 ? status : written;
 
     if (status < 0 || failure)
         vh_send_partial_scores(outcome);

@@ -78,7 +78,7 @@ int vh_pool_column(const VhPool *pool, const VhTable *table, int column, double 
     const VhColumn *c = &table->columns[column];
     const double count = (double)table->n_rows;
     *score = NAN;
-    if (!table->n_rows || c->n_nans)
+    if (!table->n_rows)
         return 0;
     switch (pool->kind) {
     case VH_POOL_MIN:
@@ -94,7 +94,7 @@ int vh_pool_column(const VhPool *pool, const VhTable *table, int column, double 
         *score = count / c->inverse_sum - 1;
         break;
     case VH_POOL_PERCENTILE:
-        return percentile(table, column, pool->percent, score);
+        return c->n_nans ? 0 : percentile(table, column, pool->percent, score);
     }
     return 0;
 }

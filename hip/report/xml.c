@@ -16,11 +16,7 @@ static void add_head(VhText *out, const VhLog *log)
     vh_text_add(out, "<VMAF version=\"" VMAFHIP_VERSION "\">\n");
     vh_text_printf(out, "  <params qualityWidth=\"%d\" qualityHeight=\"%d\" />\n", log->width,
                    log->height);
-    vh_text_printf(out, "  <fyi fps=\"%.2f\" backend=\"", log->fps);
-    vh_add_xml_text(out, log->backend);
-    vh_text_add(out, "\" device=\"");
-    vh_add_xml_text(out, log->device);
-    vh_text_add(out, "\" ");
+    vh_text_printf(out, "  <fyi fps=\"%.2f\" ", log->fps);
     for (int i = 0; i < log->notes.count; i++) {
         vh_add_xml_name(out, log->notes.items[i].name);
         vh_text_printf(out, "=\"%s\" ", vh_format_short(number, log->notes.items[i].value));

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "runtime/text.h"
 
-#include <locale.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "runtime/system.h"
 
 static bool make_room(VhText *text, size_t count)
 {
@@ -40,24 +40,16 @@ void vh_text_add(VhText *text, const char *string)
 
 void vh_text_printf(VhText *text, const char *format, ...)
 {
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) {
-        text->failed = true;
-        return;
-    }
-    const locale_t before = uselocale(plain);
     va_list args;
     va_start(args, format);
-    const int count = vsnprintf(NULL, 0, format, args);
+    const int count = vh_vsnprintf(NULL, 0, format, args);
     va_end(args);
     text->failed |= count < 0;
     if (make_room(text, count)) {
         va_start(args, format);
-        text->length += vsnprintf(text->data + text->length, (size_t)count + 1, format, args);
+        text->length += vh_vsnprintf(text->data + text->length, (size_t)count + 1, format, args);
         va_end(args);
     }
-    uselocale(before);
-    freelocale(plain);
 }
 
 void vh_text_list(VhText *text, const char *word)

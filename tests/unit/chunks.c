@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/text.h"
+#include "support/allocations.h"
 #include "support/check.h"
 #include "support/scoring.h"
 #include "support/scratch.h"
@@ -195,6 +196,28 @@ static void a_damaged_chunk_is_named(void)
     CHECK(merge("absent", NULL) == -ENOENT && captured("'absent'"));
 }
 
+static void any_allocation_may_fail_in_a_merge(void)
+{
+    VmafHipConfig config = usual;
+    config.feature = "name=psnr:enable_apsnr=true";
+    CHECK(score_range(config, title, 0, 6, "a") == 0 && score_range(config, title, 6, 0, "b") == 0);
+    const VmafHipMerge request = {.chunk_paths = (const char *[]){"a", "b"},
+                                  .n_chunks = 2,
+                                  .log_path = "merged",
+                                  .pool = "median",
+                                  .messages = capture_messages()};
+    bool failed = true;
+    for (long nth = 1; failed; nth++) {
+        capture_messages();
+        fail_allocation(nth);
+        const int status = vmafhip_merge(&request);
+        failed = allocation_failed();
+        fail_allocation(0);
+        CHECK_THAT(failed ? status == -ENOMEM && captured("memory") : status == 0 && nth > 20,
+                   "allocation %ld: %s", nth, captured_text());
+    }
+}
+
 int main(void)
 {
     enter_scratch_folder();
@@ -205,5 +228,6 @@ int main(void)
     RUN(a_missing_margin_is_noticed);
     RUN(frames_far_from_the_range_change_nothing);
     RUN(a_damaged_chunk_is_named);
+    RUN(any_allocation_may_fail_in_a_merge);
     return check_exit_status();
 }

@@ -48,21 +48,20 @@ static void check_log(VhLogFormat format, const char *expected)
 
 static void xml(void)
 {
-    check_log(VH_LOG_XML,
-              "<VMAF version=\"" VMAFHIP_VERSION "\">\n"
-              "  <params qualityWidth=\"4\" qualityHeight=\"2\" />\n"
-              "  <fyi fps=\"12.35\" backend=\"cpu\" device=\"A &#38; B\" align_offset=\"-2\" />\n"
-              "  <frames>\n"
-              "    <frame frameNum=\"3\" a=\"1.500000\" b=\"inf\" />\n"
-              "    <frame frameNum=\"6\" a=\"0.0000000100000000\" b=\"2.000000\" />\n"
-              "  </frames>\n"
-              "  <pooled_metrics>\n"
-              "    <metric name=\"a\" min=\"0.250000\" />\n"
-              "    <metric name=\"b\" min=\"nan\" />\n"
-              "  </pooled_metrics>\n"
-              "  <aggregate_metrics c=\"7.000000\" />\n"
-              "  <error>a &#60; &#34;b&#34;</error>\n"
-              "</VMAF>\n");
+    check_log(VH_LOG_XML, "<VMAF version=\"" VMAFHIP_VERSION "\">\n"
+                          "  <params qualityWidth=\"4\" qualityHeight=\"2\" />\n"
+                          "  <fyi fps=\"12.35\" align_offset=\"-2\" />\n"
+                          "  <frames>\n"
+                          "    <frame frameNum=\"3\" a=\"1.500000\" b=\"inf\" />\n"
+                          "    <frame frameNum=\"6\" a=\"0.0000000100000000\" b=\"2.000000\" />\n"
+                          "  </frames>\n"
+                          "  <pooled_metrics>\n"
+                          "    <metric name=\"a\" min=\"0.250000\" />\n"
+                          "    <metric name=\"b\" min=\"nan\" />\n"
+                          "  </pooled_metrics>\n"
+                          "  <aggregate_metrics c=\"7.000000\" />\n"
+                          "  <error>a &#60; &#34;b&#34;</error>\n"
+                          "</VMAF>\n");
 }
 
 static void json(void)
@@ -99,7 +98,7 @@ static void odd_characters_stay_text(void)
         {vh_add_utf8, "\xe9-\xc0\x80", "\xef\xbf\xbd-\xef\xbf\xbd\xef\xbf\xbd"},
         {vh_add_utf8, "\xed\xa0\x80", "\xef\xbf\xbd\xef\xbf\xbd\xef\xbf\xbd"},
         {vh_add_json_string, "\\\"\n", "\"\\\\\\\"\\u000a\""},
-        {vh_add_xml_text, "\x01\n>", "&#65533;&#10;&#62;"},
+        {vh_add_xml_text, "\x01\n>&", "&#65533;&#10;&#62;&#38;"},
         {vh_add_xml_name, "cambi_vlt_0.06-\xc3\xa9", "cambi_vlt_0.06-\xc3\xa9"},
         {vh_add_xml_name, "4k a:b", "_x0034_k_x0020_a_x003A_b"},
         {vh_add_xml_name, "_x0034_k", "_x005F_x0034_k"},

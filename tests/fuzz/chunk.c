@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The input is a chunk log, or two with a form feed between them. */
+#include <string.h>
+
+#include "fuzz.h"
+
+/* Here a path is the file's content. */
+int __wrap_vh_file_read(const char *path, size_t limit, VhText *content)
+{
+    (void)limit;
+    vh_text_add(content, path);
+    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    VhText text = {0};
+    vh_text_append(&text, (const char *)data, size);
+    char *second = text.data;
+    const char *first = strsep(&second, "\f");
+    bool said_why = false;
+    const int status = vmafhip_merge(&(VmafHipMerge){
+        .chunk_paths = (const char *[]){first, second},
+        .n_chunks = second ? 2 : 1,
+        .messages = {note_error, &said_why},
+    });
+    require_reason(status, said_why);
+    vh_text_free(&text);
+    return 0;
+}

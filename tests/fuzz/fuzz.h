@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the fuzz targets share. */
+#ifndef TESTS_FUZZ_FUZZ_H
+#define TESTS_FUZZ_FUZZ_H
+
+#include <stdlib.h>
+
+#include "runtime/text.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* The linker sends the library's vh_file_read here. */
+int __wrap_vh_file_read(const char *path, size_t limit, VhText *content);
+
+static inline void note_error(void *said_why, VmafHipLevel level, const char *text)
+{
+    *(bool *)said_why |= level == VMAFHIP_ERROR && *text;
+}
+
+/* A call fails if, and only if, it says why. */
+static inline void require_reason(int status, bool said_why)
+{
+    if ((status < 0) != said_why)
+        abort();
+}
+
+#endif

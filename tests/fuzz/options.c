@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The input's lines are the options model, feature, pool, fail_below and preset. */
+#include <string.h>
+
+#include "core/outcome.h"
+#include "core/plan.h"
+#include "fuzz.h"
+
+int __wrap_vh_file_read(const char *path, size_t limit, VhText *content)
+{
+    (void)path, (void)limit;
+    vh_text_add(content, "{\"model_dict\": {\"norm_type\": \"none\", \"feature_names\": "
+                         "[\"VMAF_integer_feature_motion2_score\"], \"model\": \"svm_type nu_svr "
+                         "kernel_type linear total_sv 1 rho 0 SV 1 1:1\"}}");
+    return 0;
+}
+
+static bool may_write_files(const VhPlan *plan)
+{
+    for (const VhFeature *feature = plan->features; feature; feature = feature->next)
+        for (const VhOption *o = feature->instance->metric->options; o && o->name; o++)
+            if (strstr(o->name, "path") &&
+                feature->instance->strings[o - feature->instance->metric->options])
+                return true;
+    return false;
+}
+
+static int prepare(const VmafHipConfig *config, VhPlan *plan, VhOutcome *outcome)
+{
+    const VmafHipFormat format = {.width = 224, .height = 180, .depth = 8};
+    int status = vh_plan_request(plan, config);
+    if (status == 0)
+        status = vh_outcome_configure(outcome, config, &plan->warnings);
+    if (status < 0 || may_write_files(plan))
+        return status;
+    status = vh_plan_fit(plan, &(VmafHipInputs){.distorted = format, .reference = format}, false);
+    if (status == 0)
+        status = vh_plan_lay_out(plan, &outcome->table);
+    return status < 0 ? status : vh_outcome_open(outcome, NULL);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    VhText text = {0};
+    vh_text_append(&text, (const char *)data, size);
+    char *rest = text.data;
+    VmafHipConfig config = {.libvmaf_compatible = size % 2};
+    const char **options[] = {&config.model, &config.feature, &config.pool, &config.fail_below,
+                              &config.preset};
+    for (size_t i = 0; i < sizeof options / sizeof *options; i++)
+        *options[i] = strsep(&rest, "\n");
+
+    bool said_why = false;
+    VhPlan plan = {.messages = {note_error, &said_why}};
+    VhOutcome outcome = {.messages = plan.messages};
+    const int status = prepare(&config, &plan, &outcome);
+    require_reason(status, said_why);
+    vh_outcome_free(&outcome);
+    vh_plan_free(&plan);
+    vh_text_free(&text);
+    return 0;
+}
