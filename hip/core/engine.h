@@ -26,7 +26,7 @@ typedef struct VhEngineConfig {
     VmafHipMessages messages;
 } VhEngineConfig;
 
-int vh_feed_open(VhFeed **feed, const VhEngineConfig *config);
+int vh_feed_open(VhFeed **opened, const VhEngineConfig *config);
 
 const char *vh_feed_backend_name(const VhFeed *feed);
 const char *vh_feed_device_name(const VhFeed *feed);
@@ -52,6 +52,6 @@ typedef struct VhRecords {
 int vh_feed_take(VhFeed *feed, bool wait, VhRecords **records);
 
 /* Waits for the feed's work, and closes the engine with its last feed. */
-void vh_feed_close(VhFeed **feed);
+void vh_feed_close(VhFeed **closed);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct VhInstance {
     char *keys[VH_MAX_OUTPUTS];
 } VhInstance;
 
-int vh_instance_create(VhInstance **instance, const VhMetric *metric,
+int vh_instance_create(VhInstance **created, const VhMetric *metric,
                        const VmafHipMessages *messages);
 
 /* -ENOENT for an unknown option, with a message that lists the known ones; -EINVAL for a value. */
@@ -30,6 +30,6 @@ int vh_instance_setup(VhInstance *instance, const VhGeometry *geometry,
 /* One frame's needs.n_outputs values, with or without a finalize step. */
 void vh_instance_outputs(const VhInstance *instance, const VhWindow *window, double *outputs);
 
-void vh_instance_destroy(VhInstance **instance);
+void vh_instance_destroy(VhInstance **destroyed);
 
 #endif

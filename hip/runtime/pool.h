@@ -14,7 +14,7 @@ typedef struct VhChore {
 } VhChore;
 
 /* Each thread gets a `local` buffer of local_size bytes. */
-int vh_pool_create(VhPool **pool, int n_threads, size_t local_size,
+int vh_pool_create(VhPool **created, int n_threads, size_t local_size,
                    const VmafHipMessages *messages);
 
 /* Runs the chore later; it must last until then. A chore may call vh_pool_for. */
@@ -24,6 +24,6 @@ void vh_pool_post(VhPool *pool, VhChore *chore);
 void vh_pool_for(VhPool *pool, int count, VhTask *task, void *context, void *local);
 
 /* Finishes the posted chores first. */
-void vh_pool_destroy(VhPool **pool);
+void vh_pool_destroy(VhPool **destroyed);
 
 #endif

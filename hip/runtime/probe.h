@@ -20,10 +20,10 @@ typedef struct VhDeviceInfo {
 
 /* backend: VMAFHIP_BACKEND_HIP or VMAFHIP_BACKEND_CUDA. */
 void vh_probe_runtime(VmafHipBackend backend, VhRuntimeInfo *info);
-void vh_probe_device(VmafHipBackend backend, int device, VhDeviceInfo *info);
+void vh_probe_device(VmafHipBackend backend, int index, VhDeviceInfo *info);
 
 /* Milliseconds to move `bytes` into pinned memory on our threads, and from there to the device. */
-int vh_probe_floor(VmafHipBackend backend, int device, int n_threads, size_t bytes,
+int vh_probe_floor(VmafHipBackend backend, int index, int n_threads, size_t bytes,
                    const VmafHipMessages *messages, double *copy_ms, double *link_ms);
 
 #endif

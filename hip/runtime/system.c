@@ -18,7 +18,7 @@
 static double read_clock(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(clock, &now);
+    (void)clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 

@@ -148,7 +148,7 @@ static void compare_with_cpu(const Case *test, VhInstance *instance, const TwinC
                              const Scores *cpu)
 {
     static const char *const levels[] = {"base", "avx2"};
-    Scores got;
+    Scores got = {0};
     const int n_lower = test->large ? 0 : VH_MIN((int)vh_cpu_level(), (int)VH_COUNT(levels));
     for (int level = 0; level < n_lower; level++) {
         setenv("VMAF_HIP_CPU", levels[level], 1);
@@ -180,7 +180,7 @@ void compare_backends(const Case *test)
     if (!status && taken) {
         TwinClip clip = make_clip(test->geometry, count_frames(test), test->pattern, test->seed);
         clip.options = test->options;
-        Scores cpu;
+        Scores cpu = {0};
         if (score_on(VMAFHIP_BACKEND_CPU, instance, &clip, test->seed, &cpu)) {
             if (!test->without_twin)
                 compare_with_twin(test, instance, &clip, &cpu);

@@ -8,6 +8,10 @@
 #include "runtime/gpu_api.h"
 #include "standin/state.h"
 
+#ifndef STANDIN_DEFAULT_ARCH
+#define STANDIN_DEFAULT_ARCH "gfx1100"
+#endif
+
 StandinSettings settings;
 StandinCounts counts;
 

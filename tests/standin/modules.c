@@ -23,7 +23,7 @@ static bool has_kernel(const Elf64_Ehdr *image, const char *name)
     return image_has(image, descriptor, length + 1);
 }
 
-/* 0 if the image lacks any of them. */
+/* 0 if the image lacks any. Modules whose kernels all have the same names pass for each other. */
 static int count_kernels(const Elf64_Ehdr *image, const char *module)
 {
     int count = 0;

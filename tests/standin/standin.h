@@ -34,15 +34,15 @@ typedef struct StandinCounts {
 
 StandinSettings standin_defaults(void);
 /* Also restarts the counts of calls, and lets a hanging call go on. */
-void standin_configure(StandinSettings settings);
+void standin_configure(StandinSettings wanted);
 StandinCounts standin_counts(void);
 
 /* For tests that play a decoder. */
 int hipMalloc(void **memory, size_t size);
 int hipFree(void *memory);
 int hipMemcpyHtoDAsync(void *to, void *from, size_t size, void *stream);
-int hipStreamCreateWithPriority(void **stream, unsigned flags, int priority);
-int hipStreamSynchronize(void *stream);
-int hipStreamDestroy(void *stream);
+int hipStreamCreateWithPriority(void **handle, unsigned flags, int priority);
+int hipStreamSynchronize(void *handle);
+int hipStreamDestroy(void *handle);
 
 #endif

@@ -26,7 +26,8 @@ bool allocation_failed(void)
 static bool must_fail(void)
 {
     /* Relaxed, or it would order the threads for TSan and hide their races. */
-    if (atomic_load_explicit(&countdown, memory_order_relaxed) <= 0 || --countdown)
+    if (atomic_load_explicit(&countdown, memory_order_relaxed) <= 0 ||
+        atomic_fetch_sub(&countdown, 1) != 1)
         return false;
     failed = true;
     errno = ENOMEM;

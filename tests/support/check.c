@@ -17,9 +17,9 @@ bool check_that(bool holds, const char *file, int line, const char *format, ...)
     if (!holds && n_faults++ < SHOWN_FAULTS) {
         va_list values;
         va_start(values, format);
-        printf("    %s:%d: ", file, line);
+        (void)printf("    %s:%d: ", file, line);
         (void)vprintf(format, values);
-        putchar('\n');
+        (void)putchar('\n');
         va_end(values);
     }
     return holds;
