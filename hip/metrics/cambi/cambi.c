@@ -215,15 +215,17 @@ static void release(void *state)
 /* The mean of the largest values. Their sum is exact, and so has no order. */
 static double pooled_mean(const CambiPool *pool, uint32_t pooled)
 {
-    __uint128_t sum = ((__uint128_t)pool->above[0] << CAMBI_FRACTION_BITS) + pool->above[1];
+    VhFixedSum sum = pool->above;
     uint32_t wanted = pooled;
     const uint32_t prefix = cambi_cut_prefix(pool, CAMBI_DIGITS - 1, &wanted);
     for (int bin = CAMBI_BINS - 1; prefix && bin >= 0; bin--) {
         const uint32_t taken = VH_MIN(pool->bins[CAMBI_DIGITS - 1][bin], wanted);
-        sum += (__uint128_t)taken * cambi_fixed(prefix * CAMBI_BINS + bin);
+        const VhFixedSum value = vh_fixed_sum(cambi_fixed(prefix * CAMBI_BINS + bin));
+        for (int half = 0; half < 2; half++)
+            sum.halves[half] += taken * value.halves[half];
         wanted -= taken;
     }
-    return ldexp((double)sum, -CAMBI_FRACTION_BITS) / pooled;
+    return vh_fixed_sum_value(&sum, CAMBI_UNIT) / pooled;
 }
 
 static double view_score(const CambiView *view, const CambiPool *pools)

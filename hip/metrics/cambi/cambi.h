@@ -10,7 +10,7 @@
 #ifndef VH_METRICS_CAMBI_H
 #define VH_METRICS_CAMBI_H
 
-#include "runtime/portable.h"
+#include "metrics/common/fixed_sum.h"
 
 enum {
     CAMBI_SCALES = 5,
@@ -27,8 +27,9 @@ enum {
     CAMBI_DIGITS = 3,
     CAMBI_DIGIT_BITS = 10,
     CAMBI_BINS = 1 << CAMBI_DIGIT_BITS,
-    CAMBI_FRACTION_BITS = 24,
 };
+
+#define CAMBI_UNIT 0x1p-24
 
 /* The shapes of the kernels' blocks. */
 enum {
@@ -75,7 +76,7 @@ typedef struct CambiConstants {
 
 /* The results of one scale. */
 typedef struct CambiPool {
-    uint64_t above[2]; /* whole and fractional parts of the values above those in the last bins */
+    VhFixedSum above; /* of the values above those in the last digit's bins */
     uint32_t bins[CAMBI_DIGITS][CAMBI_BINS];
 } CambiPool;
 
@@ -134,7 +135,7 @@ VH_INLINE uint32_t cambi_key(float value)
     return VH_MAX(vh_float_bits(value), quarter) - quarter;
 }
 
-/* The value with a key other than 0, exactly, in units of 2^-CAMBI_FRACTION_BITS. */
+/* The value with a key other than 0, exactly, in units of CAMBI_UNIT. */
 VH_INLINE uint64_t cambi_fixed(uint32_t key)
 {
     return (uint64_t)((key & 0x7fffff) | 0x800000) << ((key >> 23) - 1) % 32;

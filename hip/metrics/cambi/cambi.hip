@@ -229,8 +229,6 @@ VH_KERNEL(cambi_pool, CambiArgs, CAMBI_POOL_THREADS)
     for (unsigned bin = threadIdx.x; bin < CAMBI_BINS; bin += CAMBI_POOL_THREADS)
         if (bins[bin])
             vh_atomic_add(&pool.bins[digit][bin], bins[bin]);
-    if (last) {
-        const uint64_t parts[2] = {sum >> CAMBI_FRACTION_BITS, sum % (1U << CAMBI_FRACTION_BITS)};
-        vh_block_add<CAMBI_POOL_THREADS>(pool.above, parts);
-    }
+    if (last)
+        vh_block_add<CAMBI_POOL_THREADS>(pool.above.halves, vh_fixed_sum(sum).halves);
 }

@@ -211,8 +211,7 @@ static void add_values_above(CambiPool *pool, const float *values, int count, ui
         const uint32_t key = cambi_key(values[i]);
         sum += cambi_prefix(key, CAMBI_DIGITS - 1) > prefix ? cambi_fixed(key) : 0;
     }
-    __atomic_fetch_add(&pool->above[0], sum >> CAMBI_FRACTION_BITS, __ATOMIC_RELAXED);
-    __atomic_fetch_add(&pool->above[1], sum % (1U << CAMBI_FRACTION_BITS), __ATOMIC_RELAXED);
+    vh_fixed_sum_add(&pool->above, sum);
 }
 
 static void pool_values(void *context, int index, void *local)

@@ -54,10 +54,9 @@ void vh_ssim_score_gpu(const VhSsimState *s, const VhJob *job, const char *kerne
 double vh_ssim_mean(const VhSsimState *s, const VhSsimSums *sums, int level, int term)
 {
     const VhSsimLevel *size = &s->plan.levels[level];
-    const uint64_t *parts = &sums[level].parts[2 * term];
-    const __int128_t sum = (int64_t)parts[0] * ((__int128_t)1 << 32) + parts[1];
+    const double sum = vh_fixed_sum_value(&sums[level].of[term], VH_SSIM_UNIT);
     const int windows = (size->width - VH_SSIM_MARGIN) * (size->height - VH_SSIM_MARGIN);
-    return (float)(ldexp((double)sum, -VH_SSIM_FRACTION_BITS) / windows);
+    return (float)(sum / windows - VH_SSIM_RAISE);
 }
 
 double vh_ssim_output(const VhSsimState *s, double score)

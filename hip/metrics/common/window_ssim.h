@@ -7,6 +7,7 @@
 #ifndef VH_METRICS_COMMON_WINDOW_SSIM_H
 #define VH_METRICS_COMMON_WINDOW_SSIM_H
 
+#include "metrics/common/fixed_sum.h"
 #include "metrics/common/float_source.h"
 
 enum {
@@ -16,8 +17,11 @@ enum {
     VH_SSIM_THREADS = 128,  /* of a block, which takes as many columns */
     VH_SSIM_STAGE_ROWS = 8, /* that a block reads at a time */
     VH_SSIM_ROW_STEP = 4,   /* a shrunk plane has room for a multiple of this many rows */
-    VH_SSIM_FRACTION_BITS = 44,
 };
+
+/* A term is summed in these units, and raised by this much so that it is positive. */
+#define VH_SSIM_UNIT 0x1p-44
+#define VH_SSIM_RAISE 2
 
 /* What the window averages: both pictures, their squares and their product. */
 enum { VH_SSIM_R, VH_SSIM_D, VH_SSIM_RR, VH_SSIM_DD, VH_SSIM_RD, VH_SSIM_MOMENTS };
@@ -38,9 +42,8 @@ typedef struct VhSsimPlan {
     VhSsimLevel levels[VH_SSIM_MAX_LEVELS];
 } VhSsimPlan;
 
-/* The sums of one level's terms, in fixed point, as their high and their low 32 bits. */
 typedef struct VhSsimSums {
-    uint64_t parts[2 * VH_SSIM_TERMS];
+    VhFixedSum of[VH_SSIM_TERMS];
 } VhSsimSums;
 
 typedef struct VhSsimArgs {
@@ -76,19 +79,20 @@ VH_INLINE VhFloatSource vh_ssim_source(const VhSsimArgs *args, int level, int si
 }
 
 /* The step of every filter here: a product that is rounded to a float, added to a double. */
-VH_INLINE double vh_add_product(double sum, float value, float weight)
+VH_INLINE double vh_add_product(double sum, float value, float weight, bool may_be_negative)
 {
-#if defined(__NVPTX__) || defined(__AMDGCN__)
+#if defined(__NVPTX__) || defined(__AMDGCN__) || defined(VH_STANDIN)
     /*
      * GPUs convert slowly. Moved to a double's places, a float's bits are its value times 2^-896,
      * and the addition undoes that factor exactly.
      */
     typedef uint32_t Words __attribute__((ext_vector_type(2)));
-    const int64_t bits = (int32_t)vh_float_bits(value * weight);
-    Words moved = __builtin_bit_cast(Words, bits * (1 << 29));
-    moved.y &= ~(7U << 28); /* copies of the sign */
+    const uint32_t bits = vh_float_bits(value * weight);
+    const uint32_t with_sign = (uint32_t)((int32_t)bits >> 3) & ~(7U << 28);
+    const Words moved = {bits << 29, may_be_negative ? with_sign : bits >> 3};
     return __builtin_fma(__builtin_bit_cast(double, moved), 0x1p896, sum);
 #else
+    (void)may_be_negative;
     return sum + (double)(value * weight);
 #endif
 }
@@ -109,15 +113,15 @@ VH_INLINE void vh_ssim_moments(float reference, float distorted, float moments[V
     moments[VH_SSIM_RD] = reference * distorted;
 }
 
-/* A term in fixed point, whose sums need no order. 2^18 of them fit in 64 bits. */
-VH_INLINE int64_t vh_ssim_fixed(double term)
+/* vh_to_fixed with the raise in the same addition. 2^18 terms fit in 64 bits. */
+VH_INLINE uint64_t vh_ssim_fixed(double term)
 {
-    const double anchor = 3 << (51 - VH_SSIM_FRACTION_BITS);
-    return __builtin_bit_cast(int64_t, term + anchor) - __builtin_bit_cast(int64_t, anchor);
+    const double anchor = VH_SSIM_UNIT * 0x1p52;
+    return vh_double_bits(term + (anchor + VH_SSIM_RAISE)) - vh_double_bits(anchor);
 }
 
 /* Adds the terms of one window, given its mean moments. */
-VH_INLINE void vh_ssim_add_terms(const float means[VH_SSIM_MOMENTS], int64_t sums[VH_SSIM_TERMS])
+VH_INLINE void vh_ssim_add_terms(const float means[VH_SSIM_MOMENTS], uint64_t sums[VH_SSIM_TERMS])
 {
     const float c1 = (0.01F * 255) * (0.01F * 255);
     const float c2 = (0.03F * 255) * (0.03F * 255);
@@ -136,16 +140,6 @@ VH_INLINE void vh_ssim_add_terms(const float means[VH_SSIM_MOMENTS], int64_t sum
     sums[VH_SSIM_LUMINANCE] += vh_ssim_fixed(luminance);
     sums[VH_SSIM_CONTRAST] += vh_ssim_fixed(contrast);
     sums[VH_SSIM_STRUCTURE] += vh_ssim_fixed(structure);
-}
-
-VH_INLINE VhSsimSums vh_ssim_split(const int64_t sums[VH_SSIM_TERMS])
-{
-    VhSsimSums split;
-    for (int term = 0; term < VH_SSIM_TERMS; term++) {
-        split.parts[2 * term] = (uint64_t)(sums[term] >> 32);
-        split.parts[2 * term + 1] = (uint32_t)sums[term];
-    }
-    return split;
 }
 
 #endif

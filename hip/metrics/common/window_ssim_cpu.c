@@ -8,7 +8,7 @@ static void filter(float *restrict out, const float *const lines[VH_SSIM_TAPS], 
         double sum = -0.0; /* the zero whose addition the compiler can leave out */
 #pragma unroll
         for (int tap = 0; tap < VH_SSIM_TAPS; tap++)
-            sum = vh_add_product(sum, lines[tap][x], vh_ssim_weight(tap));
+            sum = vh_add_product(sum, lines[tap][x], vh_ssim_weight(tap), true);
         out[x] = (float)sum;
     }
 }
@@ -30,7 +30,7 @@ static void filter_across(VhSsimLines *lines, int y, int columns)
     }
 }
 
-static void score_row(VhSsimLines *lines, int top, int columns, int64_t *restrict sums)
+static void score_row(VhSsimLines *lines, int top, int columns, uint64_t *restrict sums)
 {
     for (int m = 0; m < VH_SSIM_MOMENTS; m++) {
         const float *rows[VH_SSIM_TAPS];
@@ -63,7 +63,7 @@ static void score_tile(void *context, int index, void *local)
     const int end = VH_MIN(top + VH_SSIM_TILE_ROWS + VH_SSIM_MARGIN, level->height);
     VhSsimLines *lines = local;
 
-    int64_t sums[VH_SSIM_TERMS] = {0};
+    uint64_t sums[VH_SSIM_TERMS] = {0};
     for (int y = top; y < end; y++) {
         vh_load_line(lines->moments[VH_SSIM_R], &reference, left, y, columns + VH_SSIM_MARGIN);
         vh_load_line(lines->moments[VH_SSIM_D], &distorted, left, y, columns + VH_SSIM_MARGIN);
@@ -71,9 +71,8 @@ static void score_tile(void *context, int index, void *local)
         if (y - VH_SSIM_MARGIN >= top)
             score_row(lines, y - VH_SSIM_MARGIN, columns, sums);
     }
-    const VhSsimSums split = vh_ssim_split(sums);
-    for (size_t i = 0; i < VH_COUNT(split.parts); i++)
-        __atomic_fetch_add(&args->sums[args->level].parts[i], split.parts[i], __ATOMIC_RELAXED);
+    for (int term = 0; term < VH_SSIM_TERMS; term++)
+        vh_fixed_sum_add(&args->sums[args->level].of[term], sums[term]);
 }
 
 void VH_CPU_NAME(vh_ssim_score_cpu)(const void *state, const VhJob *job)

@@ -48,10 +48,15 @@ VH_DEVICE void vh_ssim_fill(VhSsimStage &stage, const VhFloatSource (&sources)[2
  * Filters one row across, and adds it to the 11 windows that it is part of, so that each product
  * serves two of them. The window that this completes goes to `means`.
  */
+template <bool RINGING>
 VH_DEVICE void vh_ssim_filter(const VhSsimStage &stage, int row,
                               double (&open)[VH_SSIM_MOMENTS][VH_SSIM_MARGIN],
                               float (&means)[VH_SSIM_MOMENTS])
 {
+    const auto add = [](double sum, float value, int tap, int moment) {
+        const bool square = moment == VH_SSIM_RR || moment == VH_SSIM_DD;
+        return vh_add_product(sum, value, vh_ssim_weight(tap), RINGING && !square);
+    };
     double across[VH_SSIM_MOMENTS] = {};
 #pragma unroll
     for (int tap = 0; tap < VH_SSIM_TAPS; tap++) {
@@ -59,21 +64,23 @@ VH_DEVICE void vh_ssim_filter(const VhSsimStage &stage, int row,
         const float last = stage.last[row][threadIdx.x + tap];
 #pragma unroll
         for (int m = 0; m < VH_SSIM_MOMENTS; m++)
-            across[m] = vh_add_product(across[m], m < 4 ? first.at[m] : last, vh_ssim_weight(tap));
+            across[m] = add(across[m], m < 4 ? first.at[m] : last, tap, m);
     }
 #pragma unroll
     for (int m = 0; m < VH_SSIM_MOMENTS; m++) {
         const float value = (float)across[m];
-        means[m] = (float)vh_add_product(open[m][VH_SSIM_MARGIN - 1], value,
-                                         vh_ssim_weight(VH_SSIM_MARGIN));
+        means[m] = (float)add(open[m][VH_SSIM_MARGIN - 1], value, VH_SSIM_MARGIN, m);
 #pragma unroll
         for (int tap = VH_SSIM_MARGIN - 1; tap >= 0; tap--)
-            open[m][tap] = vh_add_product(tap ? open[m][tap - 1] : 0, value, vh_ssim_weight(tap));
+            open[m][tap] = add(tap ? open[m][tap - 1] : 0, value, tap, m);
     }
 }
 
-/* A thread moves down one column of windows. The grid has the blocks of all scored levels. */
-VH_DEVICE void vh_ssim_score(const VhSsimArgs &args)
+/*
+ * A thread moves down one column of windows. The grid has the blocks of all scored levels. RINGING
+ * says that shrinking can have made pixels negative.
+ */
+template <bool RINGING> VH_DEVICE void vh_ssim_score(const VhSsimArgs &args)
 {
     __shared__ VhSsimStage stage;
     const VhSsimPlan &plan = *args.plan;
@@ -92,7 +99,7 @@ VH_DEVICE void vh_ssim_score(const VhSsimArgs &args)
 
     double open[VH_SSIM_MOMENTS][VH_SSIM_MARGIN] = {};
     float means[VH_SSIM_MOMENTS] = {};
-    int64_t sums[VH_SSIM_TERMS] = {};
+    uint64_t sums[VH_SSIM_TERMS] = {};
     for (int first = top; first < end; first += VH_SSIM_STAGE_ROWS) {
         __syncthreads();
         if (sources[0].sample_size == 1)
@@ -108,12 +115,15 @@ VH_DEVICE void vh_ssim_score(const VhSsimArgs &args)
             /* A row late: a branch in the middle of the filter would cost 60 registers. */
             if (first + row > top + VH_SSIM_MARGIN)
                 vh_ssim_add_terms(means, sums);
-            vh_ssim_filter(stage, row, open, means);
+            vh_ssim_filter<RINGING>(stage, row, open, means);
         }
     }
     if (inside)
         vh_ssim_add_terms(means, sums);
-    vh_block_add<VH_SSIM_THREADS>(args.sums[index].parts, vh_ssim_split(sums).parts);
+#pragma unroll
+    for (int term = 0; term < VH_SSIM_TERMS; term++)
+        vh_block_add<VH_SSIM_THREADS>(args.sums[index].of[term].halves,
+                                      vh_fixed_sum(sums[term]).halves);
 }
 
 #endif

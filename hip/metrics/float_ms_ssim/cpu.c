@@ -28,7 +28,7 @@ static void filter_row(MsSsimLines *lines, int y, int columns, float *restrict r
 #pragma unroll
             for (int across = 0; across < MS_SSIM_TAPS; across++)
                 sum = vh_add_product(sum, lines->ring[slot][across % 2][x + across / 2],
-                                     ms_ssim_weight(down, across));
+                                     ms_ssim_weight(down, across), true);
             sums[x] = sum;
         }
     }

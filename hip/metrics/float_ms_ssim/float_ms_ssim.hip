@@ -54,7 +54,8 @@ VH_KERNEL(float_ms_ssim_halve, VhSsimArgs, MS_SSIM_THREADS)
 #pragma unroll
             for (int i = 0; i < MS_SSIM_THREAD_ROWS; i++)
                 if (row >= 2 * i && row < 2 * i + MS_SSIM_TAPS)
-                    sums[i] = vh_add_product(sums[i], value, ms_ssim_weight(row - 2 * i, across));
+                    sums[i] =
+                        vh_add_product(sums[i], value, ms_ssim_weight(row - 2 * i, across), true);
         }
     }
     float *plane = vh_ssim_plane(&args, args.level, (int)blockIdx.z);
@@ -65,5 +66,5 @@ VH_KERNEL(float_ms_ssim_halve, VhSsimArgs, MS_SSIM_THREADS)
 
 VH_KERNEL(float_ms_ssim_score, VhSsimArgs, VH_SSIM_THREAD_LIMIT)
 {
-    vh_ssim_score(args);
+    vh_ssim_score<true>(args);
 }

@@ -23,7 +23,7 @@ static void shrink_band(void *context, int index, void *local)
                                   vh_reflect);
             for (int across = 0; across < factor; across++)
                 for (int x = 0; x < width; x++)
-                    sums[x] = vh_add_product(sums[x], line[x * factor + across], weight);
+                    sums[x] = vh_add_product(sums[x], line[x * factor + across], weight, false);
         }
         float *row = vh_ssim_plane(args, 1, index % 2) + (ptrdiff_t)y * vh_float_stride(width);
         for (int x = 0; x < width; x++)

@@ -12,7 +12,7 @@ VH_DEVICE float box_mean(const VhFloatSource &source, int x, int y, int factor)
 #pragma unroll 4
         for (int across = 0; across < factor; across++) {
             const int column = vh_reflect(left + across, source.plane.width);
-            sum = vh_add_product(sum, vh_source_at(&source, column, row), weight);
+            sum = vh_add_product(sum, vh_source_at(&source, column, row), weight, false);
         }
     }
     return (float)sum;
@@ -34,5 +34,5 @@ VH_KERNEL(float_ssim_shrink, VhSsimArgs, FLOAT_SSIM_SHRINK_COLUMNS *FLOAT_SSIM_S
 
 VH_KERNEL(float_ssim_score, VhSsimArgs, VH_SSIM_THREAD_LIMIT)
 {
-    vh_ssim_score(args);
+    vh_ssim_score<false>(args);
 }
