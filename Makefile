@@ -31,7 +31,7 @@ include mk/models.mk
 include mk/ffmpeg.mk
 -include mk/tools.mk
 include mk/c-tests.mk
--include mk/fuzz.mk
+include mk/fuzz.mk
 include mk/test.mk
 include mk/check.mk
 include mk/lint.mk

@@ -31,13 +31,13 @@ SANITIZED := $(addprefix sanitized-,$(SANITIZERS))
 $(SANITIZED): sanitized-%: $(LIBRARY)
 	@$(MAKE) SANITIZE=$* manifest
 
-test-programs: all manifest $(SANITIZED) $(AV_PROGRAMS) $(BUILD)/bench-floor
+test-programs: all manifest $(SANITIZED) fuzzers $(AV_PROGRAMS) $(BUILD)/bench-floor
 
 test: test-programs ## run every test, or the suites whose names match ONLY=REGEX
 	@$(test_env) $(PYTHON) tests/run.py --jobs $(JOBS) --only '$(ONLY)' --conformance $(CONFORMANCE) \
 	    $(patsubst %,$(BUILD)/%/manifest,$(subst $(comma),-,$(SANITIZERS)) lib)
 
-fate: $(BUILD)/ffmpeg c-tests ## compare scores with tests/fate/ref; GEN=1 rewrites those files
+fate: $(BUILD)/ffmpeg standin ## compare scores with tests/fate/ref; GEN=1 rewrites those files
 	@$(test_env) GEN=$(GEN) $(PYTHON) -m pytest -q tests/fate
 
 bench: $(BUILD)/ffmpeg $(BUILD)/bench-floor ## time the filter; BENCH_FLAGS=--help lists the choices

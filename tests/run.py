@@ -77,6 +77,11 @@ def c_suites(manifest: Path) -> Iterator[Suite]:
         yield Suite(name, [program], {"LD_LIBRARY_PATH": str(ROOT / standin)})
 
 
+def fuzz_suites() -> Iterator[Suite]:
+    for path in sorted(ROOT.glob("tests/fuzz/*.c")):
+        yield Suite(f"fuzz/{path.stem}", ["make", f"fuzz-{path.stem}"], {"MAKEFLAGS": ""})
+
+
 def pytest_suites() -> Iterator[Suite]:
     for path in sorted(ROOT.glob("tests/**/test_*.py")):
         name = str(path.relative_to(ROOT))
@@ -138,6 +143,7 @@ def main() -> int:
     suites = [suite for manifest in args.manifests for suite in c_suites(manifest)]
     suites += pytest_suites()
     suites += conformance_suites(args.conformance, ffmpeg, os.environ["STANDIN_DIR"])
+    suites += fuzz_suites()
     return run_all([s for s in suites if re.search(args.only, s.name)], args.jobs, args.timeout)
 
 

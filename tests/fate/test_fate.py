@@ -48,7 +48,7 @@ CASES = {
     "vmaf-phone": ("yuv420p", model("vmaf_v0.6.1:enable_transform=true") + ":n_subsample=3"),
     "vmaf-bootstrap": ("yuv420p", model("vmaf_b_v0.6.3")),
     "vmaf-float": ("yuv420p", model("vmaf_float_v0.6.1|vmaf_float_v0.6.1neg:name=neg")),
-    "vmaf-v1": ("yuv420p10le", model("vmaf_v1.0.16_3d0h|vmaf_v1.0.16_hfr_5d0h:name=hfr")),
+    "vmaf-v1": ("yuv420p10le", model("vmaf_v1.0.16_3d0h|vmaf_v1.0.16_hfr_3d0h:name=hfr")),
     "preset-aom_ctc": ("yuv420p10le", "preset=aom_ctc_v7.0"),
     "preset-nflx_ctc": ("yuv420p", "preset=nflx_ctc_v1.0"),
 }
