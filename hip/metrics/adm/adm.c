@@ -40,7 +40,7 @@ static int growth(int count, int spare)
 static AdmFormat format_of(const AdmBands *bands, int scale, int depth)
 {
     AdmFormat format = {
-        .down_shift = depth,
+        .depth = depth,
         .across_shift = scale % 2 ? 15 : 16,
         .original_square_shift = scale == 2 ? 30 : 31,
         .original_cube_shift = scale ? growth(bands->crop.right - bands->crop.left, 0) : 0,

@@ -16,7 +16,8 @@ typedef struct AdmGain {
 
 /* The fixed-point formats of one scale. */
 typedef struct AdmFormat {
-    int down_shift, across_shift; /* after each pass of the wavelet */
+    int depth;        /* of the pictures */
+    int across_shift; /* after the wavelet's second pass */
     uint32_t weight[ADM_BANDS];
     int cube_shift[ADM_BANDS];
     int original_square_shift, original_cube_shift;
@@ -96,15 +97,15 @@ VH_INLINE uint32_t adm_picture_bias(bool high, int depth)
     return adm_half(depth) * (high ? 1 : 1 - ADM_LOW_GAIN);
 }
 
-VH_INLINE int32_t adm_down(AdmSource source, int shift, bool high, int32_t a, int32_t b, int32_t c,
+VH_INLINE int32_t adm_down(AdmSource source, int depth, bool high, int32_t a, int32_t b, int32_t c,
                            int32_t d)
 {
     if (source == ADM_FROM_COARSE)
         return adm_filter_wide(high, a, b, c, d, 16);
     if (source == ADM_FROM_FINE)
         return adm_filter(high, a, b, c, d, 0, 0);
-    const int depth = source == ADM_FROM_8_BITS ? 8 : shift;
-    return adm_filter(high, a, b, c, d, adm_picture_bias(high, depth), depth);
+    const int shift = source == ADM_FROM_8_BITS ? 8 : depth;
+    return adm_filter(high, a, b, c, d, adm_picture_bias(high, shift), shift);
 }
 
 VH_INLINE int32_t adm_across(bool fine, int shift, bool high, int32_t a, int32_t b, int32_t c,

@@ -8,7 +8,7 @@ template <AdmSource SOURCE, typename SampleType, typename NextType> struct Wavel
     using Value = int32_t;
     using Next = NextType;
     static constexpr bool FINE = SOURCE <= ADM_FROM_16_BITS;
-    int down_shift, across_shift;
+    int depth, across_shift;
 
     __device__ Value load(Sample sample) const
     {
@@ -16,7 +16,7 @@ template <AdmSource SOURCE, typename SampleType, typename NextType> struct Wavel
     }
     __device__ Value down(bool high, Value a, Value b, Value c, Value d) const
     {
-        return adm_down(SOURCE, down_shift, high, a, b, c, d);
+        return adm_down(SOURCE, depth, high, a, b, c, d);
     }
     __device__ Value across(bool high, Value a, Value b, Value c, Value d) const
     {
@@ -154,7 +154,7 @@ template <typename W> VH_DEVICE void score_tile(const AdmArgs &args)
     const AdmPlace place = adm_place(args.step.bands);
     Detail original[ADM_RUN] = {}, distorted[ADM_RUN] = {};
     if (place.inside) {
-        const W wavelet = {args.format.down_shift, args.format.across_shift};
+        const W wavelet = {args.format.depth, args.format.across_shift};
         adm_transform(wavelet, args.step, ADM_REFERENCE, place, original);
         adm_transform(wavelet, args.step, ADM_DISTORTED, place, distorted);
     }

@@ -35,15 +35,15 @@ VH_INLINE int32_t sample_at(AdmSource source, const void *row, int x)
                                    : vh_sample(row, x, source == ADM_FROM_16_BITS);
 }
 
-VH_INLINE void filter_down(AdmSource source, const AdmSpan *span, int shift, Lines *restrict lines)
+VH_INLINE void filter_down(AdmSource source, const AdmSpan *span, int depth, Lines *restrict lines)
 {
     const bool fine = adm_is_fine(source);
     const void *const *rows = span->rows;
     for (int x = 0; x < span->last - span->first; x++) {
         const int32_t a = sample_at(source, rows[0], x), b = sample_at(source, rows[1], x);
         const int32_t c = sample_at(source, rows[2], x), d = sample_at(source, rows[3], x);
-        const int32_t low = adm_down(source, shift, false, a, b, c, d);
-        const int32_t high = adm_down(source, shift, true, a, b, c, d);
+        const int32_t low = adm_down(source, depth, false, a, b, c, d);
+        const int32_t high = adm_down(source, depth, true, a, b, c, d);
         if (fine) {
             lines->low.fine[span->first + x] = (int16_t)low;
             lines->high.fine[span->first + x] = (int16_t)high;
@@ -85,7 +85,7 @@ VH_INLINE void transform(AdmSource source, const AdmArgs *args, const AdmWalk *w
     const int sample_size = source == ADM_FROM_COARSE ? 4 : (source == ADM_FROM_8_BITS ? 1 : 2);
     for (int picture = 0; picture < ADM_PICTURES; picture++) {
         const AdmSpan span = adm_span(step, picture, sample_size, walk, y);
-        filter_down(source, &span, args->format.down_shift, lines);
+        filter_down(source, &span, args->format.depth, lines);
         int32_t(*detail)[ADM_LINE] = lines->detail[picture];
         const int shift = args->format.across_shift;
         filter_across(fine, shift, walk->padded, &lines->low, lines->next, detail[ADM_VERTICAL]);

@@ -66,10 +66,10 @@ typedef struct AdmNorms {
 
 /* The outputs in order. Those from ADM_OUT_DEBUG on are written only with `debug`. */
 enum {
-    ADM_OUT_ADM2,
-    ADM_OUT_AIM,
-    ADM_OUT_ADM3,
-    ADM_OUT_SCALES,
+    ADM_OUT_ADM2 = 0,
+    ADM_OUT_AIM = 1,
+    ADM_OUT_ADM3 = 2,
+    ADM_OUT_SCALES = 3,
     ADM_OUT_DEBUG = ADM_OUT_SCALES + ADM_SCALES,
     ADM_OUTPUTS = ADM_OUT_DEBUG + 3 + 2 * ADM_SCALES,
 };

@@ -15,8 +15,8 @@ enum { ADM_REFERENCE, ADM_DISTORTED, ADM_PICTURES };
 enum { ADM_HORIZONTAL, ADM_VERTICAL, ADM_DIAGONAL, ADM_BANDS };
 
 /* A row has a sum for each band of the two parts and of the reference's own detail. */
-enum { ADM_RESTORED, ADM_ADDED, ADM_PARTS, ADM_ORIGINAL = ADM_PARTS, ADM_KINDS };
-enum { ADM_SUMS = ADM_KINDS * ADM_BANDS };
+enum { ADM_RESTORED, ADM_ADDED, ADM_ORIGINAL, ADM_KINDS };
+enum { ADM_PARTS = 2, ADM_SUMS = ADM_KINDS * ADM_BANDS };
 
 /* The square of the cosine of one degree. */
 #define ADM_ALIGNED_COSINE_SQUARED 0.99969541350954794F

@@ -83,7 +83,8 @@ static void weigh(const FloatAdmArgs *args, int count, const Lines *lines,
 #pragma unroll
         for (int band = 0; band < ADM_BANDS; band++) {
             const float weight = args->weights[band], plain = lines->restored[band][x];
-            const float enhanced = float_adm_enhance(plain, t[band][x], args->gain);
+            const float enhanced =
+                float_adm_enhance(plain, t[band][x], args->gain, args->gain.is_float);
             const float restored = aligned ? enhanced : plain;
             size[ADM_RESTORED][band][x] = __builtin_fabsf(weight * restored);
             size[ADM_ADDED][band][x] = __builtin_fabsf(weight * (t[band][x] - restored));

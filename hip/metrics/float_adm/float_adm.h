@@ -74,30 +74,41 @@ VH_INLINE float float_adm_restore(float original, float distorted, const uint16_
 }
 
 /* Where the details are aligned, more of the distorted one counts as restored. */
-VH_INLINE float float_adm_enhance(float restored, float distorted, FloatAdmGain gain)
+VH_INLINE float float_adm_enhance(float restored, float distorted, FloatAdmGain gain, bool is_float)
 {
-    const float enhanced = gain.is_float ? restored * gain.narrow : (float)(restored * gain.limit);
+    const float enhanced = is_float ? restored * gain.narrow : (float)(restored * gain.limit);
     return __builtin_fabsf(enhanced) > __builtin_fabsf(distorted) ? distorted : enhanced;
 }
 
 /*
  * A weighted part masks its neighbours by a 30th of its size, and its own place by a 15th. libvmaf
- * multiplies in doubles. Two floats for each factor give the same roundings.
+ * multiplies in doubles. Two floats for each factor round the same way, in all cases for the first
+ * and nearly all for the second.
  */
 #define FLOAT_ADM_REST(factor) ((float)((factor) - (float)(factor)))
 #define FLOAT_ADM_30TH 0.0333333351
 #define FLOAT_ADM_15TH 0.0666666701
 
+/* a * b + c. For the two uses below, a double gives the same bits, and faster than libm does. */
+VH_INLINE float float_adm_fused(float a, float b, float c)
+{
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA) || defined(__NVPTX__) || defined(__AMDGCN__)
+    return __builtin_fmaf(a, b, c);
+#else
+    return (float)((double)a * b + c);
+#endif
+}
+
 VH_INLINE float float_adm_around(float size)
 {
-    return __builtin_fmaf(size, (float)FLOAT_ADM_30TH, size * FLOAT_ADM_REST(FLOAT_ADM_30TH));
+    return float_adm_fused(size, (float)FLOAT_ADM_30TH, size * FLOAT_ADM_REST(FLOAT_ADM_30TH));
 }
 
 VH_INLINE float float_adm_add_own(float sum, float size)
 {
     const float term = size * (float)FLOAT_ADM_15TH;
-    const float term_rest = __builtin_fmaf(size, FLOAT_ADM_REST(FLOAT_ADM_15TH),
-                                           __builtin_fmaf(size, (float)FLOAT_ADM_15TH, -term));
+    const float term_rest =
+        float_adm_fused(size, (float)FLOAT_ADM_15TH, -term) + size * FLOAT_ADM_REST(FLOAT_ADM_15TH);
     const float larger = VH_MAX(sum, term), smaller = VH_MIN(sum, term), total = sum + term;
     return total + (smaller - (total - larger) + term_rest);
 }

@@ -37,8 +37,7 @@ VH_DEVICE void enhance(const Detail &t, const FloatAdmGain &gain, bool is_float,
         asm volatile(""); /* or the compiler runs the doubles for every gain, to save a branch */
 #pragma unroll
     for (int band = 0; band < ADM_BANDS; band++)
-        restored[band] =
-            float_adm_enhance(restored[band], t[band], {gain.limit, gain.narrow, is_float});
+        restored[band] = float_adm_enhance(restored[band], t[band], gain, is_float);
 }
 
 /* Splits and weighs position i of the run. */
