@@ -29,7 +29,7 @@ VERSION := $(shell sed -n 's/.*define VMAFHIP_VERSION "\(.*\)"/\1/p' hip/include
 include mk/library.mk
 include mk/models.mk
 include mk/ffmpeg.mk
--include mk/tools.mk
+include mk/tools.mk
 include mk/c-tests.mk
 include mk/fuzz.mk
 include mk/test.mk
@@ -37,7 +37,7 @@ include mk/check.mk
 include mk/lint.mk
 include mk/install.mk
 
-PROGRAMS := $(BUILD)/ffmpeg $(BUILD)/ffprobe $(if $(wildcard hip/tools/*.c),$(BUILD)/vmaf-hip)
+PROGRAMS := $(BUILD)/ffmpeg $(BUILD)/ffprobe $(BUILD)/vmaf-hip
 
 .PHONY: all deps demo clean help
 all: $(PROGRAMS) ## build ffmpeg with the filter, ffprobe and vmaf-hip

@@ -11,8 +11,7 @@ $(BUILD)/ffmpeg-vmaf-hip.1: docs/ffmpeg-vmaf-hip.texi $(FILTER_MANUAL) $(FF_TREE
 	@perl $(FF_TREE)/doc/texi2pod.pl -I$(dir $(FILTER_MANUAL)) $< $@.pod
 	@pod2man --name=FFMPEG-VMAF-HIP --center=vmaf_hip --release=$(VERSION) $@.pod >$@
 
-MAN_PAGES := $(BUILD)/ffmpeg-vmaf-hip.1 $(wildcard docs/*.1 hip/tools/*.1)
-TOOLS := $(filter-out $(BUILD)/ff%,$(PROGRAMS))
+MAN_PAGES := $(BUILD)/ffmpeg-vmaf-hip.1 $(wildcard docs/*.1)
 # In a checkout of libvmaf, the licence is one folder above the models.
 model_licence = $(shell ls $(MODEL_DIR)/LICENSE 2>/dev/null || ls $(MODEL_DIR)/../LICENSE 2>/dev/null)
 
@@ -30,7 +29,7 @@ install: install-library all $(MAN_PAGES) ## install everything under DESTDIR an
 	install -d "$(root)/bin" "$(root)/libexec/vmaf-hip"
 	for name in ffmpeg ffprobe; do install $(BUILD)/$$name "$(root)/bin/$$name-vmaf-hip" && \
 	    ln -sf ../../bin/$$name-vmaf-hip "$(root)/libexec/vmaf-hip/$$name" || exit; done
-	$(if $(TOOLS),install -s -t "$(root)/bin" $(TOOLS))
+	install -s -t "$(root)/bin" $(BUILD)/vmaf-hip
 	install -D -m 644 -t "$(root)/share/man/man1" $(MAN_PAGES)
 	install -D -m 644 -t "$(root)/share/doc/vmaf-hip" $(wildcard README.md)
 	install -D -m 644 -t "$(root)/share/doc/vmaf-hip/docs" $(wildcard docs/*.md docs/*.png)
