@@ -21,7 +21,7 @@ $(foreach source,$(AV_SOURCES),$(eval $(call av_rule,$(source))))
 $(BUILD)/bench-floor: tests/bench/floor.c $(LIBRARY)
 	@echo "LD $@" && $(CLANG) $(HOST_FLAGS) $^ $(LIB_LIBS) -o $@
 
-.PHONY: manifest test-programs test fate bench
+.PHONY: manifest test-programs test fate bench bench-runs
 manifest: c-tests
 	@echo $(STANDIN_DIR) $(C_TESTS) >$(OUT)/manifest
 
@@ -39,6 +39,9 @@ test: test-programs ## run every test, or the suites whose names match ONLY=REGE
 
 fate: $(BUILD)/ffmpeg standin ## compare scores with tests/fate/ref; GEN=1 rewrites those files
 	@$(test_env) GEN=$(GEN) $(PYTHON) -m pytest -q tests/fate
+
+bench-runs: $(BUILD)/ffmpeg ## time whole runs on the two files in BENCH_FLAGS, beside decoding alone
+	@$(PYTHON) tests/bench/whole_runs.py --ffmpeg $(BUILD)/ffmpeg $(BENCH_FLAGS)
 
 bench: $(BUILD)/ffmpeg $(BUILD)/bench-floor ## time the filter; BENCH_FLAGS=--help lists the choices
 	@$(PYTHON) tests/bench/bench.py --ffmpeg $(BUILD)/ffmpeg $(BENCH_FLAGS)

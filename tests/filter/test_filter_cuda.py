@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""CUDA frames give the same bits as frames in host memory. These tests need an NVIDIA GPU."""
+"""A real GPU, and its frames, give the same bits as the CPU. These tests need an NVIDIA GPU."""
 
 import subprocess
 
@@ -82,3 +82,20 @@ def test_nvdec(lab, repo_root, clip, flags):
     )
     assert "cuda(" in result.stderr, "the frames did not stay on the GPU"
     assert result.scores == expected
+
+
+def test_8k_at_16_bits(lab):
+    source = "testsrc2=size=7680x4320:duration=0.08,format=yuv420p16le,split[a][r];"
+    source += "[a]gblur=sigma=1.3[d];[d][r]"
+    names = r"psnr ssim ciede cambi\:cambi_high_res_speedup=2160 float_ssim float_ms_ssim"
+    names += " speed_temporal float_psnr float_moment float_ansnr"
+    models = r"version=vmaf_v0.6.1|version=vmaf_v1.0.16_3d0h_2160\:name=v1"
+    models += r"|version=vmaf_float_v0.6.1\:name=float"
+    features = "|".join(f"name={name}" for name in names.split())
+    metrics = f"model='{models}':feature='{features}'"
+    gpu, cpu = (
+        lab.score(before=source, metrics=metrics, options=f"backend={backend}").scores
+        for backend in ("cuda", "cpu")
+    )
+    assert len(gpu) == 2
+    assert gpu == cpu
