@@ -68,7 +68,7 @@ static const AVOption vmaf_hip_options[] = {
         { "cuda",     "an NVIDIA GPU",                                        0,                    AV_OPT_TYPE_CONST,    { .i64 = VMAFHIP_BACKEND_CUDA }, 0, 0, FLAGS, .unit = "backend" },
         { "cpu",      "the CPU",                                              0,                    AV_OPT_TYPE_CONST,    { .i64 = VMAFHIP_BACKEND_CPU },  0, 0, FLAGS, .unit = "backend" },
     { "device",       "set the GPU's index",                                  OFFSET(device),       AV_OPT_TYPE_INT,      { .i64 = 0 },     0, INT_MAX, FLAGS },
-    { "in_flight",    "set how many frames are scored at once (0 = choose)",  OFFSET(in_flight),    AV_OPT_TYPE_INT,      { .i64 = 0 },     0, 64, FLAGS },
+    { "in_flight",    "set how many frames are scored at once (0 = choose)",  OFFSET(in_flight),    AV_OPT_TYPE_INT,      { .i64 = 0 },     0, 32, FLAGS },
     { "timeout",      "fail if the GPU gives no answer for this long",        OFFSET(timeout),      AV_OPT_TYPE_DURATION, { .i64 = 60 * (int64_t)AV_TIME_BASE }, 1, INT64_MAX, FLAGS },
     { "precision",    "set the decimals of scores (6 or max)",                OFFSET(precision),    AV_OPT_TYPE_INT,      { .i64 = PRECISION_DEFAULT }, PRECISION_DEFAULT, PRECISION_MAX, FLAGS, .unit = "precision" },
         { "max",      "enough digits to read back the same double",           0,                    AV_OPT_TYPE_CONST,    { .i64 = PRECISION_MAX }, 0, 0, FLAGS, .unit = "precision" },
