@@ -56,7 +56,19 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* Linear between the two nearest ranks. */
+void vh_sort_scores(double *scores, int64_t count)
+{
+    qsort(scores, count, sizeof *scores, ascending);
+}
+
+double vh_percentile_of_sorted(const double *sorted, int64_t count, double percent)
+{
+    double rank;
+    const double weight = modf(percent * (double)(count - 1) / 100, &rank);
+    const double *pair = sorted + (int64_t)rank;
+    return weight == 0 || isinf(pair[0]) ? pair[0] : pair[0] + weight * (pair[1] - pair[0]);
+}
+
 static int percentile(const VhTable *table, int column, double percent, double *score)
 {
     double *sorted = malloc(table->n_rows * sizeof *sorted);
@@ -64,11 +76,8 @@ static int percentile(const VhTable *table, int column, double percent, double *
         return -ENOMEM;
     for (int64_t row = 0; row < table->n_rows; row++)
         sorted[row] = vh_table_row(table, row)[1 + column];
-    qsort(sorted, table->n_rows, sizeof *sorted, ascending);
-    double rank;
-    const double weight = modf(percent * (double)(table->n_rows - 1) / 100, &rank);
-    const double *pair = sorted + (int64_t)rank;
-    *score = weight == 0 || isinf(pair[0]) ? pair[0] : pair[0] + weight * (pair[1] - pair[0]);
+    vh_sort_scores(sorted, table->n_rows);
+    *score = vh_percentile_of_sorted(sorted, table->n_rows, percent);
     free(sorted);
     return 0;
 }

@@ -28,4 +28,8 @@ int vh_pool_parse(VhPool *pool, const char *word, const VmafHipMessages *message
 /* NaN if there is no row. Fails only with -ENOMEM. */
 int vh_pool_column(const VhPool *pool, const VhTable *table, int column, double *score);
 
+/* For several percentiles of at least one score, none NaN. Linear between the nearest ranks. */
+void vh_sort_scores(double *scores, int64_t count);
+double vh_percentile_of_sorted(const double *sorted, int64_t count, double percent);
+
 #endif
