@@ -12,6 +12,7 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *purpose;
 } commands[] = {
+    {"report", report_command, "draw logs as one self-contained web page"},
     {"merge", merge_command, "join the chunks' logs into the log of a single run"},
 };
 

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// The ffmpeg command that saves a scored pair of frames. A log does not say how its frames were
+// paired, so there is a method for each way.
+
+/** @typedef {keyof typeof METHODS} Method */
+/** @typedef {{seek: number, filters: string[]}} Lookup how to find the frame in one video */
+
+const METHODS = {
+  time: {
+    name: "time",
+    help: "Pairs frames by time, as the filter does by default, and decodes from the start.",
+  },
+  seek: {
+    name: "time, with a seek",
+    help: "Quick in a long video. Exact unless the scoring graph changed the timestamps.",
+  },
+  number: {
+    name: "frame number",
+    help: "Pairs the nth frame with the nth, as pair=index does, and decodes from the start.",
+  },
+};
+
+const PLACEHOLDERS = { distorted: "DISTORTED_VIDEO", reference: "REFERENCE_VIDEO" };
+/** In seconds. MPEG-TS lands anywhere, so a seek must leave room for a key frame. */
+const SEEK_LEAD = 20;
+const TIME_ROUNDING = 0.001;
+
+/**
+ * @param {Log} log
+ * @returns {Method[]}
+ */
+function methodsFor(log) {
+  // With align, times count from the first pair, which a frame range may not have.
+  const hasOrigin = !log.data.alignOffset || log.frames[0] === 0;
+  return log.times && hasOrigin ? ["time", "seek", "number"] : ["number"];
+}
+
+/**
+ * How many frames align passed over: in the distorted video, and in the reference.
+ * @param {Log} log
+ */
+function skippedFrames(log) {
+  const offset = log.data.alignOffset ?? 0;
+  return [Math.max(-offset, 0), Math.max(offset, 0)];
+}
+
+/** @param {number} time */
+function seconds(time) {
+  return String(Number(time.toFixed(6)));
+}
+
+/** @param {number} time */
+function frameAt(time) {
+  return time > TIME_ROUNDING ? [`trim=start=${seconds(time - TIME_ROUNDING)}`] : [];
+}
+
+/**
+ * The last frame that is nearer than the one before it. A tie goes to the earlier, as in the filter.
+ * @param {number} time
+ * @param {number} reach how far away it can be
+ */
+function frameNearest(time, reach) {
+  const window = `trim=${seconds(Math.max(time - reach, 0))}:${seconds(time + reach)}`;
+  return [window, `select=not(gte(t+prev_t\\,${seconds(2 * time - 1e-5)}))`, "reverse"];
+}
+
+/**
+ * @param {Frame} frame of a log that has times
+ * @param {boolean} seeks
+ * @returns {Lookup[]}
+ */
+function lookUpByTime({ log, row }, seeks) {
+  const times = /** @type {Float64Array} */ (log.times);
+  const { alignOffset, unscoredFrames } = log.data;
+  const frameStep = meanStep(times) / meanStep(log.frames) || 0;
+  const reach = Math.max(frameStep, 0.2);
+  // Counting from the first frames undoes setpts=PTS-STARTPTS and -copyts, but needs those frames
+  // to have met. A first time within a second of 0 is a video that starts late in its file.
+  const isOwnClock = times[0] === 0 || (Math.abs(times[0]) >= 1 && !unscoredFrames);
+  const fromFirstPair = log.frames[0] === 0 && (isOwnClock || Boolean(alignOffset));
+  const time = times[row] - (fromFirstPair ? times[0] : 0);
+
+  return skippedFrames(log).map((skipped, input) => {
+    const find = (/** @type {number} */ at) => (input ? frameNearest(at, reach) : frameAt(at));
+    const seek = seeks ? Math.max(Math.floor(time - SEEK_LEAD), 0) : 0;
+    if (seek) {
+      // The skipped frames' length is an estimate, so only the nearest frame will do.
+      const at = time + skipped * frameStep - seek;
+      return { seek, filters: skipped ? frameNearest(at, reach) : find(at) };
+    }
+    const skip = skipped ? [`trim=start_frame=${skipped}`] : [];
+    const origin = fromFirstPair ? [...skip, "setpts=PTS-STARTPTS"] : [];
+    return { seek, filters: [...origin, ...find(time)] };
+  });
+}
+
+/**
+ * @param {Frame} frame
+ * @returns {Lookup[]}
+ */
+function lookUpByNumber({ log, row }) {
+  return skippedFrames(log).map((skipped) => ({
+    seek: 0,
+    filters: [`trim=start_frame=${log.frames[row] + skipped}`],
+  }));
+}
+
+/**
+ * The command's text, with each placeholder marked.
+ * @param {Frame} frame
+ * @param {Method} method
+ * @param {string} prefix of the pictures' names, safe in a shell
+ */
+function extractCommand(frame, method, prefix) {
+  const { log, row } = frame;
+  const lookups =
+    method === "number" ? lookUpByNumber(frame) : lookUpByTime(frame, method === "seek");
+  const roles = /** @type {const} */ (["distorted", "reference"]);
+  const inputs = roles.flatMap((role, i) => [
+    lookups[i].seek ? ` -ss ${lookups[i].seek} -i ` : " -i ",
+    log.data[role] ?? element("mark", {}, PLACEHOLDERS[role]),
+  ]);
+  const outputs = roles.map((role, i) => {
+    const graph = lookups[i].filters.join(",") || "null";
+    const picture = `${prefix}frame${log.frames[row]}-${role}.png`;
+    return ` -map ${i}:v:0 -vf '${graph}' -frames:v 1 -update 1 ${picture}`;
+  });
+  return ["ffmpeg", ...inputs, ...outputs];
+}
