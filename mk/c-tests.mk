@@ -7,9 +7,10 @@ $(OUT)/tests/%.o: tests/%.c $(HOST_STAMP)
 STANDIN_DIR := $(OUT)/standin
 STANDIN := $(STANDIN_DIR)/libamdhip64.so
 STANDIN_ARCH := $(firstword $(filter gfx1100,$(ARCHS)) $(filter gfx%,$(ARCHS)) gfx1100)
-# TSan cannot follow fibers, and has no race to find behind the stand-in's one lock.
-STANDIN_FLAGS := -Itests -DSTANDIN_DEFAULT_ARCH='"$(STANDIN_ARCH)"' -fno-sanitize=thread
-STANDIN_STAMP := $(call remember,$(STANDIN_DIR)/flags,$(HOST_FLAGS) $(STANDIN_ARCH))
+# TSan cannot follow fibers, and has no race to find behind the stand-in's one lock. As in a real
+# driver, its functions take typed handles where our table has void pointers.
+STANDIN_FLAGS := -Itests -DSTANDIN_DEFAULT_ARCH='"$(STANDIN_ARCH)"' -fno-sanitize=thread,function
+STANDIN_STAMP := $(call remember,$(STANDIN_DIR)/flags,$(HOST_FLAGS) $(STANDIN_FLAGS))
 STANDIN_OBJECTS := $(patsubst tests/standin/%.c,$(STANDIN_DIR)/%.o,$(wildcard tests/standin/*.c)) \
                    $(addprefix $(STANDIN_DIR)/kernels/,$(notdir $(KERNEL_SOURCES:.hip=.o)))
 
