@@ -2,7 +2,7 @@
 
 TOOL_OBJECTS := $(patsubst %.c,$(OUT)/%.o,$(wildcard hip/tools/*.c))
 
-$(BUILD)/vmaf-hip: $(TOOL_OBJECTS) $(LIBRARY) $(call remember,$(BUILD)/gen/tool_objects,$(TOOL_OBJECTS))
+$(BUILD)/vmaf-hip: $(TOOL_OBJECTS) $(LIBRARY) $(call remember,$(OUT)/tool_objects,$(TOOL_OBJECTS))
 	@echo "LD $@" && $(CLANG) $(SANITIZER_FLAGS) $(TOOL_OBJECTS) $(LIBRARY) $(LIB_LIBS) -o $@
 
 # The report's page is embedded with .incbin, which neither -MMD nor a compiler cache sees.
