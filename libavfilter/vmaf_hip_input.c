@@ -67,7 +67,7 @@ void ff_vmaf_hip_input_uninit(VmafHipInput *in)
 
 int ff_vmaf_hip_input_pull(VmafHipInput *in)
 {
-    int status;
+    int status, arrived = ff_inlink_check_available_frame(in->link);
 
     in->starved = false;
     while (ff_inlink_check_available_frame(in->link)) {
@@ -83,9 +83,9 @@ int ff_vmaf_hip_input_pull(VmafHipInput *in)
         av_fifo_write(in->queue, &frame, 1);
     }
     if (in->ended || !ff_inlink_acknowledge_status(in->link, &status, &in->end_pts))
-        return 0;
+        return arrived;
     in->ended = true;
-    return status == AVERROR_EOF ? 0 : status;
+    return status == AVERROR_EOF ? 1 : status;
 }
 
 void ff_vmaf_hip_input_close(VmafHipInput *in)

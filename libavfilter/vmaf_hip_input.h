@@ -29,7 +29,7 @@ typedef struct VmafHipInput {
 int ff_vmaf_hip_input_config(VmafHipInput *in, AVFilterLink *link);
 void ff_vmaf_hip_input_uninit(VmafHipInput *in);
 
-/* Moves what has arrived on the link to the queue. */
+/* Moves what has arrived on the link to the queue. Returns 1 if a frame or the end had. */
 int ff_vmaf_hip_input_pull(VmafHipInput *in);
 
 /* Takes no more frames, and drops those that wait. */

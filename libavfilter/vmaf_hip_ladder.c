@@ -76,17 +76,28 @@ static void retire(VmafHipLadder *l, VmafHipRung *rung, int verdict)
     AVFilterLink *outlink = l->ctx->outputs[rung->index];
 
     rung->ended = rung->finished = true;
-    ff_vmaf_hip_input_close(&rung->distorted);
     if (!l->verdict)
         l->verdict = verdict;
     if (++l->n_finished == l->n_rungs) {
         l->last_output = outlink;
-        ff_vmaf_hip_input_close(&l->reference);
         if (l->verdict)
             return;
     }
     if (!ff_outlink_get_status(outlink))
         ff_outlink_set_status(outlink, AVERROR_EOF, rung->pairing.end_pts);
+}
+
+static bool is_spare(const VmafHipLadder *l, int index)
+{
+    return index < l->n_rungs ? l->rungs[index].finished : l->n_finished == l->n_rungs;
+}
+
+/* ffmpeg would wait for ever on an input that is closed while a frame is still asked of it. */
+static void close_spare_inputs(VmafHipLadder *l)
+{
+    for (int i = 0; i <= l->n_rungs; i++)
+        if (is_spare(l, i) && !ff_outlink_frame_wanted(l->ctx->inputs[i]))
+            ff_vmaf_hip_input_close(input(l, i));
 }
 
 static void *choose_cuda_context(VmafHipLadder *l)
@@ -139,6 +150,8 @@ static int start(VmafHipLadder *l)
         VmafHipInput *in = input(l, i);
         const AVFrame *first = ff_vmaf_hip_input_peek(in, 0);
 
+        if (is_spare(l, i))
+            continue;
         waiting |= ff_vmaf_hip_input_awaits(in, window - 1);
         if (l->params.align && first && ff_vmaf_hip_is_from_fixed_pool(first) && !l->warned_pool) {
             av_log(l->ctx, AV_LOG_WARNING,
@@ -180,7 +193,7 @@ static int deliver(VmafHipLadder *l)
 
         if (rung->finished)
             continue;
-        ret = ff_vmaf_hip_rung_deliver(rung);
+        ret = ff_vmaf_hip_rung_deliver(rung, l->fed);
         if (ret < 0)
             return ret;
         if (!ret && rung->ended && !ff_vmaf_hip_rung_held(rung))
@@ -231,13 +244,17 @@ static int run(VmafHipLadder *l)
         if (!rung->finished && ff_outlink_get_status(l->ctx->outputs[i]))
             retire(l, rung, l->started ? ff_vmaf_hip_rung_finish(rung) : 0);
     }
-    for (int i = 0; i <= l->n_rungs && ret >= 0; i++)
+    for (int i = 0; i <= l->n_rungs && ret >= 0; i++) {
         ret = ff_vmaf_hip_input_pull(input(l, i));
+        l->fed |= ret > 0;
+    }
     if (ret >= 0 && !l->started)
         ret = start(l);
     if (ret >= 0 && l->started)
         ret = advance(l);
+    close_spare_inputs(l);
 
+    l->fed &= ret > 0;
     if (ret > 0)
         ff_filter_set_ready(l->ctx, 100);
     else if (!ret)

@@ -23,6 +23,7 @@ typedef struct VmafHipLadder {
     VmafHipRung *rungs;
     int n_rungs, n_finished;
     bool started, warned_pool;
+    bool fed; /* input has come since the filter last had to wait for some */
 
     int verdict;               /* a missed gate or the like, kept until every log is written */
     AVFilterLink *last_output; /* of the rung that finished last */

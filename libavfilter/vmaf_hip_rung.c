@@ -243,13 +243,17 @@ static int send_oldest(VmafHipRung *rung, bool wait)
     return ret < 0 ? ret : 1;
 }
 
-int ff_vmaf_hip_rung_deliver(VmafHipRung *rung)
+int ff_vmaf_hip_rung_deliver(VmafHipRung *rung, bool fed)
 {
     /* Nobody may ever ask for the last frames, if another branch of the graph drives the run. */
     if (rung->flushed || ff_vmaf_hip_rung_held(rung) > rung->max_held)
         return send_oldest(rung, true);
-    /* Frames enter the log as they leave, so -t and -frames:v find no surplus there. */
-    if (ff_outlink_frame_wanted(rung->ctx->outputs[rung->index]))
+    /*
+     * Frames enter the log as they leave, so -t and -frames:v find no surplus there. And they leave
+     * as input comes: only then does ffmpeg run the graph until it is idle, so that we learn of a
+     * -t that has closed the output, and can still fail.
+     */
+    if (fed && ff_outlink_frame_wanted(rung->ctx->outputs[rung->index]))
         return send_oldest(rung, false);
     return 0;
 }

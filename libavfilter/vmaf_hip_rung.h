@@ -38,8 +38,8 @@ int ff_vmaf_hip_rung_start(VmafHipRung *rung, void *cuda_context, VmafHip *share
 /* Takes one step of the pairing. Returns 1, or 0 if an input is starved. */
 int ff_vmaf_hip_rung_step(VmafHipRung *rung);
 
-/* Sends the oldest held frame on if it is due. Returns 1 if it did, else 0. */
-int ff_vmaf_hip_rung_deliver(VmafHipRung *rung);
+/* Sends the oldest held frame on if it is due. Returns 1 if it did. fed: input has just come. */
+int ff_vmaf_hip_rung_deliver(VmafHipRung *rung, bool fed);
 
 /* Sends on the frames that can still get their scores, and marks the log as failed. */
 void ff_vmaf_hip_rung_fail(VmafHipRung *rung, int error);

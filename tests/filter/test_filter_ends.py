@@ -32,7 +32,9 @@ def test_a_gate_missed_under_frames_v_is_printed_and_logged(lab):
 
 def test_a_gate_missed_under_t_fails(lab):
     output = ("-t", "0.4", *NULL)
-    lab.score(*lab.numbered_pair(50, 50), options="fail_below=psnr_y=59", output=output, fails=True)
+    inputs = lab.numbered_pair(50, 50)
+    for _ in range(20):  # which frames are ready when is a matter of timing
+        lab.score(*inputs, options="fail_below=psnr_y=59", output=output, fails=True)
 
 
 @pytest.mark.parametrize("how", ["q", signal.SIGINT, signal.SIGTERM])
@@ -182,3 +184,11 @@ def test_a_change_of_size_with_no_scaler_keeps_the_scores_so_far(lab, reinit, me
     assert message in result.errors
     assert result.pairs == in_step(20 if reinit == "0" else len(result.pairs))
     assert ("errors" in result.log) == (reinit == "0")
+
+
+def test_an_output_that_closes_does_not_stall_another_filter(lab):
+    inputs = lab.numbered_pair(40, 40)
+    graph = f"[0][1]vmaf_hip={PSNR}:backend=cpu[a];[2][3]vmaf_hip={PSNR}:{LOG}[b]"
+    output = ("-map", "[a]", "-t", "0.2", *NULL, "-map", "[b]", *NULL)
+    for _ in range(20):  # whether a frame is still asked of an input is a matter of timing
+        assert lab.run(graph, *inputs, *inputs, output=output).pairs == in_step(40)

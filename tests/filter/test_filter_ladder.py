@@ -73,9 +73,10 @@ def test_an_empty_rung_does_not_stop_the_others(lab):
 def test_an_output_that_closes_does_not_stop_the_others(lab):
     distorted, reference = lab.numbered_pair(40, 40)
     output = ("-map", "[a]", "-t", "0.2", *NULL, "-map", "[b]", *NULL)
-    result = ladder_of_two(lab, [distorted, distorted, reference], "[a][b]", output=output)
-    assert pairs_of(result.read("0.json")) in (in_step(5), in_step(6), in_step(7))
-    assert pairs_of(result.read("1.json")) == in_step(40)
+    for _ in range(40):  # whether a frame is still asked of its input is a matter of timing
+        result = ladder_of_two(lab, [distorted, distorted, reference], "[a][b]", output=output)
+        assert pairs_of(result.read("0.json")) in (in_step(5), in_step(6), in_step(7))
+        assert pairs_of(result.read("1.json")) == in_step(40)
 
 
 def test_logs_must_be_numbered(lab):
