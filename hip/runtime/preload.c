@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Starting a GPU driver takes a good part of a second, which can pass while frames decode. */
 #include <stdatomic.h>
-#include <stdlib.h>
 
 #include "runtime/device.h"
 #include "runtime/system.h"
@@ -22,7 +21,8 @@ static void *start_runtime(void *unused)
 /* A driver must not be torn down while it starts, but a stuck one must not hold up the exit. */
 static void finish_preload(void)
 {
-    if (!vh_thread_join_within(thread, 5))
+    static atomic_flag finished = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&finished) && !vh_thread_join_within(thread, 5))
         pthread_detach(thread);
 }
 
@@ -32,6 +32,6 @@ void vmafhip_preload(VmafHipBackend backend)
     if (backend == VMAFHIP_BACKEND_CPU || atomic_flag_test_and_set(&started))
         return;
     wanted = backend;
-    if (!pthread_create(&thread, NULL, start_runtime, NULL) && atexit(finish_preload))
+    if (!pthread_create(&thread, NULL, start_runtime, NULL) && !vh_before_exit(finish_preload))
         finish_preload();
 }

@@ -183,3 +183,21 @@ bool vh_thread_join_within(pthread_t thread, double seconds)
     const struct timespec until = to_timespec(read_clock(CLOCK_REALTIME) + seconds);
     return !pthread_timedjoin_np(thread, NULL, &until);
 }
+
+/* What C++ uses for thread_local objects. glibc's exit runs these before any other handler. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+int __cxa_thread_atexit_impl(void (*run)(void *), void *argument, void *in_module)
+    __attribute__((weak));
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+static void run_handler(void *handler)
+{
+    ((void (*)(void))handler)();
+}
+
+bool vh_before_exit(void (*handler)(void))
+{
+    if (__cxa_thread_atexit_impl)
+        __cxa_thread_atexit_impl(run_handler, (void *)handler, (void *)run_handler);
+    return !atexit(handler);
+}

@@ -33,6 +33,12 @@ bool vh_cond_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, double
 void vh_thread_setup(const char *name);
 bool vh_thread_join_within(pthread_t thread, double seconds);
 
+/*
+ * Like atexit, but if the calling thread is the one that ends or exits, `handler` also runs then:
+ * before the handlers and destructors of libraries that were loaded later. False if it failed.
+ */
+bool vh_before_exit(void (*handler)(void));
+
 /* For the body of a loop that waits without sleeping. */
 static inline void vh_spin_pause(void)
 {
