@@ -24,6 +24,11 @@ static const Embedded embedded[] = {
     {NULL, NULL},
 };
 
+const char *vh_model_embedded_version(int index)
+{
+    return embedded[index].version;
+}
+
 int vh_model_load_embedded(VhModel **model, const char *version, const VmafHipMessages *messages)
 {
     for (const Embedded *entry = embedded; entry->version; entry++)

@@ -60,6 +60,8 @@ int vh_model_parse(VhModel **model, const char *text, size_t size, const char *s
 int vh_model_load_file(VhModel **model, const char *path, const VmafHipMessages *messages);
 /* -ENOENT if this build has no such model. */
 int vh_model_load_embedded(VhModel **model, const char *version, const VmafHipMessages *messages);
+/* The embedded versions, counted from 0; then NULL. */
+const char *vh_model_embedded_version(int index);
 void vh_model_free(VhModel **model);
 
 /* The first output is the score. The key of each is the model's name and a suffix. */

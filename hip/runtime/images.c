@@ -43,3 +43,11 @@ const void *vh_kernel_image(const char *module, const char *arch)
     }
     return best;
 }
+
+const char *vh_kernel_arch(int index)
+{
+    for (const struct Image *image = images; image->module; image++)
+        if (!strcmp(image->module, images[0].module) && index-- == 0)
+            return image->arch;
+    return NULL;
+}

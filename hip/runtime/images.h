@@ -6,4 +6,7 @@
 /* The code for `arch` (gfx1100, sm_90), or NULL. PTX also serves later GPUs than its own. */
 const void *vh_kernel_image(const char *module, const char *arch);
 
+/* The GPUs that there is code for, counted from 0; then NULL. */
+const char *vh_kernel_arch(int index);
+
 #endif
