@@ -50,7 +50,9 @@ int hipModuleLoadData(Module **loaded, const Elf64_Ehdr *image)
     int most = 0;
     for (const StandinKernel *kernel = standin_kernels; kernel; kernel = kernel->next) {
         const int count = count_kernels(image, kernel->module);
-        if (count > most) {
+        const bool broken = settings.broken && !strcmp(settings.broken, kernel->module);
+        /* Of modules that pass for each other, the broken one must be the one to run. */
+        if (count > most || (broken && count && count == most)) {
             most = count;
             best = kernel->module;
         }
