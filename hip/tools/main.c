@@ -13,7 +13,9 @@ static const struct {
     const char *purpose;
 } commands[] = {
     {"report", report_command, "draw logs as one self-contained web page"},
+    {"plan", plan_command, "print the commands that score a title in chunks"},
     {"merge", merge_command, "join the chunks' logs into the log of a single run"},
+    {"doctor", doctor_command, "list the GPUs, and check each against the CPU"},
 };
 
 #define N_COMMANDS (sizeof commands / sizeof *commands)

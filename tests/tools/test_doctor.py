@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""vmaf-hip doctor, on the stand-in runtime."""
+
+import re
+from pathlib import Path
+
+import pytest
+from chunk_lab import run
+
+METRICS = sorted(
+    path.parent.name for path in (Path(__file__).parents[2] / "hip/metrics").glob("*/*.hip")
+)
+HIP = "--backend=hip"
+BRIEF = (HIP, "--quick", "--metric=psnr")
+
+
+@pytest.fixture
+def doctor(build_dir, standin_env):
+    def call(*flags, status=0, **variables):
+        env = {**standin_env, **variables}
+        done = run(build_dir / "vmaf-hip", "doctor", *flags, status=status, env=env)
+        assert ("Passed" in done.stdout) == ("ok," in done.stdout and status == 0)
+        return done.stdout + done.stderr
+
+    return call
+
+
+def test_every_metric_passes(doctor):
+    said = doctor(HIP)
+    assert re.findall(r"^  (\w+) +ok, \d+ values$", said, re.MULTILINE) == METRICS
+    assert "1280x720" in said
+    assert said.endswith("Passed: 1 GPU(s) gave the CPU's scores in every metric, bit for bit.\n")
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_a_broken_kernel_fails(doctor, metric):
+    said = doctor(HIP, "--quick", f"--metric={metric}", status=1, STANDIN_BREAK=metric)
+    assert re.search(rf"{metric} +DIFFERS at \S+ 8-bit .* on the CPU", said)
+    assert re.search(rf"{metric} +DIFFERS at \S+ 1[06]-bit .* on the CPU", said)
+
+
+def test_one_broken_metric_among_all_fails(doctor):
+    said = doctor(HIP, "--quick", status=1, STANDIN_BREAK="float_adm", STANDIN_WAVE="64")
+    assert set(re.findall(r"(\w+) +DIFFERS", said)) == {"float_adm"}
+    assert said.count(" ok, ") == len(METRICS) - 1
+
+
+def test_it_describes_the_build(doctor, build_dir, models):
+    said = doctor(*BRIEF, VMAF_HIP_CPU="base")
+    assert said.startswith(run(build_dir / "vmaf-hip", "--version").stdout)
+    assert ", level base\n" in said
+    listed = re.search(r"Models:(.*)Targets:(.*?)\n\n", said, re.DOTALL)
+    assert listed[1].split() == list(models)
+    images = (build_dir / "gen/image_list.h").read_text()
+    assert listed[2].split() == re.findall(r"IMAGE\(psnr, (\w+)", images)
+
+
+def test_each_gpu_is_checked(doctor):
+    said = doctor(*BRIEF, STANDIN_DEVICES="2")
+    assert re.findall(r"hip device (\d): Stand-in GPU (\d)", said) == [("0", "0"), ("1", "1")]
+    assert "Passed: 2 GPU(s)" in said
+
+
+def test_a_gpu_without_kernels_fails(doctor):
+    said = doctor(*BRIEF, status=1, STANDIN_ARCH="gfx803")
+    assert re.search("CANNOT BE USED: .*GPU_ARCH=gfx803", said)
+
+
+def test_a_failing_call_fails_its_gpu_only(doctor):
+    fault = {"STANDIN_FAIL_CALL": "hipMalloc", "STANDIN_FAIL_AT": "1", "STANDIN_DEVICES": "2"}
+    said = doctor(*BRIEF, status=1, **fault)
+    assert re.search("FAILED at .*hipMalloc failed", said)
+    assert "FAILED: 1 of 2 GPU(s)" in said
+
+
+def test_a_backend_that_was_asked_for_needs_a_gpu(doctor):
+    assert "FAILED" in doctor(HIP, status=1, STANDIN_DEVICES="0")
+
+
+@pytest.mark.skipif(
+    any(Path("/dev", name).exists() for name in ("kfd", "nvidiactl", "dxg")),
+    reason="this machine has a GPU",
+)
+def test_no_gpu_is_no_pass(doctor):
+    said = doctor(STANDIN_DEVICES="0")
+    assert "cuda runtime" in said
+    assert "No GPU was found, so none was checked" in said
+
+
+@pytest.mark.parametrize(
+    ("flag", "reason"),
+    [("--backend=cpu", "hip or cuda"), ("--metric=x", "Known: adm"), ("now", "argument 'now'")],
+)
+def test_bad_usage(doctor, flag, reason):
+    assert reason in doctor(flag, status=2)

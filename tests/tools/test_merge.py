@@ -1,0 +1,107 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""The command line of vmaf-hip merge, and of vmaf-hip itself."""
+
+import json
+import re
+import subprocess
+
+import pytest
+from chunk_lab import CHEAP, MPEG4, ChunkLab, without_fps
+
+
+@pytest.fixture(scope="module")
+def lab(build_dir, ffmpeg, ffprobe, tmp_path_factory):
+    """Its folder has d.mp4, r.y4m and three chunks of them."""
+    lab = ChunkLab(build_dir / "vmaf-hip", ffmpeg, tmp_path_factory.mktemp("merge"))
+    clips = lab.encode("d.mp4", MPEG4, frames=20), lab.encode("r.y4m", frames=20)
+    lab.run_jobs(lab.plan(*clips, "--chunks=3").stdout)
+    return lab
+
+
+def text_without_fps(path):
+    return re.sub(r'fps(=|": )"?[\d.]+', "", path.read_text())
+
+
+@pytest.mark.parametrize("extension", ["xml", "json", "jsonl", "csv", "sub"])
+def test_the_extension_names_the_format(lab, tmp_path, extension):
+    merged = tmp_path / f"merged.{extension.upper()}"
+    lab.vmaf_hip("merge", "-o", merged, *reversed(lab.chunks()), "--precision", "max")
+    single = lab.single("d.mp4", "r.y4m", log=f"single.{extension}")
+    assert text_without_fps(merged) == text_without_fps(single)
+
+
+def test_format_overrides_the_extension(lab):
+    said = lab.vmaf_hip("merge", *lab.chunks(), "-o", "/dev/stdout", "--format=csv")
+    assert re.search(r"^0,\d+\.\d{6},", said.stdout, re.MULTILINE)
+    lab.vmaf_hip("merge", *lab.chunks(), "-o", "odd.xml", "--format=csv")
+    assert (lab.folder / "odd.xml").read_text() == said.stdout
+
+
+def test_pool(lab):
+    said = lab.vmaf_hip("merge", *lab.chunks(), "--pool=perc5", "-o", "p.json", "--precision=max")
+    single = without_fps(lab.single("d.mp4", "r.y4m", (*CHEAP, "pool=perc5")))
+    assert without_fps(lab.folder / "p.json") == single
+    assert f"{single['pooled_metrics']['psnr_y']['perc5']:.6f}" in said.stderr
+
+
+@pytest.mark.parametrize(
+    ("gates", "missed"),
+    [
+        (["--fail-below=psnr_y=1", "--fail-above=psnr_y=99"], 0),
+        (["--fail-below=psnr_y=99", "--fail-below=psnr_cb=1"], 1),
+        (["--fail-above=psnr_y=1|psnr_cb=1"], 2),
+    ],
+)
+def test_a_missed_gate_has_its_own_status_and_a_complete_log(lab, tmp_path, gates, missed):
+    path = tmp_path / "log.json"
+    lab.vmaf_hip("merge", *gates, *lab.chunks(), "-o", path, status=3 if missed else 0)
+    log = json.loads(path.read_text())
+    assert len(log["frames"]) == 20
+    assert len(log.get("errors", [])) == missed
+
+
+@pytest.mark.parametrize(
+    ("numbers", "reason"),
+    [([1, 3], "gap"), ([1, 2], "gap"), ([1, 2, 2, 3], "overlap"), ([4], "No such file")],
+)
+def test_a_refusal_writes_no_log(lab, tmp_path, numbers, reason):
+    chunks = [f"chunks/chunk-{number:04}.json" for number in numbers]
+    assert reason in lab.vmaf_hip("merge", *chunks, "-o", tmp_path / "log.json", status=1).stderr
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("flags", "reason"),
+    [
+        (["-o", "log.txt"], "give --format"),
+        (["-o", "chunks/../chunks/chunk-0002.json"], "would replace one of the chunks"),
+        (["--precision=9"], "6 or max"),
+        (["-o"], "'-o' needs a value"),
+        (["-xh"], "unknown option '-x'"),
+    ],
+)
+def test_bad_usage(lab, flags, reason):
+    assert reason in lab.vmaf_hip("merge", *lab.chunks(), *flags, status=2).stderr
+
+
+def test_a_command_and_its_operands_are_needed(lab):
+    assert "Usage:" in lab.vmaf_hip(status=2).stderr
+    assert "unknown command 'join'" in lab.vmaf_hip("join", status=2).stderr
+    assert "name the chunks" in lab.vmaf_hip("merge", status=2).stderr
+
+
+def test_the_manual_has_every_command_and_option(lab, repo_root):
+    manual = (repo_root / "docs/vmaf-hip.1").read_text().replace("\\-", "-")
+    commands = re.findall(r"^  (\w+) ", lab.vmaf_hip("--help").stdout, re.MULTILINE)
+    assert commands == ["report", "plan", "merge", "doctor"]
+    for command in commands:
+        section = manual.split(f"\n.SS {command}\n")[1].split("\n.S")[0]
+        options = set(re.findall(r"--[a-z-]+", lab.vmaf_hip(command, "--help").stdout))
+        assert options - set(re.findall(r"--[a-z-]+", section)) == {"--help"}
+
+
+def test_output_that_cannot_be_written_is_a_failure(lab):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([lab.tool, "--version"], stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 1
+    assert b"No space left" in done.stderr
