@@ -429,6 +429,12 @@ def long_transport_stream(lab):
     return clips, lab.score(*clips), ["time", "time, with a seek"]
 
 
+def coarse_time_base(lab):
+    """The last frame's seek, to 3 s, falls almost halfway between two frames."""
+    clips = lab.numbered_pair(36, 36, rate="14999/10000")
+    return clips, lab.score(*clips), ["time, with a seek"]
+
+
 def copied_timestamps(lab):
     options = ("-c:v", "ffv1", "-output_ts_offset", "600")
     clips = [lab.convert(c, f"{c}.mkv", *options) for c in lab.numbered_pair(50, 50, rate="2")]
@@ -443,6 +449,15 @@ def late_distorted(lab):
     result = lab.score(*clips)
     assert result.pairs[0] == (0, 3)
     return clips, result, ["time"]
+
+
+def transport_stream_with_sound(lab):
+    distorted, reference = lab.numbered_pair(50, 50, rate="2")
+    inputs = ["-f", "lavfi", "-i", "sine=d=3", "-itsoffset", "0.5", "-i", distorted]
+    lab.ffmpeg(*inputs, "-fps_mode", "passthrough", "-c:v", "mpeg4", "-q:v", "2", "dis.ts")
+    result = lab.score("dis.ts", reference)
+    assert result.pairs[0] == (0, 1)
+    return ("dis.ts", reference), result, ["time", "time, with a seek"]
 
 
 def late_reference(lab):
@@ -461,7 +476,8 @@ def reset_timestamps(lab):
 
 
 def other_frame_rate(lab):
-    clips = lab.numbered_pair(16, 20, rate="24", reference_rate="30")
+    distorted, reference = lab.numbered_pair(16, 20, rate="24", reference_rate="30")
+    clips = distorted, lab.convert(reference, "ref.mkv", "-c:v", "ffv1")
     return clips, lab.score(*clips), ["time"]
 
 
@@ -484,8 +500,10 @@ def commands_for_rows(page, rows, methods):
     [
         subsampled,
         long_transport_stream,
+        coarse_time_base,
         copied_timestamps,
         late_distorted,
+        transport_stream_with_sound,
         late_reference,
         reset_timestamps,
         other_frame_rate,
@@ -496,7 +514,7 @@ def test_command_extracts_the_scored_pair(show, lab, scene):
     clips, result, methods = scene(lab)
     pairs = pairs_of(result.log)
     page = show("log.json", "--distorted", clips[0], "--reference", clips[1])
-    for row, command in commands_for_rows(page, [0, 3, len(pairs) - 1], methods):
+    for row, command in commands_for_rows(page, [0, 5, len(pairs) - 1], methods):
         assert extracted_pair(lab, command, clips) == pairs[row], command
 
 

@@ -24,6 +24,8 @@ const PLACEHOLDERS = { distorted: "DISTORTED_VIDEO", reference: "REFERENCE_VIDEO
 /** In seconds. MPEG-TS lands anywhere, so a seek must leave room for a key frame. */
 const SEEK_LEAD = 20;
 const TIME_ROUNDING = 0.001;
+/** In MPEG-TS, time starts with the first stream in use, and scoring reads the sound too. */
+const READ_SOUND = " -map 0:v:0 -map '0:a?' -c copy -t 0 -f null -";
 
 /**
  * @param {Log} log
@@ -44,6 +46,17 @@ function skippedFrames(log) {
   return [Math.max(-offset, 0), Math.max(offset, 0)];
 }
 
+/**
+ * If so, times can count from those frames, which undoes setpts=PTS-STARTPTS and -copyts. A first
+ * time within a second of 0 is taken for a video that starts late in its file.
+ * @param {Log} log
+ */
+function firstFramesMet({ frames, times, data }) {
+  const start = Math.abs(times?.[0] ?? 0);
+  const hasOwnClock = start === 0 || (start >= 1 && !data.unscoredFrames);
+  return frames[0] === 0 && (hasOwnClock || Boolean(data.alignOffset));
+}
+
 /** @param {number} time */
 function seconds(time) {
   return String(Number(time.toFixed(6)));
@@ -55,7 +68,7 @@ function frameAt(time) {
 }
 
 /**
- * The last frame that is nearer than the one before it. A tie goes to the earlier, as in the filter.
+ * The last frame that is nearer than the one before. As in the filter, the earlier wins a tie.
  * @param {number} time
  * @param {number} reach how far away it can be
  */
@@ -71,13 +84,9 @@ function frameNearest(time, reach) {
  */
 function lookUpByTime({ log, row }, seeks) {
   const times = /** @type {Float64Array} */ (log.times);
-  const { alignOffset, unscoredFrames } = log.data;
   const frameStep = meanStep(times) / meanStep(log.frames) || 0;
   const reach = Math.max(frameStep, 0.2);
-  // Counting from the first frames undoes setpts=PTS-STARTPTS and -copyts, but needs those frames
-  // to have met. A first time within a second of 0 is a video that starts late in its file.
-  const isOwnClock = times[0] === 0 || (Math.abs(times[0]) >= 1 && !unscoredFrames);
-  const fromFirstPair = log.frames[0] === 0 && (isOwnClock || Boolean(alignOffset));
+  const fromFirstPair = firstFramesMet(log);
   const time = times[row] - (fromFirstPair ? times[0] : 0);
 
   return skippedFrames(log).map((skipped, input) => {
@@ -85,7 +94,7 @@ function lookUpByTime({ log, row }, seeks) {
     const seek = seeks ? Math.max(Math.floor(time - SEEK_LEAD), 0) : 0;
     if (seek) {
       // The skipped frames' length is an estimate, so only the nearest frame will do.
-      const at = time + skipped * frameStep - seek;
+      const at = time + skipped * frameStep;
       return { seek, filters: skipped ? frameNearest(at, reach) : find(at) };
     }
     const skip = skipped ? [`trim=start_frame=${skipped}`] : [];
@@ -125,5 +134,8 @@ function extractCommand(frame, method, prefix) {
     const picture = `${prefix}frame${log.frames[row]}-${role}.png`;
     return ` -map ${i}:v:0 -vf '${graph}' -frames:v 1 -update 1 ${picture}`;
   });
-  return ["ffmpeg", ...inputs, ...outputs];
+  // A seek would otherwise shift the timestamps, and round them.
+  const program = lookups[0].seek ? "ffmpeg -copyts -start_at_zero" : "ffmpeg";
+  const startsLate = method !== "number" && log.frames[0] === 0 && !firstFramesMet(log);
+  return [program, ...inputs, ...outputs, startsLate ? READ_SOUND : ""];
 }
