@@ -42,6 +42,7 @@ def test_a_broken_kernel_fails(doctor, metric):
 def test_one_broken_metric_among_all_fails(doctor):
     said = doctor(HIP, "--quick", status=1, STANDIN_BREAK="float_adm", STANDIN_WAVE="64")
     assert set(re.findall(r"(\w+) +DIFFERS", said)) == {"float_adm"}
+    assert "adm2 of frame 0 is nan" in said
     assert said.count(" ok, ") == len(METRICS) - 1
 
 

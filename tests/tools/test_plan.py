@@ -121,6 +121,16 @@ def test_an_edit_list_hides_the_first_frames(lab):
     assert len(log["frames"]) == 42
 
 
+def test_an_edit_list_hides_the_last_frames(lab):
+    path = lab.folder / lab.encode("d.mp4", f"{MPEG4} -movie_timescale 1000")
+    data = bytearray(path.read_bytes())
+    first_duration = data.rindex(b"elst") + 12
+    data[first_duration : first_duration + 4] = (1080).to_bytes(4, "big")
+    path.write_bytes(data)
+    log, jobs = lab.check_plan("d.mp4", lab.encode("r.y4m"), "--frames=3")
+    assert (len(log["frames"]), len(jobs)) == (27, 9)
+
+
 def test_a_stream_cut_in_mid_gop(lab):
     whole = (lab.folder / lab.encode("whole.ts", MPEG2)).read_bytes()
     (lab.folder / "d.ts").write_bytes(whole[len(whole) // 188 // 5 * 188 :])
