@@ -24,6 +24,8 @@
 
 /* An option whose default depends on the filter's name or on other options. */
 #define UNSET (-1)
+/* An option's limit is a double. */
+#define MAX_FRAME 0x1p53
 
 enum { PAIR_BY_TIME, PAIR_BY_INDEX };
 enum { PRECISION_DEFAULT = 6, PRECISION_MAX = 17 };
@@ -69,7 +71,7 @@ static const AVOption vmaf_hip_options[] = {
         { "cpu",      "the CPU",                                              0,                    AV_OPT_TYPE_CONST,    { .i64 = VMAFHIP_BACKEND_CPU },  0, 0, FLAGS, .unit = "backend" },
     { "device",       "set the GPU's index",                                  OFFSET(device),       AV_OPT_TYPE_INT,      { .i64 = 0 },     0, INT_MAX, FLAGS },
     { "in_flight",    "set how many frames are scored at once (0 = choose)",  OFFSET(in_flight),    AV_OPT_TYPE_INT,      { .i64 = 0 },     0, 32, FLAGS },
-    { "timeout",      "fail if the GPU gives no answer for this long",        OFFSET(timeout),      AV_OPT_TYPE_DURATION, { .i64 = 60 * (int64_t)AV_TIME_BASE }, 1, INT64_MAX, FLAGS },
+    { "timeout",      "fail if the GPU gives no answer for this long",        OFFSET(timeout),      AV_OPT_TYPE_DURATION, { .i64 = 60 * (int64_t)AV_TIME_BASE }, 1, 1e15, FLAGS },
     { "precision",    "set the decimals of scores (6 or max)",                OFFSET(precision),    AV_OPT_TYPE_INT,      { .i64 = PRECISION_DEFAULT }, PRECISION_DEFAULT, PRECISION_MAX, FLAGS, .unit = "precision" },
         { "max",      "enough digits to read back the same double",           0,                    AV_OPT_TYPE_CONST,    { .i64 = PRECISION_MAX }, 0, 0, FLAGS, .unit = "precision" },
     { "fail_below",   "fail if a pooled score is lower (KEY=VALUE|...)",      OFFSET(fail_below),   AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
@@ -89,9 +91,9 @@ static const AVOption vmaf_hip_options[] = {
     { "ts_sync_mode", "set how timestamps are matched (default nearest; libvmaf: default)", OFFSET(ts_sync_mode), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, TS_NEAREST, FLAGS, .unit = "ts_sync_mode" },
         { "default",  "the last reference frame that is not later",           0,                    AV_OPT_TYPE_CONST,    { .i64 = TS_DEFAULT }, 0, 0, FLAGS, .unit = "ts_sync_mode" },
         { "nearest",  "the nearest reference frame",                          0,                    AV_OPT_TYPE_CONST,    { .i64 = TS_NEAREST }, 0, 0, FLAGS, .unit = "ts_sync_mode" },
-    { "first_frame",  "set the number that the first pair has in the title",  OFFSET(first_frame),  AV_OPT_TYPE_INT64,    { .i64 = 0 },     0, INT64_MAX / 2, FLAGS },
-    { "start_frame",  "set the first frame to score",                         OFFSET(start_frame),  AV_OPT_TYPE_INT64,    { .i64 = 0 },     0, INT64_MAX / 2, FLAGS },
-    { "end_frame",    "set the first frame not to score (0 = none)",          OFFSET(end_frame),    AV_OPT_TYPE_INT64,    { .i64 = 0 },     0, INT64_MAX / 2, FLAGS },
+    { "first_frame",  "set the number that the first pair has in the title",  OFFSET(first_frame),  AV_OPT_TYPE_INT64,    { .i64 = 0 },     0, MAX_FRAME, FLAGS },
+    { "start_frame",  "set the first frame to score",                         OFFSET(start_frame),  AV_OPT_TYPE_INT64,    { .i64 = 0 },     0, MAX_FRAME, FLAGS },
+    { "end_frame",    "set the first frame not to score (0 = none)",          OFFSET(end_frame),    AV_OPT_TYPE_INT64,    { .i64 = 0 },     0, MAX_FRAME, FLAGS },
     { NULL }
 };
 /* clang-format on */

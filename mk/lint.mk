@@ -4,24 +4,27 @@ CLANG_FORMAT ?= clang-format-19
 CLANG_TIDY ?= clang-tidy-19
 RUFF ?= ruff
 
-OUR_FOLDERS := $(wildcard .ci configure-patch hip libavfilter scripts tests)
+OUR_FOLDERS := $(wildcard .ci configure-patch docs/examples hip libavfilter scripts tests)
 FILES ?= $(shell find $(OUR_FOLDERS) -type f -not -name '*.pyc')
 C_FILES := $(filter %.c %.h %.cpp %.hip,$(FILES))
 PYTHON_FILES := $(filter %.py,$(FILES))
 SHELL_FILES = $(shell grep -lE '^#!.*/(env )?(ba)?sh$$' $(FILES) /dev/null)
 
-# The filter is checked against FFmpeg's configured headers.
+# The filter is checked against FFmpeg's configured headers, whose option tables leave fields out.
 FF_HEADERS ?= $(FF_TREE)
 tidy_flags = $(HOST_FLAGS) -Itests
 tidy/%cpu.c: tidy_flags += $(if $(filter %.avx2.o,$(LIB_OBJECTS)),-march=x86-64-v3)
 tidy/%.hip: tidy_flags = $(KERNEL_FLAGS) $(filter-out -c,$(call amd_flags,gfx1100))
 tidy/%.cpp: tidy_flags = $(filter-out -std=%,$(HOST_FLAGS)) -std=c++17 -Itests
 tidy/tests/headers/%: tidy_flags = $(header_flags)
-tidy/libavfilter/%: tidy_flags = -std=c17 -D_XOPEN_SOURCE=600 -DHAVE_AV_CONFIG_H -Wall -Ihip/include \
+tidy/libavfilter/%: tidy_flags = -std=c17 -D_XOPEN_SOURCE=600 -DHAVE_AV_CONFIG_H $(WARNINGS) \
+    -Wno-missing-field-initializers -Ihip/include \
     -isystem $(FF_HEADERS) -isystem $(FF_HEADERS)/libavfilter -isystem $(NV_HEADERS)/include
+$(addprefix tidy/,$(AV_SOURCES)): tidy_flags += -isystem $(FF_HEADERS)
 
 TIDY_TARGETS := $(addprefix tidy/,$(filter-out %.h $(filter-out $(HEADER_CHECKS),tests/headers/cuda.cpp),$(C_FILES)))
-$(filter tidy/libavfilter/%,$(TIDY_TARGETS)): $(filter $(FF_TREE)/%,$(FF_HEADERS)/.configured) $(NV_HEADERS)/.tried
+$(filter $(addprefix tidy/,libavfilter/% $(AV_SOURCES)),$(TIDY_TARGETS)): \
+    $(filter $(FF_TREE)/%,$(FF_HEADERS)/.configured) $(NV_HEADERS)/.tried
 $(TIDY_TARGETS): tidy/%: $(MODEL_LIST)
 	@out=$$($(CLANG_TIDY) --quiet $* -- $(tidy_flags) 2>&1) || { printf '%s\n' "$$out"; exit 1; }
 
@@ -34,7 +37,7 @@ lint-format:
 lint-shell:
 	@$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
 
-TYPED_FILES := $(filter-out %/conftest.py,$(foreach f,$(PYTHON_FILES),$(if $(findstring /test_,$f),,$f)))
+TYPED_FILES := $(filter-out %/conftest.py %_lab.py,$(foreach f,$(PYTHON_FILES),$(if $(findstring /test_,$f),,$f)))
 lint-python:
 	@$(if $(PYTHON_FILES),$(RUFF) check --quiet $(PYTHON_FILES) && $(RUFF) format --quiet --check $(PYTHON_FILES))
 	@$(if $(TYPED_FILES),$(PYTHON) -m mypy --no-error-summary $(TYPED_FILES))

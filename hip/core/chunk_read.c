@@ -143,16 +143,15 @@ static int restore_feature(const VhChunk *chunk, const json_t *described, VhPlan
 int vh_chunk_restore_plan(const VhChunk *chunk, VhPlan *plan)
 {
     const json_t *features = json_object_get(chunk->settings, "features");
+    const int chroma = (int)whole(chunk->settings, "chroma", VMAFHIP_CHROMA_NONE);
     const VmafHipFormat format = {
         .width = (int)whole(chunk->settings, "width", VMAFHIP_MAX_SIDE),
         .height = (int)whole(chunk->settings, "height", VMAFHIP_MAX_SIDE),
         .depth = (int)whole(chunk->settings, "depth", 16),
-        .chroma = (VmafHipChroma)whole(chunk->settings, "chroma", VMAFHIP_CHROMA_NONE),
     };
-    if (format.width < 1 || format.height < 1 || format.depth < 8 ||
-        (unsigned)format.chroma > VMAFHIP_CHROMA_NONE)
+    if (format.width < 1 || format.height < 1 || format.depth < 8 || chroma < 0)
         return damaged(chunk, "settings", &plan->messages);
-    plan->geometry = vh_geometry(format.width, format.height, format.depth, format.chroma);
+    plan->geometry = vh_geometry(format.width, format.height, format.depth, (VmafHipChroma)chroma);
     /* The run may have been lenient about an option, too. */
     plan->lenient = true;
     int status = 0;

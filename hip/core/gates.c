@@ -7,7 +7,8 @@
 #include "core/summary.h"
 #include "core/trap.h"
 
-enum { BELOW, ABOVE, N_WORST_FRAMES = 3 };
+enum { BELOW, ABOVE };
+enum { N_WORST_FRAMES = 3 };
 static const char *const option_names[] = {"fail_below", "fail_above"};
 
 typedef struct Gate {

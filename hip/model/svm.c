@@ -145,9 +145,11 @@ int vh_svm_parse(VhSvm *svm, const char *text, int n_inputs, const char **fault)
 static double whole_power(double base, unsigned exponent)
 {
     double power = 1;
-    for (; exponent; exponent >>= 1, base *= base)
+    for (; exponent; exponent >>= 1) {
         if (exponent & 1)
             power *= base;
+        base *= base;
+    }
     return power;
 }
 

@@ -144,6 +144,7 @@ VH_INLINE uint64_t cambi_fixed(uint32_t key)
 /* The digits of a key before the given one. */
 VH_INLINE uint32_t cambi_prefix(uint32_t key, int digit)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): there is a pass for each digit, no more */
     return key >> (CAMBI_DIGITS - digit) * CAMBI_DIGIT_BITS;
 }
 

@@ -191,8 +191,8 @@ static int score(const TwinClip *clip, int frame, double *outputs)
 
 static const char *const options[] = {
     "",
-    "debug=true:adm_enhn_gain_limit=1:adm_csf_mode=2:adm_noise_weight=0.02:adm_dlm_weight=0.7:"
-    "adm_min_val=0.5",
+    ("debug=true:adm_enhn_gain_limit=1:adm_csf_mode=2:adm_noise_weight=0.02:adm_dlm_weight=0.7:"
+     "adm_min_val=0.5"),
     "adm_enhn_gain_limit=1.2:adm_norm_view_dist=4.5:adm_skip_aim=true",
     "debug=true:adm_enhn_gain_limit=3:adm_csf_mode=1",
     "debug=true:adm_skip_scale0=true:adm_csf_mode=3",

@@ -118,13 +118,15 @@ static Image ten_bit_copy(TwinPlane plane, int depth, int width, int height)
     const float step_x = (float)plane.width / (float)width;
     const float step_y = (float)plane.height / (float)height;
     float v = (step_y - 1) / 2;
-    for (int y = 0; y < height; y++, v += step_y) {
-        const uint16_t *row = &plane.data[VH_MIN(lround(v), plane.height - 1) * plane.stride];
+    for (int y = 0; y < height; y++) {
+        const uint16_t *row = &plane.data[VH_MIN(lroundf(v), plane.height - 1) * plane.stride];
         float u = (step_x - 1) / 2;
-        for (int x = 0; x < width; x++, u += step_x) {
-            const int sample = row[VH_MIN(lround(u), plane.width - 1)];
+        for (int x = 0; x < width; x++) {
+            const int sample = row[VH_MIN(lroundf(u), plane.width - 1)];
             image.at[y * width + x] = (int)lround(sample * 1024.0 / (1 << depth));
+            u += step_x;
         }
+        v += step_y;
     }
     return image;
 }

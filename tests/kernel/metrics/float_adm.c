@@ -129,8 +129,8 @@ static int score(const TwinClip *clip, int frame, double *outputs)
 
 static const char *const options[] = {
     "",
-    "debug=true:adm_enhn_gain_limit=1.2:adm_csf_mode=1:adm_noise_weight=0.02:adm_dlm_weight=0.7:"
-    "adm_min_val=0.5:adm_skip_aim_scale=1",
+    ("debug=true:adm_enhn_gain_limit=1.2:adm_csf_mode=1:adm_noise_weight=0.02:adm_dlm_weight=0.7:"
+     "adm_min_val=0.5:adm_skip_aim_scale=1"),
     "debug=true:adm_p_norm=2.5:adm_csf_mode=2:adm_norm_view_dist=1.5:adm_adm3_apply_hm=true",
     "adm_bypass_cm=1:adm_skip_scale0=true:adm_enhn_gain_limit=1:adm_f1s1=0.5:adm_f2s3=0",
     NULL,

@@ -29,7 +29,8 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     double product = 1;
     for (int scale = 0; scale < 5; scale++) {
         const Similarity found = similarity(a, b);
-        product *= pow(found.contrast, powers[scale]) * pow(found.structure, powers[scale]);
+        const double power = powers[scale];
+        product *= pow(found.contrast, power) * pow(found.structure, power);
         outputs[1 + scale] = found.luminance;
         outputs[6 + scale] = found.contrast;
         outputs[11 + scale] = found.structure;

@@ -122,8 +122,8 @@ static bool takes(const TwinClip *clip)
 static const char *const options[] = {
     "",
     "debug=true:vif_enhn_gain_limit=1:vif_sigma_nsq=1.3:vif_kernelscale=0.5",
-    "debug=true:vif_skip_scale0=true:vif_scale1_min_val=0.1:vif_scale2_min_val=0.2:"
-    "vif_scale3_min_val=0.3:vif_prescale=1.2",
+    ("debug=true:vif_skip_scale0=true:vif_scale1_min_val=0.1:vif_scale2_min_val=0.2:"
+     "vif_scale3_min_val=0.3:vif_prescale=1.2"),
     "vif_kernelscale=3.711:vif_prescale=0.4:vif_prescale_method=bicubic",
     "vif_sigma_nsq=0:vif_prescale=0.3:vif_prescale_method=lanczos4",
     "vif_kernelscale=0.6667:vif_prescale=1.1:vif_prescale_method=bilinear",
