@@ -156,8 +156,6 @@ static int describe_title(Merger *m)
         seconds += chunk->run.seconds;
         add_names(m, chunk);
         status = vh_chunk_add_totals(chunk, &m->plan);
-        if (status == 0)
-            status = add_notes(m, chunk);
     }
     if (status < 0)
         return status;
@@ -204,6 +202,9 @@ static int join(Merger *m, const VmafHipMerge *merge)
         status = vh_outcome_open(&m->outcome, merge->log_path);
     for (int i = 0; i < m->n_chunks && status == 0; i++)
         status = add_rows(m, &m->chunks[i].table);
+    /* After the frames, where a single run learns how many went unscored. */
+    for (int i = 0; i < m->n_chunks && status == 0; i++)
+        status = add_notes(m, &m->chunks[i]);
     return status < 0 ? status : vh_outcome_conclude(&m->outcome, NULL);
 }
 

@@ -71,11 +71,13 @@ int vh_outcome_open(VhOutcome *outcome, const char *log_path)
 }
 
 /* In one write, so that a reader never sees half a line. */
-static int write_line(VhOutputFile *file, VhText *line)
+static int write_line(const VhOutcome *outcome)
 {
-    line->data[line->length] = '\n';
-    const int status = vh_output_write(file, line->data, line->length + 1);
-    line->data[line->length] = '\0';
+    VhText line = {0};
+    vh_jsonl_line(&line, &outcome->entry.json, outcome->log.notes);
+    const int status =
+        line.failed ? -ENOMEM : vh_output_write(outcome->file, line.data, line.length);
+    vh_text_free(&line);
     return status;
 }
 
@@ -86,7 +88,7 @@ int vh_outcome_add_row(VhOutcome *outcome)
     int status =
         vh_entry_format(&outcome->entry, vh_table_frame(table, table->n_rows), row[0], row + 1);
     if (status == 0 && outcome->file && outcome->log.format == VH_LOG_JSONL)
-        status = write_line(outcome->file, &outcome->entry.json);
+        status = write_line(outcome);
     if (status < 0)
         return log_failure(outcome, status);
     vh_table_commit_row(table);

@@ -164,7 +164,7 @@ int vmafhip_flush(VmafHip *scorer);
  */
 int vmafhip_receive(VmafHip *scorer, bool wait, VmafHipScores *scores);
 
-/* Adds a top-level number, such as "align_offset", to the JSON and XML logs. */
+/* Adds a top-level number, such as "align_offset", to JSON and XML logs and later jsonl lines. */
 int vmafhip_annotate(VmafHip *scorer, const char *key, double value);
 
 /* Records in the log that the run failed outside the library. vmafhip_finish then fails too. */

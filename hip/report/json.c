@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The formats json, chunk, and the last line of jsonl. */
+/* The formats json, chunk, and jsonl. */
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "report/writer.h"
 
@@ -108,6 +109,18 @@ static void add_tail(VhText *out, const VhLog *log)
         add_errors(out, log);
     }
     vh_text_add(out, "\n}\n");
+}
+
+void vh_jsonl_line(VhText *line, const VhText *entry, VhNamedValues notes)
+{
+    vh_text_append(line, entry->data, entry->length - strlen("}"));
+    for (int i = 0; i < notes.count; i++) {
+        vh_text_add(line, ",");
+        vh_add_json_string(line, notes.items[i].name);
+        vh_text_add(line, ":");
+        add_short(line, notes.items[i].value);
+    }
+    vh_text_add(line, "}\n");
 }
 
 static void add_error_line(VhText *out, const VhLog *log)

@@ -52,6 +52,10 @@ typedef struct VhLog {
 /* False for the names that the logs themselves have at their top level. */
 bool vh_can_name_note(const char *name);
 
+/* A frame's JSON entry as a line. The notes so far go along, since there is no head to hold them.
+ */
+void vh_jsonl_line(VhText *line, const VhText *entry, VhNamedValues notes);
+
 /* Writes and closes the file. For jsonl, whose frames are there already, it adds only errors. */
 int vh_log_write(const VhLog *log, VhOutputFile *file);
 

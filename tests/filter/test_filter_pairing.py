@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The right frames meet, or a warning names the cause and the fix."""
 
+import json
 import random
 import re
 
@@ -259,3 +260,10 @@ def test_align(lab, long_pictures, offset, pair):
 def test_align_says_when_the_frames_do_not_tell(lab):
     result = lab.run(f"color=s=32x32:d=1,split,vmaf_hip={PSNR}:align=4")
     assert result.warning("no clear offset within 4")
+
+
+def test_jsonl_has_the_offset_on_each_line(lab, long_pictures):
+    before = "[0]trim=start_frame=3,setpts=PTS-STARTPTS[d];[d][1]"
+    lab.score(*long_pictures, before=before, options="align=5:log_fmt=jsonl")
+    lines = (lab.folder / "log.json").read_text().splitlines()
+    assert [json.loads(line)["align_offset"] for line in lines] == [3] * 57
