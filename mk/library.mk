@@ -8,8 +8,19 @@ SANITIZE ?=
 comma := ,
 OUT := $(BUILD)/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),lib)
 
+# RDNA 4 can read a stale scalar register unless the code waits, which clang does from 20 on.
+clang_major = $(firstword $(subst ., ,$(shell $1 -dumpversion 2>/dev/null)))
+is_recent = $(filter-out 1%,$(call clang_major,$1))
+ifeq ($(origin RDNA4_CLANG),undefined)
+RDNA4_CLANG := $(firstword $(foreach c,$(CLANG) clang-22 clang-21 clang-20,$(if $(call is_recent,$c),$c)))
+endif
+rdna4_clang = $(if $(call is_recent,$(RDNA4_CLANG)),$(RDNA4_CLANG),$(error $1 needs clang 20 or \
+              later: install clang-22 and lld-22, or set RDNA4_CLANG))
+kernel_clang = $(if $(filter gfx12%,$1),$(call rdna4_clang,$1),$(CLANG))
+
 AMD_ARCHS := gfx908 gfx90a gfx942 gfx1010 gfx1011 gfx1012 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 \
-             gfx1035 gfx1036 gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1200 gfx1201
+             gfx1035 gfx1036 gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 \
+             $(if $(RDNA4_CLANG),gfx1200 gfx1201)
 GPU_ARCH ?= $(AMD_ARCHS) sm_75
 ARCHS := $(sort $(subst $(comma), ,$(GPU_ARCH)))
 
@@ -31,7 +42,7 @@ remember = $(if $(call differs,x$(strip $(file <$1)),x$(strip $2)),$(shell mkdir
 METRICS := $(filter-out common,$(notdir $(patsubst %/,%,$(sort $(dir $(wildcard hip/metrics/*/*.c))))))
 METRIC_LIST := $(call remember,$(BUILD)/gen/metric_list.h,$(foreach m,$(METRICS),METRIC($m)))
 HOST_STAMP := $(call remember,$(OUT)/flags,$(CLANG) $(HOST_FLAGS))
-KERNEL_STAMP := $(call remember,$(BUILD)/kernels/flags,$(CLANG) $(KERNEL_FLAGS))
+KERNEL_STAMP := $(call remember,$(BUILD)/kernels/flags,$(CLANG) $(RDNA4_CLANG) $(KERNEL_FLAGS))
 
 LIB_SOURCES := $(wildcard $(addsuffix /*.c,hip/core hip/runtime hip/metrics hip/metrics/* hip/model hip/report))
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(OUT)/%.o) $(EXTRA_LIB_OBJECTS:%=$(OUT)/%)
@@ -56,10 +67,12 @@ vpath %.hip $(sort $(dir $(KERNEL_SOURCES)))
 # Version 4 code objects load on ROCm 5 and later. PTX 6.4 is the first with Turing's shuffles.
 amd_flags = -x hip --offload-arch=$1 -mcode-object-version=4 --no-gpu-bundle-output -c
 nvidia_flags = -x cuda --cuda-gpu-arch=$1 --cuda-feature=+ptx$(if $(filter sm_7%,$1),64,78) -Wno-unknown-cuda-version -S
+# The driver of clang 22 ignores -MMD where it compiles only for a device.
+kernel_depends = $(addprefix -Xclang ,-dependency-file $@.d -MT $@ -MP)
 define image_rule
 $(BUILD)/kernels/$1/%.image: %.hip $(KERNEL_STAMP)
 	@mkdir -p $$(@D) && echo "HIP $$@"
-	@$(CLANG) $(KERNEL_FLAGS) $(call $(if $(filter sm_%,$1),nvidia,amd)_flags,$1) -MMD -MP -MF $$@.d -MT $$@ $$< -o $$@
+	@$$(call kernel_clang,$1) $(KERNEL_FLAGS) $(call $(if $(filter sm_%,$1),nvidia,amd)_flags,$1) $$(kernel_depends) $$< -o $$@
 endef
 $(foreach arch,$(ARCHS),$(eval $(call image_rule,$(arch))))
 
