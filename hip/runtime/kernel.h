@@ -32,9 +32,13 @@ VH_DEVICE unsigned vh_thread_index()
 /* sum + the four unsigned bytes of a times those of b, modulo 2^32 */
 VH_DEVICE uint32_t vh_dot4(uint32_t a, uint32_t b, uint32_t sum)
 {
+#if defined(__AMDGCN__) && __has_builtin(__builtin_amdgcn_udot4)
+    return __builtin_amdgcn_udot4(a, b, sum, false); /* false: wrap, do not saturate */
+#else
     for (int at = 0; at < 32; at += 8)
         sum += (a >> at & 0xff) * (b >> at & 0xff);
     return sum;
+#endif
 }
 
 /* sum + the two unsigned halves of `words` times the two low, or high, bytes of `bytes` */
