@@ -41,6 +41,8 @@ int vh_gpu_api_load(VhGpuApi *api, VmafHipBackend backend, char *why, size_t why
         "libamdhip64.so.6",
         "libamdhip64.so.5",
         "/opt/rocm/lib/libamdhip64.so",
+        "/opt/rocm/lib/libamdhip64.so.7",
+        "/opt/rocm/lib/libamdhip64.so.6",
         NULL,
     };
     static const char *const cuda_names[] = {"libcuda.so.1", NULL};
