@@ -12,7 +12,7 @@ check-ffmpeg-%-shared: variant = --enable-shared $(if $(LIBVMAF_PREFIX),--enable
 check-ffmpeg: $(FFMPEG_CHECKS) ## patch, build and test each supported FFmpeg, static and shared
 $(FFMPEG_CHECKS): check-ffmpeg-%: $(SDK_FILES)
 	+@PKG_CONFIG_PATH="../sdk/lib/pkgconfig:$(libvmaf_pc_path)$$PKG_CONFIG_PATH" scripts/check-ffmpeg \
-	    $(BUILD)/$@ $(*:-shared=) --cc="$(strip $(LAUNCHER) $(CLANG))" $(variant) $(CHECK_FLAGS)
+	    $(BUILD)/$@ $(*:-shared=) $(FF_COMPILERS) $(variant) $(CHECK_FLAGS)
 
 # Prefixes with include/hip/hip_runtime_api.h, and with include/cuda.h.
 HIP_PREFIX ?= $(firstword $(wildcard /opt/rocm) /usr)
