@@ -3,7 +3,8 @@
 ONLY ?=
 SANITIZERS ?= address,undefined thread
 CONFORMANCE ?= ../shared/conformance
-test_env = BUILD=$(BUILD) STANDIN_DIR=$(STANDIN_DIR)
+# The stand-in is the only check of graphs that needs no GPU.
+test_env = BUILD=$(BUILD) STANDIN_DIR=$(STANDIN_DIR) VMAF_HIP_GRAPHS=1
 
 # C programs that use the filter through FFmpeg's libraries. FFmpeg's flags are relative to its tree.
 AV_SOURCES := $(wildcard tests/filter/*.c docs/examples/*.c)

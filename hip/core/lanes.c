@@ -135,7 +135,7 @@ int vh_lanes_enqueue(VhLanes *lanes, const VhSlot *slot)
     VhLane *lane = &lanes->at[slot->index];
     vh_upload(device, lanes->upload_stream, &lane->port, &slot->engine->layout, slot->transfers,
               lane->stream);
-    VhGraphExec graph = find_graph(device, lane, slot);
+    VhGraphExec graph = device->api.use_graphs ? find_graph(device, lane, slot) : NULL;
     if (graph)
         VH_GPU(device, graph_launch, graph, lane->stream);
     else

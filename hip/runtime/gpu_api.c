@@ -2,6 +2,7 @@
 #include "runtime/gpu_api.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "runtime/portable.h"
@@ -33,6 +34,16 @@ static bool bind(VhGpuApi *api, size_t offset, void *library, const char *name)
     return address != NULL;
 }
 
+/*
+ * HIP's graphs can give wrong sums with no error: ROCm 5.2 runs a module's kernel instead of
+ * capturing it, and 7.0 can replay a fill with another value.
+ */
+static bool hip_graphs_wanted(void)
+{
+    const char *setting = getenv("VMAF_HIP_GRAPHS");
+    return setting && !strcmp(setting, "1");
+}
+
 int vh_gpu_api_load(VhGpuApi *api, VmafHipBackend backend, char *why, size_t why_size)
 {
     static const char *const hip_names[] = {
@@ -48,6 +59,7 @@ int vh_gpu_api_load(VhGpuApi *api, VmafHipBackend backend, char *why, size_t why
     static const char *const cuda_names[] = {"libcuda.so.1", NULL};
 
     *api = (VhGpuApi){.is_hip = backend == VMAFHIP_BACKEND_HIP};
+    api->use_graphs = !api->is_hip || hip_graphs_wanted();
     void *library = vh_library_open(api->is_hip ? hip_names : cuda_names, why, why_size);
     if (!library)
         return -ENOENT;

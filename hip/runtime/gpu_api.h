@@ -96,6 +96,7 @@ typedef struct VhGpuApi {
     int (*hip_properties)(void *properties, int index); /* hipGetDeviceProperties[R0600] */
     size_t hip_arch_name_offset;
     bool is_hip;
+    bool use_graphs;
 } VhGpuApi;
 
 /*

@@ -75,7 +75,7 @@ static void threads_depth_of_queue_and_padding_change_nothing(void)
 }
 
 /* Five frames repeat, so no buffer holds at one replay what it held at the last. */
-static void replayed_graphs_score_exactly(void)
+static long replays_of_an_exact_run(void)
 {
     TwinClip clip = small_clip(10, 5);
     RunPlan plan = plan_for(&clip, VMAFHIP_BACKEND_HIP);
@@ -83,8 +83,20 @@ static void replayed_graphs_score_exactly(void)
     score_plainly(plan);
     plan.config.frames_in_flight = 2;
     expect_same(&plan, "replay");
-    CHECK(standin_counts().graph_launches >= 20L * 6);
     free_clip(&clip);
+    return standin_counts().graph_launches;
+}
+
+static void hip_replays_graphs_only_on_request(void)
+{
+    unsetenv("VMAF_HIP_GRAPHS");
+    CHECK(replays_of_an_exact_run() == 0);
+}
+
+static void replayed_graphs_score_exactly(void)
+{
+    setenv("VMAF_HIP_GRAPHS", "1", 1);
+    CHECK(replays_of_an_exact_run() >= 20L * 6);
 }
 
 static void clear_low_bits(const TwinClip *clip, int bits)
@@ -262,6 +274,7 @@ int main(void)
 {
     RUN(recycled_frames_score_as_on_the_cpu);
     RUN(threads_depth_of_queue_and_padding_change_nothing);
+    RUN(hip_replays_graphs_only_on_request);
     RUN(replayed_graphs_score_exactly);
     RUN(packings_and_shallower_depths_are_read_as_they_are);
     RUN(samples_beyond_their_depth_are_clamped_with_a_warning);

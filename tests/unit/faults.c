@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Whatever fails, the run ends in an error that says so, with no leak and no wrong score. */
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -177,6 +178,7 @@ static void an_unusable_gpu_is_named(void)
 
 int main(void)
 {
+    setenv("VMAF_HIP_GRAPHS", "1", 1);
     clip = make_clip(vh_geometry(24, 18, 8, VMAFHIP_CHROMA_420), 10, PATTERN_SCENE, 1);
     const RunPlan plain = plan_for(VMAFHIP_BACKEND_CPU);
     run_clip(&plain, &expected);
