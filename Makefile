@@ -44,6 +44,7 @@ all: $(PROGRAMS) ## build ffmpeg with the filter, ffprobe and vmaf-hip
 
 deps: ## install the Debian packages that the build and the tests need
 	@scripts/install-packages build test
+	@scripts/install-packages rdna4 || echo "warning: RDNA 4 GPUs need clang 20 or later" >&2
 
 demo: $(BUILD)/ffmpeg ## generate a clip, encode it and score the encode
 	@scripts/demo $(BUILD)/ffmpeg $(BUILD)/demo
