@@ -11,7 +11,8 @@
 #include "core/lanes.h"
 #include "runtime/system.h"
 
-#define DEVICE_BUDGET ((size_t)768 << 20)
+/* With the driver's own context, which takes half of that on an H100, this stays below 1 GiB. */
+#define DEVICE_BUDGET ((size_t)448 << 20)
 #define PINNED_BUDGET ((size_t)192 << 20)
 #define SHORTEST_POLL 20e-6
 #define LONGEST_POLL 1e-3
