@@ -26,7 +26,7 @@ typedef struct VhChunk {
     const char *path;
     VhChunkRun run;
     json_t *document; /* without its frames, which are in the table */
-    json_t *settings, *totals;
+    json_t *settings, *totals, *warnings;
     const char *pool, *backend, *device;
     VhTable table;
 } VhChunk;

@@ -32,6 +32,7 @@ static int read_run(VhChunk *chunk, json_t *about, const VmafHipMessages *messag
     };
     chunk->settings = json_object_get(about, "settings");
     chunk->totals = json_object_get(about, "totals");
+    chunk->warnings = json_object_get(about, "warnings");
     chunk->pool = json_string_value(json_object_get(about, "pool"));
     chunk->backend = json_string_value(json_object_get(chunk->document, "backend"));
     chunk->device = json_string_value(json_object_get(chunk->document, "device"));

@@ -80,6 +80,17 @@ static void add_totals(VhText *out, const VhPlan *plan)
     vh_text_add(out, "]");
 }
 
+static void add_warnings(VhText *out, const VhText *warnings)
+{
+    vh_text_add(out, ",\n    \"warnings\": [");
+    for (const char *warning = NULL; (warning = vh_text_next_item(warnings, warning));) {
+        vh_text_add(out, warning == warnings->data ? "" : ", ");
+        vh_add_json_string(out, warning);
+    }
+    vh_text_add(out, "]");
+    out->failed |= warnings->failed;
+}
+
 void vh_chunk_describe(VhText *out, const VhChunkRun *run, const VhPlan *plan,
                        const VhOutcome *outcome)
 {
@@ -91,6 +102,7 @@ void vh_chunk_describe(VhText *out, const VhChunkRun *run, const VhPlan *plan,
                    ",\n    \"seconds\": %.6f,\n    \"pool\": \"%s\"",
                    VH_CHUNK_VERSION, run->start_frame, run->end_frame, boolean(run->title_ended),
                    run->assumed_length, boolean(run->failed), run->seconds, outcome->pool.name);
+    add_warnings(out, &plan->warnings);
     add_totals(out, plan);
     vh_text_printf(out,
                    ",\n    \"settings\": {\n      \"library\": \"" VMAFHIP_VERSION "\""

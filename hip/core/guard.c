@@ -3,10 +3,10 @@
 #include "core/guard.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "metrics/thumbnail/thumbnail.h"
-#include "runtime/message.h"
 
 /* A mismatch below this, an error of a quarter of an 8-bit step in each cell, is noise. */
 #define NOISE 16.0
@@ -14,7 +14,13 @@
 #define CLEARLY 0.6
 /* An offset is judged on all frames together, and was asked for, so less will do. */
 #define ON_THE_WHOLE 0.85
-enum { REACH = 8, KEPT = REACH + 1, FRAMES_TO_WARN = 4, MOST_WARNINGS = 3 };
+/* A frame whose neighbour leaves only this share is a stray: it was made from that neighbour. */
+#define BY_FAR 0.15
+/* Offsets beyond NEAR are tried only for a pair whose mismatch is above this, to save time. */
+#define POOR (4 * NOISE)
+enum { NEAR = 8, REACH = 32, KEPT = REACH + 1, FRAMES_TO_WARN = 4, MOST_WARNINGS = 3 };
+/* So many strays, none further than this from the last, are a pattern. */
+enum { STRAYS_TO_WARN = 8, STRAY_GAP = 30 };
 
 static double dot(const VmafHipThumbnail *a, const VmafHipThumbnail *b)
 {
@@ -54,6 +60,7 @@ typedef struct Pair {
     VhThumbnails thumbnails;
     Spread distorted, reference;
     double mismatch;
+    bool stray;
 } Pair;
 
 /* The frames in which one offset was clearly better, since it last was no better. */
@@ -68,6 +75,9 @@ struct VhGuard {
     Pair pairs[KEPT];
     Streak streaks[2 * REACH + 1];
     int n_warnings, warned_offset;
+    int n_strays;
+    int64_t first_stray, last_stray;
+    char warning[400];
 };
 
 VhGuard *vh_guard_create(void)
@@ -75,11 +85,17 @@ VhGuard *vh_guard_create(void)
     return calloc(1, sizeof(VhGuard));
 }
 
-static void weigh(Streak *streak, int64_t frame, const Pair *own, const Pair *other)
+static void weigh(VhGuard *guard, int offset, int64_t frame, Pair *own, const Pair *other)
 {
+    Streak *streak = &guard->streaks[REACH + offset];
+    if (abs(offset) > NEAR && own->mismatch < POOR) {
+        streak->length = 0;
+        return;
+    }
     const double ratio = mismatch(&own->thumbnails.distorted, own->distorted,
                                   &other->thumbnails.reference, other->reference) /
                          own->mismatch;
+    own->stray |= abs(offset) == 1 && ratio < BY_FAR;
     if (ratio < CLEARLY) {
         if (!streak->length++)
             *streak = (Streak){1, frame, ratio};
@@ -101,36 +117,65 @@ static int established_offset(const VhGuard *guard)
     return best && best->length >= FRAMES_TO_WARN ? (int)(best - guard->streaks) - REACH : 0;
 }
 
-void vh_guard_add(VhGuard *guard, int64_t frame, const void *record,
-                  const VmafHipMessages *messages)
+static const char *warn_of_offset(VhGuard *guard, int offset)
+{
+    if (offset == guard->warned_offset)
+        return NULL;
+    guard->warned_offset = offset;
+    guard->n_warnings++;
+    (void)snprintf(guard->warning, sizeof guard->warning,
+                   "the inputs look misaligned from frame %" PRId64 " on: distorted frames match "
+                   "the reference better at offset %+d, as if frames had been %s, so the scores "
+                   "are too low. align=%d corrects an offset that is there from the start; "
+                   "guard=0 turns this check off.",
+                   guard->streaks[REACH + offset].start, offset,
+                   offset > 0 ? "dropped" : "repeated", 2 * abs(offset));
+    return guard->warning;
+}
+
+/* Single frames that keep going astray make no streak, as when a frame rate was converted. */
+static const char *count_stray(VhGuard *guard, int64_t frame)
+{
+    if (!guard->n_strays || frame - guard->last_stray > STRAY_GAP) {
+        guard->n_strays = 0;
+        guard->first_stray = frame;
+    }
+    guard->last_stray = frame;
+    if (++guard->n_strays < STRAYS_TO_WARN)
+        return NULL;
+    guard->n_warnings++;
+    (void)snprintf(guard->warning, sizeof guard->warning,
+                   "single frames look misaligned from frame %" PRId64 " on: they match a "
+                   "neighbouring reference frame far better, so their scores are too low. The "
+                   "encoder may repeat frames, or the two frame rates were converted in different "
+                   "ways; guard=0 turns this check off.",
+                   guard->first_stray);
+    return guard->warning;
+}
+
+const char *vh_guard_add(VhGuard *guard, int64_t frame, const void *record)
 {
     if (guard->n_warnings == MOST_WARNINGS)
-        return;
+        return NULL;
     Pair *newest = &guard->pairs[guard->n_pairs % KEPT];
     newest->thumbnails = *(const VhThumbnails *)record;
     newest->distorted = spread_of(&newest->thumbnails.distorted);
     newest->reference = spread_of(&newest->thumbnails.reference);
     newest->mismatch = mismatch(&newest->thumbnails.distorted, newest->distorted,
                                 &newest->thumbnails.reference, newest->reference);
+    newest->stray = false;
     for (int age = 1; age <= REACH && age <= guard->n_pairs; age++) {
-        const Pair *older = &guard->pairs[(guard->n_pairs - age) % KEPT];
-        weigh(&guard->streaks[REACH - age], frame, newest, older);
-        weigh(&guard->streaks[REACH + age], frame - age, older, newest);
+        Pair *older = &guard->pairs[(guard->n_pairs - age) % KEPT];
+        weigh(guard, -age, frame, newest, older);
+        weigh(guard, age, frame - age, older, newest);
     }
+    const bool last_strayed = guard->n_pairs && guard->pairs[(guard->n_pairs - 1) % KEPT].stray;
     guard->n_pairs++;
 
     const int offset = established_offset(guard);
-    if (!offset || offset == guard->warned_offset)
-        return;
-    guard->warned_offset = offset;
-    guard->n_warnings++;
-    vh_message(messages, VMAFHIP_WARNING,
-               "the inputs look misaligned from frame %" PRId64 " on: distorted frames match the "
-               "reference better at offset %+d, as if frames had been %s, so the scores are too "
-               "low. align=%d corrects an offset that is there from the start; guard=0 turns this "
-               "check off.",
-               guard->streaks[REACH + offset].start, offset, offset > 0 ? "dropped" : "repeated",
-               2 * abs(offset));
+    if (offset)
+        return warn_of_offset(guard, offset);
+    return last_strayed && !guard->n_warnings ? count_stray(guard, frame - 1) : NULL;
 }
 
 typedef struct Clips {

@@ -10,8 +10,10 @@ typedef struct VhGuard VhGuard;
 /* NULL if memory is short. Release with free(). */
 VhGuard *vh_guard_create(void);
 
-/* `record` is the record of the internal metric "thumbnail". Pairs come in order. */
-void vh_guard_add(VhGuard *guard, int64_t frame, const void *record,
-                  const VmafHipMessages *messages);
+/*
+ * `record` is the record of the internal metric "thumbnail". Pairs come in order. Returns a warning
+ * that lasts until the next call, or NULL.
+ */
+const char *vh_guard_add(VhGuard *guard, int64_t frame, const void *record);
 
 #endif

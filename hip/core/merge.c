@@ -132,6 +132,24 @@ static int add_notes(Merger *m, const VhChunk *chunk)
     return 0;
 }
 
+static bool has_warning(const VhChunk *chunk, const char *text)
+{
+    for (size_t i = 0; i < json_array_size(chunk->warnings); i++)
+        if (vh_json_is(json_array_get(chunk->warnings, i), text))
+            return true;
+    return false;
+}
+
+/* What a job said may lie unread on another machine. */
+static void repeat_warnings(const Merger *m, const VhChunk *chunk)
+{
+    for (size_t i = 0; i < json_array_size(chunk->warnings); i++) {
+        const char *text = json_string_value(json_array_get(chunk->warnings, i));
+        if (text && (chunk == m->chunks || !has_warning(m->chunks, text)))
+            vh_message(m->messages, VMAFHIP_WARNING, "'%s': %s", chunk->path, text);
+    }
+}
+
 static void add_names(Merger *m, const VhChunk *chunk)
 {
     bool new_backend = true;
@@ -155,6 +173,7 @@ static int describe_title(Merger *m)
         const VhChunk *chunk = &m->chunks[i];
         seconds += chunk->run.seconds;
         add_names(m, chunk);
+        repeat_warnings(m, chunk);
         status = vh_chunk_add_totals(chunk, &m->plan);
     }
     if (status < 0)

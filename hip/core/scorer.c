@@ -224,8 +224,11 @@ static int take_records(VmafHip *s, int64_t end, bool wait)
             return status < 0 ? stop(s, status) : (wait ? s->failure : 0);
         vh_backlog_at(&s->backlog, s->next_taken)->records = records;
         const void *thumbnail = s->guard ? records->of[s->plan.thumbnails->index] : NULL;
-        if (thumbnail)
-            vh_guard_add(s->guard, s->next_taken, thumbnail, &s->trap.messages);
+        const char *warning = thumbnail ? vh_guard_add(s->guard, s->next_taken, thumbnail) : NULL;
+        if (warning) {
+            vh_message(&s->trap.messages, VMAFHIP_WARNING, "%s", warning);
+            vh_plan_warn(&s->plan, "%s", warning); /* for a chunk to pass on */
+        }
     }
     return 1;
 }

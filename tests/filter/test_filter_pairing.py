@@ -267,3 +267,21 @@ def test_jsonl_has_the_offset_on_each_line(lab, long_pictures):
     lab.score(*long_pictures, before=before, options="align=5:log_fmt=jsonl")
     lines = (lab.folder / "log.json").read_text().splitlines()
     assert [json.loads(line)["align_offset"] for line in lines] == [3] * 57
+
+
+def test_guard_sees_a_far_offset(lab):
+    clip = "testsrc2=size=160x90:duration=3,trim=start_frame={},setpts=N"
+    result = lab.score(before=f"{clip.format(20)}[d];{clip.format(0)}[r];[d][r]")
+    assert "offset +20" in result.warnings[-2]
+
+
+def test_guard_sees_single_frames_that_keep_going_astray(lab, long_pictures):
+    before = "[0]shuffleframes=0|1|2|3|3[d];[d][1]"
+    reference = long_pictures[1]
+    assert "from frame 4 on" in lab.score(reference, reference, before=before).warning(
+        "single frames"
+    )
+
+
+def test_a_reference_of_one_frame_may_be_cover_art(lab):
+    assert lab.score(*lab.numbered_pair(5, 1)).warning("[0:v][1:v]")

@@ -105,3 +105,13 @@ def test_output_that_cannot_be_written_is_a_failure(lab):
         done = subprocess.run([lab.tool, "--version"], stdout=full, stderr=subprocess.PIPE)
     assert done.returncode == 1
     assert b"No space left" in done.stderr
+
+
+def test_the_chunks_warnings_are_repeated(build_dir, ffmpeg, ffprobe, tmp_path):
+    lab = ChunkLab(build_dir / "vmaf-hip", ffmpeg, tmp_path)
+    late = lab.encode("d.y4m", frames=42, size="160x90", graph="trim=start_frame=2,setpts=N")
+    clips = late, lab.encode("r.y4m", frames=40, size="160x90")
+    lab.run_jobs(lab.plan(*clips, "--chunks=2", "--set=n_subsample=2").stdout)
+    said = lab.vmaf_hip("merge", *lab.chunks()).stderr
+    assert said.count("look misaligned") == 2
+    assert said.count("n_subsample=2 is even") == 1
