@@ -145,6 +145,7 @@ static VmafHipLadderParams get_params(AVFilterContext *ctx)
         .by_index = s->pair == PAIR_BY_INDEX,
         .nearest = s->ts_sync_mode == UNSET ? !s->is_alias : s->ts_sync_mode == TS_NEAREST,
         .eof_action = get_eof_action(s),
+        .max_pairs = s->end_frame ? s->end_frame + VMAFHIP_MARGIN_AFTER - s->first_frame : 0,
     };
 
     return (VmafHipLadderParams){
@@ -287,6 +288,14 @@ static av_cold int init(AVFilterContext *ctx)
     for (int i = 0; i < FFMAX(s->nb_distorted, 1) && ret >= 0; i++)
         ret = append_pads(ctx, i, s->nb_distorted > 1);
     return ret < 0 ? ret : ff_append_inpad(ctx, &reference);
+}
+
+VmafHipLadder *ff_vmaf_hip_ladder_of(const AVFilterContext *ctx)
+{
+    const AVClass *class = ctx->filter->priv_class;
+    VMAFHIPContext *s = ctx->priv;
+
+    return class && class->option == vmaf_hip_options ? &s->ladder : NULL;
 }
 
 static int activate(AVFilterContext *ctx)

@@ -4,11 +4,16 @@
  * wait a round, look at what each input would be if nothing converted it, and ask for just that.
  */
 
+#include <string.h>
+
 #include "libavutil/avconfig.h"
+#include "libavutil/opt.h"
 #include "libavutil/pixdesc.h"
 
+#include "filters.h"
 #include "formats.h"
 #include "version.h"
+#include "video.h"
 #include "vmaf_hip_formats.h"
 
 /* By chroma layout and depth: what an input is converted to, when it has to be. */
@@ -174,6 +179,10 @@ static enum AVPixelFormat choose_format(AVFilterLink *link, enum AVPixelFormat o
 
     if (own != AV_PIX_FMT_NONE && !is_accepted(own))
         own = closest_planar_format(own);
+    /* A yuvj format would overrule a scaler that was told to make limited range. */
+    if (ff_fmt_is_forced_full_range(own) && describe_colour_format(own, &ours) &&
+        !is_offered(link, &colour_range, AVCOL_RANGE_JPEG))
+        own = ff_vmaf_hip_planar_format(ours.chroma, ours.depth);
     if (!describe_colour_format(other, &theirs))
         return own;
 
@@ -309,4 +318,38 @@ int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *ne
             return ret;
     }
     return 0;
+}
+
+/* The matrix that the scaler takes a tag for. */
+static enum AVColorSpace matrix_of(const AVFilterLink *link)
+{
+    return link->colorspace == AVCOL_SPC_UNSPECIFIED || link->colorspace == AVCOL_SPC_SMPTE170M
+               ? AVCOL_SPC_BT470BG
+               : link->colorspace;
+}
+
+static bool converts_matrix_unasked(const AVFilterLink *in, const AVFilterLink *out)
+{
+    VmafHipFormat format;
+    int64_t asked;
+
+    return !strcmp(out->src->filter->name, "scale") && matrix_of(in) != matrix_of(out) &&
+           describe_colour_format(in->format, &format) &&
+           describe_colour_format(out->format, &format) &&
+           av_opt_get_int(out->src, "out_color_matrix", AV_OPT_SEARCH_CHILDREN, &asked) >= 0 &&
+           (asked < 0 || asked == AVCOL_SPC_UNSPECIFIED);
+}
+
+void ff_vmaf_hip_warn_of_conversion(const AVFilterLink *input)
+{
+    const AVFilterLink *out = input, *in;
+
+    for (unsigned hops = 0; (in = link_before(out, hops)); hops++, out = in)
+        if (converts_matrix_unasked(in, out))
+            av_log(input->dst, AV_LOG_WARNING,
+                   "%s converts the colour matrix from %s to %s to suit another filter, which "
+                   "changes the scores. To keep the samples, give both inputs one tag with "
+                   "setparams=colorspace=%s.\n",
+                   out->src->name, av_color_space_name(in->colorspace),
+                   av_color_space_name(out->colorspace), av_color_space_name(in->colorspace));
 }

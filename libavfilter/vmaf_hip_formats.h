@@ -24,4 +24,7 @@ typedef struct VmafHipNegotiation {
 int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *negotiation,
                               AVFilterFormatsConfig **cfg_in, AVFilterFormatsConfig **cfg_out);
 
+/* Another filter on the same pictures, such as psnr, can still force a scaler to convert. */
+void ff_vmaf_hip_warn_of_conversion(const AVFilterLink *input);
+
 #endif /* AVFILTER_VMAF_HIP_FORMATS_H */

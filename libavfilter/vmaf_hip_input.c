@@ -50,6 +50,7 @@ int ff_vmaf_hip_input_config(VmafHipInput *in, AVFilterLink *link)
                link->h, VMAFHIP_MAX_SIDE);
         return AVERROR(EINVAL);
     }
+    ff_vmaf_hip_warn_of_conversion(link);
     in->format.width = link->w;
     in->format.height = link->h;
 

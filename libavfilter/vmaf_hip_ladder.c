@@ -18,8 +18,10 @@ static void begin_run(VmafHipLadder *l)
     av_log(l->ctx, AV_LOG_WARNING,
            "The filter was rebuilt in mid-stream, as when an input changes its size, format or "
            "colour tags. %d frame(s) in flight were lost, and the scores start afresh. For one "
-           "run, put -reinit_filter 0 before each -i, and scale,format on an input that changes.\n",
-           l->run.predecessor.lost_frames);
+           "run, put -reinit_filter 0 before each -i, and scale,format on an input whose size or "
+           "format changes.%s\n",
+           l->run.predecessor.lost_frames,
+           l->params.rules.by_index ? " With pair=index, the inputs may now be out of step." : "");
     l->verdict = l->run.predecessor.error;
 }
 
@@ -59,6 +61,8 @@ int ff_vmaf_hip_ladder_config(VmafHipLadder *l, AVFilterContext *ctx,
         rung->ctx = ctx;
         rung->index = i;
         ret = ff_vmaf_hip_rung_config(rung, &l->reference, &params->config, &params->rules);
+        /* The inputs have lost different numbers of frames, so pair=index is no remedy. */
+        rung->pairing.warned_start = l->run.predecessor.cut_short;
         if (ret >= 0)
             ret = name_log(l, rung);
     }
@@ -68,6 +72,21 @@ int ff_vmaf_hip_ladder_config(VmafHipLadder *l, AVFilterContext *ctx,
 static VmafHipInput *input(VmafHipLadder *l, int index)
 {
     return index < l->n_rungs ? &l->rungs[index].distorted : &l->reference;
+}
+
+/* An error ends the whole graph, so it is left to the last of our filters in it to finish. */
+static void hand_verdict_on(VmafHipLadder *l)
+{
+    const AVFilterGraph *graph = l->ctx->graph;
+
+    for (unsigned i = 0; l->verdict && i < graph->nb_filters; i++) {
+        VmafHipLadder *other = ff_vmaf_hip_ladder_of(graph->filters[i]);
+
+        if (other && other->n_finished < other->n_rungs) {
+            other->verdict = l->verdict;
+            l->verdict = 0;
+        }
+    }
 }
 
 /* The last output stays open after a bad verdict, so that it comes to ask for it. */
@@ -80,6 +99,7 @@ static void retire(VmafHipLadder *l, VmafHipRung *rung, int verdict)
         l->verdict = verdict;
     if (++l->n_finished == l->n_rungs) {
         l->last_output = outlink;
+        hand_verdict_on(l);
         if (l->verdict)
             return;
     }

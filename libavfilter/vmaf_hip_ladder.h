@@ -30,6 +30,9 @@ typedef struct VmafHipLadder {
     int failure;               /* an error that has stopped the filter */
 } VmafHipLadder;
 
+/* NULL if the filter is not one of ours. */
+VmafHipLadder *ff_vmaf_hip_ladder_of(const AVFilterContext *ctx);
+
 /* All inputs must be configured. The strings in params must outlive the ladder. */
 int ff_vmaf_hip_ladder_config(VmafHipLadder *ladder, AVFilterContext *ctx,
                               const VmafHipLadderParams *params);

@@ -134,17 +134,20 @@ static void check_timing(VmafHipPairing *p, int64_t gap)
     if (rates_differ)
         av_log(p->distorted->link->dst, AV_LOG_WARNING,
                "%sThe frame rates differ: %.5g fps against the reference's %.5g. Frames are paired "
-               "by time. If both inputs hold the same frames use pair=index, else put fps=%d/%d "
-               "on the reference.\n",
+               "by time. If both inputs hold the same frames, use pair=index. If the fps filter "
+               "made the distorted one, put fps=%d/%d on the reference too.\n",
                p->label, av_q2d(ours), av_q2d(theirs), ours.num, ours.den);
     else
         av_log(p->distorted->link->dst, AV_LOG_WARNING,
                "%sThe timestamps do not line up: distorted frame %" PRId64
                " meets reference frame %" PRId64 ", after %" PRId64 ". The cause may be a "
                "variable frame rate, or dropped, repeated or rounded timestamps. If both inputs "
-               "hold the same frames, use %spair=index.\n",
+               "hold the same frames, use %s.\n",
                p->label, p->distorted->first, p->cursor, p->last_paired,
-               p->rules.nearest ? "" : "ts_sync_mode=nearest or ");
+               p->rules.nearest
+                   ? "pair=index. If the reference shows each frame until its next, use "
+                     "ts_sync_mode=default"
+                   : "ts_sync_mode=nearest or pair=index");
 }
 
 static int move_cursor(VmafHipPairing *p)
@@ -297,11 +300,15 @@ static int take_distorted(VmafHipPairing *p, AVFrame **frame)
 int ff_vmaf_hip_pair_step(VmafHipPairing *p, AVFrame **frame)
 {
     int64_t number = p->distorted->first;
+    const AVFrame *next;
     int step, ret;
 
     if (ff_vmaf_hip_input_awaits(p->distorted, number))
         return PAIR_STARVED;
-    if (!ff_vmaf_hip_input_peek(p->distorted, number))
+    next = ff_vmaf_hip_input_peek(p->distorted, number);
+    if (p->rules.max_pairs && p->n_pairs == p->rules.max_pairs)
+        return end(p, next ? next->pts : p->distorted->end_pts);
+    if (!next)
         return after_distorted(p, frame);
 
     measure_step(&p->distorted_step, p->last_time, frame_time(p, p->distorted, number));
@@ -349,6 +356,12 @@ void ff_vmaf_hip_pair_report(const VmafHipPairing *p, void *log_ctx)
                "%sThe reference ended first: the rest of the distorted input, from frame %" PRId64
                ", was not scored.\n",
                p->label, p->n_pairs + p->n_unscored);
+
+    if (p->reference_is_shorter && !p->cursor)
+        av_log(log_ctx, AV_LOG_WARNING,
+               "%sThe reference has a single frame. If that is the first file's cover art, name "
+               "the inputs: [0:v][1:v] before the filter.\n",
+               p->label);
 
     if (p->n_beyond_distorted)
         av_log(log_ctx, AV_LOG_WARNING,

@@ -13,6 +13,7 @@ typedef struct VmafHipPairRules {
     bool by_index;
     bool nearest; /* else the last reference frame that is not later */
     enum EOFAction eof_action;
+    int64_t max_pairs; /* the output ends after these, unless 0 */
 } VmafHipPairRules;
 
 typedef struct VmafHipPairing {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "libavutil/avstring.h"
+#include "libavutil/bprint.h"
 #include "libavutil/mem.h"
 #include "libavutil/pixdesc.h"
 
@@ -41,18 +42,35 @@ static const char *common_format(const VmafHipRung *rung)
         ff_vmaf_hip_planar_format(theirs->chroma, FFMAX(ours->depth, theirs->depth)));
 }
 
+/* Shows the whole graph, in which this rung's input first goes through `filters`. */
+static void suggest_graph(const VmafHipRung *rung, const char *problem, const char *filters)
+{
+    AVFilterContext *ctx = rung->ctx;
+    AVBPrint graph;
+
+    av_bprint_init(&graph, 0, AV_BPRINT_SIZE_UNLIMITED);
+    av_bprintf(&graph, "[%d:v]%sformat=%s[d];", rung->index, filters, common_format(rung));
+    for (int i = 0; i < (int)ctx->nb_inputs; i++)
+        av_bprintf(&graph, i == rung->index ? "[d]" : "[%d:v]", i);
+    av_bprintf(&graph, "%s", ctx->filter->name);
+    if (ctx->nb_outputs > 1)
+        av_bprintf(&graph, "=distorted=%u", ctx->nb_outputs);
+    av_log(ctx, AV_LOG_ERROR, "%s%s: %s\n", rung->label, problem, graph.str);
+    av_bprint_finalize(&graph, NULL);
+}
+
 static int check_size(const VmafHipRung *rung)
 {
     const VmafHipFormat *ours = &rung->distorted.format, *theirs = &rung->pairing.reference->format;
+    char problem[160] = "", scale[64] = "";
 
     if (ours->width == theirs->width && ours->height == theirs->height)
         return 0;
-    av_log(rung->ctx, AV_LOG_ERROR,
-           "%sThe sizes differ: the distorted input is %dx%d and the reference %dx%d. Scale it: "
-           "[%d:v]scale=%d:%d:flags=bicubic,format=%s[d];[d][%u:v]%s\n",
-           rung->label, ours->width, ours->height, theirs->width, theirs->height, rung->index,
-           theirs->width, theirs->height, common_format(rung), rung->ctx->nb_outputs,
-           rung->ctx->filter->name);
+    av_strlcatf(problem, sizeof(problem),
+                "The sizes differ: the distorted input is %dx%d and the reference %dx%d. Scale it",
+                ours->width, ours->height, theirs->width, theirs->height);
+    av_strlcatf(scale, sizeof(scale), "scale=%d:%d:flags=bicubic,", theirs->width, theirs->height);
+    suggest_graph(rung, problem, scale);
     return AVERROR(EINVAL);
 }
 
@@ -116,13 +134,16 @@ int ff_vmaf_hip_rung_start(VmafHipRung *rung, void *cuda_context, VmafHip *share
     };
     int ret = vmafhip_start(rung->scorer, &inputs);
 
-    if (ret == AVERROR(EDOM))
-        av_log(rung->ctx, AV_LOG_ERROR,
-               "%sThe chroma layouts differ: the distorted input is %s and the reference %s. "
-               "Convert it: [%d:v]format=%s[d];[d][%u:v]%s\n",
-               rung->label, av_get_pix_fmt_name(rung->distorted.sw_format),
-               av_get_pix_fmt_name(reference->sw_format), rung->index, common_format(rung),
-               rung->ctx->nb_outputs, rung->ctx->filter->name);
+    if (ret == AVERROR(EDOM)) {
+        char problem[160] = "";
+
+        av_strlcatf(problem, sizeof(problem),
+                    "The chroma layouts differ: the distorted input is %s and the reference %s. "
+                    "Convert it",
+                    av_get_pix_fmt_name(rung->distorted.sw_format),
+                    av_get_pix_fmt_name(reference->sw_format));
+        suggest_graph(rung, problem, "");
+    }
     if (ret < 0)
         return ret;
     if (!strcmp(vmafhip_backend_name(rung->scorer), "cuda"))
@@ -249,9 +270,9 @@ int ff_vmaf_hip_rung_deliver(VmafHipRung *rung, bool fed)
     if (rung->flushed || ff_vmaf_hip_rung_held(rung) > rung->max_held)
         return send_oldest(rung, true);
     /*
-     * Frames enter the log as they leave, so -t and -frames:v find no surplus there. And they leave
-     * as input comes: only then does ffmpeg run the graph until it is idle, so that we learn of a
-     * -t that has closed the output, and can still fail.
+     * Frames enter the log as they leave, so they leave only on request. And they leave as input
+     * comes: only then does ffmpeg run the graph until it is idle, so that we learn of a -t that
+     * has closed the output, and can still fail.
      */
     if (fed && ff_outlink_frame_wanted(rung->ctx->outputs[rung->index]))
         return send_oldest(rung, false);

@@ -44,4 +44,5 @@ def test_every_warning_is_explained(repo_root):
         for literal in re.findall(calls, source.read_text())
     ]
     assert len(warnings) > 30
-    assert [w for w in warnings if " " in w and not any(p in w for p in phrases)] == []
+    worded = [warning for warning in warnings if re.search(r"\w \w", warning)]
+    assert [warning for warning in worded if not any(p in warning for p in phrases)] == []

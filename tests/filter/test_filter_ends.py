@@ -192,3 +192,18 @@ def test_an_output_that_closes_does_not_stall_another_filter(lab):
     output = ("-map", "[a]", "-t", "0.2", *NULL, "-map", "[b]", *NULL)
     for _ in range(20):  # whether a frame is still asked of an input is a matter of timing
         assert lab.run(graph, *inputs, *inputs, output=output).pairs == in_step(40)
+
+
+@pytest.mark.parametrize("second", ["[a][s]", "[a]nullsink;[2][s]"], ids=["after", "beside"])
+def test_a_missed_gate_lets_another_filter_finish(lab, second):
+    inputs = [lab.numbered("short.y4m", 12), *reversed(lab.numbered_pair(40, 40))]
+    graph = f"[1]split[r][s];[0][r]vmaf_hip={PSNR}:backend=cpu:fail_below=psnr_y=99[a];"
+    result = lab.run(f"{graph}{second}vmaf_hip={PSNR}:{LOG}", *inputs, fails=True)
+    assert result.pairs == in_step(12 if second == "[a][s]" else 40)
+
+
+def test_end_frame_ends_the_run(lab):
+    graph = f"{ENDLESS}vmaf_hip={PSNR}:{LOG}:end_frame=10"
+    result = lab.run(graph, *lab.numbered_pair())
+    assert result.pairs == in_step(10)
+    assert not result.warnings

@@ -238,3 +238,22 @@ def test_even_subsampling_and_a_far_resolution_warn_once_each(lab, pictures, mod
     assert result.warning("n_subsample")
     assert result.warning("96x64")
     assert len(result.warnings) == 2
+
+
+def test_a_scaler_may_take_yuvj_to_limited_range(lab, pictures):
+    def scores(then):
+        chain = f"format=yuvj420p,scale=out_range=tv{then}"
+        return lab.score(*pictures, before=f"[0]{chain}[d];[1]{chain}[r];[d][r]").scores
+
+    assert scores("") == scores(",format=yuv420p")
+
+
+def test_a_conversion_for_another_filters_sake_gets_a_warning(lab, pictures):
+    def run(reference_tag, scale="scale"):
+        graph = f"[0]setparams=colorspace=bt709,{scale},split[a][b];"
+        graph += f"[1]setparams=colorspace={reference_tag},split[c][d];[b][d]psnr;[a][c]"
+        return lab.score(*pictures, before=graph)
+
+    assert "setparams=colorspace=bt709" in run("bt470bg").warning("converts the colour matrix")
+    assert not run("bt709").warnings
+    assert not run("bt470bg", "scale=out_color_matrix=bt470").warnings
