@@ -16,9 +16,9 @@
 #define ON_THE_WHOLE 0.85
 /* A frame whose neighbour leaves only this share is a stray: it was made from that neighbour. */
 #define BY_FAR 0.15
-/* Offsets beyond NEAR are tried only for a pair whose mismatch is above this, to save time. */
-#define POOR (4 * NOISE)
-enum { NEAR = 8, REACH = 32, KEPT = REACH + 1, FRAMES_TO_WARN = 4, MOST_WARNINGS = 3 };
+/* If the mismatch rises by this factor on both sides, the paired frame is the true partner. */
+#define STEEPLY 1.5
+enum { REACH = 32, KEPT = REACH + 1, FRAMES_TO_WARN = 4, MOST_WARNINGS = 3 };
 /* So many strays, none further than this from the last, are a pattern. */
 enum { STRAYS_TO_WARN = 8, STRAY_GAP = 30 };
 
@@ -61,6 +61,7 @@ typedef struct Pair {
     Spread distorted, reference;
     double mismatch;
     bool stray;
+    bool settled; /* so far, nothing suggests that a further frame could match better */
 } Pair;
 
 /* The frames in which one offset was clearly better, since it last was no better. */
@@ -88,14 +89,15 @@ VhGuard *vh_guard_create(void)
 static void weigh(VhGuard *guard, int offset, int64_t frame, Pair *own, const Pair *other)
 {
     Streak *streak = &guard->streaks[REACH + offset];
-    if (abs(offset) > NEAR && own->mismatch < POOR) {
-        streak->length = 0;
+    if (abs(offset) > 1 && own->settled && !streak->length)
         return;
-    }
     const double ratio = mismatch(&own->thumbnails.distorted, own->distorted,
                                   &other->thumbnails.reference, other->reference) /
                          own->mismatch;
-    own->stray |= abs(offset) == 1 && ratio < BY_FAR;
+    if (abs(offset) == 1) {
+        own->stray |= ratio < BY_FAR;
+        own->settled &= ratio > STEEPLY || own->mismatch * CLEARLY < NOISE;
+    }
     if (ratio < CLEARLY) {
         if (!streak->length++)
             *streak = (Streak){1, frame, ratio};
@@ -164,6 +166,7 @@ const char *vh_guard_add(VhGuard *guard, int64_t frame, const void *record)
     newest->mismatch = mismatch(&newest->thumbnails.distorted, newest->distorted,
                                 &newest->thumbnails.reference, newest->reference);
     newest->stray = false;
+    newest->settled = true;
     for (int age = 1; age <= REACH && age <= guard->n_pairs; age++) {
         Pair *older = &guard->pairs[(guard->n_pairs - age) % KEPT];
         weigh(guard, -age, frame, newest, older);
