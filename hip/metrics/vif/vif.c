@@ -24,23 +24,21 @@ static const VhOption options[] = {
     {0},
 };
 
+#define SCORE(scale) "VMAF_integer_feature_vif_scale" #scale "_score"
+#define FRACTION(of) "integer_vif_num" of, "integer_vif_den" of
+
 /* In the order of the outputs. Those after the four scores come with `debug`. */
 static const char *const features[] = {
-    "VMAF_integer_feature_vif_scale0_score",
-    "VMAF_integer_feature_vif_scale1_score",
-    "VMAF_integer_feature_vif_scale2_score",
-    "VMAF_integer_feature_vif_scale3_score",
+    SCORE(0),
+    SCORE(1),
+    SCORE(2),
+    SCORE(3),
     "integer_vif",
-    "integer_vif_num",
-    "integer_vif_den",
-    "integer_vif_num_scale0",
-    "integer_vif_den_scale0",
-    "integer_vif_num_scale1",
-    "integer_vif_den_scale1",
-    "integer_vif_num_scale2",
-    "integer_vif_den_scale2",
-    "integer_vif_num_scale3",
-    "integer_vif_den_scale3",
+    FRACTION(""),
+    FRACTION("_scale0"),
+    FRACTION("_scale1"),
+    FRACTION("_scale2"),
+    FRACTION("_scale3"),
     NULL,
 };
 
