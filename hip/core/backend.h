@@ -130,5 +130,7 @@ const char *vh_backend_name(VmafHipBackend backend);
 /* Opens the backend that the configuration asks for, or the best that works. */
 int vh_engine_open(VhEngine **engine, const VhEngineConfig *config);
 void vh_engine_close(VhEngine *engine);
+/* For a backend whose close returned false, once its thread is done. */
+void vh_engine_free(VhEngine *engine);
 
 #endif

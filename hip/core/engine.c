@@ -118,13 +118,17 @@ static VhEngine *create_engine(const VhEngineConfig *config, VmafHipBackend kind
     return engine;
 }
 
-void vh_engine_close(VhEngine *engine)
+void vh_engine_free(VhEngine *engine)
 {
-    if (!engine->backend->close(engine))
-        return;
     pthread_cond_destroy(&engine->progress);
     pthread_mutex_destroy(&engine->lock);
     free(engine);
+}
+
+void vh_engine_close(VhEngine *engine)
+{
+    if (engine->backend->close(engine))
+        vh_engine_free(engine);
 }
 
 static int try_backend(VhEngine **opened, const VhEngineConfig *config, VmafHipBackend kind,

@@ -4,6 +4,7 @@
  * copy the next frame meanwhile, and can give up on a device that no longer answers.
  */
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +30,8 @@ typedef struct Gpu {
     uint8_t *constants;
     pthread_t thread;
     bool has_thread;
+    atomic_bool
+        one_has_left; /* of the thread and a caller that gave up on it: the other frees all */
     VhLanes lanes;
 
     /* Under the engine's lock. The counts are of pairs; pair n has slot n % n_slots. */
@@ -36,6 +39,12 @@ typedef struct Gpu {
     Request request;
     int64_t n_submitted, n_enqueued, n_finished;
 } Gpu;
+
+static void free_gpu(Gpu *gpu)
+{
+    pthread_cond_destroy(&gpu->work_came);
+    free(gpu);
+}
 
 static VhSlot *slot_of(const Gpu *gpu, int64_t pair)
 {
@@ -145,6 +154,10 @@ static void *drive_device(void *argument)
     pthread_mutex_unlock(&engine->lock);
     vh_lanes_close(&gpu->lanes, engine);
     vh_device_close(&gpu->lanes.device);
+    if (atomic_exchange(&gpu->one_has_left, true)) {
+        free_gpu(gpu);
+        vh_engine_free(engine);
+    }
     return NULL;
 }
 
@@ -270,10 +283,10 @@ static bool close_gpu(VhEngine *engine)
     vh_pool_destroy(&engine->pool);
     if (!ended) {
         pthread_detach(gpu->thread);
-        return false;
+        if (!atomic_exchange(&gpu->one_has_left, true))
+            return false;
     }
-    pthread_cond_destroy(&gpu->work_came);
-    free(gpu);
+    free_gpu(gpu);
     return true;
 }
 
