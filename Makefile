@@ -46,7 +46,7 @@ deps: ## install the Debian packages that the build and the tests need
 	@scripts/install-packages build test
 	@scripts/install-packages rdna4 || echo "warning: RDNA 4 GPUs need clang 20 or later" >&2
 
-demo: $(BUILD)/ffmpeg ## generate a clip, encode it and score the encode
+demo: all ## generate a clip, encode it and score the encode
 	@scripts/demo $(BUILD)/ffmpeg $(BUILD)/demo
 
 clean: ## remove everything that was built
