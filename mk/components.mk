@@ -19,7 +19,8 @@ FF_parser := av1 h264 hevc mjpeg mpeg4video mpegvideo png vp8 vp9 \
              aac aac_latm ac3 dca flac mlp mpegaudio opus vorbis
 FF_bsf := extract_extradata h264_mp4toannexb hevc_mp4toannexb noise setts
 FF_hwaccel := $(addsuffix _nvdec,av1 h264 hevc mpeg2 mpeg4 vp8 vp9)
-FF_filter := vmaf_hip msad psnr ssim vif xpsnr \
+# FFmpeg 7.1 links msad only together with identity.
+FF_filter := vmaf_hip identity msad psnr ssim vif xpsnr \
              bwdif concat copy crop extractplanes fieldorder format fps framestep hflip loop \
              metadata movie null nullsink pad realtime reverse scale scale2ref select setdar \
              setfield setparams setpts setrange setsar settb showinfo shuffleframes sidedata split \
