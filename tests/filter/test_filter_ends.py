@@ -9,9 +9,12 @@ import signal
 import subprocess
 
 import pytest
-from filter_lab import LOG, NULL, PSNR, in_step, pairs_of
+from filter_lab import LOG, NULL, PSNR, in_step, input_arguments, pairs_of
 
-ENDLESS = "[0]loop=-1:12,setpts=N[d];[1]loop=-1:12,setpts=N[r];[d][r]"
+
+def endless_pair(lab):
+    """Not with the loop filter, which FFmpeg before 9.0 cannot stop."""
+    return [["-stream_loop", "-1", name] for name in lab.numbered_pair()]
 
 
 @pytest.mark.parametrize("limit", [("-frames:v", "10"), ("-t", "0.4")])
@@ -39,9 +42,8 @@ def test_a_gate_missed_under_t_fails(lab):
 
 @pytest.mark.parametrize("how", ["q", signal.SIGINT, signal.SIGTERM])
 def test_interrupted(lab, how):
-    distorted, reference = lab.numbered_pair()
-    graph = f"{ENDLESS}vmaf_hip={PSNR}:{LOG},realtime,metadata=print:file=-:direct=1"
-    command = lab.command("-i", distorted, "-i", reference, "-lavfi", graph, *NULL)
+    graph = f"vmaf_hip={PSNR}:{LOG},realtime,metadata=print:file=-:direct=1"
+    command = lab.command(*input_arguments(endless_pair(lab)), "-lavfi", graph, *NULL)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, cwd=lab.folder, **pipes) as process:
         process.stdout.readline()
@@ -71,7 +73,7 @@ def test_truncated_input(lab, cut):
 
 def test_error_downstream(lab):
     output = ("-flush_packets", "1", "-f", "rawvideo", "/dev/full")
-    result = lab.score(*lab.numbered_pair(), before=ENDLESS, output=output, fails=True)
+    result = lab.score(*endless_pair(lab), output=output, fails=True)
     assert result.pairs == [(n % 12, n % 12) for n in range(len(result.pairs))]
     assert result.pairs
 
@@ -203,7 +205,6 @@ def test_a_missed_gate_lets_another_filter_finish(lab, second):
 
 
 def test_end_frame_ends_the_run(lab):
-    graph = f"{ENDLESS}vmaf_hip={PSNR}:{LOG}:end_frame=10"
-    result = lab.run(graph, *lab.numbered_pair())
+    result = lab.score(*endless_pair(lab), options="end_frame=10")
     assert result.pairs == in_step(10)
     assert not result.warnings
