@@ -29,8 +29,10 @@ WARNINGS := -Wall -Wextra -Werror
 INCLUDES := -Ihip -Ihip/include -I$(BUILD)/gen
 EXACT := -ffp-contract=off -fno-math-errno
 SANITIZER_FLAGS := $(if $(SANITIZE),-O1 -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -Wno-pass-failed)
+# A sanitizer's checks, unrolled with their loops, take minutes to compile.
+NO_UNROLL := -mllvm -pragma-unroll-threshold=0 -mllvm -pragma-unroll-full-max-iterations=0
 HOST_FLAGS := -std=c11 -D_GNU_SOURCE -fPIC -pthread $(WARNINGS) $(INCLUDES) $(CFLAGS) $(EXACT) \
-              $(SANITIZER_FLAGS)
+              $(SANITIZER_FLAGS) $(if $(SANITIZE),$(NO_UNROLL))
 LIB_LIBS := -ljansson -lm -ldl -pthread
 KERNEL_FLAGS := -std=c++17 -O3 -ffreestanding -fno-strict-aliasing --cuda-device-only -nogpuinc \
                 -nogpulib $(WARNINGS) -Ihip $(EXACT)
