@@ -30,8 +30,8 @@ typedef struct Gpu {
     uint8_t *constants;
     pthread_t thread;
     bool has_thread;
-    atomic_bool
-        one_has_left; /* of the thread and a caller that gave up on it: the other frees all */
+    /* Of the thread and a caller that gave up on it, the second to leave frees everything. */
+    atomic_bool one_has_left;
     VhLanes lanes;
 
     /* Under the engine's lock. The counts are of pairs; pair n has slot n % n_slots. */
