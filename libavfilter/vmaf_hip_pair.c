@@ -330,7 +330,7 @@ int ff_vmaf_hip_pair_step(VmafHipPairing *p, AVFrame **frame)
     return PAIR_PASS;
 }
 
-void ff_vmaf_hip_pair_report(const VmafHipPairing *p, void *log_ctx)
+void ff_vmaf_hip_pair_warn_of_leftovers(const VmafHipPairing *p, void *log_ctx)
 {
     bool repeat = p->rules.eof_action == EOF_ACTION_REPEAT;
     int64_t n_before = p->n_unscored - (repeat ? 0 : p->n_beyond_reference);

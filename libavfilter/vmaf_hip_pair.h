@@ -60,6 +60,6 @@ void ff_vmaf_hip_pair_set_offset(VmafHipPairing *p, int offset);
 int ff_vmaf_hip_pair_step(VmafHipPairing *p, AVFrame **frame);
 
 /* Says what became of the frames that had no partner. */
-void ff_vmaf_hip_pair_report(const VmafHipPairing *p, void *log_ctx);
+void ff_vmaf_hip_pair_warn_of_leftovers(const VmafHipPairing *p, void *log_ctx);
 
 #endif /* AVFILTER_VMAF_HIP_PAIR_H */

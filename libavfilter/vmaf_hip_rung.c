@@ -297,7 +297,7 @@ int ff_vmaf_hip_rung_finish(VmafHipRung *rung)
 
     rung->ended = rung->finished = true;
     drop_held(rung);
-    ff_vmaf_hip_pair_report(&rung->pairing, rung->ctx);
+    ff_vmaf_hip_pair_warn_of_leftovers(&rung->pairing, rung->ctx);
     if (rung->pairing.n_unscored)
         ret = vmafhip_annotate(rung->scorer, "unscored_frames", (double)rung->pairing.n_unscored);
     finish_ret = vmafhip_finish(rung->scorer);

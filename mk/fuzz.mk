@@ -5,9 +5,10 @@ FUZZ_SECONDS ?= 5
 FUZZ_DIR := $(BUILD)/fuzz
 FUZZERS := $(patsubst tests/fuzz/%.c,$(FUZZ_DIR)/%,$(wildcard tests/fuzz/*.c))
 FUZZ_SANITIZERS := address,undefined
-FUZZED_SOURCES := hip/metrics/instance.c hip/runtime/json.c hip/runtime/text.c \
-    $(filter-out %/embedded.c,$(wildcard hip/model/*.c hip/report/*.c)) \
-    $(wildcard $(patsubst %,hip/core/%.c,chunk_read gates merge outcome plan* pool settings summary table))
+FUZZED_SOURCES := hip/metrics/instance.c hip/base/json.c hip/base/text.c \
+    $(filter-out %/embedded.c,$(wildcard hip/model/*.c hip/log/*.c)) \
+    $(filter-out %/preset.c,$(wildcard hip/request/*.c hip/scores/*.c)) \
+    hip/base/option_syntax.c hip/chunk/read.c hip/chunk/merge.c
 FUZZED_OBJECTS := $(FUZZED_SOURCES:%.c=$(FUZZ_DIR)/%.o)
 
 $(FUZZ_DIR)/%.o: %.c $(HOST_STAMP)

@@ -41,12 +41,12 @@ KERNEL_FLAGS := -std=c++17 -O3 -ffreestanding -fno-strict-aliasing --cuda-device
 differs = $(subst $1,,$2)$(subst $2,,$1)
 remember = $(if $(call differs,x$(strip $(file <$1)),x$(strip $2)),$(shell mkdir -p $(dir $1))$(file >$1,$2))$1
 
-METRICS := $(filter-out common,$(notdir $(patsubst %/,%,$(sort $(dir $(wildcard hip/metrics/*/*.c))))))
+METRICS := $(notdir $(patsubst %/,%,$(sort $(dir $(wildcard hip/metrics/*/*.c)))))
 METRIC_LIST := $(call remember,$(BUILD)/gen/metric_list.h,$(foreach m,$(METRICS),METRIC($m)))
 HOST_STAMP := $(call remember,$(OUT)/flags,$(CLANG) $(HOST_FLAGS))
 KERNEL_STAMP := $(call remember,$(BUILD)/kernels/flags,$(CLANG) $(RDNA4_CLANG) $(KERNEL_FLAGS))
 
-LIB_SOURCES := $(wildcard $(addsuffix /*.c,hip/core hip/runtime hip/metrics hip/metrics/* hip/model hip/report))
+LIB_SOURCES := $(filter-out hip/tools/%,$(wildcard hip/*/*.c hip/metrics/*/*.c hip/metrics/common/*/*.c))
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(OUT)/%.o) $(EXTRA_LIB_OBJECTS:%=$(OUT)/%)
 ifneq ($(filter x86_64-%,$(shell $(CLANG) $(CFLAGS) -dumpmachine 2>/dev/null)),)
 LIB_OBJECTS += $(foreach set,avx2 avx512,$(patsubst %.c,$(OUT)/%.$(set).o,$(filter %cpu.c,$(LIB_SOURCES))))
@@ -62,7 +62,7 @@ $(OUT)/hip/%.avx512.o: hip/%.c $(HOST_STAMP)
 	$(call compile,-march=x86-64-v4 -mprefer-vector-width=512 -DVH_BUILD_AVX512)
 
 # A module is one .hip file, named after its metric. An image is a module for one GPU.
-KERNEL_SOURCES := $(wildcard hip/metrics/*/*.hip hip/runtime/*.hip)
+KERNEL_SOURCES := $(wildcard hip/metrics/*/*.hip hip/gpu/*.hip)
 KERNEL_IMAGES := $(foreach arch,$(ARCHS),$(addprefix $(BUILD)/kernels/$(arch)/,$(notdir $(KERNEL_SOURCES:.hip=.image))))
 vpath %.hip $(sort $(dir $(KERNEL_SOURCES)))
 
@@ -80,8 +80,8 @@ $(foreach arch,$(ARCHS),$(eval $(call image_rule,$(arch))))
 
 image_entry = IMAGE($(basename $(notdir $1)), $(notdir $(patsubst %/,%,$(dir $1))), "$1")
 IMAGE_LIST := $(call remember,$(BUILD)/gen/image_list.h,$(foreach image,$(KERNEL_IMAGES),$(call image_entry,$(image))))
-$(OUT)/hip/runtime/images.o: $(KERNEL_IMAGES)
-$(OUT)/hip/runtime/images.o: override LAUNCHER :=
+$(OUT)/hip/gpu/images.o: $(KERNEL_IMAGES)
+$(OUT)/hip/gpu/images.o: override LAUNCHER :=
 
 LIBRARY := $(OUT)/libvmafhip.a
 $(LIBRARY): $(LIB_OBJECTS) $(call remember,$(OUT)/objects,$(LIB_OBJECTS))

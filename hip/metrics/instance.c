@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/system.h"
+#include "base/system.h"
 
 enum { TEXT_SIZE = 1024 };
 

@@ -6,9 +6,9 @@
 #ifndef VH_METRICS_METRIC_H
 #define VH_METRICS_METRIC_H
 
-#include "runtime/cpu.h"
-#include "runtime/job.h"
-#include "runtime/message.h"
+#include "base/message.h"
+#include "compute/cpu.h"
+#include "compute/job.h"
 
 typedef enum VhOptionType {
     VH_OPTION_BOOL,   /* bool */

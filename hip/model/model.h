@@ -3,9 +3,9 @@
 #ifndef VH_MODEL_MODEL_H
 #define VH_MODEL_MODEL_H
 
+#include "base/json.h"
+#include "base/text.h"
 #include "model/svm.h"
-#include "runtime/json.h"
-#include "runtime/text.h"
 
 #define VH_MAX_MODEL_BYTES (16 << 20)
 #define VH_MAX_MODEL_INPUTS 64

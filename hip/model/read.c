@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
+#include "base/system.h"
 #include "model/model.h"
-#include "runtime/file.h"
-#include "runtime/system.h"
 
 typedef struct Reader {
     const char *source;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/system.h"
+#include "base/system.h"
 
 #define BLANKS " \t\r"
 #define SPACES BLANKS "\n"

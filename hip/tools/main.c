@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/commands.h"
-#include "tools/console.h"
+#include "tools/common/commands.h"
+#include "tools/common/console.h"
 
 static const struct {
     const char *name;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/probe.h"
+#include "gpu/probe.h"
 
 static void print_problem(void *opaque, VmafHipLevel level, const char *text)
 {

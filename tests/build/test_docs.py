@@ -36,8 +36,8 @@ def test_every_option_of_the_filter_is_listed(repo_root, ffmpeg):
 def test_every_warning_is_explained(repo_root):
     text = (repo_root / "docs/troubleshooting.md").read_text()
     phrases = re.findall(r"`([^`]*)`", " ".join(re.findall(r"^\| ([^|]*)", text, re.MULTILINE)))
-    sources = [*repo_root.glob("libavfilter/*.c"), *repo_root.glob("hip/[cmr]*/**/*.c")]
-    calls = r'(?:_WARNING,|vh_plan_warn\(\s*plan,)\s*((?:"(?:[^"\\]|\\.)*"|PRI\w+|\s)+)'
+    sources = [*repo_root.glob("libavfilter/*.c"), *repo_root.glob("hip/[!t]*/**/*.c")]
+    calls = r'(?:_WARNING,|vh_request_warn\(\s*request,)\s*((?:"(?:[^"\\]|\\.)*"|PRI\w+|\s)+)'
     warnings = [
         "".join(re.findall(r'"((?:[^"\\]|\\.)*)"', literal))
         for source in sources

@@ -48,7 +48,7 @@ def test_a_change_of_the_library_only_relinks(make):
 
 def test_the_embedded_kernels_follow_gpu_arch(repo_root, tmp_path):
     def embedded(arch):
-        target = tmp_path / "lib/hip/runtime/images.o"
+        target = tmp_path / "lib/hip/gpu/images.o"
         variables = [
             f"BUILD={tmp_path}",
             f"GPU_ARCH={arch}",

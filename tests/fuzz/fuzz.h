@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#include "runtime/text.h"
+#include "base/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -2,9 +2,9 @@
 /* The input's lines are the options model, feature, pool, fail_below and preset. */
 #include <string.h>
 
-#include "core/outcome.h"
-#include "core/plan.h"
 #include "fuzz.h"
+#include "request/request.h"
+#include "scores/scoresheet.h"
 
 int __wrap_vh_file_read(const char *path, size_t limit, VhText *content)
 {
@@ -15,9 +15,9 @@ int __wrap_vh_file_read(const char *path, size_t limit, VhText *content)
     return 0;
 }
 
-static bool may_write_files(const VhPlan *plan)
+static bool may_write_files(const VhRequest *request)
 {
-    for (const VhFeature *feature = plan->features; feature; feature = feature->next)
+    for (const VhFeature *feature = request->features; feature; feature = feature->next)
         for (const VhOption *o = feature->instance->metric->options; o && o->name; o++)
             if (strstr(o->name, "path") &&
                 feature->instance->strings[o - feature->instance->metric->options])
@@ -25,18 +25,19 @@ static bool may_write_files(const VhPlan *plan)
     return false;
 }
 
-static int prepare(const VmafHipConfig *config, VhPlan *plan, VhOutcome *outcome)
+static int prepare(const VmafHipConfig *config, VhRequest *request, VhScoresheet *sheet)
 {
     const VmafHipFormat format = {.width = 224, .height = 180, .depth = 8};
-    int status = vh_plan_request(plan, config);
+    int status = vh_request_parse(request, config);
     if (status == 0)
-        status = vh_outcome_configure(outcome, config, &plan->warnings);
-    if (status < 0 || may_write_files(plan))
+        status = vh_scoresheet_configure(sheet, config, &request->warnings);
+    if (status < 0 || may_write_files(request))
         return status;
-    status = vh_plan_fit(plan, &(VmafHipInputs){.distorted = format, .reference = format}, false);
+    status =
+        vh_request_fit(request, &(VmafHipInputs){.distorted = format, .reference = format}, false);
     if (status == 0)
-        status = vh_plan_lay_out(plan, &outcome->table);
-    return status < 0 ? status : vh_outcome_open(outcome, NULL);
+        status = vh_request_lay_out(request, &sheet->table);
+    return status < 0 ? status : vh_scoresheet_open(sheet, NULL);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -51,12 +52,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         *options[i] = strsep(&rest, "\n");
 
     bool said_why = false;
-    VhPlan plan = {.messages = {note_error, &said_why}};
-    VhOutcome outcome = {.messages = plan.messages};
-    const int status = prepare(&config, &plan, &outcome);
+    VhRequest request = {.messages = {note_error, &said_why}};
+    VhScoresheet sheet = {.messages = request.messages};
+    const int status = prepare(&config, &request, &sheet);
     require_reason(status, said_why);
-    vh_outcome_free(&outcome);
-    vh_plan_free(&plan);
+    vh_scoresheet_free(&sheet);
+    vh_request_free(&request);
     vh_text_free(&text);
     return 0;
 }

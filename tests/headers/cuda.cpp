@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Compiles only if runtime/gpu_api.h agrees with NVIDIA's header. */
+/* Compiles only if gpu/gpu_api.h agrees with NVIDIA's header. */
 #include <cuda.h>
 
 #include "same_abi.h"

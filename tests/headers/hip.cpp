@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Compiles only if runtime/gpu_api.h agrees with AMD's headers. */
+/* Compiles only if gpu/gpu_api.h agrees with AMD's headers. */
 #define __HIP_PLATFORM_AMD__
 #define __HIP_DISABLE_CPP_FUNCTIONS__
 #include <cstddef>

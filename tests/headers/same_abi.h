@@ -7,7 +7,7 @@
 #include <type_traits>
 
 extern "C" {
-#include "runtime/gpu_api.h"
+#include "gpu/gpu_api.h"
 }
 
 template <typename T> constexpr bool is_whole = std::is_integral_v<T> || std::is_enum_v<T>;

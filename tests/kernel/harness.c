@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/system.h"
+#include "gpu/device.h"
 #include "kernel/compare.h"
-#include "runtime/device.h"
-#include "runtime/system.h"
 #include "support/check.h"
 
 #define TWIN(name) extern const Twin twin_##name;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The host's form of runtime/builtins.h. STANDIN_MODULE names the .hip file. */
+/* The host's form of compute/builtins.h. STANDIN_MODULE names the .hip file. */
 #ifndef TESTS_STANDIN_BUILTINS_H
 #define TESTS_STANDIN_BUILTINS_H
 

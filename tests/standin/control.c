@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/gpu_api.h"
+#include "gpu/gpu_api.h"
 #include "standin/state.h"
 
 #ifndef STANDIN_DEFAULT_ARCH

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "runtime/message.h"
+#include "base/message.h"
 
 /* Fails the running test, which goes on. Both yield the condition. */
 #define CHECK(condition) check_that(condition, __FILE__, __LINE__, "%s", #condition)

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "core/engine.h"
+#include "engine/engine.h"
 #include "support/check.h"
 
 static PackedFrame draw_picture(const OneFrame *frame, int picture)

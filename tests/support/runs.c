@@ -24,18 +24,18 @@ void collect_scores(VmafHip *scorer, bool wait, RunScores *scores)
     keep_failure(scores, status);
 }
 
-static void feed_frames(VmafHip *scorer, const RunPlan *plan, const VmafHipInputs *inputs,
+static void feed_frames(VmafHip *scorer, const RunSetup *setup, const VmafHipInputs *inputs,
                         RunScores *scores)
 {
-    const TwinClip *clip = plan->clip;
+    const TwinClip *clip = setup->clip;
     const int depth = clip->geometry.depth;
-    for (int i = 0; !scores->status && i < (plan->n_frames ? plan->n_frames : clip->n_frames);
+    for (int i = 0; !scores->status && i < (setup->n_frames ? setup->n_frames : clip->n_frames);
          i++) {
         const TwinFrame *pair = &clip->frames[i % clip->n_frames];
         PackedFrame distorted =
-            pack_frame(pair->distorted, depth, &inputs->distorted, plan->padding);
+            pack_frame(pair->distorted, depth, &inputs->distorted, setup->padding);
         PackedFrame reference =
-            pack_frame(pair->reference, depth, &inputs->reference, plan->padding);
+            pack_frame(pair->reference, depth, &inputs->reference, setup->padding);
         keep_failure(scores, vmafhip_submit(scorer, &distorted.frame, &reference.frame, i));
         free_frame(&distorted);
         free_frame(&reference);
@@ -46,22 +46,22 @@ static void feed_frames(VmafHip *scorer, const RunPlan *plan, const VmafHipInput
     collect_scores(scorer, true, scores);
 }
 
-void run_clip(const RunPlan *plan, RunScores *scores)
+void run_clip(const RunSetup *setup, RunScores *scores)
 {
     scores->status = scores->n_frames = scores->n_keys = 0;
-    VmafHipConfig config = plan->config;
+    VmafHipConfig config = setup->config;
     config.messages = capture_messages();
-    const VmafHipFormat own = planar_format(&plan->clip->geometry);
+    const VmafHipFormat own = planar_format(&setup->clip->geometry);
     const VmafHipInputs inputs = {
-        .distorted = plan->distorted.width ? plan->distorted : own,
-        .reference = plan->reference.width ? plan->reference : own,
+        .distorted = setup->distorted.width ? setup->distorted : own,
+        .reference = setup->reference.width ? setup->reference : own,
     };
     VmafHip *scorer = NULL;
     keep_failure(scores, vmafhip_create(&scorer, &config));
     if (!scores->status)
         keep_failure(scores, vmafhip_start(scorer, &inputs));
     if (!scores->status) {
-        feed_frames(scorer, plan, &inputs, scores);
+        feed_frames(scorer, setup, &inputs, scores);
         keep_failure(scores, vmafhip_finish(scorer));
     }
     vmafhip_destroy(&scorer);

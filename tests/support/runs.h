@@ -13,15 +13,15 @@ typedef struct RunScores {
     double at[RUN_MOST_FRAMES][RUN_MOST_KEYS];
 } RunScores;
 
-typedef struct RunPlan {
+typedef struct RunSetup {
     VmafHipConfig config; /* its messages are captured */
     const TwinClip *clip;
     int n_frames;                       /* the clip repeats up to this many; 0: once */
     VmafHipFormat distorted, reference; /* zeros: the clip's own */
     Padding padding;
-} RunPlan;
+} RunSetup;
 
-void run_clip(const RunPlan *plan, RunScores *scores);
+void run_clip(const RunSetup *setup, RunScores *scores);
 
 /* Adds what is ready, or with `wait` all that can be had. */
 void collect_scores(VmafHip *scorer, bool wait, RunScores *scores);

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/file.h"
+#include "base/file.h"
 
 static char folder[4096];
 

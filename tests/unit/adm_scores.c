@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/engine.h"
+#include "engine/engine.h"
 #include "standin/standin.h"
 #include "support/check.h"
 #include "support/pictures.h"

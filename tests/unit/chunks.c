@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runtime/text.h"
+#include "base/text.h"
 #include "support/allocations.h"
 #include "support/check.h"
 #include "support/scoring.h"

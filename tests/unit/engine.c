@@ -11,23 +11,23 @@
 
 static RunScores expected, got;
 
-static RunPlan plan_for(const TwinClip *clip, VmafHipBackend backend)
+static RunSetup setup_for(const TwinClip *clip, VmafHipBackend backend)
 {
     standin_configure(standin_defaults());
-    return (RunPlan){.config = {.model = "", .feature = FEATURES, .backend = backend},
-                     .clip = clip};
+    return (RunSetup){.config = {.model = "", .feature = FEATURES, .backend = backend},
+                      .clip = clip};
 }
 
-static void score_plainly(RunPlan plan)
+static void score_plainly(RunSetup setup)
 {
-    plan.config.backend = VMAFHIP_BACKEND_CPU;
-    plan.config.n_threads = plan.config.frames_in_flight = 1;
-    run_clip(&plan, &expected);
+    setup.config.backend = VMAFHIP_BACKEND_CPU;
+    setup.config.n_threads = setup.config.frames_in_flight = 1;
+    run_clip(&setup, &expected);
 }
 
-static void expect_same(const RunPlan *plan, const char *what)
+static void expect_same(const RunSetup *setup, const char *what)
 {
-    run_clip(plan, &got);
+    run_clip(setup, &got);
     CHECK_THAT(same_scores(&expected, &got), "%s: %s", what, captured_text());
     CHECK(standin_counts().live_objects == 0);
 }
@@ -41,13 +41,13 @@ static TwinClip small_clip(int depth, int n_frames)
 static void recycled_frames_score_as_on_the_cpu(void)
 {
     TwinClip clip = small_clip(8, 48);
-    score_plainly(plan_for(&clip, VMAFHIP_BACKEND_CPU));
+    score_plainly(setup_for(&clip, VMAFHIP_BACKEND_CPU));
     for (int eager = 0; eager < 2; eager++) {
-        const RunPlan plan = plan_for(&clip, VMAFHIP_BACKEND_HIP);
+        const RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_HIP);
         StandinSettings settings = standin_defaults();
         settings.eager_uploads = eager;
         standin_configure(settings);
-        expect_same(&plan, eager ? "early uploads" : "late uploads");
+        expect_same(&setup, eager ? "early uploads" : "late uploads");
         CHECK(captured("backend: hip (Stand-in GPU 0") && standin_counts().uploads >= 96);
     }
     free_clip(&clip);
@@ -61,15 +61,15 @@ static void threads_depth_of_queue_and_padding_change_nothing(void)
             vh_geometry(16 + (int)(next_random(&seed) % 150), 16 + (int)(next_random(&seed) % 150),
                         8 + round % 5, (VmafHipChroma)(round % 3));
         TwinClip clip = make_clip(geometry, 9, (Pattern)(round % N_PATTERNS), seed);
-        RunPlan plan = plan_for(&clip, round % 2 ? VMAFHIP_BACKEND_HIP : VMAFHIP_BACKEND_CPU);
-        plan.config.n_subsample = 1 + next_random(&seed) % 3;
-        plan.config.disable_guard = next_random(&seed) % 2;
-        score_plainly(plan);
-        plan.config.n_threads = 1 + (int)(next_random(&seed) % 9);
-        plan.config.frames_in_flight = 1 + (int)(next_random(&seed) % 8);
-        plan.padding = (Padding){(int)(next_random(&seed) % 64), (int)(next_random(&seed) % 200),
-                                 next_random(&seed) % 2};
-        expect_same(&plan, "random settings");
+        RunSetup setup = setup_for(&clip, round % 2 ? VMAFHIP_BACKEND_HIP : VMAFHIP_BACKEND_CPU);
+        setup.config.n_subsample = 1 + next_random(&seed) % 3;
+        setup.config.disable_guard = next_random(&seed) % 2;
+        score_plainly(setup);
+        setup.config.n_threads = 1 + (int)(next_random(&seed) % 9);
+        setup.config.frames_in_flight = 1 + (int)(next_random(&seed) % 8);
+        setup.padding = (Padding){(int)(next_random(&seed) % 64), (int)(next_random(&seed) % 200),
+                                  next_random(&seed) % 2};
+        expect_same(&setup, "random settings");
         free_clip(&clip);
     }
 }
@@ -78,11 +78,11 @@ static void threads_depth_of_queue_and_padding_change_nothing(void)
 static long replays_of_an_exact_run(void)
 {
     TwinClip clip = small_clip(10, 5);
-    RunPlan plan = plan_for(&clip, VMAFHIP_BACKEND_HIP);
-    plan.n_frames = RUN_MOST_FRAMES;
-    score_plainly(plan);
-    plan.config.frames_in_flight = 2;
-    expect_same(&plan, "replay");
+    RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_HIP);
+    setup.n_frames = RUN_MOST_FRAMES;
+    score_plainly(setup);
+    setup.config.frames_in_flight = 2;
+    expect_same(&setup, "replay");
     free_clip(&clip);
     return standin_counts().graph_launches;
 }
@@ -118,15 +118,15 @@ static void packings_and_shallower_depths_are_read_as_they_are(void)
         TwinClip clip = make_clip(geometry, 2, PATTERN_NOISE, depth);
         const int shallow = depth % 2 ? depth - 1 : 8;
         clear_low_bits(&clip, depth - shallow);
-        RunPlan plan = plan_for(&clip, depth % 2 ? VMAFHIP_BACKEND_HIP : VMAFHIP_BACKEND_CPU);
-        score_plainly(plan);
+        RunSetup setup = setup_for(&clip, depth % 2 ? VMAFHIP_BACKEND_HIP : VMAFHIP_BACKEND_CPU);
+        score_plainly(setup);
         for (VmafHipPacking packing = 0; packing <= VMAFHIP_INTERLEAVED_VU; packing++) {
-            plan.distorted = plan.reference = planar_format(&geometry);
-            plan.distorted.depth = shallow;
-            plan.distorted.packing = packing;
-            plan.reference.packing = (packing + 1) % 3;
-            plan.reference.shift = depth > 8 ? 16 - depth : 0;
-            expect_same(&plan, "packing");
+            setup.distorted = setup.reference = planar_format(&geometry);
+            setup.distorted.depth = shallow;
+            setup.distorted.packing = packing;
+            setup.reference.packing = (packing + 1) % 3;
+            setup.reference.shift = depth > 8 ? 16 - depth : 0;
+            expect_same(&setup, "packing");
         }
         free_clip(&clip);
     }
@@ -137,11 +137,11 @@ static void samples_beyond_their_depth_are_clamped_with_a_warning(void)
     TwinClip clip = small_clip(10, 1);
     uint16_t *sample = (uint16_t *)&clip.frames[0].distorted[0].data[66];
     *sample = 1023;
-    const RunPlan plan = plan_for(&clip, VMAFHIP_BACKEND_CPU);
-    score_plainly(plan);
+    const RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_CPU);
+    score_plainly(setup);
     CHECK(!captured("too large for their bit depth"));
     *sample = 1024;
-    expect_same(&plan, "clamped");
+    expect_same(&setup, "clamped");
     CHECK(captured("too large for their bit depth"));
     free_clip(&clip);
 }
@@ -149,17 +149,17 @@ static void samples_beyond_their_depth_are_clamped_with_a_warning(void)
 static void chroma_is_uploaded_only_if_it_is_read(void)
 {
     TwinClip clip = make_clip(vh_geometry(256, 64, 8, VMAFHIP_CHROMA_420), 1, PATTERN_SCENE, 1);
-    RunPlan plan = plan_for(&clip, VMAFHIP_BACKEND_HIP);
-    plan.config.feature = "name=psnr:enable_chroma=false";
-    run_clip(&plan, &got);
+    RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_HIP);
+    setup.config.feature = "name=psnr:enable_chroma=false";
+    run_clip(&setup, &got);
     CHECK(!got.status && standin_counts().uploaded_bytes == (size_t)2 * 256 * 64);
     free_clip(&clip);
 }
 
-static VmafHip *start(const RunPlan *plan, VmafHipInputs inputs)
+static VmafHip *start(const RunSetup *setup, VmafHipInputs inputs)
 {
     VmafHip *scorer = NULL;
-    VmafHipConfig config = plan->config;
+    VmafHipConfig config = setup->config;
     config.messages = capture_messages();
     CHECK_THAT(!vmafhip_create(&scorer, &config) && !vmafhip_start(scorer, &inputs), "%s",
                captured_text());
@@ -178,17 +178,17 @@ static void a_ladder_uploads_each_reference_once(void)
     enum { RUNGS = 3, FRAMES = 12 };
     static RunScores scores[RUNGS];
     TwinClip clip = small_clip(8, FRAMES);
-    RunPlan plan = plan_for(&clip, VMAFHIP_BACKEND_HIP);
-    plan.config.feature = "name=psnr|name=motion";
-    plan.config.frames_in_flight = 2;
-    score_plainly(plan);
+    RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_HIP);
+    setup.config.feature = "name=psnr|name=motion";
+    setup.config.frames_in_flight = 2;
+    score_plainly(setup);
     const VmafHipFormat format = planar_format(&clip.geometry);
     VmafHip *rungs[RUNGS] = {0};
     for (int i = 0; i < RUNGS; i++)
-        rungs[i] = start(&plan, (VmafHipInputs){format, format, .share_with = rungs[0]});
+        rungs[i] = start(&setup, (VmafHipInputs){format, format, .share_with = rungs[0]});
     for (int frame = 0; frame < FRAMES; frame++) {
-        PackedFrame distorted = pack_frame(clip.frames[frame].distorted, 8, &format, plan.padding);
-        PackedFrame reference = pack_frame(clip.frames[frame].reference, 8, &format, plan.padding);
+        PackedFrame distorted = pack_frame(clip.frames[frame].distorted, 8, &format, setup.padding);
+        PackedFrame reference = pack_frame(clip.frames[frame].reference, 8, &format, setup.padding);
         reference.frame.id = frame + 1;
         /* The rung that opened the device ends first. */
         if (frame == FRAMES / 2)
@@ -221,19 +221,19 @@ static VmafHipFrame decode_to_device(const PackedFrame *packed, void *stream, vo
     return frame;
 }
 
-static void score_from_device(const RunPlan *plan, bool reference_too)
+static void score_from_device(const RunSetup *setup, bool reference_too)
 {
-    const TwinClip *clip = plan->clip;
+    const TwinClip *clip = setup->clip;
     void *stream;
     CHECK(!hipStreamCreateWithPriority(&stream, 0, 0));
     VmafHip *scorer =
-        start(plan, (VmafHipInputs){plan->distorted, plan->reference, .cuda_context = &stream});
+        start(setup, (VmafHipInputs){setup->distorted, setup->reference, .cuda_context = &stream});
     for (int i = 0; i < clip->n_frames; i++) {
         const int depth = clip->geometry.depth;
         const TwinFrame *pair = &clip->frames[i];
         PackedFrame packed[2] = {
-            pack_frame(pair->distorted, depth, &plan->distorted, plan->padding),
-            pack_frame(pair->reference, depth, &plan->reference, plan->padding)};
+            pack_frame(pair->distorted, depth, &setup->distorted, setup->padding),
+            pack_frame(pair->reference, depth, &setup->reference, setup->padding)};
         void *memory[6] = {0};
         const VmafHipFrame distorted = decode_to_device(&packed[0], stream, memory);
         const VmafHipFrame reference =
@@ -257,15 +257,15 @@ static void frames_on_the_device_score_as_host_frames(void)
         TwinClip clip = make_clip(vh_geometry(round < 4 ? 64 : 67, 41, depth, VMAFHIP_CHROMA_420),
                                   4, PATTERN_SCENE, round);
         clear_low_bits(&clip, depth - 8);
-        RunPlan plan = plan_for(&clip, VMAFHIP_BACKEND_HIP);
-        score_plainly(plan);
-        plan.distorted = plan.reference = planar_format(&clip.geometry);
-        plan.distorted.depth = 8;
-        plan.distorted.packing = round % 3;
-        plan.reference.packing = (round + 1) % 3;
-        plan.reference.shift = depth > 8 ? 6 : 0;
-        plan.padding = (Padding){round < 4 ? 0 : 6, round < 4 ? 32 : 10, false};
-        score_from_device(&plan, round != 2);
+        RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_HIP);
+        score_plainly(setup);
+        setup.distorted = setup.reference = planar_format(&clip.geometry);
+        setup.distorted.depth = 8;
+        setup.distorted.packing = round % 3;
+        setup.reference.packing = (round + 1) % 3;
+        setup.reference.shift = depth > 8 ? 6 : 0;
+        setup.padding = (Padding){round < 4 ? 0 : 6, round < 4 ? 32 : 10, false};
+        score_from_device(&setup, round != 2);
         free_clip(&clip);
     }
 }

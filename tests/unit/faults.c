@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "runtime/system.h"
+#include "base/system.h"
 #include "standin/standin.h"
 #include "support/allocations.h"
 #include "support/check.h"
@@ -13,11 +13,11 @@
 static TwinClip clip;
 static RunScores expected, got;
 
-static RunPlan plan_for(VmafHipBackend backend)
+static RunSetup setup_for(VmafHipBackend backend)
 {
     standin_configure(standin_defaults());
     /* With one pair in flight, these are enough frames to capture a graph and replay it. */
-    return (RunPlan){
+    return (RunSetup){
         .config = {.model = "",
                    .feature = "name=psnr|name=ssim|name=motion",
                    .backend = backend,
@@ -46,13 +46,13 @@ static void fail_each_call(int in_flight, bool sticky)
 {
     long n_graph_faults = 0;
     for (long nth = 1;; nth++) {
-        RunPlan plan = plan_for(VMAFHIP_BACKEND_HIP);
-        plan.config.frames_in_flight = in_flight;
+        RunSetup setup = setup_for(VMAFHIP_BACKEND_HIP);
+        setup.config.frames_in_flight = in_flight;
         StandinSettings settings = standin_defaults();
         settings.fault_at = nth;
         settings.sticky = sticky;
         standin_configure(settings);
-        run_clip(&plan, &got);
+        run_clip(&setup, &got);
         const char *call = standin_counts().faulted_call;
         if (!call)
             break;
@@ -77,13 +77,13 @@ static void the_device_is_lost_at_each_call(void)
 
 static void frames_before_a_failure_are_kept(void)
 {
-    RunPlan plan = plan_for(VMAFHIP_BACKEND_HIP);
-    plan.config.frames_in_flight = 4;
+    RunSetup setup = setup_for(VMAFHIP_BACKEND_HIP);
+    setup.config.frames_in_flight = 4;
     StandinSettings settings = standin_defaults();
     settings.fault_call = "hipMemcpyDtoHAsync";
     settings.fault_at = 8;
     standin_configure(settings);
-    run_clip(&plan, &got);
+    run_clip(&setup, &got);
     /* Seven pairs completed; the last of them lacks the neighbour that its motion needs. */
     CHECK_THAT(got.status == -EIO && got.n_frames == 6, "%d frames", got.n_frames);
     expect_no_harm("download", 8);
@@ -95,9 +95,9 @@ static void each_host_allocation_fails(void)
     for (size_t i = 0; i < VH_COUNT(backends); i++) {
         long nth = 1;
         for (bool reached = true; reached; nth++) {
-            const RunPlan plan = plan_for(backends[i]);
+            const RunSetup setup = setup_for(backends[i]);
             fail_allocation(nth);
-            run_clip(&plan, &got);
+            run_clip(&setup, &got);
             reached = allocation_failed();
             fail_allocation(0);
             expect_no_harm("allocation", nth);
@@ -108,18 +108,18 @@ static void each_host_allocation_fails(void)
 
 static void short_of_memory_fewer_frames_fly(void)
 {
-    RunPlan plan = plan_for(VMAFHIP_BACKEND_HIP);
-    plan.config.frames_in_flight = 8;
+    RunSetup setup = setup_for(VMAFHIP_BACKEND_HIP);
+    setup.config.frames_in_flight = 8;
     StandinSettings settings = standin_defaults();
     settings.memory_limit = 120 << 10;
     standin_configure(settings);
-    run_clip(&plan, &got);
+    run_clip(&setup, &got);
     CHECK_THAT(same_scores(&expected, &got) && captured("frames in flight instead of 8"), "%s",
                captured_text());
 
     settings.memory_limit = 10 << 10;
     standin_configure(settings);
-    run_clip(&plan, &got);
+    run_clip(&setup, &got);
     CHECK(got.status == -ENOMEM && captured("hipMalloc failed: out of memory"));
     expect_no_harm("no memory", 0);
 }
@@ -128,15 +128,15 @@ static void a_silent_device_times_out(void)
 {
     static const char *const calls[] = {"hipInit", "hipModuleLaunchKernel", "hipEventQuery"};
     for (size_t i = 0; i < VH_COUNT(calls); i++) {
-        RunPlan plan = plan_for(VMAFHIP_BACKEND_HIP);
-        plan.config.device_timeout = 0.5;
+        RunSetup setup = setup_for(VMAFHIP_BACKEND_HIP);
+        setup.config.device_timeout = 0.5;
         StandinSettings settings = standin_defaults();
         settings.fault_call = calls[i];
         settings.fault_at = i ? 10 : 1;
         settings.hang = true;
         standin_configure(settings);
         const double start = vh_seconds();
-        run_clip(&plan, &got);
+        run_clip(&setup, &got);
         CHECK(got.status == -ETIMEDOUT && captured("no answer for 0.5 seconds"));
         CHECK(vh_seconds() - start < 20);
 
@@ -150,10 +150,10 @@ static void a_silent_device_times_out(void)
 
 static void run_with(VmafHipBackend backend, int device, StandinSettings settings)
 {
-    RunPlan plan = plan_for(backend);
-    plan.config.device = device;
+    RunSetup setup = setup_for(backend);
+    setup.config.device = device;
     standin_configure(settings);
-    run_clip(&plan, &got);
+    run_clip(&setup, &got);
 }
 
 static void an_unusable_gpu_is_named(void)
@@ -180,7 +180,7 @@ int main(void)
 {
     setenv("VMAF_HIP_GRAPHS", "1", 1);
     clip = make_clip(vh_geometry(24, 18, 8, VMAFHIP_CHROMA_420), 10, PATTERN_SCENE, 1);
-    const RunPlan plain = plan_for(VMAFHIP_BACKEND_CPU);
+    const RunSetup plain = setup_for(VMAFHIP_BACKEND_CPU);
     run_clip(&plain, &expected);
     RUN(each_runtime_call_fails);
     RUN(the_device_is_lost_at_each_call);

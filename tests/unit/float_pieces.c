@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "metrics/common/speed.h"
+#include "metrics/common/speed/speed.h"
 #include "metrics/float_vif/state.h"
 #include "metrics/instance.h"
 #include "support/check.h"

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "report/escape.h"
-#include "report/log.h"
+#include "log/escape.h"
+#include "log/log.h"
 #include "support/check.h"
 #include "support/scoring.h"
 #include "support/scratch.h"
@@ -32,8 +32,8 @@ static void check_log(VhLogFormat format, const char *expected)
         .first_frame = 3,
         .frame_step = 3,
         .rows = (double[]){0.12, 1.5, INFINITY, NAN, 1e-8, 2},
-        .n_pools = 1,
-        .pool_names = (const char *[]){"min"},
+        .n_poolings = 1,
+        .pooling_names = (const char *[]){"min"},
         .pooled = (double[]){0.25, NAN},
         .aggregates = {&(VhNamedValue){"c", 7}, 1},
         .notes = {&(VhNamedValue){"align_offset", -2}, 1},

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/number.h"
+#include "log/number.h"
 #include "support/check.h"
 
 static void check_like_printf(double value, int decimals)

@@ -2,14 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/settings.h"
+#include "base/option_syntax.h"
 #include "support/check.h"
 
 static void check_parse(const char *text, const char *expected)
 {
     const VmafHipMessages messages = capture_messages();
     json_t *entries;
-    CHECK_THAT(vh_settings_parse(&entries, text, "feature", &messages) == 0, "%s", text);
+    CHECK_THAT(vh_parse_option_list(&entries, text, "feature", &messages) == 0, "%s", text);
     char *dump = json_dumps(entries, JSON_COMPACT);
     CHECK_THAT(dump && !strcmp(dump, expected), "%s gives %s", text, dump);
     free(dump);
@@ -41,7 +41,8 @@ static void a_fault_is_named_with_an_example(void)
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
         const VmafHipMessages messages = capture_messages();
         json_t *entries;
-        CHECK(vh_settings_parse(&entries, faults[i], "feature", &messages) == -EINVAL && !entries);
+        CHECK(vh_parse_option_list(&entries, faults[i], "feature", &messages) == -EINVAL &&
+              !entries);
         CHECK(captured("expected KEY=VALUE") && captured("name=psnr"));
     }
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/outcome.h"
+#include "scores/scoresheet.h"
 #include "support/check.h"
 #include "support/scoring.h"
 #include "support/scratch.h"
@@ -87,23 +87,23 @@ static void an_unknown_pool_is_refused(void)
                                         "perc-1",  "perc1e1", "perc5.5."};
     const VmafHipMessages messages = capture_messages();
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        CHECK_THAT(vh_pool_parse(&(VhPool){0}, words[i], &messages) == -EINVAL, "%s", words[i]);
+        CHECK_THAT(vh_pooling_parse(&(VhPooling){0}, words[i], &messages) == -EINVAL, "%s",
+                   words[i]);
 }
 
 /* Ends a run of four frames whose one key has these scores. */
 static int conclude(VmafHipConfig config, const char *key, const double *scores)
 {
-    VhOutcome outcome = {.messages = capture_messages(), .table.frame_step = 1};
-    CHECK(vh_outcome_configure(&outcome, &config, NULL) == 0);
-    CHECK(vh_table_add_column(&outcome.table, key) == 0 && vh_outcome_open(&outcome, NULL) == 0);
-    outcome.table.columns[0].line = 0;
+    VhScoresheet sheet = {.messages = capture_messages(), .table.frame_step = 1};
+    CHECK(vh_scoresheet_configure(&sheet, &config, NULL) == 0);
+    CHECK(vh_table_add_column(&sheet.table, key) == 0 && vh_scoresheet_open(&sheet, NULL) == 0);
+    sheet.table.columns[0].line = 0;
     for (int i = 0; i < 4; i++) {
-        memcpy(vh_table_next_row(&outcome.table), (double[]){i / 2.0, scores[i]},
-               2 * sizeof(double));
-        CHECK(vh_outcome_add_row(&outcome) == 0);
+        memcpy(vh_table_next_row(&sheet.table), (double[]){i / 2.0, scores[i]}, 2 * sizeof(double));
+        CHECK(vh_scoresheet_add_row(&sheet) == 0);
     }
-    const int status = vh_outcome_conclude(&outcome, NULL);
-    vh_outcome_free(&outcome);
+    const int status = vh_scoresheet_conclude(&sheet, NULL);
+    vh_scoresheet_free(&sheet);
     return status;
 }
 

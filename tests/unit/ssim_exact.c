@@ -2,7 +2,7 @@
 /* What the harness's tolerance would hide in SSIM, and the sum that it rests on. */
 #include <math.h>
 
-#include "metrics/common/fixed_sum.h"
+#include "metrics/common/sums/fixed_sum.h"
 #include "standin/standin.h"
 #include "support/check.h"
 #include "support/one_frame.h"

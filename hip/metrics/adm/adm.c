@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "metrics/adm/state.h"
-#include "metrics/common/adm_csf.h"
+#include "metrics/common/adm/csf.h"
 
 static const VhOption options[] = {
     ADM_SHARED_OPTIONS("rdh", ADM_CSF_BLEND_MAE),
@@ -87,7 +87,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                        DEFAULT_LINES, lines_of(o));
     int error = vh_adm_csf((AdmCsf)o->adm_csf_mode, o, s->weights, messages);
     if (!error)
-        error = vh_adm_plan(&s->plan, "adm", o, sizeof(int16_t), geometry, needs, messages);
+        error = vh_adm_set_up(&s->pyramid, "adm", o, sizeof(int16_t), geometry, needs, messages);
     if (error)
         return error;
 
@@ -95,8 +95,8 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     s->gain = gain_of(o->adm_enhn_gain_limit);
     bool fit = true;
     for (int scale = 0; scale < ADM_SCALES; scale++) {
-        s->formats[scale] = format_of(&s->plan.bands[scale], scale, geometry->depth);
-        fit &= set_fixed_weights(s, scale) || scale < s->plan.first_scored;
+        s->formats[scale] = format_of(&s->pyramid.bands[scale], scale, geometry->depth);
+        fit &= set_fixed_weights(s, scale) || scale < s->pyramid.first_scored;
     }
     if (!fit)
         vh_message(messages, VMAFHIP_WARNING,
@@ -105,7 +105,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                    "float_adm");
 
     needs->local_size = ADM_LOCAL_SIZE;
-    needs->results_size = (size_t)s->plan.first_row[ADM_SCALES] * ADM_SUMS * sizeof(uint64_t);
+    needs->results_size = (size_t)s->pyramid.first_row[ADM_SCALES] * ADM_SUMS * sizeof(uint64_t);
     vh_adm_add_outputs(o, keys, features, needs);
     return 0;
 }
@@ -129,7 +129,7 @@ static void run_gpu(const void *state, const VhJob *job)
 static float original_total(const AdmState *s, int scale, int band, const uint64_t *sums)
 {
     static const int fraction_bits[ADM_SCALES] = {18, 32, 27, 23};
-    const AdmBox crop = s->plan.bands[scale].crop;
+    const AdmBox crop = s->pyramid.bands[scale].crop;
     const int n_rows = crop.bottom - crop.top;
     const int shift = scale ? growth(n_rows, 0) : growth(adm_box_size(crop), 20);
     uint64_t total = 0;
@@ -143,7 +143,7 @@ static float original_total(const AdmState *s, int scale, int band, const uint64
 static float part_total(const AdmState *s, int scale, int band, const uint64_t *sums)
 {
     const int fraction_bits[ADM_SCALES] = {band == ADM_DIAGONAL ? 57 : 52, 45, 39, 36};
-    const AdmBands *bands = &s->plan.bands[scale];
+    const AdmBands *bands = &s->pyramid.bands[scale];
     const int shift = growth(bands->height, 0);
     uint64_t total = 0;
     for (ptrdiff_t row = 0; row < bands->crop.bottom - bands->crop.top; row++)
@@ -157,10 +157,10 @@ static void reduce(const void *state, const void *results, void *record, void *l
     (void)local;
     const AdmState *s = state;
     AdmNorms norms = {0};
-    for (int scale = s->plan.first_scored; scale < ADM_SCALES; scale++) {
+    for (int scale = s->pyramid.first_scored; scale < ADM_SCALES; scale++) {
         const uint64_t *sums =
-            (const uint64_t *)results + (size_t)s->plan.first_row[scale] * ADM_SUMS;
-        const int positions = adm_box_size(s->plan.bands[scale].crop);
+            (const uint64_t *)results + (size_t)s->pyramid.first_row[scale] * ADM_SUMS;
+        const int positions = adm_box_size(s->pyramid.bands[scale].crop);
         const float noise = powf((float)(positions * s->options.adm_noise_weight), 1.0F / 3);
         for (int i = 0; i < ADM_SUMS; i++) {
             const int kind = i / ADM_BANDS, band = i % ADM_BANDS;
@@ -170,7 +170,7 @@ static void reduce(const void *state, const void *results, void *record, void *l
         }
     }
     const AdmBlend blend = {.scale_without_aim = -1, .aim_ceiling = INFINITY};
-    vh_adm_outputs(&s->plan, &s->options, blend, &norms, record);
+    vh_adm_outputs(&s->pyramid, &s->options, blend, &norms, record);
 }
 
 const VhMetric vh_metric_adm = {

@@ -6,7 +6,7 @@
 #ifndef VH_METRICS_ADM_H
 #define VH_METRICS_ADM_H
 
-#include "metrics/common/adm_step.h"
+#include "metrics/common/adm/step.h"
 
 typedef struct AdmGain {
     double limit;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One launch a scale. Only the next scale's source and the row sums go to device memory. */
 #include "metrics/adm/adm.h"
-#include "metrics/common/adm_tile.h"
+#include "metrics/common/adm/tile.h"
 
 template <AdmSource SOURCE, typename SampleType, typename NextType> struct Wavelet {
     using Sample = SampleType;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A task walks down one tile of a scale. Its loops run over whole chunks. */
 #include "metrics/adm/state.h"
-#include "metrics/common/adm_walk.h"
+#include "metrics/common/adm/walk.h"
 
 /* A source row after the wavelet's first pass. */
 typedef union Filtered {

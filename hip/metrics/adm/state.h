@@ -3,13 +3,13 @@
 #define VH_METRICS_ADM_STATE_H
 
 #include "metrics/adm/adm.h"
-#include "metrics/common/adm_plan.h"
+#include "metrics/common/adm/setup.h"
 
 typedef struct AdmState {
     AdmOptions options;
     bool adm_skip_aim;
 
-    AdmPlan plan;
+    AdmPyramid pyramid;
     AdmSource first_source;
     float weights[ADM_SCALES][ADM_BANDS];
     AdmFormat formats[ADM_SCALES];
@@ -24,11 +24,11 @@ static inline AdmSource adm_source(const AdmState *s, int scale)
 static inline AdmArgs adm_args(const AdmState *s, const VhJob *job, int scale)
 {
     return (AdmArgs){
-        .step = vh_adm_step(&s->plan, job, scale),
+        .step = vh_adm_step(&s->pyramid, job, scale),
         .format = s->formats[scale],
         .gain = s->gain,
         .n_parts = s->adm_skip_aim ? 1 : ADM_PARTS,
-        .sums = (uint64_t *)job->results + (size_t)s->plan.first_row[scale] * ADM_SUMS,
+        .sums = (uint64_t *)job->results + (size_t)s->pyramid.first_row[scale] * ADM_SUMS,
     };
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* CAMBI, the banding index: options, the plan for a picture size, and the final score. */
+/* CAMBI, the banding index: options, the set-up for a picture size, and the final score. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -86,7 +86,7 @@ static void fill_reciprocals(float *reciprocals, int last)
     }
 }
 
-static void plan_scales(CambiView *view, bool halve, double share)
+static void set_up_scales(CambiView *view, bool halve, double share)
 {
     const int columns = vh_cambi_rate_columns(view->window);
     view->rate_rows = VH_MAX(view->window * 3 / 2, 32);
@@ -108,8 +108,8 @@ static void plan_scales(CambiView *view, bool halve, double share)
     }
 }
 
-static int plan_view(const CambiState *s, CambiView *view, Size picture, Size size,
-                     const VmafHipMessages *messages)
+static int set_up_view(const CambiState *s, CambiView *view, Size picture, Size size,
+                       const VmafHipMessages *messages)
 {
     if (size.width < MIN_SIDE && size.height < MIN_SIDE)
         return vh_fail(messages, -ENOTSUP,
@@ -133,17 +133,17 @@ static int plan_view(const CambiState *s, CambiView *view, Size picture, Size si
     fill_sources(view->source_x, picture.width, size.width);
     fill_sources(view->source_y, picture.height, size.height);
     fill_reciprocals(s->constants->reciprocals, view->window * view->window);
-    plan_scales(view, halve, s->topk != DEFAULT_TOPK ? s->topk : s->cambi_topk);
+    set_up_scales(view, halve, s->topk != DEFAULT_TOPK ? s->topk : s->cambi_topk);
     return 0;
 }
 
-static int plan_views(const CambiState *s, Size picture, const VmafHipMessages *messages)
+static int set_up_views(const CambiState *s, Size picture, const VmafHipMessages *messages)
 {
     Size encoded = size_option("enc", (Size){s->enc_width, s->enc_height}, picture, messages);
     if (encoded.width > picture.width || encoded.height > picture.height)
         encoded = picture;
     s->constants->halve = halves(s, encoded, messages);
-    const int error = plan_view(s, &s->constants->views[0], picture, encoded, messages);
+    const int error = set_up_view(s, &s->constants->views[0], picture, encoded, messages);
     if (error || !s->full_ref)
         return error;
 
@@ -153,7 +153,7 @@ static int plan_views(const CambiState *s, Size picture, const VmafHipMessages *
                        "cambi: the source (%dx%d) is larger than the encode (%dx%d) one way and "
                        "smaller the other",
                        source.width, source.height, encoded.width, encoded.height);
-    return plan_view(s, &s->constants->views[1], picture, source, messages);
+    return set_up_view(s, &s->constants->views[1], picture, source, messages);
 }
 
 static void ask_for_memory(CambiState *s, VhNeeds *needs)
@@ -192,7 +192,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
 
     int error = vh_cambi_fill_visibility(s, s->constants, messages);
     if (!error)
-        error = plan_views(s, (Size){geometry->width[0], geometry->height[0]}, messages);
+        error = set_up_views(s, (Size){geometry->width[0], geometry->height[0]}, messages);
     if (error)
         return error;
     ask_for_memory(s, needs);

@@ -10,7 +10,7 @@
 #ifndef VH_METRICS_CAMBI_H
 #define VH_METRICS_CAMBI_H
 
-#include "metrics/common/fixed_sum.h"
+#include "metrics/common/sums/fixed_sum.h"
 
 enum {
     CAMBI_SCALES = 5,

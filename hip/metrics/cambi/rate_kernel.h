@@ -3,8 +3,8 @@
 #ifndef VH_METRICS_CAMBI_RATE_KERNEL_H
 #define VH_METRICS_CAMBI_RATE_KERNEL_H
 
+#include "compute/kernel.h"
 #include "metrics/cambi/cambi.h"
-#include "runtime/kernel.h"
 
 /*
  * The counts of every level in the windows of a strip's columns. Those of the first column are kept

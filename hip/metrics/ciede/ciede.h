@@ -4,7 +4,7 @@
 #define VH_METRICS_CIEDE_H
 
 #include "metrics/ciede/colour.h"
-#include "metrics/common/fixed_sum.h"
+#include "metrics/common/sums/fixed_sum.h"
 
 enum { CIEDE_THREADS = 128, CIEDE_TILE_HEIGHT = 8 };
 

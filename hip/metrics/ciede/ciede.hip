@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "compute/kernel.h"
 #include "metrics/ciede/ciede.h"
-#include "runtime/kernel.h"
 
 VH_DEVICE CiedeLab lab_at(const VhPlane (&planes)[3], const CiedeFormat &format, int x, int y)
 {

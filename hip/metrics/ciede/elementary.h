@@ -6,7 +6,7 @@
 #ifndef VH_METRICS_CIEDE_ELEMENTARY_H
 #define VH_METRICS_CIEDE_ELEMENTARY_H
 
-#include "runtime/portable.h"
+#include "compute/portable.h"
 
 #define CIEDE_PI 3.14159265358979323846
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A task takes some rows of a scale, and walks down their tiles in the order of the row sums. */
-#include "metrics/common/adm_walk.h"
+#include "metrics/common/adm/walk.h"
 #include "metrics/float_adm/state.h"
 
 /* With room for a neighbour on each side. */

@@ -2,7 +2,7 @@
 /* Float ADM: options, the launches, and the step from row sums to norms. */
 #include <math.h>
 
-#include "metrics/common/adm_csf.h"
+#include "metrics/common/adm/csf.h"
 #include "metrics/float_adm/state.h"
 
 #define OWN(field, short_name, kind)                                                               \
@@ -66,9 +66,9 @@ static int set_weights(FloatAdmState *s, const VmafHipMessages *messages)
 /* The shape of a scale's terms on a GPU. */
 static VhRowSums terms_of(const FloatAdmState *s, int scale)
 {
-    const AdmBox crop = s->plan.bands[scale].crop;
+    const AdmBox crop = s->pyramid.bands[scale].crop;
     const int width = crop.right - float_adm_first_term(crop);
-    const int n_rows = scale < s->plan.first_scored ? 0 : (crop.bottom - crop.top) * ADM_SUMS;
+    const int n_rows = scale < s->pyramid.first_scored ? 0 : (crop.bottom - crop.top) * ADM_SUMS;
     return (VhRowSums){.width = width, .n_rows = n_rows, .stride = vh_float_stride(width)};
 }
 
@@ -76,8 +76,8 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                  const VmafHipMessages *messages)
 {
     FloatAdmState *s = state;
-    int error =
-        vh_adm_plan(&s->plan, "float_adm", &s->options, sizeof(float), geometry, needs, messages);
+    int error = vh_adm_set_up(&s->pyramid, "float_adm", &s->options, sizeof(float), geometry, needs,
+                              messages);
     if (!error)
         error = set_weights(s, messages);
     if (error)
@@ -93,7 +93,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     needs->constants = s->estimates;
     needs->constants_size = sizeof s->estimates;
     needs->local_size = FLOAT_ADM_LOCAL_SIZE;
-    needs->results_size = (size_t)s->plan.first_row[ADM_SCALES] * ADM_SUMS * sizeof(float);
+    needs->results_size = (size_t)s->pyramid.first_row[ADM_SCALES] * ADM_SUMS * sizeof(float);
     vh_adm_add_outputs(&s->options, keys, features, needs);
     if (s->options.debug)
         needs->outputs[ADM_OUT_DEBUG].flags = VH_OUTPUT_PLAIN_KEY;
@@ -117,7 +117,7 @@ static void run_gpu(const void *state, const VhJob *job)
             vh_launch(job, "float_adm_raise", (VhDim){rows.n_rows, 1, 1},
                       (VhDim){FLOAT_ADM_POWER_THREADS, 1, 1}, &args, sizeof args);
     }
-    const int most_rows = all.rows[s->plan.first_scored].n_rows;
+    const int most_rows = all.rows[s->pyramid.first_scored].n_rows;
     vh_launch(job, "float_adm_sum",
               (VhDim){VH_DIV_UP(most_rows, VH_ROW_SUM_THREADS), ADM_SCALES, 1},
               (VhDim){VH_ROW_SUM_THREADS, 1, 1}, &all, sizeof all);
@@ -129,9 +129,9 @@ static void reduce(const void *state, const void *results, void *record, void *l
     const FloatAdmState *s = state;
     const float root = (float)(1 / s->adm_p_norm);
     AdmNorms norms = {0};
-    for (int scale = s->plan.first_scored; scale < ADM_SCALES; scale++) {
-        const float *sums = (const float *)results + (size_t)s->plan.first_row[scale] * ADM_SUMS;
-        const AdmBox crop = s->plan.bands[scale].crop;
+    for (int scale = s->pyramid.first_scored; scale < ADM_SCALES; scale++) {
+        const float *sums = (const float *)results + (size_t)s->pyramid.first_row[scale] * ADM_SUMS;
+        const AdmBox crop = s->pyramid.bands[scale].crop;
         const float noise = powf((float)(adm_box_size(crop) * s->options.adm_noise_weight), root);
         for (int i = 0; i < ADM_SUMS; i++) {
             const int kind = i / ADM_BANDS;
@@ -140,7 +140,7 @@ static void reduce(const void *state, const void *results, void *record, void *l
         }
     }
     const AdmBlend blend = {s->adm_skip_aim_scale, .aim_ceiling = 1, s->adm_adm3_apply_hm};
-    vh_adm_outputs(&s->plan, &s->options, blend, &norms, record);
+    vh_adm_outputs(&s->pyramid, &s->options, blend, &norms, record);
 }
 
 const VhMetric vh_metric_float_adm = {

@@ -3,9 +3,9 @@
 #ifndef VH_METRICS_FLOAT_ADM_H
 #define VH_METRICS_FLOAT_ADM_H
 
-#include "metrics/common/adm_step.h"
-#include "metrics/common/float_source.h"
-#include "metrics/common/row_sums.h"
+#include "metrics/common/adm/step.h"
+#include "metrics/common/filters/float_source.h"
+#include "metrics/common/sums/row_sums.h"
 
 enum { FLOAT_ADM_ESTIMATES = 1 << 12 };
 

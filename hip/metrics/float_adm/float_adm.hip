@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A launch a scale writes its terms, and a last one adds up the rows of all scales in order. */
-#include "metrics/common/adm_tile.h"
-#include "metrics/common/row_sums_kernel.h"
+#include "metrics/common/adm/tile.h"
+#include "metrics/common/sums/row_sums_kernel.h"
 #include "metrics/float_adm/float_adm.h"
 
 template <typename SampleType> struct Wavelet {

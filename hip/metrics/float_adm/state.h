@@ -2,7 +2,7 @@
 #ifndef VH_METRICS_FLOAT_ADM_STATE_H
 #define VH_METRICS_FLOAT_ADM_STATE_H
 
-#include "metrics/common/adm_plan.h"
+#include "metrics/common/adm/setup.h"
 #include "metrics/float_adm/float_adm.h"
 
 typedef struct FloatAdmState {
@@ -12,7 +12,7 @@ typedef struct FloatAdmState {
     double adm_p_norm;
     double given_weights[2][ADM_SCALES]; /* straight bands, then the diagonal; negative for none */
 
-    AdmPlan plan;
+    AdmPyramid pyramid;
     int depth;
     float weights[ADM_SCALES][ADM_BANDS];
     size_t terms_offset[ADM_SCALES]; /* in a GPU's scratch */
@@ -27,14 +27,14 @@ static inline FloatAdmArgs float_adm_args(const FloatAdmState *s, const VhJob *j
     const float *weights = s->weights[scale];
     const double gain = s->options.adm_enhn_gain_limit;
     return (FloatAdmArgs){
-        .step = vh_adm_step(&s->plan, job, scale),
+        .step = vh_adm_step(&s->pyramid, job, scale),
         .form = vh_float_form(s->depth, VH_CENTRED),
         .weights = {weights[0], weights[1], weights[2]},
         .gain = {gain, (float)gain, (float)gain == gain},
         .estimates = job->constants,
         .masking = !s->adm_bypass_cm,
         .power = (float)s->adm_p_norm,
-        .rows.sums = (float *)job->results + (size_t)s->plan.first_row[scale] * ADM_SUMS,
+        .rows.sums = (float *)job->results + (size_t)s->pyramid.first_row[scale] * ADM_SUMS,
     };
 }
 

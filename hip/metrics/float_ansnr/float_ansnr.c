@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Anti-noise SNR: the launch, and the step from energies to decibels. */
-#include "metrics/common/float_peak.h"
-#include "metrics/common/term_pairs_host.h"
+#include "metrics/common/sums/float_peak.h"
+#include "metrics/common/sums/term_pairs_host.h"
 #include "metrics/float_ansnr/state.h"
 
 static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,

@@ -3,7 +3,7 @@
 #ifndef VH_METRICS_FLOAT_ANSNR_H
 #define VH_METRICS_FLOAT_ANSNR_H
 
-#include "metrics/common/term_pairs.h"
+#include "metrics/common/sums/term_pairs.h"
 
 enum { ANSNR_RADIUS = 2 };
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "metrics/common/float_column_kernel.h"
-#include "metrics/common/row_sums_kernel.h"
+#include "metrics/common/filters/float_column_kernel.h"
+#include "metrics/common/sums/row_sums_kernel.h"
 #include "metrics/float_ansnr/float_ansnr.h"
 
 VH_KERNEL(energies, AnsnrArgs, ANSNR_THREADS)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The mean and the mean square of each picture's luma. */
-#include "metrics/common/power_sums_host.h"
+#include "metrics/common/sums/power_sums_host.h"
 
 static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                  const VmafHipMessages *messages)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "metrics/common/float_lines.h"
-#include "metrics/common/row_sums.h"
+#include "metrics/common/filters/float_lines.h"
+#include "metrics/common/sums/row_sums.h"
 #include "metrics/float_motion/state.h"
 
 enum { BAND_ROWS = 64, RADIUS = FLOAT_MOTION_RADIUS, TAPS = FLOAT_MOTION_TAPS };

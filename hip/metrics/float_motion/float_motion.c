@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "metrics/common/row_sums.h"
+#include "metrics/common/sums/row_sums.h"
 #include "metrics/float_motion/state.h"
 
 #define OWN_OPTION(field, short_name)                                                              \

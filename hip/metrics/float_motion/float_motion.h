@@ -3,8 +3,8 @@
 #ifndef VH_METRICS_FLOAT_MOTION_H
 #define VH_METRICS_FLOAT_MOTION_H
 
-#include "metrics/common/float_filter.h"
-#include "metrics/common/resample.h"
+#include "metrics/common/filters/float_filter.h"
+#include "metrics/common/filters/resample.h"
 
 enum { FLOAT_MOTION_RADIUS = 2, FLOAT_MOTION_TAPS = 2 * FLOAT_MOTION_RADIUS + 1 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "metrics/common/row_sums_kernel.h"
+#include "metrics/common/sums/row_sums_kernel.h"
 #include "metrics/float_motion/float_motion.h"
 
 constexpr int RADIUS = FLOAT_MOTION_RADIUS, TAPS = FLOAT_MOTION_TAPS, ROWS = FLOAT_MOTION_TILE_ROWS;

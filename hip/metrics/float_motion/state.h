@@ -2,7 +2,7 @@
 #ifndef VH_METRICS_FLOAT_MOTION_STATE_H
 #define VH_METRICS_FLOAT_MOTION_STATE_H
 
-#include "metrics/common/motion_window.h"
+#include "metrics/common/motion/window.h"
 #include "metrics/float_motion/float_motion.h"
 
 typedef struct FloatMotionPlane {

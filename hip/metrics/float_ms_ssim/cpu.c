@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "metrics/common/float_lines.h"
+#include "metrics/common/filters/float_lines.h"
 #include "metrics/float_ms_ssim/state.h"
 
 /* `at` counts the source's rows from the first that the filter reaches, above the picture. */
@@ -40,7 +40,7 @@ static void filter_row(MsSsimLines *lines, int y, int columns, float *restrict r
 static void halve_tile(void *context, int index, void *local)
 {
     const VhSsimArgs *args = context;
-    const VhSsimLevel *level = &args->plan->levels[args->level];
+    const VhSsimLevel *level = &args->pyramid->levels[args->level];
     const VhFloatSource source = vh_ssim_source(args, args->level - 1, index % 2);
     const int across = VH_DIV_UP(level->width, MS_SSIM_TILE_COLUMNS);
     const int left = index / 2 % across * MS_SSIM_TILE_COLUMNS;
@@ -60,8 +60,8 @@ void VH_CPU_NAME(vh_float_ms_ssim_cpu)(const void *state, const VhJob *job)
 {
     const VhSsimState *s = state;
     VhSsimArgs args = vh_ssim_args(job);
-    for (args.level = 1; args.level < s->plan.n_levels; args.level++) {
-        const VhSsimLevel *level = &s->plan.levels[args.level];
+    for (args.level = 1; args.level < s->pyramid.n_levels; args.level++) {
+        const VhSsimLevel *level = &s->pyramid.levels[args.level];
         const int tiles = VH_DIV_UP(level->width, MS_SSIM_TILE_COLUMNS) *
                           VH_DIV_UP(level->height, MS_SSIM_TILE_ROWS);
         vh_parallel_for(job, 2 * tiles, halve_tile, &args);

@@ -25,10 +25,10 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     if (width < MIN_SIDE || height < MIN_SIDE)
         return vh_fail(messages, -ENOTSUP, "float_ms_ssim needs at least %dx%d pixels, not %dx%d",
                        MIN_SIDE, MIN_SIDE, width, height);
-    s->plan.n_levels = LEVELS;
+    s->pyramid.n_levels = LEVELS;
     for (int i = 0; i < LEVELS; i++) {
-        s->plan.levels[i].width = VH_DIV_UP(width, 1 << i);
-        s->plan.levels[i].height = VH_DIV_UP(height, 1 << i);
+        s->pyramid.levels[i].width = VH_DIV_UP(width, 1 << i);
+        s->pyramid.levels[i].height = VH_DIV_UP(height, 1 << i);
     }
     vh_ssim_setup(s, geometry, sizeof(MsSsimLines), needs);
 
@@ -43,7 +43,7 @@ static void run_gpu(const void *state, const VhJob *job)
     const VhSsimState *s = state;
     VhSsimArgs args = vh_ssim_args(job);
     for (args.level = 1; args.level < LEVELS; args.level++) {
-        const VhSsimLevel *level = &s->plan.levels[args.level];
+        const VhSsimLevel *level = &s->pyramid.levels[args.level];
         const VhDim grid = {VH_DIV_UP(level->width, MS_SSIM_BLOCK_COLUMNS),
                             VH_DIV_UP(level->height, MS_SSIM_BLOCK_ROWS), 2};
         vh_launch(job, "float_ms_ssim_halve", grid, (VhDim){MS_SSIM_THREADS, 1, 1}, &args,

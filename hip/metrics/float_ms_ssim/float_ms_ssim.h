@@ -3,7 +3,7 @@
 #ifndef VH_METRICS_FLOAT_MS_SSIM_H
 #define VH_METRICS_FLOAT_MS_SSIM_H
 
-#include "metrics/common/window_ssim.h"
+#include "metrics/common/ssim/window.h"
 
 enum {
     MS_SSIM_RADIUS = 4,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "metrics/common/window_ssim_kernel.h"
+#include "metrics/common/ssim/window_kernel.h"
 #include "metrics/float_ms_ssim/float_ms_ssim.h"
 
 constexpr int PAIRS = MS_SSIM_BLOCK_COLUMNS + MS_SSIM_RADIUS;
@@ -37,7 +37,7 @@ VH_KERNEL(float_ms_ssim_halve, VhSsimArgs, MS_SSIM_THREADS)
         fill_tile(tile, vh_plain_source(source, 4));
     __syncthreads();
 
-    const VhSsimLevel level = args.plan->levels[args.level];
+    const VhSsimLevel level = args.pyramid->levels[args.level];
     const int column = (int)threadIdx.x % MS_SSIM_BLOCK_COLUMNS;
     const int first = (int)threadIdx.x / MS_SSIM_BLOCK_COLUMNS * MS_SSIM_THREAD_ROWS;
     const int x = (int)blockIdx.x * MS_SSIM_BLOCK_COLUMNS + column;

@@ -2,7 +2,7 @@
 #ifndef VH_METRICS_FLOAT_MS_SSIM_STATE_H
 #define VH_METRICS_FLOAT_MS_SSIM_STATE_H
 
-#include "metrics/common/window_ssim_host.h"
+#include "metrics/common/ssim/window_host.h"
 #include "metrics/float_ms_ssim/float_ms_ssim.h"
 
 /* The CPU halves tiles, and keeps the even and the odd columns of their rows apart. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Luma PSNR, from squared errors that are rounded to floats. */
-#include "metrics/common/float_peak.h"
-#include "metrics/common/power_sums_host.h"
+#include "metrics/common/sums/float_peak.h"
+#include "metrics/common/sums/power_sums_host.h"
 
 static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                  const VmafHipMessages *messages)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "metrics/common/power_sums_kernel.h"
+#include "metrics/common/sums/power_sums_kernel.h"
 
 VH_KERNEL(squared_error_8, VhPowerSums, VH_POWER_THREADS)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "metrics/common/float_lines.h"
+#include "metrics/common/filters/float_lines.h"
 #include "metrics/float_ssim/state.h"
 
 /* A task takes one band of one side. */
@@ -7,9 +7,9 @@ static void shrink_band(void *context, int index, void *local)
 {
     const VhSsimArgs *args = context;
     const VhFloatSource source = vh_ssim_source(args, 0, index % 2);
-    const int width = args->plan->levels[1].width, factor = args->factor;
+    const int width = args->pyramid->levels[1].width, factor = args->factor;
     const int top = index / 2 * VH_SSIM_SHRINK_ROWS;
-    const int end = VH_MIN(top + VH_SSIM_SHRINK_ROWS, args->plan->levels[1].height);
+    const int end = VH_MIN(top + VH_SSIM_SHRINK_ROWS, args->pyramid->levels[1].height);
     const float weight = float_ssim_box_weight(factor);
     double *sums = local;
     float *line = (float *)(sums + width);
@@ -37,7 +37,7 @@ void VH_CPU_NAME(vh_float_ssim_cpu)(const void *state, const VhJob *job)
     if (s->scale > 1) {
         VhSsimArgs args = vh_ssim_args(job);
         args.factor = s->scale;
-        const int bands = VH_DIV_UP(s->plan.levels[1].height, VH_SSIM_SHRINK_ROWS);
+        const int bands = VH_DIV_UP(s->pyramid.levels[1].height, VH_SSIM_SHRINK_ROWS);
         vh_parallel_for(job, 2 * bands, shrink_band, &args);
     }
     VH_CPU_NAME(vh_ssim_score_cpu)(s, job);

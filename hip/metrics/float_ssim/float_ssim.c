@@ -31,10 +31,10 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                        VH_SSIM_TAPS, VH_SSIM_TAPS, width, height, s->scale, scored.width,
                        scored.height);
 
-    s->plan.first_scored = s->scale > 1;
-    s->plan.n_levels = s->plan.first_scored + 1;
-    s->plan.levels[0] = (VhSsimLevel){.width = width, .height = height};
-    s->plan.levels[s->plan.first_scored] = scored;
+    s->pyramid.first_scored = s->scale > 1;
+    s->pyramid.n_levels = s->pyramid.first_scored + 1;
+    s->pyramid.levels[0] = (VhSsimLevel){.width = width, .height = height};
+    s->pyramid.levels[s->pyramid.first_scored] = scored;
     vh_ssim_setup(s, geometry, scored.width * (sizeof(double) + s->scale * sizeof(float)), needs);
 
     static const char *const keys[] = {"float_ssim", "float_ssim_l", "float_ssim_c",
@@ -50,7 +50,7 @@ static void run_gpu(const void *state, const VhJob *job)
     if (s->scale > 1) {
         VhSsimArgs args = vh_ssim_args(job);
         args.factor = s->scale;
-        const VhSsimLevel *level = &s->plan.levels[1];
+        const VhSsimLevel *level = &s->pyramid.levels[1];
         const VhDim block = {FLOAT_SSIM_SHRINK_COLUMNS, FLOAT_SSIM_SHRINK_ROWS, 1};
         const VhDim grid = {VH_DIV_UP(level->width, block.x), VH_DIV_UP(level->height, block.y), 2};
         vh_launch(job, "float_ssim_shrink", grid, block, &args, sizeof args);
@@ -64,7 +64,7 @@ static void reduce(const void *state, const void *results, void *record, void *l
     const VhSsimState *s = state;
     double *outputs = record;
     for (int term = 0; term < (s->enable_lcs ? VH_SSIM_TERMS : 1); term++)
-        outputs[term] = vh_ssim_mean(s, results, s->plan.first_scored, term);
+        outputs[term] = vh_ssim_mean(s, results, s->pyramid.first_scored, term);
     outputs[0] = vh_ssim_output(s, outputs[0]);
 }
 

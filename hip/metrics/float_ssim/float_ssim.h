@@ -3,7 +3,7 @@
 #ifndef VH_METRICS_FLOAT_SSIM_H
 #define VH_METRICS_FLOAT_SSIM_H
 
-#include "metrics/common/window_ssim.h"
+#include "metrics/common/ssim/window.h"
 
 enum { FLOAT_SSIM_SHRINK_COLUMNS = 32, FLOAT_SSIM_SHRINK_ROWS = 4 };
 

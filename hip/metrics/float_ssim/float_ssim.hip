@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "metrics/common/window_ssim_kernel.h"
+#include "metrics/common/ssim/window_kernel.h"
 #include "metrics/float_ssim/float_ssim.h"
 
 VH_DEVICE float box_mean(const VhFloatSource &source, int x, int y, int factor)
@@ -21,7 +21,7 @@ VH_DEVICE float box_mean(const VhFloatSource &source, int x, int y, int factor)
 /* A thread takes one box of side blockIdx.z. */
 VH_KERNEL(float_ssim_shrink, VhSsimArgs, FLOAT_SSIM_SHRINK_COLUMNS *FLOAT_SSIM_SHRINK_ROWS)
 {
-    const VhSsimLevel level = args.plan->levels[1];
+    const VhSsimLevel level = args.pyramid->levels[1];
     const int x = (int)(blockIdx.x * FLOAT_SSIM_SHRINK_COLUMNS + threadIdx.x);
     const int y = (int)(blockIdx.y * FLOAT_SSIM_SHRINK_ROWS + threadIdx.y);
     if (x >= level.width || y >= level.height)

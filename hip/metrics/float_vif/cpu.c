@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "metrics/common/float_lines.h"
+#include "metrics/common/filters/float_lines.h"
 #include "metrics/float_vif/state.h"
 
 typedef struct Work {

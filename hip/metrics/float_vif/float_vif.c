@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "metrics/common/gaussian.h"
-#include "metrics/common/term_pairs_host.h"
+#include "metrics/common/filters/gaussian.h"
+#include "metrics/common/sums/term_pairs_host.h"
 #include "metrics/float_vif/state.h"
 
 #define OPTION(option, short_name, field, kind)                                                    \
@@ -80,7 +80,7 @@ static size_t level_floats(FloatVifLevel level)
     return (size_t)vh_float_stride(level.width) * level.height;
 }
 
-static void plan_levels(FloatVifState *s, VhNeeds *needs)
+static void set_up_levels(FloatVifState *s, VhNeeds *needs)
 {
     size_t pictures = 0, sums = 0;
     for (int i = 0; i < FLOAT_VIF_SCALES; i++) {
@@ -108,12 +108,12 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                                    1 << (FLOAT_VIF_SCALES - 1)};
     int status = vh_check_kernel_scale(s->kernel_scale, "vif_kernelscale", messages);
     if (!status)
-        status = vh_prescale_plan(&s->resampler, s->prescale, input, messages);
+        status = vh_prescale_set_up(&s->resampler, s->prescale, input, messages);
     if (status)
         return status;
     s->depth = geometry->depth;
     s->noise = vh_float_vif_noise(s->noise_variance);
-    plan_levels(s, needs);
+    set_up_levels(s, needs);
 
     needs->constants_size = sizeof(Constants) + vh_resample_table_size(s->resampler);
     Constants *constants = calloc(1, needs->constants_size);

@@ -3,9 +3,9 @@
 #ifndef VH_METRICS_FLOAT_VIF_H
 #define VH_METRICS_FLOAT_VIF_H
 
-#include "metrics/common/float_filter.h"
-#include "metrics/common/resample.h"
-#include "metrics/common/term_pairs.h"
+#include "metrics/common/filters/float_filter.h"
+#include "metrics/common/filters/resample.h"
+#include "metrics/common/sums/term_pairs.h"
 
 /* The five pictures that the window averages. */
 enum { MOMENT_REF, MOMENT_DIS, MOMENT_REF_REF, MOMENT_DIS_DIS, MOMENT_REF_DIS, N_MOMENTS };

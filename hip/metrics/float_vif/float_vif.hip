@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "metrics/common/decimate_kernel.h"
-#include "metrics/common/row_sums_kernel.h"
+#include "metrics/common/filters/decimate_kernel.h"
+#include "metrics/common/sums/row_sums_kernel.h"
 #include "metrics/float_vif/float_vif.h"
 
 constexpr int RUN = FLOAT_VIF_RUN;

@@ -2,8 +2,8 @@
 #ifndef VH_METRICS_FLOAT_VIF_STATE_H
 #define VH_METRICS_FLOAT_VIF_STATE_H
 
-#include "metrics/common/decimate_host.h"
-#include "metrics/common/prescale.h"
+#include "metrics/common/filters/decimate_host.h"
+#include "metrics/common/filters/prescale.h"
 #include "metrics/float_vif/float_vif.h"
 #include "metrics/metric.h"
 

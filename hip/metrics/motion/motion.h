@@ -3,7 +3,7 @@
 #ifndef VH_METRICS_MOTION_H
 #define VH_METRICS_MOTION_H
 
-#include "runtime/portable.h"
+#include "compute/portable.h"
 
 enum { MOTION_RADIUS = 2, MOTION_TAPS = 2 * MOTION_RADIUS + 1, MOTION_WEIGHT_BITS = 16 };
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "compute/kernel.h"
 #include "metrics/motion/motion.h"
-#include "runtime/kernel.h"
 
 constexpr int COLUMNS = MOTION_THREAD_COLUMNS;
 constexpr int LOADED_ROWS = MOTION_TILE_ROWS + 2 * MOTION_RADIUS;

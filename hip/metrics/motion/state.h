@@ -2,7 +2,7 @@
 #ifndef VH_METRICS_MOTION_STATE_H
 #define VH_METRICS_MOTION_STATE_H
 
-#include "metrics/common/motion_window.h"
+#include "metrics/common/motion/window.h"
 #include "metrics/motion/motion.h"
 
 typedef struct MotionState {

@@ -3,7 +3,7 @@
 #ifndef VH_METRICS_PSNR_H
 #define VH_METRICS_PSNR_H
 
-#include "runtime/portable.h"
+#include "compute/portable.h"
 
 enum { PSNR_THREADS = 256, PSNR_BLOCK_ROWS = 8, PSNR_CHUNK_BYTES = 16 };
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "compute/kernel.h"
 #include "metrics/psnr/psnr.h"
-#include "runtime/kernel.h"
 
 /* A group takes one row of plane blockIdx.y. */
 template <typename Sample> VH_DEVICE void add_squared_error(const PsnrArgs &args)

@@ -8,7 +8,7 @@
 #ifndef VH_METRICS_PSNR_HVS_LANES_H
 #define VH_METRICS_PSNR_HVS_LANES_H
 
-#include "runtime/portable.h"
+#include "compute/portable.h"
 
 enum { HVS_SIDE = 8, HVS_TERMS = HVS_SIDE * HVS_SIDE };
 

@@ -42,7 +42,7 @@ static size_t runs_in_pass(const HvsState *s)
     return (size_t)s->luma_runs + 2 * (size_t)s->chroma_runs;
 }
 
-static void plan_passes(HvsState *s)
+static void set_up_passes(HvsState *s)
 {
     const int luma_runs = VH_DIV_UP(s->columns[0] * s->rows[0], HVS_RUN_BLOCKS);
     const int chroma_runs = VH_DIV_UP(s->columns[1] * s->rows[1], HVS_RUN_BLOCKS);
@@ -69,7 +69,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
         vh_add_output(needs, keys[p], NULL, 0);
     }
     vh_add_output(needs, "psnr_hvs", NULL, 0);
-    plan_passes(s);
+    set_up_passes(s);
 
     needs->reference_planes = needs->distorted_planes = VH_LUMA | VH_CHROMA;
     needs->constants = s->weights;

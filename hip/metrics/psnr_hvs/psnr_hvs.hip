@@ -3,8 +3,8 @@
  * Three kernels, each on plane blockIdx.y: the terms of every 8x8 block, a forecast for each run of
  * blocks, and the walk along the forecasts that gives the serial sum (see sum.h).
  */
+#include "compute/kernel.h"
 #include "metrics/psnr_hvs/psnr_hvs.h"
-#include "runtime/kernel.h"
 
 constexpr unsigned RUN_GROUPS = HVS_RUN_BLOCKS / VH_GROUP;
 static_assert(HVS_ESTIMATE_BLOCKS == VH_GROUP, "one estimate a group");

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* SpEED on each of the two chroma planes. */
-#include "metrics/common/speed.h"
+#include "metrics/common/speed/speed.h"
 
 static const VhOption options[] = {
     SPEED_SHARED_OPTIONS,

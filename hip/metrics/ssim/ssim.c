@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* SSIM: options, the launch, and the step from summed loss to the score. */
-#include "metrics/common/decibels.h"
+#include "metrics/common/ssim/decibels.h"
 #include "metrics/ssim/state.h"
 
 #define FIELD(field) .name = #field, .offset = offsetof(SsimState, field)

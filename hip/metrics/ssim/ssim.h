@@ -9,7 +9,7 @@
 #ifndef VH_METRICS_SSIM_H
 #define VH_METRICS_SSIM_H
 
-#include "metrics/common/fixed_sum.h"
+#include "metrics/common/sums/fixed_sum.h"
 
 enum {
     SSIM_REACH = 4,

@@ -3,8 +3,8 @@
  * A block goes down its tile a few rows at a time. First each thread filters one column, from
  * registers into shared memory. Then each filters across for four neighbouring pixels.
  */
+#include "compute/kernel.h"
 #include "metrics/ssim/ssim.h"
-#include "runtime/kernel.h"
 
 constexpr int HALO = 2 * SSIM_REACH, STEP_ROWS = 8, QUAD = 4;
 using Quad = VhVector<uint32_t, QUAD>;

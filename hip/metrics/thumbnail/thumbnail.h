@@ -6,8 +6,8 @@
 #ifndef VH_METRICS_THUMBNAIL_H
 #define VH_METRICS_THUMBNAIL_H
 
+#include "compute/portable.h"
 #include "include/vmafhip.h"
-#include "runtime/portable.h"
 
 enum {
     THUMBNAIL_CELLS = VMAFHIP_THUMBNAIL_WIDTH * VMAFHIP_THUMBNAIL_HEIGHT,

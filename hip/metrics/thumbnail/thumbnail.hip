@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "compute/kernel.h"
 #include "metrics/thumbnail/thumbnail.h"
-#include "runtime/kernel.h"
 
 /* A block makes one row of the distorted picture's thumbnail, or of the reference's. */
 VH_KERNEL(thumbnail_rows, ThumbnailArgs, VMAFHIP_THUMBNAIL_WIDTH)

@@ -3,7 +3,7 @@
 #ifndef VH_METRICS_VIF_LANES_H
 #define VH_METRICS_VIF_LANES_H
 
-#include "runtime/portable.h"
+#include "compute/portable.h"
 
 #ifdef __SSE2__
 #include <immintrin.h>

@@ -6,7 +6,7 @@
 #ifndef VH_METRICS_VIF_H
 #define VH_METRICS_VIF_H
 
-#include "runtime/portable.h"
+#include "compute/portable.h"
 
 enum { VIF_SCALES = 4, VIF_MAX_RADIUS = 8, VIF_HALF = 1 << 15 };
 

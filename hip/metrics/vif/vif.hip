@@ -7,8 +7,8 @@
  * fit 32 bits, the tile holds a product's mean less 2^15 times the two factors' means, plus an
  * offset: that is a product of centred samples. The second pass, being linear, can undo it.
  */
+#include "compute/kernel.h"
 #include "metrics/vif/fast_split.h"
-#include "runtime/kernel.h"
 
 constexpr int RUN = VIF_TILE_ROWS; /* a thread's outputs in either direction */
 constexpr int SPAN = RUN + 2 * VIF_MAX_RADIUS;

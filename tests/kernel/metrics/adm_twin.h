@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "kernel/harness.h"
-#include "metrics/common/adm_csf.h"
+#include "metrics/common/adm/csf.h"
 
 /* Doubles hold the samples of both metrics exactly. */
 typedef struct Image {

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Reading a whole file, and writing one safely. Failures are negative errnos, with no message. */
+#ifndef VH_BASE_FILE_H
+#define VH_BASE_FILE_H
+
+#include "base/text.h"
+
+/* -EFBIG if there are more than `limit` bytes. */
+int vh_file_read(const char *path, size_t limit, VhText *content);
+
+typedef struct VhOutputFile VhOutputFile;
+
+/*
+ * Fails now if the path cannot be written. A `live` file is emptied and takes vh_output_write at
+ * any time. Any other stays as it is until vh_output_complete.
+ */
+int vh_output_open(VhOutputFile **file, const char *path, bool live);
+
+/* Unbuffered. A live regular file keeps no part of a write that failed. */
+int vh_output_write(VhOutputFile *file, const char *bytes, size_t count);
+
+/*
+ * Has `fill` write the (remaining) content, and closes the file. An earlier regular file is
+ * replaced in one step, and only on success. Where its folder or mount forbids that, it is
+ * overwritten, for which `fill` may run a second time.
+ */
+typedef int VhFill(VhOutputFile *file, const void *context);
+int vh_output_complete(VhOutputFile *file, VhFill *fill, const void *context);
+
+void vh_output_free(VhOutputFile **file);
+
+#endif

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "base/option_syntax.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/system.h"
+#include "base/text.h"
+
+#define SPACES " \t\r\n"
+
+static bool ends_entry(char c)
+{
+    return !c || c == '|';
+}
+
+/* Reads up to `stop`. Spaces at either end are dropped, unless they are protected. */
+static const char *read_token(const char *at, char stop, VhText *token)
+{
+    vh_text_clear(token);
+    size_t kept = 0;
+    bool quoted = false;
+    for (at += strspn(at, SPACES); !ends_entry(*at) && (quoted || *at != stop); at++) {
+        bool keeps = !strchr(SPACES, *at);
+        if (*at == '\'') {
+            keeps = quoted;
+            quoted = !quoted;
+        } else {
+            at += *at == '\\' && !quoted && !ends_entry(at[1]);
+            vh_text_append(token, at, 1);
+        }
+        if (keeps)
+            kept = token->length;
+    }
+    token->length = kept;
+    vh_text_add(token, "");
+    return at;
+}
+
+static int read_pair(const char **cursor, json_t *entry)
+{
+    VhText key = {0};
+    VhText value = {0};
+    const char *at = read_token(*cursor, '=', &key);
+    if (*at == '=')
+        at = read_token(at + 1, ':', &value);
+    int status = key.length && value.length ? 0 : -EINVAL;
+    if (key.failed || value.failed)
+        status = -ENOMEM;
+    if (status == 0) {
+        status = vh_json_set_string(entry, key.data, value.data);
+        *cursor = at + (*at == ':');
+    }
+    vh_text_free(&key);
+    vh_text_free(&value);
+    return status;
+}
+
+static int read_entry(const char **cursor, json_t *entries)
+{
+    json_t *entry = json_object();
+    int status = json_array_append_new(entries, entry) ? -ENOMEM : 0;
+    while (status == 0 && !ends_entry(**cursor))
+        status = read_pair(cursor, entry);
+    return status;
+}
+
+int vh_parse_option_list(json_t **entries, const char *text, const char *option,
+                         const VmafHipMessages *messages)
+{
+    *entries = json_array();
+    int status = *entries ? 0 : -ENOMEM;
+    const char *at = text;
+    while (status == 0 && *(at += strspn(at, "|")))
+        status = read_entry(&at, *entries);
+    if (status == 0)
+        return 0;
+    json_decref(*entries);
+    *entries = NULL;
+    if (status == -ENOMEM)
+        return vh_out_of_memory(messages);
+    const char *example = "vmaf=90|psnr_y=40";
+    if (!strcmp(option, "model"))
+        example = "version=vmaf_v0.6.1\\:name=hd|path=my.json";
+    else if (!strcmp(option, "feature"))
+        example = "name=psnr\\:enable_mse=true|name=ssim";
+    return vh_fail(messages, status, "%s: expected KEY=VALUE at '%.*s'. An example: %s='%s'",
+                   option, (int)strcspn(at, "|"), at, option, example);
+}
+
+bool vh_parse_number(const char *text, double *number)
+{
+    char *end;
+    *number = vh_strtod(text, &end);
+    return end > text && !*end && !isnan(*number);
+}

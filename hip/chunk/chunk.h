@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A chunk is the log of a frame range, with what it takes to join it to the others. */
+#ifndef VH_CHUNK_CHUNK_H
+#define VH_CHUNK_CHUNK_H
+
+#include "request/request.h"
+#include "scores/scoresheet.h"
+
+#define VH_CHUNK_VERSION 1
+/* Frame numbers must be exact as doubles, and print as whole numbers. */
+#define VH_MAX_FRAME INT64_C(100000000000000)
+
+typedef struct VhChunkRun {
+    int64_t start_frame, end_frame; /* the frames that it covers; the end is not included */
+    bool title_ended;               /* the input ended at end_frame */
+    int64_t assumed_length;         /* of the title, where a score depends on that; else 0 */
+    bool failed;
+    double seconds;
+} VhChunkRun;
+
+/* Adds the JSON value of the log's member "chunk". */
+void vh_chunk_describe(VhText *out, const VhChunkRun *run, const VhRequest *request,
+                       const VhScoresheet *sheet);
+
+typedef struct VhChunk {
+    const char *path;
+    VhChunkRun run;
+    json_t *document; /* without its frames, which are in the table */
+    json_t *settings, *totals, *warnings;
+    const char *pool, *backend, *device;
+    VhTable table;
+} VhChunk;
+
+/* The chunk starts as zeros, and needs vh_chunk_free in any case. `path` must outlive it. */
+int vh_chunk_parse(VhChunk *chunk, const char *text, size_t size, const char *path,
+                   const VmafHipMessages *messages);
+
+int vh_chunk_add_columns(const VhChunk *chunk, VhTable *table, const VmafHipMessages *messages);
+
+/* Gives an empty request the chunk's geometry, and those of its features that have totals. */
+int vh_chunk_restore_request(const VhChunk *chunk, VhRequest *request);
+int vh_chunk_add_totals(const VhChunk *chunk, VhRequest *request);
+
+void vh_chunk_free(VhChunk *chunk);
+
+static inline int64_t vh_round_up(int64_t frame, int64_t step)
+{
+    return (frame + step - 1) / step * step;
+}
+
+#endif

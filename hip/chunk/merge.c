@@ -1,0 +1,250 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Joins chunks into the scoresheet of a single run. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "chunk/chunk.h"
+
+typedef struct Merger {
+    const VmafHipMessages *messages;
+    int n_chunks;
+    VhChunk *chunks; /* by start_frame, once loaded */
+    VhRequest request;
+    VhScoresheet sheet;
+    VhText backends, devices;
+} Merger;
+
+static int load_chunk(VhChunk *chunk, const char *path, const VmafHipMessages *messages)
+{
+    VhText content = {0};
+    int status = vh_file_read(path, SIZE_MAX / 4, &content);
+    if (status == 0)
+        status = vh_chunk_parse(chunk, vh_text_string(&content), content.length, path, messages);
+    else
+        vh_message(messages, VMAFHIP_ERROR, "cannot read the chunk '%s': %s", path,
+                   strerror(-status));
+    vh_text_free(&content);
+    return status;
+}
+
+static int by_start_frame(const void *a, const void *b)
+{
+    const int64_t x = ((const VhChunk *)a)->run.start_frame;
+    const int64_t y = ((const VhChunk *)b)->run.start_frame;
+    return (x > y) - (x < y);
+}
+
+static int load_chunks(Merger *m, const char *const *paths, int count)
+{
+    if (count < 1)
+        return vh_fail(m->messages, -EINVAL, "there is no chunk to merge");
+    m->chunks = calloc(count, sizeof *m->chunks);
+    if (!m->chunks)
+        return vh_out_of_memory(m->messages);
+    m->n_chunks = count;
+    for (int i = 0; i < count; i++) {
+        const int status = load_chunk(&m->chunks[i], paths[i], m->messages);
+        if (status < 0)
+            return status;
+    }
+    qsort(m->chunks, count, sizeof *m->chunks, by_start_frame);
+    return 0;
+}
+
+static int check_settings(const Merger *m, const VhChunk *chunk)
+{
+    const VhChunk *first = &m->chunks[0];
+    const char *name;
+    json_t *value;
+    json_object_foreach(first->settings, name, value)
+    {
+        if (!json_equal(value, json_object_get(chunk->settings, name)))
+            return vh_fail(m->messages, -EINVAL,
+                           "the chunks '%s' and '%s' were made with other settings: they differ "
+                           "in \"%s\"",
+                           first->path, chunk->path, name);
+    }
+    return 0;
+}
+
+static int check_place(const Merger *m, const VhChunk *chunk)
+{
+    const VhChunkRun *run = &chunk->run;
+    const int64_t expected = chunk == m->chunks ? 0 : chunk[-1].run.end_frame;
+    if (run->failed)
+        return vh_fail(m->messages, -EINVAL, "the chunk '%s' is from a run that failed",
+                       chunk->path);
+    if (run->start_frame > expected)
+        return vh_fail(m->messages, -EINVAL,
+                       "there is a gap: no chunk has frames %" PRId64 " to %" PRId64
+                       ", before '%s'",
+                       expected, run->start_frame - 1, chunk->path);
+    if (run->start_frame < expected)
+        return vh_fail(m->messages, -EINVAL,
+                       "the chunks '%s' and '%s' overlap, from frame %" PRId64, chunk[-1].path,
+                       chunk->path, run->start_frame);
+    return 0;
+}
+
+static int check_end(const Merger *m)
+{
+    const VhChunk *last = &m->chunks[m->n_chunks - 1];
+    if (!last->run.title_ended)
+        return vh_fail(m->messages, -EINVAL,
+                       "there is a gap: the title goes on after '%s', from frame %" PRId64,
+                       last->path, last->run.end_frame);
+    for (const VhChunk *chunk = m->chunks; chunk <= last; chunk++)
+        if (chunk->run.assumed_length && chunk->run.assumed_length != last->run.end_frame)
+            return vh_fail(m->messages, -EINVAL,
+                           "the chunk '%s' lacks its margin: its input ended before frame %" PRId64
+                           ", which motion reads",
+                           chunk->path, chunk->run.assumed_length);
+    return 0;
+}
+
+static int check_chunks(const Merger *m)
+{
+    for (int i = 0; i < m->n_chunks; i++)
+        if (check_settings(m, &m->chunks[i]) < 0 || check_place(m, &m->chunks[i]) < 0)
+            return -EINVAL;
+    return check_end(m);
+}
+
+/* Annotations are the top-level numbers, fps aside. */
+static int add_notes(Merger *m, const VhChunk *chunk)
+{
+    VhNamedValues *notes = &m->sheet.log.notes;
+    const char *name;
+    json_t *value;
+    json_object_foreach(chunk->document, name, value)
+    {
+        if (!json_is_number(value) || !vh_can_name_note(name))
+            continue;
+        const VhNamedValue *earlier = vh_values_find(notes, name);
+        if (earlier && earlier->value != json_number_value(value))
+            vh_message(m->messages, VMAFHIP_WARNING,
+                       "'%s' has %s %g, but an earlier chunk has %g, which the log keeps",
+                       chunk->path, name, json_number_value(value), earlier->value);
+        if (!earlier && vh_values_set(notes, name, json_number_value(value)) < 0)
+            return vh_out_of_memory(m->messages);
+    }
+    return 0;
+}
+
+static bool has_warning(const VhChunk *chunk, const char *text)
+{
+    for (size_t i = 0; i < json_array_size(chunk->warnings); i++)
+        if (vh_json_is(json_array_get(chunk->warnings, i), text))
+            return true;
+    return false;
+}
+
+/* What a job said may lie unread on another machine. */
+static void repeat_warnings(const Merger *m, const VhChunk *chunk)
+{
+    for (size_t i = 0; i < json_array_size(chunk->warnings); i++) {
+        const char *text = json_string_value(json_array_get(chunk->warnings, i));
+        if (text && (chunk == m->chunks || !has_warning(m->chunks, text)))
+            vh_message(m->messages, VMAFHIP_WARNING, "'%s': %s", chunk->path, text);
+    }
+}
+
+static void add_names(Merger *m, const VhChunk *chunk)
+{
+    bool new_backend = true;
+    bool new_device = true;
+    for (const VhChunk *earlier = m->chunks; earlier < chunk; earlier++) {
+        new_backend &= strcmp(earlier->backend, chunk->backend) != 0;
+        new_device &= strcmp(earlier->device, chunk->device) != 0;
+    }
+    if (new_backend)
+        vh_text_list(&m->backends, chunk->backend);
+    if (new_device)
+        vh_text_list(&m->devices, chunk->device);
+}
+
+static int describe_title(Merger *m)
+{
+    VhLog *log = &m->sheet.log;
+    double seconds = 0;
+    int status = vh_chunk_restore_request(&m->chunks[0], &m->request);
+    for (int i = 0; i < m->n_chunks && status == 0; i++) {
+        const VhChunk *chunk = &m->chunks[i];
+        seconds += chunk->run.seconds;
+        add_names(m, chunk);
+        repeat_warnings(m, chunk);
+        status = vh_chunk_add_totals(chunk, &m->request);
+    }
+    if (status < 0)
+        return status;
+    if (m->backends.failed || m->devices.failed)
+        return vh_out_of_memory(m->messages);
+    log->width = m->request.geometry.width[0];
+    log->height = m->request.geometry.height[0];
+    log->fps = (double)m->chunks[m->n_chunks - 1].run.end_frame / seconds;
+    log->backend = vh_text_string(&m->backends);
+    log->device = vh_text_string(&m->devices);
+    m->sheet.table.frame_step = m->chunks[0].table.frame_step;
+    status = vh_chunk_add_columns(&m->chunks[0], &m->sheet.table, m->messages);
+    return status < 0 ? status : vh_request_aggregate(&m->request, &log->aggregates);
+}
+
+static int add_rows(Merger *m, const VhTable *from)
+{
+    int status = 0;
+    for (int64_t i = 0; i < from->n_rows && status == 0; i++) {
+        double *row = vh_table_next_row(&m->sheet.table);
+        if (!row)
+            return vh_out_of_memory(m->messages);
+        memcpy(row, vh_table_row(from, i), (1 + from->n_columns) * sizeof *row);
+        status = vh_scoresheet_add_row(&m->sheet);
+    }
+    return status;
+}
+
+static int join(Merger *m, const VmafHipMerge *merge)
+{
+    const VmafHipConfig config = {
+        .pool = merge->pool ? merge->pool : m->chunks[0].pool,
+        .fail_below = merge->fail_below,
+        .fail_above = merge->fail_above,
+        .log_format = merge->log_format,
+        .max_precision = merge->max_precision,
+    };
+    int status = vh_scoresheet_configure(&m->sheet, &config, &m->request.warnings);
+    if (status == 0 && m->sheet.log.format == VH_LOG_CHUNK)
+        return vh_fail(m->messages, -EINVAL, "a merged log is no chunk: choose another format");
+    if (status == 0)
+        status = describe_title(m);
+    if (status == 0)
+        status = vh_scoresheet_open(&m->sheet, merge->log_path);
+    for (int i = 0; i < m->n_chunks && status == 0; i++)
+        status = add_rows(m, &m->chunks[i].table);
+    /* After the frames, where a single run learns how many went unscored. */
+    for (int i = 0; i < m->n_chunks && status == 0; i++)
+        status = add_notes(m, &m->chunks[i]);
+    return status < 0 ? status : vh_scoresheet_conclude(&m->sheet, NULL);
+}
+
+int vmafhip_merge(const VmafHipMerge *merge)
+{
+    Merger m = {
+        .messages = &merge->messages,
+        .request.messages = merge->messages,
+        .sheet.messages = merge->messages,
+    };
+    int status = load_chunks(&m, merge->chunk_paths, merge->n_chunks);
+    if (status == 0)
+        status = check_chunks(&m);
+    if (status == 0)
+        status = join(&m, merge);
+    for (int i = 0; i < m.n_chunks; i++)
+        vh_chunk_free(&m.chunks[i]);
+    free(m.chunks);
+    vh_scoresheet_free(&m.sheet);
+    vh_request_free(&m.request);
+    vh_text_free(&m.backends);
+    vh_text_free(&m.devices);
+    return status;
+}

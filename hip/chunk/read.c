@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "chunk/chunk.h"
+
+static int damaged(const VhChunk *chunk, const char *part, const VmafHipMessages *messages)
+{
+    return vh_fail(messages, -EINVAL, "the chunk '%s' is damaged: its \"%s\" is missing or wrong",
+                   chunk->path, part);
+}
+
+/* The member as a whole number from 0 to `most`, else -1. */
+static int64_t whole(const json_t *object, const char *name, int64_t most)
+{
+    const json_t *value = json_object_get(object, name);
+    const double number = json_is_number(value) ? json_number_value(value) : -1;
+    return number >= 0 && number <= (double)most && number == floor(number) ? (int64_t)number : -1;
+}
+
+static int read_run(VhChunk *chunk, json_t *about, const VmafHipMessages *messages)
+{
+    VhChunkRun *run = &chunk->run;
+    *run = (VhChunkRun){
+        .start_frame = whole(about, "start_frame", VH_MAX_FRAME),
+        .end_frame = whole(about, "end_frame", VH_MAX_FRAME),
+        .title_ended = json_is_true(json_object_get(about, "title_ended")),
+        .assumed_length = whole(about, "assumed_length", VH_MAX_FRAME),
+        .failed = !json_is_false(json_object_get(about, "failed")),
+        .seconds = json_number_value(json_object_get(about, "seconds")),
+    };
+    chunk->settings = json_object_get(about, "settings");
+    chunk->totals = json_object_get(about, "totals");
+    chunk->warnings = json_object_get(about, "warnings");
+    chunk->pool = json_string_value(json_object_get(about, "pool"));
+    chunk->backend = json_string_value(json_object_get(chunk->document, "backend"));
+    chunk->device = json_string_value(json_object_get(chunk->document, "device"));
+    chunk->table.frame_step = whole(chunk->settings, "n_subsample", UINT32_MAX);
+    if (run->start_frame < 0 || run->end_frame <= run->start_frame || run->assumed_length < 0 ||
+        !chunk->pool || !chunk->backend || !chunk->device || chunk->table.frame_step < 1)
+        return damaged(chunk, "chunk", messages);
+    chunk->table.first_frame = vh_round_up(run->start_frame, chunk->table.frame_step);
+    return 0;
+}
+
+int vh_chunk_add_columns(const VhChunk *chunk, VhTable *table, const VmafHipMessages *messages)
+{
+    const json_t *keys = json_object_get(chunk->settings, "keys");
+    const size_t count = json_array_size(keys);
+    for (size_t c = 0; c < count; c++) {
+        const json_t *column = json_array_get(keys, c);
+        const char *key = json_string_value(json_object_get(column, "key"));
+        if (!key || !*key || vh_table_find(table, key) >= 0)
+            return damaged(chunk, "keys", messages);
+        if (vh_table_add_column(table, key) < 0)
+            return vh_out_of_memory(messages);
+        table->columns[c].line = (int)whole(column, "line", (int64_t)count - 1);
+        table->columns[c].is_model = json_is_true(json_object_get(column, "model"));
+    }
+    return count ? 0 : damaged(chunk, "keys", messages);
+}
+
+static bool read_score(const json_t *value, double *score)
+{
+    *score = json_is_number(value) ? json_number_value(value) : NAN;
+    if (vh_json_is(value, "inf") || vh_json_is(value, "-inf"))
+        *score = vh_json_is(value, "inf") ? INFINITY : -INFINITY;
+    return !isnan(*score) || vh_json_is(value, "nan");
+}
+
+static bool read_frame(const json_t *frame, const VhTable *table, double *row)
+{
+    const json_t *metrics = json_object_get(frame, "metrics");
+    read_score(json_object_get(frame, "pts_time"), &row[0]);
+    for (int c = 0; c < table->n_columns; c++)
+        if (!read_score(json_object_get(metrics, table->keys[c]), &row[1 + c]))
+            return false;
+    return whole(frame, "frameNum", VH_MAX_FRAME) == vh_table_frame(table, table->n_rows);
+}
+
+static int read_frames(VhChunk *chunk, const VmafHipMessages *messages)
+{
+    VhTable *table = &chunk->table;
+    const json_t *frames = json_object_get(chunk->document, "frames");
+    const int64_t span = vh_round_up(chunk->run.end_frame, table->frame_step) - table->first_frame;
+    if ((int64_t)json_array_size(frames) != span / table->frame_step)
+        return damaged(chunk, "frames", messages);
+    for (size_t i = 0; i < json_array_size(frames); i++) {
+        double *row = vh_table_next_row(table);
+        if (!row)
+            return vh_out_of_memory(messages);
+        if (!read_frame(json_array_get(frames, i), table, row))
+            return damaged(chunk, "frames", messages);
+        vh_table_commit_row(table);
+    }
+    json_object_del(chunk->document, "frames");
+    return 0;
+}
+
+int vh_chunk_parse(VhChunk *chunk, const char *text, size_t size, const char *path,
+                   const VmafHipMessages *messages)
+{
+    chunk->path = path;
+    json_error_t error;
+    int status = vh_json_parse(&chunk->document, text, size, &error);
+    if (status == -ENOMEM)
+        return vh_out_of_memory(messages);
+    if (status < 0)
+        return vh_fail(messages, status, "'%s' is not a chunk log, or is cut short: line %d: %s",
+                       path, error.line, error.text);
+    json_t *about = json_object_get(chunk->document, "chunk");
+    if (!about)
+        return vh_fail(messages, -EINVAL, "'%s' is not a chunk log: score with log_fmt=chunk",
+                       path);
+    const int version = (int)whole(about, "format_version", INT32_MAX);
+    if (version != VH_CHUNK_VERSION)
+        return vh_fail(messages, -EINVAL, "the chunk '%s' has format version %d; we read only %d",
+                       path, version, VH_CHUNK_VERSION);
+    status = read_run(chunk, about, messages);
+    if (status == 0)
+        status = vh_chunk_add_columns(chunk, &chunk->table, messages);
+    return status < 0 ? status : read_frames(chunk, messages);
+}
+
+static int restore_feature(const VhChunk *chunk, const json_t *described, VhRequest *request)
+{
+    const char *name = json_string_value(json_object_get(described, "name"));
+    const VhMetric *metric = name ? vh_metric_named(name) : NULL;
+    json_t *options = json_object_get(described, "options");
+    bool valid = metric && metric->aggregate && json_is_object(options);
+    const char *option;
+    json_t *value;
+    json_object_foreach(options, option, value) valid &= json_is_string(value);
+    if (!valid)
+        return damaged(chunk, "features", &request->messages);
+    VhFeature *feature;
+    const int status = vh_request_add_feature(request, metric, options, true, &feature);
+    if (status == 0)
+        feature->required = true;
+    return status;
+}
+
+int vh_chunk_restore_request(const VhChunk *chunk, VhRequest *request)
+{
+    const json_t *features = json_object_get(chunk->settings, "features");
+    const int chroma = (int)whole(chunk->settings, "chroma", VMAFHIP_CHROMA_NONE);
+    const VmafHipFormat format = {
+        .width = (int)whole(chunk->settings, "width", VMAFHIP_MAX_SIDE),
+        .height = (int)whole(chunk->settings, "height", VMAFHIP_MAX_SIDE),
+        .depth = (int)whole(chunk->settings, "depth", 16),
+    };
+    if (format.width < 1 || format.height < 1 || format.depth < 8 || chroma < 0)
+        return damaged(chunk, "settings", &request->messages);
+    request->geometry =
+        vh_geometry(format.width, format.height, format.depth, (VmafHipChroma)chroma);
+    /* The run may have been lenient about an option, too. */
+    request->lenient = true;
+    int status = 0;
+    for (size_t i = 0; i < json_array_size(chunk->totals) && status == 0; i++)
+        if (json_array_size(json_array_get(chunk->totals, i)))
+            status = restore_feature(chunk, json_array_get(features, i), request);
+    if (status < 0 || !request->features)
+        return status;
+    return vh_request_fit(request, &(VmafHipInputs){.distorted = format, .reference = format},
+                          false);
+}
+
+static bool add_feature_totals(VhFeature *feature, const json_t *totals)
+{
+    if (json_array_size(totals) != (size_t)feature->instance->needs.n_totals)
+        return false;
+    for (size_t i = 0; i < json_array_size(totals); i++) {
+        const char *digits = json_string_value(json_array_get(totals, i));
+        if (!digits || !*digits || digits[strspn(digits, "0123456789")])
+            return false;
+        feature->totals[i] += strtoull(digits, NULL, 10);
+    }
+    return true;
+}
+
+int vh_chunk_add_totals(const VhChunk *chunk, VhRequest *request)
+{
+    VhFeature *feature = request->features;
+    for (size_t i = 0; i < json_array_size(chunk->totals); i++) {
+        const json_t *totals = json_array_get(chunk->totals, i);
+        if (!json_array_size(totals))
+            continue;
+        if (!feature || !add_feature_totals(feature, totals))
+            return damaged(chunk, "totals", &request->messages);
+        feature = feature->next;
+    }
+    return feature ? damaged(chunk, "totals", &request->messages) : 0;
+}
+
+void vh_chunk_free(VhChunk *chunk)
+{
+    json_decref(chunk->document);
+    vh_table_free(&chunk->table);
+}

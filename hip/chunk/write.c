@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <inttypes.h>
+
+#include "chunk/chunk.h"
+#include "log/escape.h"
+
+static const char *boolean(bool value)
+{
+    return value ? "true" : "false";
+}
+
+static void add_models(VhText *out, const VhRequest *request)
+{
+    vh_text_add(out, ",\n      \"models\": [");
+    for (const VhRequestedModel *requested = request->models; requested;
+         requested = requested->next) {
+        const VhModel *model = requested->model;
+        vh_text_printf(out, "%s\n        {\"name\": ", requested == request->models ? "" : ",");
+        vh_add_json_string(out, requested->name);
+        vh_text_printf(out,
+                       ", \"fingerprint\": \"%016" PRIx64
+                       "\", \"disable_clip\": %s, \"enable_transform\": %s, \"features\": [",
+                       model->fingerprint, boolean(model->disable_clip),
+                       boolean(model->enable_transform));
+        for (int i = 0; i < model->n_inputs; i++)
+            vh_text_printf(out, "%s%d", i ? ", " : "", requested->features[i]->index);
+        vh_text_add(out, "]}");
+    }
+    vh_text_add(out, "\n      ]");
+}
+
+static void add_options(VhText *out, json_t *options)
+{
+    const char *separator = "";
+    const char *name;
+    json_t *value;
+    json_object_foreach(options, name, value)
+    {
+        vh_text_add(out, separator);
+        vh_add_json_string(out, name);
+        vh_text_add(out, ": ");
+        vh_add_json_string(out, json_string_value(value));
+        separator = ", ";
+    }
+}
+
+static void add_features(VhText *out, const VhRequest *request)
+{
+    vh_text_add(out, ",\n      \"features\": [");
+    for (const VhFeature *f = request->features; f != request->thumbnails; f = f->next) {
+        vh_text_printf(out, "%s\n        {\"name\": \"%s\", \"options\": {", f->index ? "," : "",
+                       f->instance->metric->name);
+        add_options(out, f->options);
+        vh_text_add(out, "}}");
+    }
+    vh_text_add(out, "\n      ]");
+}
+
+static void add_keys(VhText *out, const VhTable *table)
+{
+    vh_text_add(out, ",\n      \"keys\": [");
+    for (int c = 0; c < table->n_columns; c++) {
+        vh_text_printf(out, "%s\n        {\"key\": ", c ? "," : "");
+        vh_add_json_string(out, table->keys[c]);
+        vh_text_printf(out, ", \"line\": %d, \"model\": %s}", table->columns[c].line,
+                       boolean(table->columns[c].is_model));
+    }
+    vh_text_add(out, "\n      ]");
+}
+
+/* As strings, because JSON readers lose the low bits of large numbers. */
+static void add_totals(VhText *out, const VhRequest *request)
+{
+    vh_text_add(out, ",\n    \"totals\": [");
+    for (const VhFeature *f = request->features; f != request->thumbnails; f = f->next) {
+        vh_text_add(out, f->index ? ", [" : "[");
+        for (int i = 0; i < f->instance->needs.n_totals; i++)
+            vh_text_printf(out, "%s\"%" PRIu64 "\"", i ? ", " : "", f->totals[i]);
+        vh_text_add(out, "]");
+    }
+    vh_text_add(out, "]");
+}
+
+static void add_warnings(VhText *out, const VhText *warnings)
+{
+    vh_text_add(out, ",\n    \"warnings\": [");
+    for (const char *warning = NULL; (warning = vh_text_next_item(warnings, warning));) {
+        vh_text_add(out, warning == warnings->data ? "" : ", ");
+        vh_add_json_string(out, warning);
+    }
+    vh_text_add(out, "]");
+    out->failed |= warnings->failed;
+}
+
+void vh_chunk_describe(VhText *out, const VhChunkRun *run, const VhRequest *request,
+                       const VhScoresheet *sheet)
+{
+    const VhGeometry *geometry = &request->geometry;
+    vh_text_printf(out,
+                   "{\n    \"format_version\": %d,\n    \"start_frame\": %" PRId64
+                   ",\n    \"end_frame\": %" PRId64 ",\n    \"title_ended\": %s"
+                   ",\n    \"assumed_length\": %" PRId64 ",\n    \"failed\": %s"
+                   ",\n    \"seconds\": %.6f,\n    \"pool\": \"%s\"",
+                   VH_CHUNK_VERSION, run->start_frame, run->end_frame, boolean(run->title_ended),
+                   run->assumed_length, boolean(run->failed), run->seconds, sheet->pooling.name);
+    add_warnings(out, &request->warnings);
+    add_totals(out, request);
+    vh_text_printf(out,
+                   ",\n    \"settings\": {\n      \"library\": \"" VMAFHIP_VERSION "\""
+                   ",\n      \"width\": %d,\n      \"height\": %d,\n      \"depth\": %d"
+                   ",\n      \"chroma\": %d,\n      \"n_subsample\": %" PRId64,
+                   geometry->width[0], geometry->height[0], geometry->depth, (int)geometry->chroma,
+                   sheet->table.frame_step);
+    add_models(out, request);
+    add_features(out, request);
+    add_keys(out, &sheet->table);
+    vh_text_add(out, "\n    }\n  }");
+}

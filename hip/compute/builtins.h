@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* HIP's basics on clang's builtins, so that kernels compile with no vendor SDK. See kernel.h. */
+#ifndef VH_COMPUTE_BUILTINS_H
+#define VH_COMPUTE_BUILTINS_H
+
+#include <stdint.h>
+
+#define VH_DEVICE static inline __attribute__((device, always_inline, unused))
+
+#ifdef VH_HIPCC
+#include <hip/hip_runtime.h>
+#else
+#define __global__ __attribute__((global))
+#define __device__ __attribute__((device))
+#define __shared__ __attribute__((shared))
+
+struct VhIndex {
+    unsigned x, y, z;
+};
+#define VH_INDEX(prefix)                                                                           \
+    (VhIndex{(unsigned)prefix##x(), (unsigned)prefix##y(), (unsigned)prefix##z()})
+
+#ifdef __NVPTX__
+#define __launch_bounds__(threads) __attribute__((launch_bounds(threads)))
+#define threadIdx VH_INDEX(__nvvm_read_ptx_sreg_tid_)
+#define blockIdx VH_INDEX(__nvvm_read_ptx_sreg_ctaid_)
+#define blockDim VH_INDEX(__nvvm_read_ptx_sreg_ntid_)
+#define gridDim VH_INDEX(__nvvm_read_ptx_sreg_nctaid_)
+#else
+#define __launch_bounds__(threads) __attribute__((amdgpu_flat_work_group_size(1, threads)))
+#define threadIdx VH_INDEX(__builtin_amdgcn_workitem_id_)
+#define blockIdx VH_INDEX(__builtin_amdgcn_workgroup_id_)
+#define blockDim VH_INDEX(__builtin_amdgcn_workgroup_size_)
+/* AMD counts a grid in threads. */
+#define gridDim                                                                                    \
+    (VhIndex{__builtin_amdgcn_grid_size_x() / blockDim.x,                                          \
+             __builtin_amdgcn_grid_size_y() / blockDim.y,                                          \
+             __builtin_amdgcn_grid_size_z() / blockDim.z})
+
+VH_DEVICE void __syncthreads()
+{
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+    __builtin_amdgcn_s_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+#endif
+#endif
+
+#define VH_KERNEL(name, Args, max_threads)                                                         \
+    extern "C" __global__ __launch_bounds__(max_threads) void name(const Args args)
+
+#ifdef __NVPTX__
+VH_DEVICE unsigned vh_wave_lane()
+{
+    const unsigned lane = __nvvm_read_ptx_sreg_laneid();
+    __builtin_assume(lane < 32);
+    return lane;
+}
+
+VH_DEVICE uint32_t vh_wave_read(uint32_t word, unsigned lane)
+{
+    return __nvvm_shfl_sync_idx_i32(~0U, (int)word, (int)lane, 31);
+}
+
+#define VH_HAVE_PACKED_OPS
+#define VH_PACKED_OP(name, instruction)                                                            \
+    VH_DEVICE uint32_t name(uint32_t a, uint32_t b, uint32_t c)                                    \
+    {                                                                                              \
+        uint32_t result;                                                                           \
+        asm(instruction " %0, %1, %2, %3;" : "=r"(result) : "r"(a), "r"(b), "r"(c));               \
+        return result;                                                                             \
+    }
+VH_PACKED_OP(vh_dot4, "dp4a.u32.u32")
+VH_PACKED_OP(vh_dot2_low, "dp2a.lo.u32.u32")
+VH_PACKED_OP(vh_dot2_high, "dp2a.hi.u32.u32")
+VH_PACKED_OP(vh_pick_bytes, "prmt.b32")
+#else
+VH_DEVICE unsigned vh_wave_lane()
+{
+    return __builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0));
+}
+
+VH_DEVICE uint32_t vh_wave_read(uint32_t word, unsigned lane)
+{
+    return __builtin_amdgcn_ds_bpermute((int)(lane * 4), (int)word);
+}
+#endif
+
+#ifdef __NVPTX__
+template <typename T> VH_DEVICE T vh_atomic_add(T *to, T value)
+{
+    return __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
+}
+
+template <typename T> VH_DEVICE T vh_atomic_max(T *to, T value)
+{
+    return __atomic_fetch_max(to, value, __ATOMIC_RELAXED);
+}
+#else
+template <typename T> VH_DEVICE T vh_atomic_add(T *to, T value)
+{
+    return __hip_atomic_fetch_add(to, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+template <typename T> VH_DEVICE T vh_atomic_max(T *to, T value)
+{
+    return __hip_atomic_fetch_max(to, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+#endif
+
+#endif

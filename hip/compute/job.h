@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One metric's work on one pair of frames, and the two ways to spread it. */
+#ifndef VH_COMPUTE_JOB_H
+#define VH_COMPUTE_JOB_H
+
+#include "compute/portable.h"
+#include "vmafhip.h"
+
+#define VH_MAX_HISTORY 2
+
+/* The form that both inputs have by the time a metric sees them. */
+typedef struct VhGeometry {
+    int depth;
+    VmafHipChroma chroma;
+    int n_planes; /* 1 or 3 */
+    int chroma_shift_x, chroma_shift_y;
+    /*
+     * Odd chroma sizes round down (but not to 0), as in libvmaf. The column and the row that this
+     * cuts off are there all the same.
+     */
+    int width[3], height[3];
+} VhGeometry;
+
+VhGeometry vh_geometry(int width, int height, int depth, VmafHipChroma chroma);
+
+typedef struct VhPicture {
+    VhPlane plane[3]; /* data is NULL for a plane that no metric asked for */
+} VhPicture;
+
+typedef struct VhExecutor VhExecutor;
+
+/* On a GPU backend, the pictures and the three buffers are device memory. */
+typedef struct VhJob {
+    /* [0] is this frame, [1] the one before. Before the first frame, data is NULL. */
+    VhPicture reference[1 + VH_MAX_HISTORY];
+    VhPicture distorted[1 + VH_MAX_HISTORY];
+    const void *constants;
+    void *scratch; /* starts as garbage; aligned to 256 bytes */
+    void *results; /* starts as zeros; likewise aligned */
+    VhExecutor *executor;
+} VhJob;
+
+/*
+ * CPU: calls task(context, i, local) for each i below count, on any threads and in any order, and
+ * returns when all are done. `local` is the thread's own garbage-filled buffer, aligned to 64
+ * bytes. A task must not call this again.
+ */
+typedef void VhTask(void *context, int index, void *local);
+void vh_parallel_for(const VhJob *job, int count, VhTask *task, void *context);
+
+typedef struct VhDim {
+    unsigned x, y, z; /* 0 counts as 1 */
+} VhDim;
+
+/*
+ * GPU: queues a kernel of the metric's own .hip file behind its earlier ones. `kernel` is a string
+ * literal, and `args` is copied. A failure is kept and reported by the engine.
+ */
+void vh_launch(const VhJob *job, const char *kernel, VhDim grid, VhDim block, const void *args,
+               size_t args_size);
+
+#endif

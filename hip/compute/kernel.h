@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The one header of every .hip file. On top of HIP's __shared__, threadIdx, blockIdx, blockDim,
+ * gridDim and __syncthreads, it has the operations whose results are the same on every GPU.
+ */
+#ifndef VH_COMPUTE_KERNEL_H
+#define VH_COMPUTE_KERNEL_H
+
+#include "compute/portable.h"
+
+#ifdef VH_STANDIN
+#include "standin/builtins.h"
+#else
+#include "compute/builtins.h"
+#endif
+
+/*
+ * From those two:
+ *   VH_KERNEL(name, Args, max_threads) { ... args ... }   a kernel; its one argument is a struct
+ *   VH_DEVICE                                             an inlined device function
+ *   vh_wave_lane(), vh_wave_read(word, lane)              for the group operations below
+ *   vh_atomic_add(pointer, value), vh_atomic_max          integers, in shared or device memory
+ *   vh_dot4, vh_dot2_low, vh_dot2_high, vh_pick_bytes     see the plain forms below
+ */
+
+VH_DEVICE unsigned vh_thread_index()
+{
+    return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+}
+
+#ifndef VH_HAVE_PACKED_OPS
+/* sum + the four unsigned bytes of a times those of b, modulo 2^32 */
+VH_DEVICE uint32_t vh_dot4(uint32_t a, uint32_t b, uint32_t sum)
+{
+#if defined(__AMDGCN__) && __has_builtin(__builtin_amdgcn_udot4)
+    return __builtin_amdgcn_udot4(a, b, sum, false); /* false: wrap, do not saturate */
+#else
+    for (int at = 0; at < 32; at += 8)
+        sum += (a >> at & 0xff) * (b >> at & 0xff);
+    return sum;
+#endif
+}
+
+/* sum + the two unsigned halves of `words` times the two low, or high, bytes of `bytes` */
+VH_DEVICE uint32_t vh_dot2_low(uint32_t words, uint32_t bytes, uint32_t sum)
+{
+    return sum + (words & 0xffff) * (bytes & 0xff) + (words >> 16) * (bytes >> 8 & 0xff);
+}
+
+VH_DEVICE uint32_t vh_dot2_high(uint32_t words, uint32_t bytes, uint32_t sum)
+{
+    return vh_dot2_low(words, bytes >> 16, sum);
+}
+
+/* Nibble n of `picks`, 0 to 7, says which byte of high:low becomes byte n. */
+VH_DEVICE uint32_t vh_pick_bytes(uint32_t low, uint32_t high, uint32_t picks)
+{
+    const uint64_t both = (uint64_t)high << 32 | low;
+    uint32_t picked = 0;
+    for (int n = 0; n < 4; n++)
+        picked |= (uint32_t)(both >> 8 * (picks >> 4 * n & 7) & 0xff) << 8 * n;
+    return picked;
+}
+#endif
+
+/* planes[index], without the variable index that would copy a kernel's argument to memory. */
+VH_DEVICE VhPlane vh_plane_of(const VhPlane (&planes)[3], unsigned index)
+{
+    const VhPlane y = planes[0], u = planes[1], v = planes[2];
+    const auto pick = [index](auto a, auto b, auto c) { return index ? (index == 1 ? b : c) : a; };
+    return {pick(y.data, u.data, v.data), pick(y.width, u.width, v.width),
+            pick(y.height, u.height, v.height), pick(y.stride, u.stride, v.stride)};
+}
+
+/* For wide loads and stores. */
+template <typename T, int N> struct alignas(sizeof(T) * N) VhVector {
+    T at[N];
+};
+
+/*
+ * A group is 32 threads with consecutive indices, whatever the wave size. Blocks that use groups
+ * hold whole ones, and all 32 threads must reach each group operation together.
+ */
+constexpr unsigned VH_GROUP = 32;
+
+VH_DEVICE unsigned vh_group_lane()
+{
+    return vh_wave_lane() % VH_GROUP;
+}
+
+/* The value that the group's thread `lane`, modulo 32, passes. */
+template <typename T> VH_DEVICE T vh_group_read(T value, unsigned lane)
+{
+    static_assert(sizeof(T) % 4 == 0, "moved as 32-bit words");
+    uint32_t words[sizeof(T) / 4];
+    __builtin_memcpy(words, &value, sizeof(T));
+    const unsigned source = vh_wave_lane() / VH_GROUP * VH_GROUP + lane % VH_GROUP;
+#pragma unroll
+    for (uint32_t &word : words)
+        word = vh_wave_read(word, source);
+    __builtin_memcpy(&value, words, sizeof(T));
+    return value;
+}
+
+/* Every thread gets the sum, added as a tree: lanes 16 apart first, neighbours last. */
+template <typename T> VH_DEVICE T vh_group_sum(T value)
+{
+#pragma unroll
+    for (unsigned step = VH_GROUP / 2; step; step /= 2)
+        value += vh_group_read(value, vh_group_lane() ^ step);
+    return value;
+}
+
+/* Adds the N integers of each of a block's THREADS threads to totals[N]. All must call it. */
+template <int THREADS, int N, typename T>
+VH_DEVICE void vh_block_add(T *totals, const T (&values)[N])
+{
+    __shared__ T sums[THREADS / VH_GROUP][N];
+    const unsigned thread = vh_thread_index();
+    __syncthreads(); /* an earlier call may still be reading */
+#pragma unroll
+    for (int i = 0; i < N; i++) {
+        const T sum = vh_group_sum(values[i]);
+        if (vh_group_lane() == 0)
+            sums[thread / VH_GROUP][i] = sum;
+    }
+    __syncthreads();
+    if (thread < N) {
+        T sum = 0;
+        for (unsigned group = 0; group < THREADS / VH_GROUP; group++)
+            sum += sums[group][thread];
+        vh_atomic_add(&totals[thread], sum);
+    }
+}
+
+#endif

@@ -1,0 +1,223 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "compute/workers.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/system.h"
+
+/* Waking a thread can take as long as copying a frame, so one that expects work soon stays up. */
+#define SPIN_SECONDS 250e-6
+
+typedef struct Loop {
+    VhTask *task;
+    void *context;
+    int count;
+    atomic_int next_index, n_helpers;
+    struct Loop *next;
+} Loop;
+
+typedef struct Worker {
+    VhWorkers *workers;
+    pthread_t thread;
+    void *local;
+} Worker;
+
+struct VhWorkers {
+    pthread_mutex_t lock;
+    pthread_cond_t work_came, helper_left;
+    Loop *loops;
+    VhChore *chores, **chores_end;
+    bool closing, may_spin;
+    int n_sleeping;
+    _Alignas(64) atomic_uint generation; /* changes when work comes */
+    _Alignas(64) int n_threads;
+    Worker threads[];
+};
+
+static void run_items(Loop *loop, void *local)
+{
+    for (int index; (index = atomic_fetch_add(&loop->next_index, 1)) < loop->count;)
+        loop->task(loop->context, index, local);
+}
+
+static Loop *open_loop(const VhWorkers *workers)
+{
+    Loop *loop = workers->loops;
+    while (loop && atomic_load(&loop->next_index) >= loop->count)
+        loop = loop->next;
+    return loop;
+}
+
+/* Loops go first: they finish a frame that is under way. Holds the lock on entry and exit. */
+static bool do_some_work(VhWorkers *workers, void *local)
+{
+    Loop *loop = open_loop(workers);
+    VhChore *chore = workers->chores;
+    if (loop) {
+        atomic_fetch_add(&loop->n_helpers, 1);
+        pthread_mutex_unlock(&workers->lock);
+        run_items(loop, local);
+        const bool last = atomic_fetch_sub(&loop->n_helpers, 1) == 1;
+        vh_lock(&workers->lock);
+        if (last)
+            pthread_cond_broadcast(&workers->helper_left);
+    } else if (chore) {
+        workers->chores = chore->next;
+        if (!workers->chores)
+            workers->chores_end = &workers->chores;
+        pthread_mutex_unlock(&workers->lock);
+        chore->run(chore->context, local);
+        vh_lock(&workers->lock);
+    }
+    return loop || chore;
+}
+
+/* Returns whether the wait was short. Holds the lock on entry and exit. */
+static bool wait_for_work(VhWorkers *workers, bool spin)
+{
+    const unsigned seen = atomic_load(&workers->generation);
+    const double deadline = vh_seconds() + SPIN_SECONDS;
+    if (spin && workers->may_spin) {
+        pthread_mutex_unlock(&workers->lock);
+        while (atomic_load(&workers->generation) == seen && vh_seconds() < deadline)
+            vh_spin_pause();
+        vh_lock(&workers->lock);
+    }
+    if (atomic_load(&workers->generation) != seen)
+        return true;
+    workers->n_sleeping++;
+    pthread_cond_wait(&workers->work_came, &workers->lock);
+    workers->n_sleeping--;
+    return vh_seconds() < deadline + SPIN_SECONDS;
+}
+
+static void *work(void *argument)
+{
+    const Worker *worker = argument;
+    VhWorkers *workers = worker->workers;
+    vh_thread_setup("vmaf_hip");
+    bool spin = false;
+    vh_lock(&workers->lock);
+    for (;;) {
+        if (do_some_work(workers, worker->local))
+            continue;
+        if (workers->closing)
+            break;
+        spin = wait_for_work(workers, spin);
+    }
+    pthread_mutex_unlock(&workers->lock);
+    return NULL;
+}
+
+/* Releases the lock. */
+static void announce_work(VhWorkers *workers, int n_wanted)
+{
+    const int n_sleeping = workers->n_sleeping;
+    atomic_fetch_add(&workers->generation, 1);
+    pthread_mutex_unlock(&workers->lock);
+    if (n_wanted >= n_sleeping) {
+        pthread_cond_broadcast(&workers->work_came);
+        return;
+    }
+    for (int i = 0; i < n_wanted; i++)
+        pthread_cond_signal(&workers->work_came);
+}
+
+void vh_workers_post(VhWorkers *workers, VhChore *chore)
+{
+    chore->next = NULL;
+    vh_lock(&workers->lock);
+    *workers->chores_end = chore;
+    workers->chores_end = &chore->next;
+    announce_work(workers, 1);
+}
+
+static Loop **link_to(VhWorkers *workers, const Loop *loop)
+{
+    Loop **link = &workers->loops;
+    while (*link != loop)
+        link = &(*link)->next;
+    return link;
+}
+
+void vh_workers_for(VhWorkers *workers, int count, VhTask *task, void *context, void *local)
+{
+    Loop loop = {.task = task, .context = context, .count = count};
+    if (count <= 1) {
+        run_items(&loop, local);
+        return;
+    }
+    vh_lock(&workers->lock);
+    *link_to(workers, NULL) = &loop;
+    announce_work(workers, count - 1);
+    run_items(&loop, local);
+
+    const double deadline = vh_seconds() + SPIN_SECONDS;
+    while (workers->may_spin && atomic_load(&loop.n_helpers) && vh_seconds() < deadline)
+        vh_spin_pause();
+    vh_lock(&workers->lock);
+    *link_to(workers, &loop) = loop.next;
+    while (atomic_load(&loop.n_helpers))
+        pthread_cond_wait(&workers->helper_left, &workers->lock);
+    pthread_mutex_unlock(&workers->lock);
+}
+
+static int add_worker(VhWorkers *workers, size_t local_size, const VmafHipMessages *messages)
+{
+    Worker *worker = &workers->threads[workers->n_threads];
+    *worker = (Worker){.workers = workers, .local = vh_alloc_aligned(local_size)};
+    if (!worker->local)
+        return vh_out_of_memory(messages);
+    const int error = pthread_create(&worker->thread, NULL, work, worker);
+    if (error) {
+        free(worker->local);
+        return vh_fail(messages, -ENOMEM, "cannot start thread %d: %s. Try a lower n_threads.",
+                       workers->n_threads + 1, strerror(error));
+    }
+    workers->n_threads++;
+    return 0;
+}
+
+int vh_workers_create(VhWorkers **created, int n_threads, size_t local_size,
+                      const VmafHipMessages *messages)
+{
+    VhWorkers *workers = vh_alloc_aligned(sizeof *workers + n_threads * sizeof(Worker));
+    if (!workers)
+        return vh_out_of_memory(messages);
+    memset(workers, 0, sizeof *workers);
+    pthread_mutex_init(&workers->lock, NULL);
+    vh_cond_init(&workers->work_came);
+    vh_cond_init(&workers->helper_left);
+    workers->chores_end = &workers->chores;
+    /* With no core to spare, a spinning thread keeps out the one that it waits for. */
+    workers->may_spin = n_threads + 1 < vh_usable_cores();
+
+    int status = 0;
+    while (!status && workers->n_threads < n_threads)
+        status = add_worker(workers, local_size, messages);
+    if (status)
+        vh_workers_destroy(&workers);
+    *created = workers;
+    return status;
+}
+
+void vh_workers_destroy(VhWorkers **destroyed)
+{
+    VhWorkers *workers = *destroyed;
+    if (!workers)
+        return;
+    vh_lock(&workers->lock);
+    workers->closing = true;
+    announce_work(workers, workers->n_threads);
+    for (int i = 0; i < workers->n_threads; i++) {
+        pthread_join(workers->threads[i].thread, NULL);
+        free(workers->threads[i].local);
+    }
+    pthread_cond_destroy(&workers->work_came);
+    pthread_cond_destroy(&workers->helper_left);
+    pthread_mutex_destroy(&workers->lock);
+    free(workers);
+    *destroyed = NULL;
+}

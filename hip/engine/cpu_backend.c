@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The CPU backend. A pair's metrics run in turn as one chore, and spread their loops further. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/system.h"
+#include "compute/executor.h"
+#include "engine/backend.h"
+
+#define MEMORY_BUDGET ((size_t)256 << 20)
+enum { MOST_THREADS = 256 };
+
+static void score_slot(void *context, void *local)
+{
+    VhSlot *slot = context;
+    const VhEngine *engine = slot->engine;
+    VhExecutor executor = {.workers = engine->workers, .local = local};
+    VhJob job = vh_slot_job(slot);
+    job.executor = &executor;
+    job.scratch = slot->scratch;
+    memset(slot->results, 0, engine->results_size);
+    for (int i = 0; i < engine->n_steps; i++) {
+        const VhInstance *instance = slot->instances[i];
+        job.constants = instance->needs.constants;
+        job.results = slot->results + engine->steps[i].results_offset;
+        if (slot->records->of[i])
+            instance->metric->run_cpu[engine->level](instance->state, &job);
+    }
+    vh_slot_reduce(slot, local);
+}
+
+static int run(VhSlot *slot)
+{
+    VhEngine *engine = slot->engine;
+    vh_lock(&engine->lock);
+    slot->state = VH_SLOT_WITH_WORKERS;
+    pthread_mutex_unlock(&engine->lock);
+    slot->chore = (VhChore){.run = score_slot, .context = slot};
+    vh_workers_post(engine->workers, &slot->chore);
+    return 0;
+}
+
+static int out_of_memory(VhEngine *engine)
+{
+    vh_lock(&engine->lock);
+    vh_engine_fail(engine, -ENOMEM, "out of host memory");
+    pthread_mutex_unlock(&engine->lock);
+    return -ENOMEM;
+}
+
+static int add_buffers(VhEngine *engine, int count)
+{
+    for (int i = 0; i < 2 * count; i++) {
+        void *memory = vh_alloc_aligned(engine->layout.size);
+        if (!vh_ring_add(&engine->rings[i % 2], memory)) {
+            free(memory);
+            return out_of_memory(engine);
+        }
+    }
+    return 0;
+}
+
+static int grow(VhEngine *engine)
+{
+    return add_buffers(engine, engine->history);
+}
+
+static int open_cpu(VhEngine *engine, const VhEngineConfig *config)
+{
+    const int n_threads =
+        VH_MIN(config->n_threads > 0 ? config->n_threads : vh_usable_cores(), MOST_THREADS);
+    const size_t slot_size = 2 * engine->layout.size + engine->cpu_scratch_size;
+    vh_cpu_model(engine->device_name, sizeof engine->device_name);
+    engine->n_slots = vh_slot_count(config, slot_size, MEMORY_BUDGET, n_threads + 1);
+    for (int i = 0; i < engine->n_slots; i++) {
+        VhSlot *slot = &engine->slots[i];
+        slot->scratch = vh_alloc_aligned(engine->cpu_scratch_size);
+        slot->results = vh_alloc_aligned(engine->results_size);
+        if (!slot->scratch || !slot->results)
+            return out_of_memory(engine);
+    }
+    const int status = add_buffers(engine, engine->n_slots + engine->history);
+    return status ? status : vh_engine_start_workers(engine, n_threads);
+}
+
+static bool close_cpu(VhEngine *engine)
+{
+    vh_workers_destroy(&engine->workers);
+    for (int i = 0; i < engine->n_slots; i++) {
+        free(engine->slots[i].scratch);
+        free(engine->slots[i].results);
+    }
+    for (int side = 0; side < 2; side++) {
+        while (engine->rings[side])
+            free(vh_ring_remove(&engine->rings[side]));
+    }
+    return true;
+}
+
+const VhBackend vh_cpu_backend = {open_cpu, grow, run, close_cpu};

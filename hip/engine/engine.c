@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* An engine's life: sizing it for its metrics, choosing its backend, and its failures. */
+#include <stdlib.h>
+
+#include "base/system.h"
+#include "engine/backend.h"
+
+enum { DEFAULT_TIMEOUT = 60, TIMEOUT_STEPS = 16, BLOCK_ALIGN = 256 };
+
+static const char *const backend_names[] = {"auto", "hip", "cuda", "cpu"};
+
+const char *vh_backend_name(VmafHipBackend backend)
+{
+    return backend_names[backend];
+}
+
+void vh_engine_fail(VhEngine *engine, int status, const char *format, ...)
+{
+    if (!engine->status) {
+        va_list values;
+        va_start(values, format);
+        vh_vsnprintf(engine->error, sizeof engine->error, format, values);
+        va_end(values);
+        engine->status = status;
+    }
+    pthread_cond_broadcast(&engine->progress);
+}
+
+bool vh_engine_wait(VhEngine *engine)
+{
+    if (engine->kind == VMAFHIP_BACKEND_CPU) {
+        pthread_cond_wait(&engine->progress, &engine->lock);
+        return true;
+    }
+    /* In short steps, so that time spent suspended is not held against the device. */
+    const double deadline = vh_seconds() + engine->timeout / TIMEOUT_STEPS;
+    if (engine->stuck)
+        return false;
+    if (vh_cond_wait_until(&engine->progress, &engine->lock, deadline)) {
+        engine->n_silences = 0;
+    } else if (++engine->n_silences >= TIMEOUT_STEPS) {
+        engine->stuck = true;
+        vh_engine_fail(engine, -ETIMEDOUT,
+                       "the device gave no answer for %g seconds. If it is only slow or busy, "
+                       "raise the timeout option.",
+                       engine->timeout);
+    }
+    return !engine->stuck;
+}
+
+bool vh_ring_add(VhBuffer **ring, void *memory)
+{
+    VhBuffer *buffer = memory ? calloc(1, sizeof *buffer) : NULL;
+    if (!buffer)
+        return false;
+    buffer->memory = memory;
+    if (!*ring)
+        *ring = buffer->next = buffer;
+    buffer->next = (*ring)->next;
+    (*ring)->next = buffer;
+    return true;
+}
+
+void *vh_ring_remove(VhBuffer **ring)
+{
+    if (!*ring)
+        return NULL;
+    VhBuffer *buffer = (*ring)->next;
+    void *memory = buffer->memory;
+    (*ring)->next = buffer->next;
+    if (buffer == *ring)
+        *ring = NULL;
+    free(buffer);
+    return memory;
+}
+
+int vh_slot_count(const VhEngineConfig *config, size_t slot_size, size_t budget, int most)
+{
+    if (config->frames_in_flight > 0)
+        return VH_MIN(config->frames_in_flight, VH_MAX_SLOTS);
+    return vh_clamp((int)(budget / slot_size), 2, VH_MIN(most, VH_MAX_SLOTS));
+}
+
+static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
+{
+    unsigned planes = 0;
+    for (int i = 0; i < config->n_instances; i++) {
+        const VhNeeds *needs = &config->instances[i]->needs;
+        engine->steps[i] = (VhStep){config->instances[i]->metric->name, engine->results_size,
+                                    engine->constants_size};
+        engine->results_size += VH_ALIGN_UP(needs->results_size, BLOCK_ALIGN);
+        engine->constants_size += VH_ALIGN_UP(needs->constants_size, BLOCK_ALIGN);
+        engine->cpu_scratch_size = VH_MAX(engine->cpu_scratch_size, needs->cpu_scratch_size);
+        engine->gpu_scratch_size = VH_MAX(engine->gpu_scratch_size, needs->gpu_scratch_size);
+        engine->local_size = VH_MAX(engine->local_size, needs->local_size);
+        engine->history = VH_MAX(engine->history, needs->reference_history);
+        engine->history = VH_MAX(engine->history, needs->distorted_history);
+        planes |= needs->reference_planes | needs->distorted_planes;
+    }
+    engine->n_steps = config->n_instances;
+    engine->layout = vh_layout(&config->geometry, planes);
+}
+
+static VhEngine *create_engine(const VhEngineConfig *config, VmafHipBackend kind)
+{
+    VhEngine *engine = calloc(1, sizeof *engine + config->n_instances * sizeof(VhStep));
+    if (!engine)
+        return NULL;
+    engine->backend = kind == VMAFHIP_BACKEND_CPU ? &vh_cpu_backend : &vh_gpu_backend;
+    engine->kind = kind;
+    engine->timeout = config->device_timeout > 0 ? config->device_timeout : DEFAULT_TIMEOUT;
+    engine->level = vh_cpu_level();
+    pthread_mutex_init(&engine->lock, NULL);
+    vh_cond_init(&engine->progress);
+    for (int i = 0; i < VH_MAX_SLOTS; i++)
+        engine->slots[i] = (VhSlot){.engine = engine, .index = i};
+    add_up_needs(engine, config);
+    return engine;
+}
+
+void vh_engine_free(VhEngine *engine)
+{
+    pthread_cond_destroy(&engine->progress);
+    pthread_mutex_destroy(&engine->lock);
+    free(engine);
+}
+
+void vh_engine_close(VhEngine *engine)
+{
+    if (engine->backend->close(engine))
+        vh_engine_free(engine);
+}
+
+static int try_backend(VhEngine **opened, const VhEngineConfig *config, VmafHipBackend kind,
+                       bool required)
+{
+    const VmafHipMessages *messages = &config->messages;
+    VhEngine *engine = create_engine(config, kind);
+    if (!engine)
+        return vh_out_of_memory(messages);
+    const int status = engine->backend->open(engine, config);
+    if (!status) {
+        vh_message(messages, VMAFHIP_INFO, "backend: %s (%s)", vh_backend_name(kind),
+                   engine->device_name);
+        *opened = engine;
+        return 0;
+    }
+    pthread_mutex_lock(&engine->lock);
+    const VmafHipLevel optional_level = engine->runtime_missing ? VMAFHIP_VERBOSE : VMAFHIP_WARNING;
+    vh_message(messages, required ? VMAFHIP_ERROR : optional_level,
+               "the %s backend cannot start: %s", vh_backend_name(kind), engine->error);
+    pthread_mutex_unlock(&engine->lock);
+    vh_engine_close(engine);
+    return required ? status : 0;
+}
+
+int vh_engine_open(VhEngine **engine, const VhEngineConfig *config)
+{
+    *engine = NULL;
+    if (config->backend != VMAFHIP_BACKEND_AUTO)
+        return try_backend(engine, config, config->backend, true);
+    if (config->cuda_context)
+        return try_backend(engine, config, VMAFHIP_BACKEND_CUDA, true);
+    int status = 0;
+    for (VmafHipBackend kind = VMAFHIP_BACKEND_HIP; !status && !*engine; kind++)
+        status = try_backend(engine, config, kind, kind == VMAFHIP_BACKEND_CPU);
+    return status;
+}
+
+static void keep_error(void *engine, VmafHipLevel level, const char *text)
+{
+    (void)level;
+    vh_engine_fail(engine, -ENOMEM, "%s", text);
+}
+
+int vh_engine_start_workers(VhEngine *engine, int n_workers)
+{
+    const VmafHipMessages messages = {keep_error, engine};
+    pthread_mutex_lock(&engine->lock);
+    const int status =
+        vh_workers_create(&engine->workers, n_workers, engine->local_size, &messages);
+    pthread_mutex_unlock(&engine->lock);
+    return status;
+}

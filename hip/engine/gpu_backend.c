@@ -1,0 +1,293 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The HIP and CUDA backends. One thread makes every call to the runtime, so that the caller can
+ * copy the next frame meanwhile, and can give up on a device that no longer answers.
+ */
+#include <math.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/system.h"
+#include "engine/streams.h"
+
+/* With the driver's own context, which takes half of that on an H100, this stays below 1 GiB. */
+#define DEVICE_BUDGET ((size_t)448 << 20)
+#define PINNED_BUDGET ((size_t)192 << 20)
+#define SHORTEST_POLL 20e-6
+#define LONGEST_POLL 1e-3
+#define STUCK_GRACE 0.5
+/* Copy, link, kernels and reduction overlap, with some slack between them. */
+enum { USEFUL_SLOTS = 6 };
+
+typedef enum Errand { NONE, OPEN, GROW, CLOSE } Errand;
+
+typedef struct Gpu {
+    VhEngine *engine;
+    int index, n_wanted;
+    void *cuda_context;
+    uint8_t *constants;
+    pthread_t thread;
+    bool has_thread;
+    /* Of the thread and a caller that gave up on it, the second to leave frees everything. */
+    atomic_bool one_has_left;
+    VhStreams streams;
+
+    /* Under the engine's lock. The counts are of pairs; pair n has slot n % n_slots. */
+    pthread_cond_t work_came;
+    Errand errand;
+    int64_t n_submitted, n_enqueued, n_finished;
+} Gpu;
+
+static void free_gpu(Gpu *gpu)
+{
+    pthread_cond_destroy(&gpu->work_came);
+    free(gpu);
+}
+
+static VhSlot *slot_of(const Gpu *gpu, int64_t pair)
+{
+    return &gpu->engine->slots[pair % gpu->engine->n_slots];
+}
+
+static bool reads_device_frames(const VhSlot *slot)
+{
+    return slot->transfers[0].frame.on_device || slot->transfers[1].frame.on_device;
+}
+
+/* The device's thread. Each of its steps holds the lock on entry and on exit. */
+
+static void lock_and_publish_failure(Gpu *gpu)
+{
+    const VhDevice *device = &gpu->streams.device;
+    vh_lock(&gpu->engine->lock);
+    if (device->status)
+        vh_engine_fail(gpu->engine, device->status, "%s", device->error);
+}
+
+static void run_errand(Gpu *gpu)
+{
+    VhEngine *engine = gpu->engine;
+    VhDevice *device = &gpu->streams.device;
+    const Errand errand = gpu->errand;
+    pthread_mutex_unlock(&engine->lock);
+    if (errand == GROW)
+        vh_streams_add_buffers(&gpu->streams, engine, engine->history);
+    else if (!vh_device_open(device, engine->kind, gpu->index, gpu->cuda_context))
+        vh_streams_open(&gpu->streams, engine, gpu->n_wanted, gpu->constants);
+    lock_and_publish_failure(gpu);
+    engine->runtime_missing = !device->runtime_found;
+    if (gpu->errand == errand)
+        gpu->errand = NONE;
+    pthread_cond_broadcast(&engine->progress);
+}
+
+static void enqueue_next(Gpu *gpu)
+{
+    VhEngine *engine = gpu->engine;
+    VhSlot *slot = slot_of(gpu, gpu->n_enqueued);
+    const bool caller_waits = reads_device_frames(slot);
+    pthread_mutex_unlock(&engine->lock);
+    vh_streams_enqueue(&gpu->streams, slot);
+    if (caller_waits)
+        vh_stream_drain(&gpu->streams.device, gpu->streams.upload_stream);
+    lock_and_publish_failure(gpu);
+    if (gpu->streams.device.status && !engine->stuck)
+        vh_slot_done(slot, false);
+    gpu->n_enqueued++;
+    if (caller_waits)
+        pthread_cond_broadcast(&engine->progress);
+}
+
+static void reduce_slot(void *slot, void *local)
+{
+    vh_slot_reduce(slot, local);
+}
+
+/* Returns whether the oldest pair has left the device. */
+static bool finish_oldest(Gpu *gpu)
+{
+    VhEngine *engine = gpu->engine;
+    VhSlot *slot = slot_of(gpu, gpu->n_finished);
+    if (slot->state == VH_SLOT_ON_DEVICE) {
+        pthread_mutex_unlock(&engine->lock);
+        const int ready = vh_streams_poll(&gpu->streams, slot);
+        lock_and_publish_failure(gpu);
+        if (!ready || engine->stuck)
+            return false;
+        if (ready < 0) {
+            vh_slot_done(slot, false);
+        } else {
+            slot->state = VH_SLOT_WITH_WORKERS;
+            slot->chore = (VhChore){.run = reduce_slot, .context = slot};
+            vh_workers_post(engine->workers, &slot->chore);
+        }
+    }
+    gpu->n_finished++;
+    return true;
+}
+
+static void *drive_device(void *argument)
+{
+    Gpu *gpu = argument;
+    VhEngine *engine = gpu->engine;
+    vh_thread_setup("vmaf_hip gpu");
+    double last_progress = 0;
+    vh_lock(&engine->lock);
+    while (gpu->errand != CLOSE) {
+        if (gpu->errand != NONE) {
+            run_errand(gpu);
+        } else if (engine->stuck || gpu->n_finished == gpu->n_submitted) {
+            pthread_cond_wait(&gpu->work_came, &engine->lock);
+        } else if (gpu->n_enqueued < gpu->n_submitted) {
+            enqueue_next(gpu);
+        } else if (!finish_oldest(gpu)) {
+            const double now = vh_seconds();
+            const double pause = fmin(SHORTEST_POLL + (now - last_progress) / 8, LONGEST_POLL);
+            if (gpu->errand == NONE && gpu->n_enqueued == gpu->n_submitted)
+                vh_cond_wait_until(&gpu->work_came, &engine->lock, now + pause);
+            continue;
+        }
+        last_progress = vh_seconds();
+    }
+    pthread_mutex_unlock(&engine->lock);
+    vh_streams_close(&gpu->streams, engine);
+    vh_device_close(&gpu->streams.device);
+    if (atomic_exchange(&gpu->one_has_left, true)) {
+        free_gpu(gpu);
+        vh_engine_free(engine);
+    }
+    return NULL;
+}
+
+/* The caller's thread. */
+
+static int ask(Gpu *gpu, Errand errand)
+{
+    VhEngine *engine = gpu->engine;
+    vh_lock(&engine->lock);
+    gpu->errand = errand;
+    pthread_cond_signal(&gpu->work_came);
+    while (errand != CLOSE && gpu->errand == errand && vh_engine_wait(engine)) {
+    }
+    const int status = engine->status;
+    pthread_mutex_unlock(&engine->lock);
+    return status;
+}
+
+static bool write_launches(Gpu *gpu, const VhSlot *slot)
+{
+    const VhEngine *engine = gpu->engine;
+    VhSlotStream *own = &gpu->streams.at[slot->index];
+    VhExecutor executor = {.launches = &own->launches};
+    VhJob job = vh_slot_job(slot);
+    job.executor = &executor;
+    job.scratch = slot->scratch;
+    own->launches.size = 0;
+    for (int i = 0; i < engine->n_steps; i++) {
+        const VhInstance *instance = slot->instances[i];
+        const VhStep *step = &engine->steps[i];
+        executor.module = step->module;
+        job.constants =
+            instance->needs.constants_size ? gpu->streams.constants + step->constants_offset : NULL;
+        job.results = own->results + step->results_offset;
+        if (slot->records->of[i])
+            instance->metric->run_gpu(instance->state, &job);
+    }
+    return !own->launches.out_of_memory;
+}
+
+static int run(VhSlot *slot)
+{
+    VhEngine *engine = slot->engine;
+    Gpu *gpu = engine->backend_state;
+    const bool written = write_launches(gpu, slot);
+    const bool must_wait = reads_device_frames(slot);
+    vh_lock(&engine->lock);
+    if (written) {
+        slot->state = VH_SLOT_ON_DEVICE;
+        gpu->n_submitted++;
+        pthread_cond_signal(&gpu->work_came);
+    } else {
+        vh_engine_fail(engine, -ENOMEM, "out of host memory");
+        vh_slot_done(slot, false);
+    }
+    while (must_wait && gpu->n_enqueued < gpu->n_submitted && vh_engine_wait(engine)) {
+    }
+    const int status = engine->status;
+    pthread_mutex_unlock(&engine->lock);
+    return status;
+}
+
+static int grow(VhEngine *engine)
+{
+    return ask(engine->backend_state, GROW);
+}
+
+static Gpu *create_gpu(VhEngine *engine, const VhEngineConfig *config)
+{
+    Gpu *gpu = calloc(1, sizeof *gpu + engine->constants_size);
+    if (!gpu)
+        return NULL;
+    gpu->engine = engine;
+    gpu->index = config->device;
+    gpu->cuda_context = config->cuda_context;
+    gpu->constants = (uint8_t *)(gpu + 1);
+    vh_cond_init(&gpu->work_came);
+    for (int i = 0; i < engine->n_steps; i++) {
+        const VhNeeds *needs = &config->instances[i]->needs;
+        if (needs->constants_size) {
+            memcpy(gpu->constants + engine->steps[i].constants_offset, needs->constants,
+                   needs->constants_size);
+        }
+    }
+    const size_t pair_size = 2 * engine->layout.size;
+    const int most = vh_slot_count(config, pair_size, PINNED_BUDGET, USEFUL_SLOTS);
+    gpu->n_wanted =
+        vh_slot_count(config, pair_size + engine->gpu_scratch_size, DEVICE_BUDGET, most);
+    return gpu;
+}
+
+static int open_gpu(VhEngine *engine, const VhEngineConfig *config)
+{
+    Gpu *gpu = engine->backend_state = create_gpu(engine, config);
+    if (gpu)
+        gpu->has_thread = !pthread_create(&gpu->thread, NULL, drive_device, gpu);
+    if (!gpu || !gpu->has_thread) {
+        vh_engine_fail(engine, -ENOMEM, "out of host memory");
+        return -ENOMEM;
+    }
+    const int status = ask(gpu, OPEN);
+    if (status)
+        return status;
+    (void)snprintf(engine->device_name, sizeof engine->device_name, "%s", gpu->streams.device.name);
+    if (engine->n_slots < gpu->n_wanted) {
+        vh_message(&config->messages, VMAFHIP_WARNING,
+                   "memory for the device is short: %d frames in flight instead of %d",
+                   engine->n_slots, gpu->n_wanted);
+    }
+    return vh_engine_start_workers(engine, vh_stage_workers(config->n_threads));
+}
+
+static bool close_gpu(VhEngine *engine)
+{
+    Gpu *gpu = engine->backend_state;
+    if (!gpu)
+        return true;
+    bool ended = true;
+    if (gpu->has_thread) {
+        ask(gpu, CLOSE);
+        ended = vh_thread_join_within(gpu->thread, engine->stuck ? STUCK_GRACE : engine->timeout);
+    }
+    vh_workers_destroy(&engine->workers);
+    if (!ended) {
+        pthread_detach(gpu->thread);
+        if (!atomic_exchange(&gpu->one_has_left, true))
+            return false;
+    }
+    free_gpu(gpu);
+    return true;
+}
+
+const VhBackend vh_gpu_backend = {open_gpu, grow, run, close_gpu};

@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "engine/streams.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Capturing costs as much as several frames' launches, so short runs do without. */
+enum { USES_BEFORE_CAPTURE = 2 };
+
+int vh_streams_add_buffers(VhStreams *streams, VhEngine *engine, int count)
+{
+    VhDevice *device = &streams->device;
+    for (int i = 0; i < 2 * count && !device->status; i++) {
+        void *memory = vh_device_alloc(device, engine->layout.size);
+        if (!vh_ring_add(&engine->rings[i % 2], memory)) {
+            vh_device_fail(device, -ENOMEM, "out of host memory");
+            vh_device_free(device, memory);
+        }
+    }
+    return device->status;
+}
+
+static void open_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
+{
+    const VhEngine *engine = slot->engine;
+    own->stream = vh_stream_create(device, false);
+    own->finished = vh_event_create(device);
+    own->results = vh_device_alloc(device, engine->results_size);
+    slot->results = vh_pinned_alloc(device, engine->results_size);
+    slot->scratch = vh_device_alloc(device, engine->gpu_scratch_size);
+    vh_upload_port_open(device, &own->port, &engine->layout);
+    for (int side = 0; side < 2; side++)
+        slot->staging[side] = own->port.pinned[side];
+}
+
+static void close_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
+{
+    for (int i = 0; i < own->n_graphs; i++) {
+        if (own->graphs[i].exec)
+            VH_GPU_ALWAYS(device, graph_exec_destroy, own->graphs[i].exec);
+    }
+    vh_upload_port_close(device, &own->port);
+    vh_device_free(device, slot->scratch);
+    vh_pinned_free(device, slot->results);
+    vh_device_free(device, own->results);
+    vh_event_destroy(device, own->finished);
+    vh_stream_destroy(device, own->stream);
+    free(own->launches.entries);
+    memset(own, 0, sizeof *own);
+    slot->scratch = slot->results = NULL;
+}
+
+static void close_slots(VhStreams *streams, VhEngine *engine)
+{
+    VhDevice *device = &streams->device;
+    vh_stream_drain(device, streams->upload_stream);
+    for (int i = 0; i < engine->n_slots; i++)
+        vh_stream_drain(device, streams->at[i].stream);
+    for (int i = 0; i < engine->n_slots; i++)
+        close_slot(device, &streams->at[i], &engine->slots[i]);
+    for (int side = 0; side < 2; side++) {
+        while (engine->rings[side])
+            vh_device_free(device, vh_ring_remove(&engine->rings[side]));
+    }
+}
+
+int vh_streams_open(VhStreams *streams, VhEngine *engine, int n_wanted, void *constants)
+{
+    VhDevice *device = &streams->device;
+    for (int i = 0; i < engine->n_steps; i++)
+        vh_device_module(device, engine->steps[i].module);
+    /* Urgent, so that importing a frame does not queue behind other frames' kernels. */
+    streams->upload_stream = vh_stream_create(device, true);
+    if (engine->constants_size) {
+        streams->constants = vh_device_alloc(device, engine->constants_size);
+        VH_GPU(device, upload, streams->constants, constants, engine->constants_size,
+               streams->upload_stream);
+    }
+
+    for (int count = n_wanted; !device->status; count /= 2) {
+        engine->n_slots = count;
+        for (int i = 0; i < count; i++)
+            open_slot(device, &streams->at[i], &engine->slots[i]);
+        if (vh_streams_add_buffers(streams, engine, count + engine->history) != -ENOMEM ||
+            count == 1)
+            break;
+        device->status = 0;
+        close_slots(streams, engine);
+    }
+    return device->status;
+}
+
+static void queue_work(VhDevice *device, const VhSlotStream *own, const VhSlot *slot)
+{
+    const size_t size = slot->engine->results_size;
+    VH_GPU(device, fill, own->results, 0, size, own->stream);
+    vh_device_launch_all(device, own->stream, &own->launches);
+    VH_GPU(device, download, slot->results, own->results, size, own->stream);
+}
+
+/* One stream: frames already overlap one another, and a forked graph measures no faster. */
+static VhGraphExec capture_work(VhDevice *device, const VhSlotStream *own, const VhSlot *slot)
+{
+    if (VH_GPU(device, capture_begin, own->stream, VH_GPU_CAPTURE_THREAD_LOCAL))
+        return NULL;
+    queue_work(device, own, slot);
+    VhGraph graph = NULL;
+    VhGraphExec exec = NULL;
+    VH_GPU_ALWAYS(device, capture_end, own->stream, &graph);
+    VH_GPU(device, graph_instantiate, &exec, graph, 0);
+    if (graph)
+        VH_GPU_ALWAYS(device, graph_destroy, graph);
+    return exec;
+}
+
+/* The graph of the slot's work, or NULL if it is to be launched one call at a time. */
+static VhGraphExec find_graph(VhDevice *device, VhSlotStream *own, const VhSlot *slot)
+{
+    VhGraphKey key = {.all = slot->all};
+    memcpy((void *)key.buffers, (const void *)slot->buffers, sizeof key.buffers);
+    int i = 0;
+    while (i < own->n_graphs && memcmp(&own->graphs[i].key, &key, sizeof key) != 0)
+        i++;
+    if (i == VH_GRAPHS_A_SLOT)
+        return NULL;
+    if (i == own->n_graphs)
+        own->graphs[own->n_graphs++].key = key;
+    if (!own->graphs[i].exec && own->graphs[i].n_uses++ == USES_BEFORE_CAPTURE)
+        own->graphs[i].exec = capture_work(device, own, slot);
+    return own->graphs[i].exec;
+}
+
+int vh_streams_enqueue(VhStreams *streams, const VhSlot *slot)
+{
+    VhDevice *device = &streams->device;
+    VhSlotStream *own = &streams->at[slot->index];
+    vh_upload(device, streams->upload_stream, &own->port, &slot->engine->layout, slot->transfers,
+              own->stream);
+    VhGraphExec graph = device->api.use_graphs ? find_graph(device, own, slot) : NULL;
+    if (graph)
+        VH_GPU(device, graph_launch, graph, own->stream);
+    else
+        queue_work(device, own, slot);
+    return VH_GPU(device, event_record, own->finished, own->stream);
+}
+
+int vh_streams_poll(VhStreams *streams, const VhSlot *slot)
+{
+    const int result = streams->device.api.event_query(streams->at[slot->index].finished);
+    if (result == VH_GPU_SUCCESS || result == VH_GPU_NOT_READY)
+        return result == VH_GPU_SUCCESS;
+    return vh_device_check(&streams->device, result, offsetof(VhGpuApi, event_query));
+}
+
+void vh_streams_close(VhStreams *streams, VhEngine *engine)
+{
+    close_slots(streams, engine);
+    vh_device_free(&streams->device, streams->constants);
+    vh_stream_destroy(&streams->device, streams->upload_stream);
+}

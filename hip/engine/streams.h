@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * What a GPU engine holds on its device. Each slot has a stream with its own scratch, so
+ * that the serial end of one frame overlaps the wide start of the next. Only the device's thread
+ * calls these functions, and each returns the device's status.
+ */
+#ifndef VH_ENGINE_STREAMS_H
+#define VH_ENGINE_STREAMS_H
+
+#include "engine/backend.h"
+#include "gpu/upload.h"
+
+enum { VH_GRAPHS_A_SLOT = 16 };
+
+/* A frame's launches depend only on its slot and on these. */
+typedef struct VhGraphKey {
+    const VhBuffer *buffers[2][1 + VH_MAX_HISTORY];
+    uintptr_t all;
+} VhGraphKey;
+
+typedef struct VhSlotStream {
+    VhStream stream;
+    VhEvent finished;
+    VhUploadPort port;
+    uint8_t *results;
+    VhLaunchList launches; /* written by the caller while it has the slot */
+
+    int n_graphs;
+    struct {
+        VhGraphKey key;
+        int n_uses;
+        VhGraphExec exec;
+    } graphs[VH_GRAPHS_A_SLOT];
+} VhSlotStream;
+
+typedef struct VhStreams {
+    VhDevice device;
+    VhStream upload_stream;
+    uint8_t *constants;
+    VhSlotStream at[VH_MAX_SLOTS];
+} VhStreams;
+
+/* Sets engine->n_slots: to n_wanted, or fewer if memory is short. `constants` is on the host. */
+int vh_streams_open(VhStreams *streams, VhEngine *engine, int n_wanted, void *constants);
+int vh_streams_add_buffers(VhStreams *streams, VhEngine *engine, int count);
+
+/* Queues the slot's upload, its launches and the download of its results. */
+int vh_streams_enqueue(VhStreams *streams, const VhSlot *slot);
+
+/* 1 if the slot's results are on the host, 0 if not yet. Works after another slot's failure. */
+int vh_streams_poll(VhStreams *streams, const VhSlot *slot);
+
+/* Waits for all queued work first. */
+void vh_streams_close(VhStreams *streams, VhEngine *engine);
+
+#endif

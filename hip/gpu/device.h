@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * One GPU, used by the one thread that opened it. The first failure sticks: later VH_GPU calls do
+ * nothing, so a sequence needs only one check, at its end.
+ */
+#ifndef VH_GPU_DEVICE_H
+#define VH_GPU_DEVICE_H
+
+#include "base/message.h"
+#include "compute/executor.h"
+#include "gpu/gpu_api.h"
+
+enum { VH_MAX_MODULES = 32, VH_MAX_KERNELS = 256 };
+
+typedef struct VhDevice {
+    VhGpuApi api;
+    bool runtime_found, owns_context;
+    int version, n_devices, handle;
+    char name[256], arch[64];
+
+    int status; /* 0, -ENOMEM when memory ran out, or another negative errno */
+    char error[512];
+
+    int n_modules, n_kernels;
+    struct {
+        const char *name;
+        VhModule handle;
+    } modules[VH_MAX_MODULES];
+    struct {
+        const char *module, *name;
+        VhFunction handle;
+    } kernels[VH_MAX_KERNELS];
+} VhDevice;
+
+/* Both yield device->status. VH_GPU_ALWAYS also runs after a failure: it is for cleaning up. */
+#define VH_GPU_ALWAYS(device, call, ...)                                                           \
+    vh_device_check(device, (device)->api.call(__VA_ARGS__), offsetof(VhGpuApi, call))
+#define VH_GPU(device, call, ...)                                                                  \
+    ((void)((device)->status || VH_GPU_ALWAYS(device, call, __VA_ARGS__)), vh_device_status(device))
+int vh_device_check(VhDevice *device, int result, size_t call);
+int vh_device_fail(VhDevice *device, int status, const char *format, ...) VH_PRINTF(3, 4);
+
+static inline int vh_device_status(const VhDevice *device)
+{
+    return device->status;
+}
+
+/* Starts the runtime and counts its devices. vh_device_open begins with this. */
+int vh_device_start_runtime(VhDevice *device, VmafHipBackend backend);
+
+/* With a cuda_context, its device is used and `index` is not. Close it even after a failure. */
+int vh_device_open(VhDevice *device, VmafHipBackend backend, int index, void *cuda_context);
+void vh_device_close(VhDevice *device);
+
+/* These give NULL after a failure, and the freeing ones take NULL. */
+VhModule vh_device_module(VhDevice *device, const char *name);
+void *vh_device_alloc(VhDevice *device, size_t size);
+void vh_device_free(VhDevice *device, void *memory);
+void *vh_pinned_alloc(VhDevice *device, size_t size);
+void vh_pinned_free(VhDevice *device, void *memory);
+VhStream vh_stream_create(VhDevice *device, bool urgent);
+void vh_stream_drain(VhDevice *device, VhStream stream);
+void vh_stream_destroy(VhDevice *device, VhStream stream);
+VhEvent vh_event_create(VhDevice *device);
+void vh_event_destroy(VhDevice *device, VhEvent event);
+
+/* Makes later work on `follower` wait for what is now queued on `leader`. */
+int vh_stream_follow(VhDevice *device, VhStream follower, VhStream leader, VhEvent event);
+
+int vh_device_launch(VhDevice *device, VhStream stream, const char *module, const char *kernel,
+                     VhDim grid, VhDim block, const void *args);
+int vh_device_launch_all(VhDevice *device, VhStream stream, const VhLaunchList *launches);
+
+#endif

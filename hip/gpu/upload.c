@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gpu/upload.h"
+
+int vh_upload_port_open(VhDevice *device, VhUploadPort *port, const VhLayout *layout)
+{
+    for (int side = 0; side < 2; side++)
+        port->pinned[side] = vh_pinned_alloc(device, layout->size);
+    port->produced = vh_event_create(device);
+    port->uploaded = vh_event_create(device);
+    return device->status;
+}
+
+void vh_upload_port_close(VhDevice *device, VhUploadPort *port)
+{
+    for (int side = 0; side < 2; side++)
+        vh_pinned_free(device, port->pinned[side]);
+    vh_event_destroy(device, port->produced);
+    vh_event_destroy(device, port->uploaded);
+    *port = (VhUploadPort){0};
+}
+
+static void send_staged(VhDevice *device, VhStream stream, const VhLayout *layout,
+                        const VhTransfer *transfer, uint8_t *pinned)
+{
+    const size_t first = layout->offset[transfer->planes & 1 ? 0 : 1];
+    const size_t end = layout->offset[transfer->planes > 1 ? 3 : 1];
+    VH_GPU(device, upload, (uint8_t *)transfer->to + first, pinned + first, end - first, stream);
+}
+
+static void import_frame(VhDevice *device, VhStream stream, const VhLayout *layout,
+                         const VhTransfer *transfer)
+{
+    const VhDim block = {VH_IMPORT_THREADS_X, VH_IMPORT_THREADS_Y, 1};
+    for (int p = 0; p < 3; p++) {
+        if (!(transfer->planes >> p & 1))
+            continue;
+        const VhConversion plane = vh_conversion(transfer, layout, p);
+        const VhDim grid = {VH_DIV_UP(plane.columns, VH_IMPORT_THREADS_X * VH_IMPORT_SAMPLES),
+                            VH_DIV_UP(plane.rows, VH_IMPORT_THREADS_Y), 1};
+        vh_device_launch(device, stream, "import", "import_plane", grid, block, &plane);
+    }
+}
+
+int vh_upload(VhDevice *device, VhStream stream, const VhUploadPort *port, const VhLayout *layout,
+              const VhTransfer transfers[2], VhStream consumer)
+{
+    for (int side = 0; side < 2; side++) {
+        const VhTransfer *transfer = &transfers[side];
+        if (transfer->planes && transfer->frame.on_device) {
+            vh_stream_follow(device, stream, transfer->frame.cuda_stream, port->produced);
+            import_frame(device, stream, layout, transfer);
+        } else if (transfer->planes) {
+            send_staged(device, stream, layout, transfer, port->pinned[side]);
+        }
+    }
+    return vh_stream_follow(device, consumer, stream, port->uploaded);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The upload helper: the only way for a picture to reach the device. Host frames are first copied
+ * (vh_stage) to a port's pinned memory, so the device never reads a caller's host frame.
+ */
+#ifndef VH_GPU_UPLOAD_H
+#define VH_GPU_UPLOAD_H
+
+#include "gpu/device.h"
+#include "picture/stage.h"
+
+/* What one pair in flight needs. It is free again when the work that followed the upload is done.
+ */
+typedef struct VhUploadPort {
+    void *pinned[2];
+    VhEvent produced, uploaded;
+} VhUploadPort;
+
+int vh_upload_port_open(VhDevice *device, VhUploadPort *port, const VhLayout *layout);
+void vh_upload_port_close(VhDevice *device, VhUploadPort *port);
+
+/*
+ * Queues both transfers on `stream`, whose `to` is device memory, and makes `consumer` wait for
+ * them and for all earlier uploads. Frames that are on_device are read until `stream` is drained.
+ */
+int vh_upload(VhDevice *device, VhStream stream, const VhUploadPort *port, const VhLayout *layout,
+              const VhTransfer transfers[2], VhStream consumer);
+
+#endif

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* As in libvmaf, every field ends with a comma, the last one too. */
+#include <inttypes.h>
+
+#include "log/writer.h"
+
+static void add_head(VhText *out, const VhLog *log)
+{
+    vh_text_add(out, "Frame,");
+    for (int k = 0; k < log->n_keys; k++) {
+        vh_add_csv_field(out, log->keys[k]);
+        vh_text_add(out, ",");
+    }
+    vh_text_add(out, "\n");
+}
+
+static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
+{
+    vh_text_printf(out, "%" PRId64 ",", frame->number);
+    for (int k = 0; k < log->n_keys; k++) {
+        vh_add_score(out, log, frame->scores[k]);
+        vh_text_add(out, ",");
+    }
+    vh_text_add(out, "\n");
+}
+
+const VhWriter vh_csv_writer = {.head = add_head, .frame = add_frame};

@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The formats json, chunk, and jsonl. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "log/writer.h"
+
+/* A chunk must give back the very score, so it spells infinities and NaN as strings. */
+static void add_score(VhText *out, const VhLog *log, double score)
+{
+    char text[VH_NUMBER_SIZE];
+    if (isfinite(score))
+        vh_add_score(out, log, score);
+    else if (log->format == VH_LOG_CHUNK)
+        vh_add_json_string(out, vh_format_score(text, score, true));
+    else
+        vh_text_add(out, "null");
+}
+
+static void add_short(VhText *out, double value)
+{
+    char text[VH_NUMBER_SIZE];
+    vh_text_add(out, isfinite(value) ? vh_format_short(text, value) : "null");
+}
+
+static void begin_member(VhText *out, bool first, int indent, const char *name)
+{
+    vh_text_printf(out, "%s\n%*s", first ? "" : ",", indent, "");
+    vh_add_json_string(out, name);
+    vh_text_add(out, ": ");
+}
+
+static void add_head(VhText *out, const VhLog *log)
+{
+    char fps[VH_NUMBER_SIZE];
+    vh_text_add(out, "{\n  \"version\": \"" VMAFHIP_VERSION "\"");
+    begin_member(out, false, 2, "fps");
+    vh_text_add(out, isfinite(log->fps) ? vh_format_fixed(fps, log->fps, 2) : "null");
+    begin_member(out, false, 2, "backend");
+    vh_add_json_string(out, log->backend);
+    begin_member(out, false, 2, "device");
+    vh_add_json_string(out, log->device);
+    for (int i = 0; i < log->notes.count; i++) {
+        begin_member(out, false, 2, log->notes.items[i].name);
+        add_short(out, log->notes.items[i].value);
+    }
+    if (log->format == VH_LOG_CHUNK) {
+        begin_member(out, false, 2, "chunk");
+        vh_text_add(out, log->chunk);
+    }
+    vh_text_add(out, ",\n  \"frames\": [");
+}
+
+static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
+{
+    vh_text_printf(out, "%s\n    {\n      \"frameNum\": %" PRId64 ",\n      \"pts_time\": ",
+                   frame->first ? "" : ",", frame->number);
+    add_short(out, frame->time);
+    vh_text_add(out, ",\n      \"metrics\": {");
+    const char *key = NULL;
+    for (int k = 0; (key = vh_text_next_item(frame->keys, key)); k++) {
+        vh_text_add(out, k ? ",\n        " : "\n        ");
+        vh_text_add(out, key);
+        vh_text_add(out, ": ");
+        add_score(out, log, frame->scores[k]);
+    }
+    vh_text_add(out, "\n      }\n    }");
+}
+
+static void add_pooled(VhText *out, const VhLog *log)
+{
+    vh_text_add(out, ",\n  \"pooled_metrics\": {");
+    for (int k = 0; k < log->n_keys; k++) {
+        begin_member(out, k == 0, 4, log->keys[k]);
+        vh_text_add(out, "{");
+        for (int p = 0; p < log->n_poolings; p++) {
+            begin_member(out, p == 0, 6, log->pooling_names[p]);
+            add_score(out, log, log->pooled[k * log->n_poolings + p]);
+        }
+        vh_text_add(out, "\n    }");
+    }
+    vh_text_add(out, "\n  }");
+}
+
+static void add_errors(VhText *out, const VhLog *log)
+{
+    const char *separator = "[";
+    for (const char *error = NULL; (error = vh_text_next_item(log->errors, error));) {
+        vh_text_add(out, separator);
+        vh_add_json_string(out, error);
+        separator = ", ";
+    }
+    vh_text_add(out, "]");
+}
+
+static void add_tail(VhText *out, const VhLog *log)
+{
+    vh_text_add(out, "\n  ]");
+    add_pooled(out, log);
+    vh_text_add(out, ",\n  \"aggregate_metrics\": {");
+    for (int i = 0; i < log->aggregates.count; i++) {
+        begin_member(out, i == 0, 4, log->aggregates.items[i].name);
+        add_score(out, log, log->aggregates.items[i].value);
+    }
+    vh_text_add(out, "\n  }");
+    if (log->errors->length) {
+        begin_member(out, false, 2, "errors");
+        add_errors(out, log);
+    }
+    vh_text_add(out, "\n}\n");
+}
+
+void vh_jsonl_line(VhText *line, const VhText *entry, VhNamedValues notes)
+{
+    vh_text_append(line, entry->data, entry->length - strlen("}"));
+    for (int i = 0; i < notes.count; i++) {
+        vh_text_add(line, ",");
+        vh_add_json_string(line, notes.items[i].name);
+        vh_text_add(line, ":");
+        add_short(line, notes.items[i].value);
+    }
+    vh_text_add(line, "}\n");
+}
+
+static void add_error_line(VhText *out, const VhLog *log)
+{
+    if (!log->errors->length)
+        return;
+    vh_text_add(out, "{\"errors\":");
+    add_errors(out, log);
+    vh_text_add(out, "}\n");
+}
+
+const VhWriter vh_json_writer = {vh_add_json_string, add_head, add_frame, add_tail};
+const VhWriter vh_jsonl_writer = {.tail = add_error_line};

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The log writers. */
+#ifndef VH_LOG_LOG_H
+#define VH_LOG_LOG_H
+
+#include "base/file.h"
+
+typedef enum VhLogFormat {
+    VH_LOG_XML,
+    VH_LOG_JSON,
+    VH_LOG_CSV,
+    VH_LOG_SUB,
+    VH_LOG_JSONL,
+    VH_LOG_CHUNK,
+    VH_LOG_FORMATS,
+} VhLogFormat;
+
+extern const char *const vh_log_format_names[VH_LOG_FORMATS];
+
+typedef struct VhNamedValue {
+    char *name;
+    double value;
+} VhNamedValue;
+
+typedef struct VhNamedValues {
+    VhNamedValue *items;
+    int count;
+} VhNamedValues;
+
+/* All that a log can hold. It owns nothing. */
+typedef struct VhLog {
+    VhLogFormat format;
+    bool max_precision;
+    int width, height;
+    double fps;
+    const char *backend, *device;
+
+    int n_keys;
+    const char *const *keys;
+    int64_t n_frames, first_frame, frame_step;
+    const double *rows; /* for each frame: its time, then a score for each key */
+
+    int n_poolings;
+    const char *const *pooling_names;
+    const double *pooled; /* for each key, a score for each pooling */
+
+    VhNamedValues aggregates, notes;
+    const VhText *errors; /* items */
+    const char *chunk;    /* VH_LOG_CHUNK: the JSON value of the member "chunk" */
+} VhLog;
+
+/* False for the names that the logs themselves have at their top level. */
+bool vh_can_name_note(const char *name);
+
+/* A frame's JSON entry as a line. The notes so far go along, since there is no head to hold them.
+ */
+void vh_jsonl_line(VhText *line, const VhText *entry, VhNamedValues notes);
+
+/* Writes and closes the file. For jsonl, whose frames are there already, it adds only errors. */
+int vh_log_write(const VhLog *log, VhOutputFile *file);
+
+#endif

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The scores of a run: a row for each scored frame, a column for each key. */
+#ifndef VH_LOG_TABLE_H
+#define VH_LOG_TABLE_H
+
+#include "log/log.h"
+
+typedef struct VhColumn {
+    int line; /* the column that heads the closing line with this one in it, or -1 */
+    bool is_model;
+    double min, max, sum, inverse_sum;
+    int64_t n_nans;
+} VhColumn;
+
+/* Starts as zeros. All columns come before the first row. */
+typedef struct VhTable {
+    int n_columns;
+    char **keys;
+    VhColumn *columns;
+    int64_t first_frame, frame_step;
+    int64_t n_rows, capacity;
+    double *rows; /* for each: the frame's time, then its scores */
+} VhTable;
+
+int vh_table_add_column(VhTable *table, const char *key);
+/* The column, or -1. */
+int vh_table_find(const VhTable *table, const char *key);
+
+/* Room for the next row, which counts only once it is filled and committed. NULL if short. */
+double *vh_table_next_row(VhTable *table);
+void vh_table_commit_row(VhTable *table);
+
+static inline const double *vh_table_row(const VhTable *table, int64_t row)
+{
+    return table->rows + row * (1 + table->n_columns);
+}
+
+static inline int64_t vh_table_frame(const VhTable *table, int64_t row)
+{
+    return table->first_frame + row * table->frame_step;
+}
+
+/* Finds up to `count` rows with the lowest (or highest) scores, the worst first. NaN is worst. */
+int vh_table_worst(const VhTable *table, int column, bool highest, int count, int64_t *rows);
+
+void vh_table_free(VhTable *table);
+
+int vh_values_set(VhNamedValues *values, const char *name, double value);
+/* NULL if there is none. */
+const VhNamedValue *vh_values_find(const VhNamedValues *values, const char *name);
+void vh_values_free(VhNamedValues *values);
+
+#endif

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <inttypes.h>
+
+#include "log/writer.h"
+
+static void add_value(VhText *out, const VhLog *log, double score)
+{
+    vh_text_add(out, "=\"");
+    vh_add_score(out, log, score);
+    vh_text_add(out, "\" ");
+}
+
+static void add_head(VhText *out, const VhLog *log)
+{
+    char number[VH_NUMBER_SIZE];
+    vh_text_add(out, "<VMAF version=\"" VMAFHIP_VERSION "\">\n");
+    vh_text_printf(out, "  <params qualityWidth=\"%d\" qualityHeight=\"%d\" />\n", log->width,
+                   log->height);
+    vh_text_printf(out, "  <fyi fps=\"%.2f\" ", log->fps);
+    for (int i = 0; i < log->notes.count; i++) {
+        vh_add_xml_name(out, log->notes.items[i].name);
+        vh_text_printf(out, "=\"%s\" ", vh_format_short(number, log->notes.items[i].value));
+    }
+    vh_text_add(out, "/>\n  <frames>\n");
+}
+
+static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
+{
+    vh_text_printf(out, "    <frame frameNum=\"%" PRId64 "\" ", frame->number);
+    const char *key = NULL;
+    for (int k = 0; (key = vh_text_next_item(frame->keys, key)); k++) {
+        vh_text_add(out, key);
+        add_value(out, log, frame->scores[k]);
+    }
+    vh_text_add(out, "/>\n");
+}
+
+static void add_pooled(VhText *out, const VhLog *log)
+{
+    vh_text_add(out, "  <pooled_metrics>\n");
+    for (int k = 0; k < log->n_keys; k++) {
+        vh_text_add(out, "    <metric name=\"");
+        vh_add_xml_text(out, log->keys[k]);
+        vh_text_add(out, "\" ");
+        for (int p = 0; p < log->n_poolings; p++) {
+            vh_add_xml_name(out, log->pooling_names[p]);
+            add_value(out, log, log->pooled[k * log->n_poolings + p]);
+        }
+        vh_text_add(out, "/>\n");
+    }
+    vh_text_add(out, "  </pooled_metrics>\n");
+}
+
+static void add_tail(VhText *out, const VhLog *log)
+{
+    vh_text_add(out, "  </frames>\n");
+    add_pooled(out, log);
+    vh_text_add(out, "  <aggregate_metrics ");
+    for (int i = 0; i < log->aggregates.count; i++) {
+        vh_add_xml_name(out, log->aggregates.items[i].name);
+        add_value(out, log, log->aggregates.items[i].value);
+    }
+    vh_text_add(out, "/>\n");
+    for (const char *error = NULL; (error = vh_text_next_item(log->errors, error));) {
+        vh_text_add(out, "  <error>");
+        vh_add_xml_text(out, error);
+        vh_text_add(out, "</error>\n");
+    }
+    vh_text_add(out, "</VMAF>\n");
+}
+
+const VhWriter vh_xml_writer = {vh_add_xml_name, add_head, add_frame, add_tail};

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "picture/layout.h"
+
+VhGeometry vh_geometry(int width, int height, int depth, VmafHipChroma chroma)
+{
+    VhGeometry geometry = {
+        .depth = depth,
+        .chroma = chroma,
+        .n_planes = chroma == VMAFHIP_CHROMA_NONE ? 1 : 3,
+        .chroma_shift_x = chroma == VMAFHIP_CHROMA_420 || chroma == VMAFHIP_CHROMA_422,
+        .chroma_shift_y = chroma == VMAFHIP_CHROMA_420,
+        .width = {width},
+        .height = {height},
+    };
+    for (int p = 1; p < geometry.n_planes; p++) {
+        geometry.width[p] = VH_MAX(width >> geometry.chroma_shift_x, 1);
+        geometry.height[p] = VH_MAX(height >> geometry.chroma_shift_y, 1);
+    }
+    return geometry;
+}
+
+VhLayout vh_layout(const VhGeometry *geometry, unsigned planes)
+{
+    VhLayout layout = {.geometry = *geometry, .offset = {(size_t)2 * VH_ROW_ALIGN}};
+    const size_t sample_size = geometry->depth > 8 ? 2 : 1;
+    for (int p = 0; p < 3; p++) {
+        if (p < geometry->n_planes && planes >> p & 1) {
+            layout.columns[p] =
+                VH_DIV_UP(geometry->width[0], p ? 1 << geometry->chroma_shift_x : 1);
+            layout.rows[p] = VH_DIV_UP(geometry->height[0], p ? 1 << geometry->chroma_shift_y : 1);
+        }
+        layout.pitch[p] = VH_ALIGN_UP(layout.columns[p] * sample_size, VH_ROW_ALIGN);
+        layout.offset[p + 1] = layout.offset[p] + layout.pitch[p] * layout.rows[p];
+    }
+    layout.size = layout.offset[3] + VH_ROW_ALIGN;
+    return layout;
+}
+
+VhPicture vh_layout_picture(const VhLayout *layout, const void *memory, unsigned planes)
+{
+    const VhGeometry *geometry = &layout->geometry;
+    VhPicture picture = {0};
+    for (int p = 0; p < geometry->n_planes; p++) {
+        picture.plane[p] = (VhPlane){
+            .data = planes >> p & 1 ? (const uint8_t *)memory + layout->offset[p] : NULL,
+            .width = geometry->width[p],
+            .height = geometry->height[p],
+            .stride = (int)(layout->pitch[p] / (geometry->depth > 8 ? 2 : 1)),
+        };
+    }
+    return picture;
+}

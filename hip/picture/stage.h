@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The threaded copy of callers' frames into our layout. */
+#ifndef VH_PICTURE_STAGE_H
+#define VH_PICTURE_STAGE_H
+
+#include "compute/cpu.h"
+#include "compute/workers.h"
+#include "picture/convert.h"
+#include "picture/layout.h"
+
+/* One frame on its way to a buffer in our layout. */
+typedef struct VhTransfer {
+    VmafHipFormat format;
+    VmafHipFrame frame;
+    unsigned planes; /* 0: nothing to do */
+    void *to;
+} VhTransfer;
+
+VhConversion vh_conversion(const VhTransfer *transfer, const VhLayout *layout, int plane);
+
+/*
+ * Copies those of the two frames that are in host memory. `streaming` keeps them out of the cache.
+ * Returns whether any sample was beyond its depth, and so was clamped.
+ */
+bool vh_stage(VhWorkers *workers, VhCpuLevel level, const VhLayout *layout,
+              const VhTransfer transfers[2], bool streaming);
+
+/* How many workers to start if they mainly copy. n_threads: as the user gave it, or 0. */
+int vh_stage_workers(int n_threads);
+
+typedef bool VhStageRows(const VhConversion *conversion, int first, int end, bool streaming);
+VH_CPU_DECLARE(VhStageRows, vh_stage_rows);
+
+#endif

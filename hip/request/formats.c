@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Fits the request to the inputs' formats, and leaves out the defaults that cannot take them. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/first_error.h"
+#include "request/request.h"
+
+static const char *const chroma_names[] = {"4:2:0", "4:2:2", "4:4:4", "gray"};
+
+static int check_format(const VmafHipFormat *format, const char *role,
+                        const VmafHipMessages *messages)
+{
+    if (format->width < 1 || format->height < 1 || format->width > VMAFHIP_MAX_SIDE ||
+        format->height > VMAFHIP_MAX_SIDE)
+        return vh_fail(messages, -EINVAL, "the %s video is %dx%d; a side must be 1 to %d pixels",
+                       role, format->width, format->height, VMAFHIP_MAX_SIDE);
+    if (format->depth < 8 || format->depth > 16)
+        return vh_fail(messages, -EINVAL, "the %s video has %d bits; it must have 8 to 16", role,
+                       format->depth);
+    const int spare_bits = format->depth > 8 ? 16 - format->depth : 0;
+    if (format->shift < 0 || format->shift > spare_bits ||
+        (unsigned)format->chroma > VMAFHIP_CHROMA_NONE ||
+        (unsigned)format->packing > VMAFHIP_INTERLEAVED_VU)
+        return vh_fail(messages, -EINVAL, "the %s video has an invalid shift, chroma or packing",
+                       role);
+    return 0;
+}
+
+static int choose_geometry(VhRequest *request, const VmafHipFormat *distorted,
+                           const VmafHipFormat *reference)
+{
+    if (check_format(distorted, "distorted", &request->messages) < 0 ||
+        check_format(reference, "reference", &request->messages) < 0)
+        return -EINVAL;
+    if (distorted->width != reference->width || distorted->height != reference->height)
+        return vh_fail(&request->messages, -EINVAL,
+                       "the distorted video is %dx%d, but the reference is %dx%d", distorted->width,
+                       distorted->height, reference->width, reference->height);
+    /* Against gray, a metric must not quietly skip the chroma that the other input has. */
+    const VmafHipChroma chroma =
+        reference->chroma == VMAFHIP_CHROMA_NONE ? distorted->chroma : reference->chroma;
+    const int depth = distorted->depth > reference->depth ? distorted->depth : reference->depth;
+    request->geometry = vh_geometry(reference->width, reference->height, depth, chroma);
+    return 0;
+}
+
+static const VhRequestedModel *model_reading(const VhRequest *request, const VhFeature *feature)
+{
+    for (const VhRequestedModel *requested = request->models; requested;
+         requested = requested->next)
+        for (int i = 0; i < requested->model->n_inputs; i++)
+            if (requested->features[i] == feature)
+                return requested;
+    return NULL;
+}
+
+static int set_up(VhRequest *request, VhFeature *feature)
+{
+    VhFirstError first_error;
+    vh_first_error_watch(&first_error, &request->messages, true);
+    const int status =
+        vh_instance_setup(feature->instance, &request->geometry, &first_error.messages);
+    const char *cause = vh_first_error_text(&first_error);
+    if (status == -ENOTSUP && !feature->required) {
+        feature->left_out = strdup(cause);
+        return feature->left_out ? 0 : vh_out_of_memory(&request->messages);
+    }
+    const VhRequestedModel *reader = model_reading(request, feature);
+    if (status == -ENOTSUP && reader)
+        return vh_fail(&request->messages, status, "model '%s' cannot score this video: %s",
+                       reader->source, cause);
+    return status < 0 ? vh_fail(&request->messages, status, "%s", cause) : 0;
+}
+
+static void drop_what_cannot_run(VhRequest *request)
+{
+    for (VhRequestedModel **link = &request->models; *link;) {
+        const char *cause = NULL;
+        for (int i = 0; i < (*link)->model->n_inputs && !cause; i++)
+            cause = (*link)->features[i]->left_out;
+        if (cause) {
+            vh_request_warn(request, "VMAF is left out: %s", cause);
+            vh_request_drop_model(link);
+        } else {
+            link = &(*link)->next;
+        }
+    }
+    for (VhFeature **link = &request->features; *link;) {
+        const VhFeature *feature = *link;
+        if (feature->listed && feature->left_out)
+            vh_request_warn(request, "%s is left out: %s", feature->instance->metric->name,
+                            feature->left_out);
+        if (feature->left_out || !(feature->listed || model_reading(request, feature)))
+            vh_request_drop_feature(link);
+        else
+            link = &(*link)->next;
+    }
+}
+
+static int check_chroma(const VhRequest *request, const VmafHipInputs *inputs)
+{
+    if (inputs->distorted.chroma == inputs->reference.chroma)
+        return 0;
+    for (const VhFeature *feature = request->features; feature; feature = feature->next) {
+        const VhNeeds *needs = &feature->instance->needs;
+        if ((needs->reference_planes | needs->distorted_planes) & VH_CHROMA)
+            return vh_fail(&request->messages, -EDOM,
+                           "%s reads chroma, but the distorted video is %s and the reference is %s",
+                           feature->instance->metric->name, chroma_names[inputs->distorted.chroma],
+                           chroma_names[inputs->reference.chroma]);
+    }
+    return 0;
+}
+
+/* A file does not say what it was trained on, but Netflix's names do. */
+static void check_training(VhRequest *request, const VhRequestedModel *requested, bool hdr)
+{
+    const char *slash = strrchr(requested->source, '/');
+    const char *name = slash ? slash + 1 : requested->source;
+    if (hdr && !strcasestr(name, "hdr"))
+        vh_request_warn(request, "the video is HDR (PQ or HLG), but model '%s' was trained on SDR",
+                        name);
+    /* A preset prescribes its model for every size. */
+    if (requested->from_preset || strncmp(name, "vmaf_", strlen("vmaf_")) != 0)
+        return;
+    const int trained = strstr(name, "_4k") || strstr(name, "_2160") ? 2160 : 1080;
+    const double width = request->geometry.width[0];
+    const double height = request->geometry.height[0];
+    /* The lines of the 16:9 screen that it fills, so that letterbox and portrait count fairly. */
+    const double lines = fmax(fmin(width, height), fmax(width, height) * 9 / 16);
+    if (lines >= 2 * trained || 2 * lines <= trained)
+        vh_request_warn(
+            request,
+            "model '%s' was trained for %dp, but the video is %.0fx%.0f: scale both inputs "
+            "to %dp, or choose a model for this size",
+            name, trained, width, height, trained);
+}
+
+static int add_guard(VhRequest *request)
+{
+    const int status = vh_request_add_feature(request, vh_metric_named("thumbnail"), NULL, false,
+                                              &request->thumbnails);
+    if (status < 0)
+        return status;
+    request->thumbnails->required = true;
+    return set_up(request, request->thumbnails);
+}
+
+static int list_instances(VhRequest *request)
+{
+    for (VhFeature *feature = request->features; feature; feature = feature->next)
+        feature->index = request->n_instances++;
+    request->instances = (VhInstance **)calloc(request->n_instances, sizeof(VhInstance *));
+    if (!request->instances)
+        return vh_out_of_memory(&request->messages);
+    for (const VhFeature *feature = request->features; feature; feature = feature->next) {
+        const VhNeeds *needs = &feature->instance->needs;
+        request->instances[feature->index] = feature->instance;
+        if (feature == request->thumbnails)
+            continue;
+        const int history = VH_MAX(needs->reference_history, needs->distorted_history);
+        request->look_back = VH_MAX(request->look_back, needs->look_back);
+        request->look_ahead = VH_MAX(request->look_ahead, needs->look_ahead);
+        request->margin_before = VH_MAX(request->margin_before, needs->look_back + history);
+    }
+    return 0;
+}
+
+static int refuse_empty_request(const VhRequest *request)
+{
+    VhText causes = {0};
+    for (const char *cause = NULL; (cause = vh_text_next_item(&request->warnings, cause));)
+        vh_text_printf(&causes, "; %s", cause);
+    vh_message(&request->messages, VMAFHIP_ERROR, "nothing to score%s", vh_text_string(&causes));
+    vh_text_free(&causes);
+    return -ENOTSUP;
+}
+
+int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs, bool guard)
+{
+    int status = choose_geometry(request, &inputs->distorted, &inputs->reference);
+    for (VhFeature *feature = request->features; feature && status == 0; feature = feature->next)
+        status = set_up(request, feature);
+    if (status < 0)
+        return status;
+    drop_what_cannot_run(request);
+    if (!request->features)
+        return refuse_empty_request(request);
+    for (const VhRequestedModel *requested = request->models; requested;
+         requested = requested->next)
+        check_training(request, requested, inputs->hdr);
+    status = check_chroma(request, inputs);
+    if (status == 0 && guard)
+        status = add_guard(request);
+    return status < 0 ? status : list_instances(request);
+}

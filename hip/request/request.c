@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The request's bookkeeping, and its part in each frame. */
+#include "request/request.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int vh_request_mistake(VhRequest *request, const char *format, ...)
+{
+    char text[2048];
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    if (!request->lenient)
+        return vh_fail(&request->messages, -EINVAL, "%s", text);
+    vh_request_warn(request, "ignored, as libvmaf does: %s", text);
+    return 0;
+}
+
+void vh_request_predict(const VhRequest *request, int n_columns, double *scores)
+{
+    for (const VhRequestedModel *requested = request->models; requested;
+         requested = requested->next) {
+        double inputs[VH_MAX_MODEL_INPUTS];
+        for (int i = 0; i < requested->model->n_inputs; i++)
+            inputs[i] = request->values[requested->inputs[i]];
+        vh_model_predict(requested->model, inputs, request->values + requested->first_value);
+    }
+    for (int c = 0; c < n_columns; c++)
+        scores[c] = request->values[request->column_values[c]];
+}
+
+int vh_request_aggregate(const VhRequest *request, VhNamedValues *aggregates)
+{
+    for (const VhFeature *feature = request->features; feature; feature = feature->next) {
+        const VhInstance *instance = feature->instance;
+        double values[VH_MAX_AGGREGATES] = {0};
+        if (instance->needs.n_aggregates)
+            instance->metric->aggregate(instance->state, feature->totals, values);
+        for (int i = 0; i < instance->needs.n_aggregates; i++)
+            if (vh_values_set(aggregates, instance->needs.aggregates[i], values[i]) < 0)
+                return vh_out_of_memory(&request->messages);
+    }
+    return 0;
+}
+
+void vh_request_drop_feature(VhFeature **link)
+{
+    VhFeature *feature = *link;
+    *link = feature->next;
+    vh_instance_destroy(&feature->instance);
+    json_decref(feature->options);
+    free(feature->left_out);
+    free(feature);
+}
+
+void vh_request_drop_model(VhRequestedModel **link)
+{
+    VhRequestedModel *requested = *link;
+    *link = requested->next;
+    vh_model_free(&requested->model);
+    free(requested->name);
+    free(requested->source);
+    free(requested);
+}
+
+void vh_request_free(VhRequest *request)
+{
+    while (request->models)
+        vh_request_drop_model(&request->models);
+    while (request->features)
+        vh_request_drop_feature(&request->features);
+    vh_text_free(&request->warnings);
+    free((void *)request->instances);
+    free(request->values);
+    free(request->column_values);
+}

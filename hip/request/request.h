@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * What a run computes: its features, its models, and which of their values the log has.
+ *
+ *   request (the options) -> fit (the formats) -> lay out (the keys)
+ */
+#ifndef VH_REQUEST_REQUEST_H
+#define VH_REQUEST_REQUEST_H
+
+#include "log/table.h"
+#include "metrics/instance.h"
+#include "model/model.h"
+
+/* A metric with its options. */
+typedef struct VhFeature {
+    struct VhFeature *next;
+    VhInstance *instance;
+    json_t *options;
+    bool listed;     /* wanted for itself, not only by a model */
+    bool required;   /* not a mere default */
+    char *left_out;  /* why it cannot take the format, or NULL */
+    int index;       /* among the instances that run */
+    int first_value; /* of its outputs, among a frame's values */
+    uint64_t totals[VH_MAX_TOTALS];
+} VhFeature;
+
+typedef struct VhRequestedModel {
+    struct VhRequestedModel *next;
+    VhModel *model;
+    char *name;
+    char *source; /* its version or path */
+    bool required, from_preset;
+    VhFeature *features[VH_MAX_MODEL_INPUTS];
+    int inputs[VH_MAX_MODEL_INPUTS]; /* among a frame's values */
+    int first_value;
+} VhRequestedModel;
+
+/* Starts as zeros, and needs vh_request_free even after a failure. */
+typedef struct VhRequest {
+    VmafHipMessages messages;
+    bool lenient; /* warns where the libvmaf filter ignores a mistake */
+    /* Items. They wait for the start, because FFmpeg also creates filters that never run. */
+    VhText warnings;
+    VhFeature *features;
+    VhRequestedModel *models;
+    VhFeature *thumbnails; /* the guard's, which is the last feature; or NULL */
+
+    VhGeometry geometry;
+    int n_instances;
+    VhInstance **instances;
+    int look_back, look_ahead; /* records around a frame that its scores depend on */
+    int margin_before;         /* likewise, but pictures */
+    int n_values;
+    double *values;     /* one frame's: the features' outputs, then the models' */
+    int *column_values; /* the value that each column of the table shows */
+} VhRequest;
+
+int vh_request_parse(VhRequest *request, const VmafHipConfig *config);
+int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs, bool guard);
+int vh_request_lay_out(VhRequest *request, VhTable *table);
+
+/* Fills a row's scores from the values, of which the features' must be there already. */
+void vh_request_predict(const VhRequest *request, int n_columns, double *scores);
+
+/* From the features' totals. */
+int vh_request_aggregate(const VhRequest *request, VhNamedValues *aggregates);
+
+void vh_request_free(VhRequest *request);
+
+/* For the steps above. */
+
+/* Finds or adds the feature with these options, an object of strings or NULL. */
+int vh_request_add_feature(VhRequest *request, const VhMetric *metric, json_t *options, bool listed,
+                           VhFeature **feature);
+int vh_request_add_models(VhRequest *request, const char *text, bool required, bool from_preset);
+void vh_request_drop_feature(VhFeature **link);
+void vh_request_drop_model(VhRequestedModel **link);
+
+#define vh_request_warn(request, ...)                                                              \
+    (vh_text_printf(&(request)->warnings, __VA_ARGS__), vh_text_end_item(&(request)->warnings))
+
+/* An error that yields -EINVAL; in a lenient request, a warning that yields 0. */
+int vh_request_mistake(VhRequest *request, const char *format, ...) VH_PRINTF(2, 3);
+
+#endif

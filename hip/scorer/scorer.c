@@ -1,0 +1,394 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The public scorer: pairs go to the engine, and their records become rows of the table. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/first_error.h"
+#include "base/system.h"
+#include "chunk/chunk.h"
+#include "scorer/backlog.h"
+#include "scorer/misalignment.h"
+
+typedef enum Stage { CREATED, UNUSABLE, RUNNING, FLUSHED, FINISHED } Stage;
+
+struct VmafHip {
+    VhFirstError first_error; /* keeps the run's first error for the log */
+    Stage stage;
+    int failure; /* that stopped the run */
+    int verdict; /* of vmafhip_finish */
+
+    VhRequest request;
+    VhScoresheet sheet;
+    VhEngineConfig engine;
+    VhFeed *feed;
+    bool checks_alignment;
+    VhMisalignmentCheck *misalignment;
+
+    int64_t start_frame, end_frame;
+    VhBacklog backlog; /* ends at the next frame to be submitted */
+    int64_t next_taken, next_received;
+    bool input_ended;
+    double start_time;
+};
+
+static int misuse(const VmafHip *s, const char *function)
+{
+    return vh_fail(&s->first_error.user, -EINVAL, "%s is called out of turn", function);
+}
+
+static int configure_range(VmafHip *s, const VmafHipConfig *config)
+{
+    s->start_frame = config->start_frame ? config->start_frame : config->first_frame;
+    s->end_frame = config->end_frame ? config->end_frame : VH_MAX_FRAME;
+    if (config->first_frame < 0 || s->start_frame < config->first_frame ||
+        s->end_frame <= s->start_frame || s->end_frame > VH_MAX_FRAME)
+        return vh_fail(&s->first_error.messages, -EINVAL,
+                       "a frame range needs 0 <= first_frame <= start_frame < end_frame <= 10^14, "
+                       "not %" PRId64 ", %" PRId64 " and %" PRId64,
+                       config->first_frame, config->start_frame, config->end_frame);
+    s->backlog.oldest = s->backlog.end = s->next_taken = s->next_received = config->first_frame;
+
+    VhTable *table = &s->sheet.table;
+    table->frame_step = config->n_subsample ? config->n_subsample : 1;
+    table->first_frame = vh_round_up(s->start_frame, table->frame_step);
+    if (table->frame_step % 2 == 0)
+        vh_request_warn(
+            &s->request,
+            "n_subsample=%u is even, so it may lock onto the GOP pattern and score only "
+            "the better frames; an odd value is safer",
+            config->n_subsample);
+    return 0;
+}
+
+int vmafhip_create(VmafHip **scorer, const VmafHipConfig *config)
+{
+    VmafHip *s = *scorer = calloc(1, sizeof *s);
+    if (!s)
+        return vh_out_of_memory(&config->messages);
+    vh_first_error_watch(&s->first_error, &config->messages, false);
+    s->request.messages = s->sheet.messages = s->first_error.messages;
+    s->checks_alignment = !config->disable_guard;
+    s->engine = (VhEngineConfig){
+        .backend = config->backend,
+        .device = config->device,
+        .n_threads = config->n_threads,
+        .frames_in_flight = config->frames_in_flight,
+        .device_timeout = config->device_timeout,
+        .messages = s->first_error.messages,
+    };
+    int status = vh_request_parse(&s->request, config);
+    if (status == 0)
+        status = vh_scoresheet_configure(&s->sheet, config, &s->request.warnings);
+    if (status == 0)
+        status = configure_range(s, config);
+    if (status < 0)
+        vmafhip_destroy(scorer);
+    return status;
+}
+
+static int check_margin(const VmafHip *s)
+{
+    const int64_t first_frame = s->backlog.oldest;
+    const int64_t needed = s->start_frame - s->request.margin_before;
+    if (first_frame == 0 || first_frame <= needed)
+        return 0;
+    return vh_fail(&s->first_error.messages, -EINVAL,
+                   "scoring from frame %" PRId64 " needs the %d frames before it, but the input "
+                   "starts at frame %" PRId64 ": start it at frame %" PRId64,
+                   s->start_frame, s->request.margin_before, first_frame, needed > 0 ? needed : 0);
+}
+
+static int prepare(VmafHip *s, const VmafHipInputs *inputs)
+{
+    int status = vh_request_fit(&s->request, inputs, s->checks_alignment);
+    if (status == 0)
+        status = vh_request_lay_out(&s->request, &s->sheet.table);
+    if (status == 0)
+        status = check_margin(s);
+    if (status < 0)
+        return status;
+    /* The other rungs of a ladder would only repeat them. */
+    const char *warning = NULL;
+    while (!inputs->share_with && (warning = vh_text_next_item(&s->request.warnings, warning)))
+        vh_message(&s->first_error.messages, VMAFHIP_WARNING, "%s", warning);
+    s->misalignment = s->request.thumbnails ? vh_misalignment_create() : NULL;
+    if (s->request.thumbnails && !s->misalignment)
+        return vh_out_of_memory(&s->first_error.messages);
+    status = vh_request_aggregate(&s->request, &s->sheet.log.aggregates);
+    return status < 0 ? status : vh_scoresheet_open(&s->sheet, inputs->log_path);
+}
+
+int vmafhip_start(VmafHip *s, const VmafHipInputs *inputs)
+{
+    if (s->stage != CREATED)
+        return misuse(s, __func__);
+    s->stage = UNUSABLE;
+    s->failure = prepare(s, inputs);
+    if (s->failure < 0)
+        return s->failure;
+    s->engine.instances = s->request.instances;
+    s->engine.n_instances = s->request.n_instances;
+    s->engine.geometry = s->request.geometry;
+    s->engine.distorted = inputs->distorted;
+    s->engine.reference = inputs->reference;
+    s->engine.cuda_context = inputs->cuda_context;
+    s->engine.share_with = inputs->share_with ? inputs->share_with->feed : NULL;
+    s->failure = vh_feed_open(&s->feed, &s->engine);
+    if (s->failure < 0)
+        return s->failure;
+    s->stage = RUNNING;
+    s->start_time = vh_seconds();
+    return 0;
+}
+
+const char *vmafhip_backend_name(const VmafHip *s)
+{
+    return s->feed ? vh_feed_backend_name(s->feed) : "";
+}
+
+const char *vmafhip_device_name(const VmafHip *s)
+{
+    return s->feed ? vh_feed_device_name(s->feed) : "";
+}
+
+static bool in_range(const VmafHip *s, int64_t frame)
+{
+    return frame >= s->start_frame && frame < s->end_frame;
+}
+
+static bool is_scored(const VmafHip *s, int64_t frame)
+{
+    return in_range(s, frame) && frame % s->sheet.table.frame_step == 0;
+}
+
+/* Frames beyond the range and its margins never go to the engine. */
+static bool is_read(const VmafHip *s, int64_t frame)
+{
+    return frame >= s->start_frame - s->request.margin_before &&
+           frame < s->end_frame + s->request.look_ahead;
+}
+
+static int stop(VmafHip *s, int failure)
+{
+    if (!s->failure)
+        s->failure = failure;
+    return failure;
+}
+
+int vmafhip_submit(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
+                   double pts_time)
+{
+    if (s->failure)
+        return s->failure;
+    if (s->stage != RUNNING)
+        return misuse(s, __func__);
+    if (vh_backlog_reserve(&s->backlog) < 0)
+        return stop(s, vh_out_of_memory(&s->first_error.messages));
+    const int64_t frame = s->backlog.end;
+    const int status =
+        is_read(s, frame) ? vh_feed_submit(s->feed, distorted, reference, is_scored(s, frame)) : 0;
+    if (status < 0)
+        return stop(s, status);
+    vh_backlog_push(&s->backlog, pts_time);
+    return 0;
+}
+
+int vmafhip_flush(VmafHip *s)
+{
+    /* The last pair before a failure is not the video's last, so it must not be scored as that. */
+    if (s->failure)
+        return s->failure;
+    if (s->stage != RUNNING)
+        return s->stage == FLUSHED ? 0 : misuse(s, __func__);
+    s->stage = FLUSHED;
+    s->input_ended = true;
+    const int64_t spare = s->backlog.end - s->end_frame;
+    /* For a chunk, the merge can tell whether the title really ends here. */
+    if (spare >= 0 && spare < s->request.look_ahead && s->sheet.log.format != VH_LOG_CHUNK)
+        vh_message(&s->first_error.messages, VMAFHIP_WARNING,
+                   "motion needs %d frames from end_frame on, and the input has %" PRId64
+                   ": the last scores are right only if the title ends there",
+                   s->request.look_ahead, spare);
+    return 0;
+}
+
+/* Returns 1 once the backlog has the records of all frames before `end`. */
+static int take_records(VmafHip *s, int64_t end, bool wait)
+{
+    for (; s->next_taken < end; s->next_taken++) {
+        if (!is_read(s, s->next_taken))
+            continue;
+        VhRecords *records;
+        const int status = vh_feed_take(s->feed, wait, &records);
+        if (status <= 0)
+            return status < 0 ? stop(s, status) : (wait ? s->failure : 0);
+        vh_backlog_at(&s->backlog, s->next_taken)->records = records;
+        const void *thumbnail = s->misalignment ? records->of[s->request.thumbnails->index] : NULL;
+        const char *warning =
+            thumbnail ? vh_misalignment_add(s->misalignment, s->next_taken, thumbnail) : NULL;
+        if (warning) {
+            vh_message(&s->first_error.messages, VMAFHIP_WARNING, "%s", warning);
+            vh_request_warn(&s->request, "%s", warning); /* for a chunk to pass on */
+        }
+    }
+    return 1;
+}
+
+static int score(VmafHip *s, int64_t frame, VmafHipScores *scores)
+{
+    VhTable *table = &s->sheet.table;
+    double *row = vh_table_next_row(table);
+    if (!row)
+        return vh_out_of_memory(&s->first_error.messages);
+    for (const VhFeature *f = s->request.features; f != s->request.thumbnails; f = f->next) {
+        const VhWindow window =
+            vh_backlog_window(&s->backlog, frame, f->index, &f->instance->needs);
+        vh_instance_outputs(f->instance, &window, s->request.values + f->first_value);
+    }
+    row[0] = vh_backlog_at(&s->backlog, frame)->time;
+    vh_request_predict(&s->request, table->n_columns, row + 1);
+    const int status = vh_scoresheet_add_row(&s->sheet);
+    *scores = (VmafHipScores){
+        .frame = frame,
+        .scored = status == 0,
+        .count = table->n_columns,
+        .keys = (const char *const *)table->keys,
+        .values = row + 1,
+        .texts = s->sheet.entry.texts,
+        .json = s->sheet.entry.json.data,
+    };
+    return status;
+}
+
+static void add_totals(VmafHip *s, int64_t frame)
+{
+    const VhRecords *records = vh_backlog_at(&s->backlog, frame)->records;
+    bool changed = false;
+    for (VhFeature *f = s->request.features; f; f = f->next) {
+        if (f->instance->needs.n_totals && records->of[f->index]) {
+            f->instance->metric->add_totals(f->instance->state, records->of[f->index], f->totals);
+            changed = true;
+        }
+    }
+    /* Cannot fail: the names have been there since the start. */
+    if (changed)
+        vh_request_aggregate(&s->request, &s->sheet.log.aggregates);
+}
+
+int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)
+{
+    if (s->stage != RUNNING && s->stage != FLUSHED)
+        return s->failure ? s->failure : misuse(s, __func__);
+    const int64_t frame = s->next_received;
+    int64_t end = frame + 1 + (is_scored(s, frame) ? s->request.look_ahead : 0);
+    if (end > s->backlog.end) {
+        if (!s->input_ended || frame == s->backlog.end)
+            return s->failure;
+        end = s->backlog.end;
+    }
+    int status = take_records(s, end, wait);
+    if (status <= 0)
+        return status;
+
+    *scores = (VmafHipScores){.frame = frame};
+    status = is_scored(s, frame) ? score(s, frame, scores) : 0;
+    if (status < 0) {
+        s->stage = UNUSABLE;
+        return stop(s, status);
+    }
+    if (in_range(s, frame))
+        add_totals(s, frame);
+    s->next_received++;
+    vh_backlog_drop_before(&s->backlog, s->next_received - s->request.look_back);
+    return 1;
+}
+
+int vmafhip_annotate(VmafHip *s, const char *key, double value)
+{
+    if (!vh_can_name_note(key))
+        return vh_fail(&s->first_error.user, -EINVAL, "'%s' cannot name an annotation", key);
+    if (vh_values_set(&s->sheet.log.notes, key, value) < 0)
+        return vh_out_of_memory(&s->first_error.messages);
+    return 0;
+}
+
+void vmafhip_record_error(VmafHip *s, const char *text)
+{
+    vh_first_error_keep(&s->first_error, text);
+    stop(s, -ECANCELED);
+}
+
+static VhChunkRun describe_run(const VmafHip *s)
+{
+    const int64_t length = s->backlog.end;
+    const int64_t end = s->next_received < s->end_frame ? s->next_received : s->end_frame;
+    return (VhChunkRun){
+        .start_frame = s->start_frame,
+        .end_frame = end,
+        .title_ended = s->input_ended && length == end,
+        .assumed_length = s->input_ended && length < end + s->request.look_ahead ? length : 0,
+        .failed = s->failure < 0,
+        .seconds = vh_seconds() - s->start_time,
+    };
+}
+
+static int conclude(VmafHip *s)
+{
+    VhLog *log = &s->sheet.log;
+    const VhChunkRun run = describe_run(s);
+    /* With n_subsample, a short chunk may score no frame, but the merge still needs it. */
+    const bool is_chunk = log->format == VH_LOG_CHUNK && run.end_frame > run.start_frame;
+    if (!s->sheet.table.n_rows && !is_chunk)
+        return s->failure ? s->failure
+                          : vh_fail(&s->first_error.messages, -EINVAL, "no frame was scored");
+    log->width = s->request.geometry.width[0];
+    log->height = s->request.geometry.height[0];
+    log->fps = (double)(run.end_frame - run.start_frame) / run.seconds;
+    log->backend = vmafhip_backend_name(s);
+    log->device = vmafhip_device_name(s);
+
+    VhText chunk = {0};
+    if (is_chunk)
+        vh_chunk_describe(&chunk, &run, &s->request, &s->sheet);
+    log->chunk = chunk.data;
+    const char *cause = *vh_first_error_text(&s->first_error) ? vh_first_error_text(&s->first_error)
+                                                              : strerror(-s->failure);
+    const int status = chunk.failed ? vh_out_of_memory(&s->first_error.messages)
+                                    : vh_scoresheet_conclude(&s->sheet, s->failure ? cause : NULL);
+    vh_text_free(&chunk);
+    return s->failure ? s->failure : status;
+}
+
+int vmafhip_finish(VmafHip *s)
+{
+    if (s->stage != FINISHED)
+        s->verdict = conclude(s);
+    s->stage = FINISHED;
+    return s->verdict;
+}
+
+int vmafhip_pooled(const VmafHip *s, const char *key, const char *method, double *score)
+{
+    VhPooling pooling = s->sheet.pooling;
+    if (method && vh_pooling_parse(&pooling, method, &s->first_error.user) < 0)
+        return -EINVAL;
+    if (!s->sheet.table.n_rows)
+        return vh_fail(&s->first_error.user, -EINVAL, "no frame was scored");
+    return vh_scoresheet_score(&s->sheet, key, &pooling, score, &s->first_error.user);
+}
+
+void vmafhip_destroy(VmafHip **scorer)
+{
+    VmafHip *s = *scorer;
+    if (!s)
+        return;
+    if (s->feed)
+        vh_feed_close(&s->feed);
+    vh_backlog_free(&s->backlog);
+    free(s->misalignment);
+    vh_scoresheet_free(&s->sheet);
+    vh_request_free(&s->request);
+    free(s);
+    *scorer = NULL;
+}

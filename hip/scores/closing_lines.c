@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "scores/closing_lines.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+void vh_describe_frame(VhText *text, const VhTable *table, int64_t row, int column)
+{
+    char number[VH_NUMBER_SIZE];
+    const double *values = vh_table_row(table, row);
+    vh_text_printf(text, "%" PRId64, vh_table_frame(table, row));
+    if (isfinite(values[0]))
+        vh_text_printf(text, " at %s s", vh_format_short(number, values[0]));
+    vh_text_printf(text, " (%s %s)", table->keys[column],
+                   vh_format_fixed(number, values[1 + column], 6));
+}
+
+static void add_pooled(VhText *text, const VhScoresheet *sheet, int column)
+{
+    char number[VH_NUMBER_SIZE];
+    double score;
+    text->failed |= vh_pool_column(&sheet->pooling, &sheet->table, column, &score) < 0;
+    vh_text_add(text, vh_format_fixed(number, score, 6));
+}
+
+static void add_score_line(VhText *lines, const VhScoresheet *sheet, int head)
+{
+    const VhTable *table = &sheet->table;
+    vh_text_printf(lines, "%s score: ", table->columns[head].is_model ? "VMAF" : table->keys[head]);
+    add_pooled(lines, sheet, head);
+    bool any = false;
+    for (int c = 0; c < table->n_columns; c++) {
+        if (c == head || table->columns[c].line != head)
+            continue;
+        vh_text_printf(lines, "%s%s ", any ? ", " : " (", table->keys[c]);
+        add_pooled(lines, sheet, c);
+        any = true;
+    }
+    vh_text_add(lines, any ? ")" : "");
+    vh_text_end_item(lines);
+}
+
+typedef enum Sense { HIGH_IS_GOOD, HIGH_IS_BAD, NOT_A_QUALITY } Sense;
+
+static Sense sense_of(const VhTable *table, int column)
+{
+    const char *key = table->keys[column];
+    if (table->columns[column].is_model)
+        return HIGH_IS_GOOD;
+    if (strstr(key, "motion") || strstr(key, "moment"))
+        return NOT_A_QUALITY;
+    return strstr(key, "cambi") || strstr(key, "speed") ? HIGH_IS_BAD : HIGH_IS_GOOD;
+}
+
+static void add_worst_line(VhText *lines, const VhTable *table, int column)
+{
+    int64_t row;
+    if (!vh_table_worst(table, column, sense_of(table, column) == HIGH_IS_BAD, 1, &row))
+        return;
+    vh_text_add(lines, "Worst frame: ");
+    vh_describe_frame(lines, table, row, column);
+    vh_text_end_item(lines);
+}
+
+int vh_send_closing_lines(const VhScoresheet *sheet)
+{
+    const VhTable *table = &sheet->table;
+    VhText lines = {0};
+    int judge = -1;
+    for (int models = 1; models >= 0; models--) {
+        for (int c = 0; c < table->n_columns; c++) {
+            if (table->columns[c].line != c || table->columns[c].is_model != models)
+                continue;
+            add_score_line(&lines, sheet, c);
+            if (judge < 0 && sense_of(table, c) != NOT_A_QUALITY)
+                judge = c;
+        }
+    }
+    if (judge >= 0)
+        add_worst_line(&lines, table, judge);
+    const int status = lines.failed ? vh_out_of_memory(&sheet->messages) : 0;
+    for (const char *line = NULL; status == 0 && (line = vh_text_next_item(&lines, line));)
+        vh_message(&sheet->messages, VMAFHIP_INFO, "%s", line);
+    vh_text_free(&lines);
+    return status;
+}
+
+void vh_send_partial_scores(const VhScoresheet *sheet)
+{
+    const VhTable *table = &sheet->table;
+    VhText scores = {0};
+    for (int c = 0; c < table->n_columns; c++) {
+        if (table->columns[c].line != c)
+            continue;
+        vh_text_list(&scores, table->keys[c]);
+        vh_text_add(&scores, " ");
+        add_pooled(&scores, sheet, c);
+    }
+    if (table->n_rows && !scores.failed)
+        vh_message(&sheet->messages, VMAFHIP_WARNING,
+                   "the run failed; the %s of its %" PRId64 " scored frames is: %s",
+                   sheet->pooling.name, table->n_rows, vh_text_string(&scores));
+    vh_text_free(&scores);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The lines that end a run. */
+#ifndef VH_SCORES_CLOSING_LINES_H
+#define VH_SCORES_CLOSING_LINES_H
+
+#include "scores/scoresheet.h"
+
+int vh_send_closing_lines(const VhScoresheet *sheet);
+
+/* After a failure: in words that no program takes for the score of the whole video. */
+void vh_send_partial_scores(const VhScoresheet *sheet);
+
+/* Adds "12 at 0.480 s (vmaf 71.234567)". */
+void vh_describe_frame(VhText *text, const VhTable *table, int64_t row, int column);
+
+#endif

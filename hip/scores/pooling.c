@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "scores/pooling.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/option_syntax.h"
+#include "base/system.h"
+
+static const char *const names[] = {"min", "max", "mean", "harmonic_mean", "median"};
+
+VhPooling vh_pooling_of_kind(VhPoolingKind kind)
+{
+    VhPooling pooling = {.kind = kind, .percent = 50};
+    (void)snprintf(pooling.name, sizeof pooling.name, "%s", names[kind]);
+    return pooling;
+}
+
+/* Not strncasecmp, for which I and i differ in a Turkish locale. Gives what follows, or NULL. */
+static const char *after_prefix(const char *word, const char *prefix)
+{
+    for (; *prefix; word++, prefix++)
+        if (*prefix != (*word >= 'A' && *word <= 'Z' ? *word - 'A' + 'a' : *word))
+            return NULL;
+    return word;
+}
+
+int vh_pooling_parse(VhPooling *pooling, const char *word, const VmafHipMessages *messages)
+{
+    for (VhPoolingKind kind = VH_POOLING_MIN; kind <= VH_POOLING_PERCENTILE; kind++) {
+        const char *rest = after_prefix(word, names[kind]);
+        if (rest && !*rest) {
+            *pooling = vh_pooling_of_kind(kind);
+            return 0;
+        }
+    }
+    const char *digits = after_prefix(word, "perc");
+    double percent;
+    if (!digits || digits[strspn(digits, "0123456789.")] || !vh_parse_number(digits, &percent) ||
+        percent > 100)
+        return vh_fail(messages, -EINVAL,
+                       "unknown pool '%s'. Known: mean, min, max, harmonic_mean, median, and percN "
+                       "with N from 0 to 100",
+                       word);
+    *pooling = (VhPooling){.kind = VH_POOLING_PERCENTILE, .percent = percent};
+    vh_snprintf(pooling->name, sizeof pooling->name, "perc%.15g", percent);
+    return 0;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    const double x = *(const double *)a;
+    const double y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+void vh_sort_scores(double *scores, int64_t count)
+{
+    qsort(scores, count, sizeof *scores, ascending);
+}
+
+double vh_percentile_of_sorted(const double *sorted, int64_t count, double percent)
+{
+    double rank;
+    const double weight = modf(percent * (double)(count - 1) / 100, &rank);
+    const double *pair = sorted + (int64_t)rank;
+    return weight == 0 || isinf(pair[0]) ? pair[0] : pair[0] + weight * (pair[1] - pair[0]);
+}
+
+static int percentile(const VhTable *table, int column, double percent, double *score)
+{
+    double *sorted = malloc(table->n_rows * sizeof *sorted);
+    if (!sorted)
+        return -ENOMEM;
+    for (int64_t row = 0; row < table->n_rows; row++)
+        sorted[row] = vh_table_row(table, row)[1 + column];
+    vh_sort_scores(sorted, table->n_rows);
+    *score = vh_percentile_of_sorted(sorted, table->n_rows, percent);
+    free(sorted);
+    return 0;
+}
+
+int vh_pool_column(const VhPooling *pooling, const VhTable *table, int column, double *score)
+{
+    const VhColumn *c = &table->columns[column];
+    const double count = (double)table->n_rows;
+    *score = NAN;
+    if (!table->n_rows)
+        return 0;
+    switch (pooling->kind) {
+    case VH_POOLING_MIN:
+        *score = c->min;
+        break;
+    case VH_POOLING_MAX:
+        *score = c->max;
+        break;
+    case VH_POOLING_MEAN:
+        *score = c->sum / count;
+        break;
+    case VH_POOLING_HARMONIC_MEAN:
+        *score = count / c->inverse_sum - 1;
+        break;
+    case VH_POOLING_PERCENTILE:
+        return c->n_nans ? 0 : percentile(table, column, pooling->percent, score);
+    }
+    return 0;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Pooling: one score for the whole video from those of its frames. */
+#ifndef VH_SCORES_POOLING_H
+#define VH_SCORES_POOLING_H
+
+#include "log/table.h"
+
+/* Every log has those before VH_POOLING_PERCENTILE, in this order. */
+typedef enum VhPoolingKind {
+    VH_POOLING_MIN,
+    VH_POOLING_MAX,
+    VH_POOLING_MEAN,
+    VH_POOLING_HARMONIC_MEAN,
+    VH_POOLING_PERCENTILE,
+} VhPoolingKind;
+
+typedef struct VhPooling {
+    VhPoolingKind kind;
+    double percent;
+    char name[32];
+} VhPooling;
+
+VhPooling vh_pooling_of_kind(VhPoolingKind kind);
+
+/* Leaves the pooling as it was if the word is unknown. */
+int vh_pooling_parse(VhPooling *pooling, const char *word, const VmafHipMessages *messages);
+
+/* NaN if there is no row. Fails only with -ENOMEM. */
+int vh_pool_column(const VhPooling *pooling, const VhTable *table, int column, double *score);
+
+/* For several percentiles of at least one score, none NaN. Linear between the nearest ranks. */
+void vh_sort_scores(double *scores, int64_t count);
+double vh_percentile_of_sorted(const double *sorted, int64_t count, double percent);
+
+#endif

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A run's scores and what becomes of them: the log, the gates and the closing lines. */
+#ifndef VH_SCORES_SCORESHEET_H
+#define VH_SCORES_SCORESHEET_H
+
+#include "base/json.h"
+#include "log/entry.h"
+#include "scores/pooling.h"
+
+typedef struct VhScoresheet {
+    VmafHipMessages messages;
+    VhPooling pooling;
+    json_t *gates[2]; /* the entries of fail_below, then of fail_above */
+    VhTable table;
+    VhEntry entry; /* of the last frame */
+    /* The owner fills in the size, speed, backend, aggregates, notes and chunk. */
+    VhLog log;
+    char *log_path;
+    VhOutputFile *file;
+} VhScoresheet;
+
+/* Checks pool, gates and log format. Starts as zeros, and needs vh_scoresheet_free in any case. */
+int vh_scoresheet_configure(VhScoresheet *sheet, const VmafHipConfig *config, VhText *warnings);
+
+/* Once the columns and the aggregates' names are there. `log_path` may be NULL. */
+int vh_scoresheet_open(VhScoresheet *sheet, const char *log_path);
+
+/* Commits the table's next row, which the caller has filled, and makes its entry. */
+int vh_scoresheet_add_row(VhScoresheet *sheet);
+
+/*
+ * Writes the log, then sends the closing lines and the missed gates. `failure` is NULL, or why the
+ * run stopped early: then the log records that, and there are no closing lines.
+ */
+int vh_scoresheet_conclude(VhScoresheet *sheet, const char *failure);
+
+/* The pooled score of a column, or an aggregate. */
+int vh_scoresheet_score(const VhScoresheet *sheet, const char *key, const VhPooling *pooling,
+                        double *score, const VmafHipMessages *messages);
+
+void vh_scoresheet_free(VhScoresheet *sheet);
+
+#endif

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tools/common/quote.h"
+
+#include <string.h>
+
+void quote_for_shell(VhText *command, const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                "0123456789_-+./:,";
+    if (*word && !word[strspn(word, plain)]) {
+        vh_text_add(command, word);
+        return;
+    }
+    vh_text_add(command, "'");
+    for (const char *c = word; *c; c++) {
+        if (*c == '\'')
+            vh_text_add(command, "'\\''");
+        else
+            vh_text_append(command, c, 1);
+    }
+    vh_text_add(command, "'");
+}
+
+void add_ffmpeg_path(VhText *text, const char *path)
+{
+    if (*path == '-' || strchr(path, ':'))
+        vh_text_add(text, "file:");
+    vh_text_add(text, path);
+}
+
+void quote_for_filter(VhText *graph, const char *value)
+{
+    for (const char *c = value; *c; c++) {
+        /* Each level also trims white space from the ends. */
+        if (strchr("\\' \t\r\n", *c))
+            vh_text_add(graph, "\\\\\\");
+        else if (*c == ':')
+            vh_text_add(graph, "\\\\");
+        else if (strchr("[],;", *c))
+            vh_text_add(graph, "\\");
+        vh_text_append(graph, c, 1);
+    }
+}

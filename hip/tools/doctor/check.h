@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Checks GPUs against the CPU, and prints a line for each metric. */
+#ifndef VH_TOOLS_DOCTOR_CHECK_H
+#define VH_TOOLS_DOCTOR_CHECK_H
+
+#include "tools/doctor/trial.h"
+
+enum { MOST_TRIALS = 4 };
+
+/* Starts as zeros, but for the first two members. The CPU scores once, for all GPUs. */
+typedef struct Checker {
+    const VhMetric *only; /* or NULL for all */
+    bool quick;
+    int n_prepared;
+    Trial trials[MOST_TRIALS];
+} Checker;
+
+/* Whether every metric ran and gave the CPU's bits. */
+bool check_gpu(Checker *checker, VmafHipBackend backend, int device);
+void checker_free(Checker *checker);
+
+#endif

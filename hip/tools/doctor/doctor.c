@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* vmaf-hip doctor: describes this build and this machine, and checks each GPU. */
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/system.h"
+#include "gpu/images.h"
+#include "gpu/probe.h"
+#include "model/model.h"
+#include "tools/common/commands.h"
+#include "tools/common/console.h"
+#include "tools/doctor/check.h"
+
+static const char help[] =
+    "Usage: vmaf-hip doctor [OPTION]...\n"
+    "Lists the GPU runtimes and GPUs, says why one cannot be used, and checks every metric\n"
+    "on each GPU against the CPU, bit for bit.\n"
+    "\n"
+    "      --backend NAME  only hip or cuda; it is then a failure if that has no GPU\n"
+    "      --metric NAME   only this metric\n"
+    "      --quick         leave out the largest clip\n"
+    "  -h, --help\n"
+    "\n"
+    "Exit status: 0 every GPU passed, or there is none; 1 a GPU failed or cannot be used;\n"
+    "2 bad usage.\n";
+
+typedef struct Runtime {
+    VmafHipBackend backend;
+    const char *name;
+    const char *driver_file;    /* exists if the kernel drives such a GPU */
+    int major_unit, minor_unit; /* in its version number */
+} Runtime;
+
+static const Runtime runtimes[] = {
+    {VMAFHIP_BACKEND_HIP, "hip", "/dev/kfd", 10000000, 100000},
+    {VMAFHIP_BACKEND_CUDA, "cuda", "/dev/nvidiactl", 1000, 10},
+};
+
+typedef struct Doctor {
+    const Runtime *only; /* or NULL for all */
+    Checker checker;
+    int n_passed, n_failed;
+} Doctor;
+
+enum { LABEL_WIDTH = 9, LINE_WIDTH = 100 };
+
+static void print_list(const char *label, const char *(*item)(int index))
+{
+    int column = printf("%-*s", LABEL_WIDTH - 1, label);
+    for (int i = 0; item(i); i++) {
+        if (column + strlen(item(i)) >= LINE_WIDTH)
+            column = printf("\n%*s", LABEL_WIDTH - 1, "") - 1;
+        column += printf(" %s", item(i));
+    }
+    puts(item(0) ? "" : " none");
+}
+
+static void describe_build_and_host(void)
+{
+    static const char *const levels[VH_CPU_LEVELS] = {"base", "avx2", "avx512"};
+    struct utsname system;
+    char cpu[256];
+    vh_cpu_model(cpu, sizeof cpu);
+    puts("vmaf-hip " VMAFHIP_VERSION);
+    if (uname(&system) == 0)
+        printf("%-*s%s %s %s\n", LABEL_WIDTH, "System:", system.sysname, system.release,
+               system.machine);
+    printf("%-*s%s, %d cores, level %s\n", LABEL_WIDTH, "CPU:", cpu, vh_usable_cores(),
+           levels[vh_cpu_level()]);
+    print_list("Models:", vh_model_embedded_version);
+    print_list("Targets:", vh_kernel_arch);
+}
+
+static void examine_gpu(Doctor *d, const Runtime *runtime, int index)
+{
+    VhDeviceInfo gpu;
+    vh_probe_device(runtime->backend, index, &gpu);
+    printf("\n%s device %d: %s (%s)\n", runtime->name, index, *gpu.name ? gpu.name : "no name",
+           *gpu.arch ? gpu.arch : "no target");
+    if (*gpu.problem)
+        printf("  CANNOT BE USED: %s\n", gpu.problem);
+    if (!*gpu.problem && check_gpu(&d->checker, runtime->backend, index))
+        d->n_passed++;
+    else
+        d->n_failed++;
+}
+
+/* Only the kernel knows of a GPU that its runtime misses. */
+static void look_for_driver(Doctor *d, const Runtime *runtime)
+{
+    const char *file = runtime->driver_file;
+    if (access(file, F_OK) != 0)
+        return;
+    d->n_failed++;
+    if (access(file, R_OK | W_OK) != 0)
+        printf("  CANNOT BE USED: there is a GPU, but this user may not open %s. Join the group "
+               "that owns it.\n",
+               file);
+    else
+        printf("  CANNOT BE USED: there is a GPU, as %s shows, but no runtime reaches it.\n", file);
+}
+
+static void examine_runtime(Doctor *d, const Runtime *runtime)
+{
+    VhRuntimeInfo info;
+    vh_probe_runtime(runtime->backend, &info);
+    printf("\n%s runtime: %s", runtime->name, info.found ? "found" : "not found");
+    if (info.version)
+        printf(", version %d.%d", info.version / runtime->major_unit,
+               info.version % runtime->major_unit / runtime->minor_unit);
+    if (*info.problem) {
+        printf("\n  %s\n", info.problem);
+        look_for_driver(d, runtime);
+        return;
+    }
+    printf(", %d GPU(s)\n", info.n_devices);
+    for (int i = 0; i < info.n_devices; i++)
+        examine_gpu(d, runtime, i);
+}
+
+static int conclude(const Doctor *d)
+{
+    if (d->n_failed)
+        printf("\nFAILED: %d of %d GPU(s) gave other scores than the CPU, or cannot be used.\n",
+               d->n_failed, d->n_failed + d->n_passed);
+    else if (d->n_passed)
+        printf("\nPassed: %d GPU(s) gave the CPU's scores in %s, bit for bit.\n", d->n_passed,
+               d->checker.only ? d->checker.only->name : "every metric");
+    else if (d->only)
+        printf("\nFAILED: %s has no GPU, so none was checked.\n", d->only->name);
+    else
+        puts("\nNo GPU was found, so none was checked. The filter will score on the CPU.");
+    return d->n_failed || (d->only && !d->n_passed) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static const Runtime *runtime_named(const char *name)
+{
+    for (size_t i = 0; i < VH_COUNT(runtimes); i++)
+        if (!strcmp(name, runtimes[i].name))
+            return &runtimes[i];
+    return NULL;
+}
+
+static int unknown_metric(const char *name)
+{
+    VhText known = {0};
+    for (const VhMetric *const *metric = vh_metrics; *metric; metric++)
+        vh_text_list(&known, (*metric)->name);
+    const int status =
+        usage_error("doctor", "unknown metric '%s'. Known: %s", name, vh_text_string(&known));
+    vh_text_free(&known);
+    return status;
+}
+
+static int examine(Doctor *d)
+{
+    /* If a driver takes the process down, the output shows how far it got. */
+    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    describe_build_and_host();
+    for (const Runtime *runtime = runtimes; runtime < runtimes + VH_COUNT(runtimes); runtime++)
+        if (!d->only || runtime == d->only)
+            examine_runtime(d, runtime);
+    const int status = conclude(d);
+    checker_free(&d->checker);
+    return status;
+}
+
+int doctor_command(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"backend", required_argument, NULL, 'b'},
+        {"metric", required_argument, NULL, 'm'},
+        {"quick", no_argument, NULL, 'q'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    Doctor d = {0};
+    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+        switch (option) {
+        case 'b':
+            d.only = runtime_named(optarg);
+            if (!d.only)
+                return usage_error("doctor", "--backend is hip or cuda, not '%s'", optarg);
+            break;
+        case 'm':
+            d.checker.only = vh_metric_named(optarg);
+            if (!d.checker.only)
+                return unknown_metric(optarg);
+            break;
+        case 'q':
+            d.checker.quick = true;
+            break;
+        case 'h':
+            (void)fputs(help, stdout);
+            return EXIT_SUCCESS;
+        default:
+            return option_error(option, argv);
+        }
+    }
+    if (optind < argc)
+        return usage_error("doctor", "unexpected argument '%s'", argv[optind]);
+    return examine(&d);
+}

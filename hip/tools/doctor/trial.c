@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* It drives the engine, not the scorer, which would hide the internal metrics. */
+#include "tools/doctor/trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/first_error.h"
+#include "scorer/backlog.h"
+
+/* Beside each metric's defaults: the options that reach other kernels. */
+static const struct Variant {
+    const char *metric, *option, *value;
+} variants[] = {
+    {"cambi", "full_ref", "true"},
+    {"cambi", "window_size", "127"}, /* at 720p, the kernel that 2160p takes by default */
+    {"float_adm", "adm_p_norm", "2.5"},
+    {"float_motion", "motion_add_scale1", "true"},
+    {"float_motion", "motion_add_uv", "true"},
+    {"float_ssim", "scale", "2"},
+    {"float_vif", "vif_prescale", "0.75"},
+    {"motion", "motion_five_frame_window", "true"},
+};
+
+static int set_up(VhInstance **instance, const VhMetric *metric, const struct Variant *variant,
+                  const VhGeometry *geometry, const VmafHipMessages *messages)
+{
+    int status = vh_instance_create(instance, metric, messages);
+    if (status == 0 && variant)
+        status = vh_instance_set(*instance, variant->option, variant->value, messages);
+    return status < 0 ? status : vh_instance_setup(*instance, geometry, messages);
+}
+
+static int add_instance(Trial *t, const VhMetric *metric, const struct Variant *variant,
+                        const VmafHipMessages *messages)
+{
+    VhFirstError first_error;
+    VhInstance **instance = &t->instances[t->n_instances];
+    vh_first_error_watch(&first_error, messages, true);
+    const int status = set_up(instance, metric, variant, &t->clip.geometry, &first_error.messages);
+    if (status == 0)
+        t->n_instances++;
+    else
+        vh_instance_destroy(instance);
+    if (status == 0 || status == -ENOTSUP)
+        return 0;
+    return vh_fail(messages, status, "%s", vh_first_error_text(&first_error));
+}
+
+/* An internal metric has no scores, so a hash of its record stands for them. */
+static double hash_of(const unsigned char *record, size_t size)
+{
+    uint32_t hash = 0;
+    for (size_t i = 0; i < size; i++)
+        hash = hash * 65599 + record[i];
+    return hash;
+}
+
+static void read_scores(const Trial *t, const VhBacklog *backlog, TrialScores *scores)
+{
+    for (int i = 0; i < t->n_instances; i++) {
+        const VhNeeds *needs = &t->instances[i]->needs;
+        for (int frame = 0; frame < CLIP_FRAMES; frame++) {
+            const VhWindow window = vh_backlog_window(backlog, frame, i, needs);
+            if (needs->n_outputs)
+                vh_instance_outputs(t->instances[i], &window, scores[i][frame]);
+            else
+                scores[i][frame][0] = hash_of(vh_window_at(&window, 0), needs->record_size);
+        }
+    }
+}
+
+static int take_records(VhFeed *feed, VhBacklog *backlog, const VmafHipMessages *messages)
+{
+    if (vh_backlog_reserve(backlog) < 0)
+        return vh_out_of_memory(messages);
+    vh_backlog_push(backlog, NAN);
+    const int taken = vh_feed_take(feed, true, &vh_backlog_at(backlog, backlog->end - 1)->records);
+    if (taken == 0)
+        return vh_fail(messages, -EIO, "a frame's scores did not come back");
+    return taken < 0 ? taken : 0;
+}
+
+static int score(const Trial *t, VmafHipBackend backend, int device, TrialScores *scores,
+                 const VmafHipMessages *messages)
+{
+    const VhEngineConfig config = {
+        .instances = t->instances,
+        .n_instances = t->n_instances,
+        .geometry = t->clip.geometry,
+        .distorted = t->clip.format,
+        .reference = t->clip.format,
+        .backend = backend,
+        .device = device,
+        .frames_in_flight = CLIP_FRAMES - 1, /* so that a slot is used again */
+        .messages = *messages,
+    };
+    if (!t->n_instances)
+        return 0;
+    VhFeed *feed;
+    VhBacklog backlog = {0};
+    int status = vh_feed_open(&feed, &config);
+    for (int frame = 0; frame < CLIP_FRAMES && status == 0; frame++)
+        status = vh_feed_submit(feed, &t->clip.distorted[frame], &t->clip.reference[frame], true);
+    for (int frame = 0; frame < CLIP_FRAMES && status == 0; frame++)
+        status = take_records(feed, &backlog, messages);
+    if (status == 0)
+        read_scores(t, &backlog, scores);
+    vh_feed_close(&feed);
+    vh_backlog_free(&backlog);
+    return status;
+}
+
+int trial_prepare(Trial *t, const VmafHipFormat *format, const VhMetric *only,
+                  const VmafHipMessages *messages)
+{
+    size_t most = VH_COUNT(variants);
+    for (const VhMetric *const *metric = vh_metrics; *metric; metric++)
+        most++;
+    *t = (Trial){
+        .instances = (VhInstance **)calloc(most, sizeof *t->instances),
+        .on_cpu = calloc(most, sizeof *t->on_cpu),
+        .on_gpu = calloc(most, sizeof *t->on_gpu),
+    };
+    if (!t->instances || !t->on_cpu || !t->on_gpu || clip_generate(&t->clip, format) < 0)
+        return vh_out_of_memory(messages);
+    int status = 0;
+    for (const VhMetric *const *metric = vh_metrics; *metric && status == 0; metric++) {
+        if (only && *metric != only)
+            continue;
+        status = add_instance(t, *metric, NULL, messages);
+        for (size_t i = 0; i < VH_COUNT(variants) && status == 0; i++)
+            if (!strcmp(variants[i].metric, (*metric)->name))
+                status = add_instance(t, *metric, &variants[i], messages);
+    }
+    return status < 0 ? status : score(t, VMAFHIP_BACKEND_CPU, 0, t->on_cpu, messages);
+}
+
+int trial_run_on_gpu(Trial *t, VmafHipBackend backend, int device, const VmafHipMessages *messages)
+{
+    return score(t, backend, device, t->on_gpu, messages);
+}
+
+static bool same_bits(double a, double b)
+{
+    return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
+}
+
+int trial_compare(const Trial *t, const VhMetric *metric, VhText *difference)
+{
+    int count = 0;
+    for (int i = 0; i < t->n_instances; i++) {
+        const VhInstance *instance = t->instances[i];
+        const int n_outputs = instance->needs.n_outputs;
+        for (int frame = 0; frame < CLIP_FRAMES && instance->metric == metric; frame++) {
+            for (int k = 0; k < VH_MAX(n_outputs, 1); k++) {
+                const double cpu = t->on_cpu[i][frame][k];
+                const double gpu = t->on_gpu[i][frame][k];
+                count += isnormal(cpu) != 0;
+                if (!same_bits(cpu, gpu) && !difference->length)
+                    vh_text_printf(difference, "%s of frame %d is %.17g, and %.17g on the CPU",
+                                   n_outputs ? instance->keys[k] : "the hash", frame, gpu, cpu);
+            }
+        }
+    }
+    return count;
+}
+
+void trial_free(Trial *t)
+{
+    for (int i = 0; i < t->n_instances; i++)
+        vh_instance_destroy(&t->instances[i]);
+    free((void *)t->instances);
+    free(t->on_cpu);
+    free(t->on_gpu);
+    free(t->clip.memory);
+    *t = (Trial){0};
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Scores one generated clip with every metric, on the CPU and then on each GPU. */
+#ifndef VH_TOOLS_DOCTOR_TRIAL_H
+#define VH_TOOLS_DOCTOR_TRIAL_H
+
+#include "base/text.h"
+#include "metrics/instance.h"
+#include "tools/doctor/clip.h"
+
+typedef double TrialScores[CLIP_FRAMES][VH_MAX_OUTPUTS];
+
+typedef struct Trial {
+    Clip clip;
+    int n_instances; /* of the metrics that take the clip's format */
+    VhInstance **instances;
+    TrialScores *on_cpu, *on_gpu; /* by instance */
+} Trial;
+
+/* Also scores on the CPU. `only` is one metric, or NULL for all. Free the trial in any case. */
+int trial_prepare(Trial *trial, const VmafHipFormat *format, const VhMetric *only,
+                  const VmafHipMessages *messages);
+int trial_run_on_gpu(Trial *trial, VmafHipBackend backend, int device,
+                     const VmafHipMessages *messages);
+
+/*
+ * Describes the first of a metric's values that differs, if any. Returns how many are finite and
+ * not 0, since a broken kernel may give the others too.
+ */
+int trial_compare(const Trial *trial, const VhMetric *metric, VhText *difference);
+
+void trial_free(Trial *trial);
+
+#endif

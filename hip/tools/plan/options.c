@@ -1,0 +1,252 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Only what cannot make a chunk differ from the same frames of a single run gets through. */
+#include "tools/plan/options.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/common/commands.h"
+#include "tools/common/console.h"
+#include "tools/common/programs.h"
+#include "tools/common/quote.h"
+
+#define SETTINGS                                                                                   \
+    "model, feature, preset, pool, n_subsample, pair, shortest, guard, backend, device, "          \
+    "n_threads, in_flight, timeout"
+#define MERGE_SETTINGS "log_path, log_fmt, precision, fail_below, fail_above"
+#define INPUT_FLAGS                                                                                \
+    "-hwaccel, -hwaccel_device, -hwaccel_output_format, -hwaccel_flags, -extra_hw_frames, "        \
+    "-threads"
+#define ONE_FRAME_FILTERS                                                                          \
+    "scale, zscale, format, crop, pad, hflip, vflip, transpose, extractplanes, setparams, "        \
+    "setrange, setsar, hwupload, hwupload_cuda, hwdownload, scale_cuda, scale_vaapi"
+
+enum { MOST_GPUS = 64, MOST_FRAMES = 1000000000 };
+
+typedef struct Parser {
+    PlanOptions *options;
+    const char *folder, *ffmpeg, *ffprobe;
+    VmafHipConfig config; /* what the library can check now */
+    bool names_device;
+} Parser;
+
+/* `list` has the form "a, b, c". */
+static bool is_listed(const char *list, const char *word, size_t length)
+{
+    for (; *list; list += strspn(list, ", ")) {
+        const size_t listed = strcspn(list, ",");
+        if (listed == length && !strncmp(list, word, length))
+            return true;
+        list += listed;
+    }
+    return false;
+}
+
+static int take_count(int64_t *count, const char *option, const char *text, long least, long most)
+{
+    char *end;
+    *count = strtoll(text, &end, 10);
+    if (end == text || *end || *count < least || *count > most)
+        return usage_error("plan", "%s takes a number from %ld to %ld, not '%s'", option, least,
+                           most, text);
+    return EXIT_SUCCESS;
+}
+
+static int take_setting(Parser *p, const char *setting)
+{
+    const int length = (int)strcspn(setting, "=");
+    if (!setting[length])
+        return usage_error("plan", "--set takes KEY=VALUE, not '%s'", setting);
+    if (is_listed(MERGE_SETTINGS, setting, length))
+        return usage_error("plan", "%.*s is about the whole title: see 'vmaf-hip merge --help'",
+                           length, setting);
+    if (!is_listed(SETTINGS, setting, length))
+        return usage_error("plan", "a chunk cannot take the option '%.*s'. It takes: " SETTINGS,
+                           length, setting);
+    const char *value = setting + length + 1;
+    if (is_listed("model", setting, length))
+        p->config.model = value;
+    else if (is_listed("feature", setting, length))
+        p->config.feature = value;
+    else if (is_listed("preset", setting, length))
+        p->config.preset = value;
+    else if (is_listed("pool", setting, length))
+        p->config.pool = value;
+    else if (is_listed("device", setting, length))
+        p->names_device = true;
+    else if (is_listed("pair", setting, length)) {
+        if (!is_listed("time, index", value, strlen(value)))
+            return usage_error("plan", "pair is time or index, not '%s'", value);
+        p->options->rules.by_index = !strcmp(value, "index");
+    }
+    vh_text_printf(&p->options->settings, ":%.*s=", length, setting);
+    quote_for_filter(&p->options->settings, value);
+    return EXIT_SUCCESS;
+}
+
+static int take_input_flags(Parser *p, char *words)
+{
+    char *rest;
+    for (const char *flag = strtok_r(words, " ", &rest); flag; flag = strtok_r(NULL, " ", &rest)) {
+        const char *value = strtok_r(NULL, " ", &rest);
+        if (!is_listed(INPUT_FLAGS, flag, strlen(flag)))
+            return usage_error("plan", "a chunk cannot take the flag '%s'. It takes: " INPUT_FLAGS,
+                               flag);
+        if (!value)
+            return usage_error("plan", "the input flag '%s' needs a value", flag);
+        p->names_device |= !strcmp(flag, "-hwaccel_device");
+        if (!strcmp(flag, "-hwaccel"))
+            p->options->decodes_with_cuda = is_listed("cuda, nvdec", value, strlen(value));
+        vh_text_add(&p->options->input_flags, flag);
+        vh_text_end_item(&p->options->input_flags);
+        vh_text_add(&p->options->input_flags, value);
+        vh_text_end_item(&p->options->input_flags);
+    }
+    return EXIT_SUCCESS;
+}
+
+/* Returns the comma or the end that follows a filter, or NULL if it is more than one of a chain. */
+static const char *skip_filter(const char *c)
+{
+    for (; *c && *c != ','; c++) {
+        if (*c == '\'')
+            c = strchr(c + 1, '\'');
+        else if (*c == '\\')
+            c = c[1] ? c + 1 : NULL;
+        else if (strchr("[];", *c))
+            c = NULL;
+        if (!c)
+            return NULL;
+    }
+    return c;
+}
+
+static int take_filters(const char **filters, const char *chain)
+{
+    *filters = chain;
+    for (const char *filter = chain;; filter++) {
+        filter += strspn(filter, " ");
+        const int length = (int)strcspn(filter, "=, ");
+        if (!is_listed(ONE_FRAME_FILTERS, filter, length))
+            return usage_error("plan",
+                               "the filter '%.*s' may give a chunk other frames than a single run. "
+                               "These do not: " ONE_FRAME_FILTERS,
+                               length, filter);
+        filter = skip_filter(filter);
+        if (!filter)
+            return usage_error("plan", "'%s' is not a plain chain of filters", chain);
+        if (!*filter)
+            return EXIT_SUCCESS;
+    }
+}
+
+static int take_option(Parser *p, int option, char **argv)
+{
+    PlanOptions *o = p->options;
+    switch (option) {
+    case 'n':
+        return take_count(&o->rules.n_chunks, "--chunks", optarg, 1, MOST_FRAMES);
+    case 'f':
+        return take_count(&o->rules.frames_a_chunk, "--frames", optarg, 1, MOST_FRAMES);
+    case 'g':
+        return take_count(&o->n_gpus, "--gpus", optarg, 1, MOST_GPUS);
+    case 'k':
+        return take_count(&o->preroll, "--preroll", optarg, 0, MOST_FRAMES);
+    case 's':
+        return take_setting(p, optarg);
+    case 'i':
+        return take_input_flags(p, optarg);
+    case 'd':
+        return take_filters(&o->filters[DISTORTED], optarg);
+    case 'r':
+        return take_filters(&o->filters[REFERENCE], optarg);
+    case 'o':
+        p->folder = optarg;
+        return EXIT_SUCCESS;
+    case 'm':
+        p->ffmpeg = optarg;
+        return EXIT_SUCCESS;
+    case 'p':
+        p->ffprobe = optarg;
+        return EXIT_SUCCESS;
+    case 'h':
+        o->wants_help = true;
+        return EXIT_SUCCESS;
+    default:
+        return option_error(option, argv);
+    }
+}
+
+static int choose_program(VhText *program, const char *given, const char *name)
+{
+    if (given && strchr(given, '/'))
+        return add_absolute_path(program, given);
+    if (given)
+        vh_text_add(program, given);
+    else
+        find_program(program, name);
+    return program->failed ? vh_out_of_memory(&console) : 0;
+}
+
+static int complete(const Parser *p, int n_operands, char **operands)
+{
+    PlanOptions *o = p->options;
+    if (n_operands != N_INPUTS)
+        return usage_error("plan", "name two videos: the distorted one, then its reference");
+    if (!o->rules.n_chunks == !o->rules.frames_a_chunk)
+        return usage_error("plan", "give either --chunks or --frames");
+    if (o->n_gpus && p->names_device)
+        return usage_error("plan", "--gpus picks the device, so do not name one");
+    if (o->settings.failed || o->input_flags.failed)
+        return vh_fail(&console, EXIT_FAILURE, "out of host memory");
+
+    VmafHip *scorer;
+    if (vmafhip_create(&scorer, &p->config) < 0)
+        return EXIT_FAILURE;
+    vmafhip_destroy(&scorer);
+    if (add_absolute_path(&o->paths[DISTORTED], operands[DISTORTED]) < 0 ||
+        add_absolute_path(&o->paths[REFERENCE], operands[REFERENCE]) < 0 ||
+        add_absolute_path(&o->folder, p->folder) < 0 ||
+        choose_program(&o->ffmpeg, p->ffmpeg, "ffmpeg") < 0 ||
+        choose_program(&o->ffprobe, p->ffprobe, "ffprobe") < 0)
+        return EXIT_FAILURE;
+    return EXIT_SUCCESS;
+}
+
+int plan_options_parse(PlanOptions *options, int argc, char **argv)
+{
+    static const struct option known[] = {
+        {"chunks", required_argument, NULL, 'n'},
+        {"frames", required_argument, NULL, 'f'},
+        {"output", required_argument, NULL, 'o'},
+        {"set", required_argument, NULL, 's'},
+        {"distorted-filter", required_argument, NULL, 'd'},
+        {"reference-filter", required_argument, NULL, 'r'},
+        {"input-flags", required_argument, NULL, 'i'},
+        {"gpus", required_argument, NULL, 'g'},
+        {"preroll", required_argument, NULL, 'k'},
+        {"ffmpeg", required_argument, NULL, 'm'},
+        {"ffprobe", required_argument, NULL, 'p'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    Parser p = {.options = options, .folder = "chunks", .config.messages = console};
+    for (int option; (option = getopt_long(argc, argv, ":n:o:s:h", known, NULL)) != -1;) {
+        const int status = take_option(&p, option, argv);
+        if (status != EXIT_SUCCESS || options->wants_help)
+            return status;
+    }
+    return complete(&p, argc - optind, argv + optind);
+}
+
+void plan_options_free(PlanOptions *options)
+{
+    vh_text_free(&options->paths[DISTORTED]);
+    vh_text_free(&options->paths[REFERENCE]);
+    vh_text_free(&options->folder);
+    vh_text_free(&options->ffmpeg);
+    vh_text_free(&options->ffprobe);
+    vh_text_free(&options->settings);
+    vh_text_free(&options->input_flags);
+}

@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* vmaf-hip plan: prints the commands that score a title in chunks. */
+#include <dirent.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "tools/common/commands.h"
+#include "tools/common/console.h"
+#include "tools/common/quote.h"
+#include "tools/plan/job.h"
+
+static const char help[] =
+    "Usage: vmaf-hip plan DISTORTED REFERENCE --chunks N [OPTION]...\n"
+    "Prints shell commands, one a line, that score a title in chunks for 'vmaf-hip merge'.\n"
+    "\n"
+    "  -n, --chunks N                the number of chunks\n"
+    "      --frames N                or the frames in each\n"
+    "  -o, --output FOLDER           for the chunks' logs (default: chunks)\n"
+    "  -s, --set KEY=VALUE           an option of the filter, with no escaping; may be repeated\n"
+    "      --distorted-filter CHAIN  filters for that input, such as scale=1920:1080\n"
+    "      --reference-filter CHAIN\n"
+    "      --input-flags FLAGS       for both inputs, such as '-hwaccel cuda'\n"
+    "      --gpus N                  each job takes a free one of its machine's N GPUs\n"
+    "      --preroll N               start decoding N keyframes earlier\n"
+    "      --ffmpeg PROGRAM          (default: the one beside vmaf-hip, else on PATH)\n"
+    "      --ffprobe PROGRAM\n"
+    "  -h, --help\n"
+    "\n"
+    "  vmaf-hip plan encode.mp4 master.mov --chunks 8 | parallel -j2\n"
+    "  vmaf-hip merge chunks/*.json -o scores.json\n"
+    "\n"
+    "Exit status: 0 planned, 1 refused or failed, 2 bad usage.\n";
+
+static int check_file(const char *path)
+{
+    struct stat about;
+    if (stat(path, &about) != 0)
+        return vh_fail(&console, -ENOENT, "cannot read '%s': %s", path, strerror(errno));
+    if (!S_ISREG(about.st_mode))
+        return vh_fail(&console, -EINVAL, "'%s' is not a file, and each chunk must open it", path);
+    return 0;
+}
+
+/* A job that fails leaves an earlier log in place, which the merge would take for its own. */
+static int check_folder(const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return errno == ENOENT ? 0
+                               : vh_fail(&console, -EINVAL, "cannot use the folder '%s': %s", path,
+                                         strerror(errno));
+    bool used = false;
+    for (const struct dirent *entry; !used && (entry = readdir(folder));)
+        used = !strncmp(entry->d_name, CHUNK_PREFIX, strlen(CHUNK_PREFIX));
+    closedir(folder);
+    if (used)
+        return vh_fail(&console, -EEXIST,
+                       "'%s' holds the chunks of an earlier run: remove them, or name another "
+                       "folder with --output",
+                       path);
+    return 0;
+}
+
+static int make_folders(char *path)
+{
+    for (char *end = path + 1;; end++) {
+        end += strcspn(end, "/");
+        const char kept = *end;
+        *end = '\0';
+        const int error = mkdir(path, 0777) == 0 ? 0 : errno;
+        *end = kept;
+        if (error && error != EEXIST)
+            return vh_fail(&console, -error, "cannot create '%s': %s", path, strerror(error));
+        if (!kept)
+            return 0;
+    }
+}
+
+static void warn_of_sizes(const PlanOptions *o, const Timeline *inputs)
+{
+    const Timeline *ours = &inputs[DISTORTED];
+    const Timeline *theirs = &inputs[REFERENCE];
+    if (o->filters[DISTORTED] || o->filters[REFERENCE] ||
+        (ours->width == theirs->width && ours->height == theirs->height))
+        return;
+    vh_message(&console, VMAFHIP_WARNING,
+               "the distorted video is %dx%d and the reference %dx%d, which the filter refuses. "
+               "Add --distorted-filter scale=%d:%d:flags=bicubic,format=FORMAT.",
+               ours->width, ours->height, theirs->width, theirs->height, theirs->width,
+               theirs->height);
+}
+
+static int cut_title(Split *split, Timeline *inputs, const PlanOptions *o)
+{
+    if (o->rules.n_chunks == 1) {
+        *split = (Split){calloc(1, sizeof *split->chunks), 1};
+        return split->chunks ? 0 : vh_out_of_memory(&console);
+    }
+    int status = 0;
+    for (int i = 0; i < N_INPUTS && status == 0; i++)
+        status = timeline_read(&inputs[i], o->ffprobe.data, o->paths[i].data);
+    if (status == 0)
+        status = split_title(split, inputs, &o->rules);
+    if (status == 0)
+        warn_of_sizes(o, inputs);
+    if (status == -ENOTSUP)
+        vh_message(&console, VMAFHIP_INFO, "With --chunks 1, the title is scored in one piece.");
+    return status;
+}
+
+static int print_jobs(const PlanOptions *o, const Timeline *inputs, const Split *split)
+{
+    VhText jobs = {0};
+    VhText folder = {0};
+    for (int64_t i = 0; i < split->n_chunks; i++) {
+        add_job(&jobs, o, inputs, split, i);
+        vh_text_add(&jobs, "\n");
+    }
+    quote_for_shell(&folder, o->folder.data);
+    const int status = jobs.failed || folder.failed ? vh_out_of_memory(&console) : 0;
+    if (status == 0) {
+        (void)fputs(vh_text_string(&jobs), stdout);
+        (void)fflush(stdout);
+        vh_message(&console, VMAFHIP_INFO,
+                   "Planned %" PRId64 " chunk(s). When all have run:\n"
+                   "vmaf-hip merge %s/" CHUNK_PREFIX "*.json -o scores.json",
+                   split->n_chunks, folder.data);
+    }
+    vh_text_free(&jobs);
+    vh_text_free(&folder);
+    return status;
+}
+
+static bool run_plan(const PlanOptions *o)
+{
+    Timeline inputs[N_INPUTS] = {0};
+    Split split = {0};
+    const bool done = check_file(o->paths[DISTORTED].data) == 0 &&
+                      check_file(o->paths[REFERENCE].data) == 0 &&
+                      check_folder(o->folder.data) == 0 && cut_title(&split, inputs, o) == 0 &&
+                      make_folders(o->folder.data) == 0 && print_jobs(o, inputs, &split) == 0;
+    free(split.chunks);
+    for (int i = 0; i < N_INPUTS; i++)
+        timeline_free(&inputs[i]);
+    return done;
+}
+
+int plan_command(int argc, char **argv)
+{
+    PlanOptions options = {0};
+    int status = plan_options_parse(&options, argc, argv);
+    if (options.wants_help)
+        (void)fputs(help, stdout);
+    else if (status == EXIT_SUCCESS && !run_plan(&options))
+        status = EXIT_FAILURE;
+    plan_options_free(&options);
+    return status;
+}

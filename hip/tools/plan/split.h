@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Cuts a title into chunks, and finds the frames of each input that a chunk reads. */
+#ifndef VH_TOOLS_PLAN_SPLIT_H
+#define VH_TOOLS_PLAN_SPLIT_H
+
+#include "tools/plan/timeline.h"
+
+enum { DISTORTED, REFERENCE, N_INPUTS };
+
+typedef struct Chunk {
+    int64_t start_frame, end_frame; /* the last chunk's end_frame is 0: it runs to the end */
+    struct {
+        int64_t first, end;
+    } reads[N_INPUTS];
+} Chunk;
+
+typedef struct SplitRules {
+    int64_t n_chunks, frames_a_chunk; /* one of them is 0 */
+    bool by_index;
+} SplitRules;
+
+typedef struct Split {
+    Chunk *chunks; /* the caller frees it */
+    int64_t n_chunks;
+} Split;
+
+/* A short title may get fewer chunks. -ENOTSUP if its frames cannot be numbered. Says why. */
+int split_title(Split *split, const Timeline inputs[N_INPUTS], const SplitRules *rules);
+
+#endif

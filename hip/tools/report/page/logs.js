@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// The logs, as ../data.c packs them. A row is the place of a frame among those of its log.
+
+/** @typedef {{scale: number, codes: string}} Packed */
+
+/**
+ * @typedef {object} Series
+ * @property {string} key
+ * @property {number} gaps
+ * @property {Record<string, number | null | undefined>} pooled empty if every frame is a gap
+ * @property {Packed} scores
+ */
+
+/**
+ * @typedef {object} LogData
+ * @property {string} label
+ * @property {string} [distorted] quoted for the shell
+ * @property {string} [reference] quoted for the shell
+ * @property {string} version
+ * @property {string} backend
+ * @property {string} device
+ * @property {number | null} alignOffset
+ * @property {number} unscoredFrames
+ * @property {boolean} lastLineCut
+ * @property {string[]} errors
+ * @property {[string, number | null][]} aggregates
+ * @property {number} count
+ * @property {Packed} frames
+ * @property {Packed} times
+ * @property {Series[]} series
+ */
+
+const CODE_DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+const N_COLOURS = 7;
+const LINE_STYLES = [
+  { css: "solid", dashes: [] },
+  { css: "dashed", dashes: [7, 4] },
+  { css: "dotted", dashes: [2, 3] },
+];
+
+/**
+ * Undoes add_packed. Gaps become NaN.
+ * @param {Packed} packed
+ * @param {number} count
+ */
+function unpack({ scale, codes }, count) {
+  const digits = new Uint8Array(128);
+  [...CODE_DIGITS].forEach((character, digit) => (digits[character.charCodeAt(0)] = digit));
+  const values = new Float64Array(count);
+  for (let row = 0, at = 0, last = 0; row < count; row++) {
+    let code = 0;
+    for (let weight = 1, digit = 32; digit >= 32; weight *= 32) {
+      digit = digits[codes.charCodeAt(at++)];
+      code += (digit % 32) * weight;
+    }
+    last += code % 2 ? (code - 1) / 2 : -code / 2;
+    values[row] = code ? last / scale : NaN;
+  }
+  return values;
+}
+
+/**
+ * The first row whose value is at least `x`, or the length.
+ * @param {Float64Array} rising
+ * @param {number} x
+ */
+function firstRowFrom(rising, x) {
+  let low = 0;
+  for (let high = rising.length; low < high;) {
+    const middle = (low + high) >> 1;
+    if (rising[middle] < x) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** @param {Float64Array} rising */
+function meanStep(rising) {
+  return (rising[rising.length - 1] - rising[0]) / (rising.length - 1) || 0;
+}
+
+class Log {
+  /** @type {Map<string, Float64Array>} */
+  #unpacked = new Map();
+
+  /**
+   * @param {LogData} data
+   * @param {number} index
+   */
+  constructor(data, index) {
+    this.data = data;
+    this.index = index;
+    this.label = data.label;
+    this.colourName = `encode-${index % N_COLOURS}`;
+    this.lineStyle = LINE_STYLES[Math.floor(index / N_COLOURS) % LINE_STYLES.length];
+    this.series = new Map(data.series.map((series) => [series.key, series]));
+    this.frames = unpack(data.frames, data.count);
+    const times = unpack(data.times, data.count);
+    /** Null unless each frame has a time of its own. */
+    this.times = times.every((time, row) => time > (times[row - 1] ?? -Infinity)) ? times : null;
+  }
+
+  /** @param {string} key one of this.series */
+  scores(key) {
+    const { scores } = /** @type {Series} */ (this.series.get(key));
+    const values = this.#unpacked.get(key) ?? unpack(scores, this.data.count);
+    this.#unpacked.set(key, values);
+    return values;
+  }
+
+  /** @param {number} row */
+  describeFrame(row) {
+    return `frame ${this.frames[row]}${this.times ? ` at ${formatTime(this.times[row])}` : ""}`;
+  }
+
+  /** A sample of its line. */
+  swatch() {
+    const style = `border-top: 3px ${this.lineStyle.css} var(--${this.colourName})`;
+    return element("span", { class: "swatch", style });
+  }
+}
