@@ -31,7 +31,7 @@ enum { PAIR_BY_TIME, PAIR_BY_INDEX };
 enum { PRECISION_DEFAULT = 6, PRECISION_MAX = 17 };
 
 typedef struct VMAFHIPContext {
-    const AVClass *class;
+    VmafHipContextHead head;
 
     char *log_path, *log_fmt, *pool;
     int n_threads, n_subsample;
@@ -47,7 +47,6 @@ typedef struct VMAFHIPContext {
 
     bool is_alias; /* runs under the name libvmaf */
     VmafHipNegotiation negotiation;
-    VmafHipLadder ladder;
 } VMAFHIPContext;
 
 #define OFFSET(x) offsetof(VMAFHIPContext, x)
@@ -227,7 +226,7 @@ static int config_ladder(AVFilterContext *ctx)
 
     if (s->is_alias)
         announce_alias(ctx);
-    return ff_vmaf_hip_ladder_config(&s->ladder, ctx, &params);
+    return ff_vmaf_hip_ladder_config(&s->head.ladder, ctx, &params);
 }
 
 /* FFmpeg gives every output the side data of the first input, such as its HDR metadata. */
@@ -251,7 +250,7 @@ static int config_output(AVFilterLink *outlink)
     AVFilterLink *inlink = ctx->inputs[FF_OUTLINK_IDX(outlink)];
     FilterLink *il = ff_filter_link(inlink);
     FilterLink *ol = ff_filter_link(outlink);
-    int ret = s->ladder.ctx ? s->ladder.failure : config_ladder(ctx);
+    int ret = s->head.ladder.ctx ? s->head.ladder.failure : config_ladder(ctx);
 
     if (ret < 0)
         return ret;
@@ -290,26 +289,18 @@ static av_cold int init(AVFilterContext *ctx)
     return ret < 0 ? ret : ff_append_inpad(ctx, &reference);
 }
 
-VmafHipLadder *ff_vmaf_hip_ladder_of(const AVFilterContext *ctx)
-{
-    const AVClass *class = ctx->filter->priv_class;
-    VMAFHIPContext *s = ctx->priv;
-
-    return class && class->option == vmaf_hip_options ? &s->ladder : NULL;
-}
-
 static int activate(AVFilterContext *ctx)
 {
     VMAFHIPContext *s = ctx->priv;
 
-    return ff_vmaf_hip_ladder_activate(&s->ladder);
+    return ff_vmaf_hip_ladder_activate(&s->head.ladder);
 }
 
 static av_cold void uninit(AVFilterContext *ctx)
 {
     VMAFHIPContext *s = ctx->priv;
 
-    ff_vmaf_hip_ladder_uninit(&s->ladder);
+    ff_vmaf_hip_ladder_uninit(&s->head.ladder);
 }
 
 /* FFmpeg 8 moved a filter's public fields into a struct of their own. */

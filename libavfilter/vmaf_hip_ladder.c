@@ -74,13 +74,23 @@ static VmafHipInput *input(VmafHipLadder *l, int index)
     return index < l->n_rungs ? &l->rungs[index].distorted : &l->reference;
 }
 
+/* NULL if the filter is not one of ours, which share their options under either name. */
+static VmafHipLadder *ladder_of(const VmafHipLadder *l, const AVFilterContext *other)
+{
+    const AVClass *class = other->filter->priv_class;
+
+    if (!class || class->option != l->ctx->filter->priv_class->option)
+        return NULL;
+    return &((VmafHipContextHead *)other->priv)->ladder;
+}
+
 /* An error ends the whole graph, so it is left to the last of our filters in it to finish. */
 static void hand_verdict_on(VmafHipLadder *l)
 {
     const AVFilterGraph *graph = l->ctx->graph;
 
     for (unsigned i = 0; l->verdict && i < graph->nb_filters; i++) {
-        VmafHipLadder *other = ff_vmaf_hip_ladder_of(graph->filters[i]);
+        VmafHipLadder *other = ladder_of(l, graph->filters[i]);
 
         if (other && other->n_finished < other->n_rungs) {
             other->verdict = l->verdict;

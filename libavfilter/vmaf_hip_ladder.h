@@ -30,8 +30,12 @@ typedef struct VmafHipLadder {
     int failure;               /* an error that has stopped the filter */
 } VmafHipLadder;
 
-/* NULL if the filter is not one of ours. */
-VmafHipLadder *ff_vmaf_hip_ladder_of(const AVFilterContext *ctx);
+/* The filter's private context starts with this, so that a ladder can find the others in a graph.
+ */
+typedef struct VmafHipContextHead {
+    const AVClass *class;
+    VmafHipLadder ladder;
+} VmafHipContextHead;
 
 /* All inputs must be configured. The strings in params must outlive the ladder. */
 int ff_vmaf_hip_ladder_config(VmafHipLadder *ladder, AVFilterContext *ctx,

@@ -3,7 +3,7 @@
 
 #include <stdarg.h>
 
-#include "base/system.h"
+#include "base/c_locale.h"
 
 void vh_message(const VmafHipMessages *to, VmafHipLevel level, const char *format, ...)
 {

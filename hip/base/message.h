@@ -5,9 +5,8 @@
 
 #include <errno.h>
 
+#include "base/c_locale.h"
 #include "vmafhip.h"
-
-#define VH_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
 /* Allocates nothing, so it can report a lack of memory. Text beyond 4 KiB is cut. */
 void vh_message(const VmafHipMessages *to, VmafHipLevel level, const char *format, ...)

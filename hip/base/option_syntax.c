@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/c_locale.h"
 #include "base/text.h"
 
 #define SPACES " \t\r\n"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/c_locale.h"
 
 static bool make_room(VhText *text, size_t count)
 {

@@ -187,7 +187,7 @@ static int describe_title(Merger *m)
     log->device = vh_text_string(&m->devices);
     m->sheet.table.frame_step = m->chunks[0].table.frame_step;
     status = vh_chunk_add_columns(&m->chunks[0], &m->sheet.table, m->messages);
-    return status < 0 ? status : vh_request_aggregate(&m->request, &log->aggregates);
+    return status < 0 ? status : vh_request_aggregate(&m->request, &m->sheet.table.aggregates);
 }
 
 static int add_rows(Merger *m, const VhTable *from)

@@ -162,8 +162,7 @@ int vh_chunk_restore_request(const VhChunk *chunk, VhRequest *request)
             status = restore_feature(chunk, json_array_get(features, i), request);
     if (status < 0 || !request->features)
         return status;
-    return vh_request_fit(request, &(VmafHipInputs){.distorted = format, .reference = format},
-                          false);
+    return vh_request_fit(request, &(VmafHipInputs){.distorted = format, .reference = format});
 }
 
 static bool add_feature_totals(VhFeature *feature, const json_t *totals)

@@ -47,7 +47,7 @@ static void add_options(VhText *out, json_t *options)
 static void add_features(VhText *out, const VhRequest *request)
 {
     vh_text_add(out, ",\n      \"features\": [");
-    for (const VhFeature *f = request->features; f != request->thumbnails; f = f->next) {
+    for (const VhFeature *f = request->features; f; f = f->next) {
         vh_text_printf(out, "%s\n        {\"name\": \"%s\", \"options\": {", f->index ? "," : "",
                        f->instance->metric->name);
         add_options(out, f->options);
@@ -72,7 +72,7 @@ static void add_keys(VhText *out, const VhTable *table)
 static void add_totals(VhText *out, const VhRequest *request)
 {
     vh_text_add(out, ",\n    \"totals\": [");
-    for (const VhFeature *f = request->features; f != request->thumbnails; f = f->next) {
+    for (const VhFeature *f = request->features; f; f = f->next) {
         vh_text_add(out, f->index ? ", [" : "[");
         for (int i = 0; i < f->instance->needs.n_totals; i++)
             vh_text_printf(out, "%s\"%" PRIu64 "\"", i ? ", " : "", f->totals[i]);

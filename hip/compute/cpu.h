@@ -5,9 +5,6 @@
 
 typedef enum VhCpuLevel { VH_CPU_BASE, VH_CPU_AVX2, VH_CPU_AVX512, VH_CPU_LEVELS } VhCpuLevel;
 
-/* The best that this machine runs, or less if VMAF_HIP_CPU says "base" or "avx2". */
-VhCpuLevel vh_cpu_level(void);
-
 /* Wraps each external name in such a file. */
 #if defined(VH_BUILD_AVX512)
 #define VH_CPU_NAME(name) name##_avx512

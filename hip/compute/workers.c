@@ -5,7 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/thread.h"
+#include "compute/processor.h"
 
 /* Waking a thread can take as long as copying a frame, so one that expects work soon stays up. */
 #define SPIN_SECONDS 250e-6
@@ -20,13 +24,13 @@ typedef struct Loop {
 
 typedef struct Worker {
     VhWorkers *workers;
-    pthread_t thread;
+    VhThread thread;
     void *local;
 } Worker;
 
 struct VhWorkers {
-    pthread_mutex_t lock;
-    pthread_cond_t work_came, helper_left;
+    VhLock lock;
+    VhCondition work_came, helper_left;
     Loop *loops;
     VhChore *chores, **chores_end;
     bool closing, may_spin;
@@ -57,17 +61,17 @@ static bool do_some_work(VhWorkers *workers, void *local)
     VhChore *chore = workers->chores;
     if (loop) {
         atomic_fetch_add(&loop->n_helpers, 1);
-        pthread_mutex_unlock(&workers->lock);
+        vh_unlock(&workers->lock);
         run_items(loop, local);
         const bool last = atomic_fetch_sub(&loop->n_helpers, 1) == 1;
         vh_lock(&workers->lock);
         if (last)
-            pthread_cond_broadcast(&workers->helper_left);
+            vh_cond_broadcast(&workers->helper_left);
     } else if (chore) {
         workers->chores = chore->next;
         if (!workers->chores)
             workers->chores_end = &workers->chores;
-        pthread_mutex_unlock(&workers->lock);
+        vh_unlock(&workers->lock);
         chore->run(chore->context, local);
         vh_lock(&workers->lock);
     }
@@ -80,7 +84,7 @@ static bool wait_for_work(VhWorkers *workers, bool spin)
     const unsigned seen = atomic_load(&workers->generation);
     const double deadline = vh_seconds() + SPIN_SECONDS;
     if (spin && workers->may_spin) {
-        pthread_mutex_unlock(&workers->lock);
+        vh_unlock(&workers->lock);
         while (atomic_load(&workers->generation) == seen && vh_seconds() < deadline)
             vh_spin_pause();
         vh_lock(&workers->lock);
@@ -88,7 +92,7 @@ static bool wait_for_work(VhWorkers *workers, bool spin)
     if (atomic_load(&workers->generation) != seen)
         return true;
     workers->n_sleeping++;
-    pthread_cond_wait(&workers->work_came, &workers->lock);
+    vh_cond_wait(&workers->work_came, &workers->lock);
     workers->n_sleeping--;
     return vh_seconds() < deadline + SPIN_SECONDS;
 }
@@ -107,7 +111,7 @@ static void *work(void *argument)
             break;
         spin = wait_for_work(workers, spin);
     }
-    pthread_mutex_unlock(&workers->lock);
+    vh_unlock(&workers->lock);
     return NULL;
 }
 
@@ -116,13 +120,13 @@ static void announce_work(VhWorkers *workers, int n_wanted)
 {
     const int n_sleeping = workers->n_sleeping;
     atomic_fetch_add(&workers->generation, 1);
-    pthread_mutex_unlock(&workers->lock);
+    vh_unlock(&workers->lock);
     if (n_wanted >= n_sleeping) {
-        pthread_cond_broadcast(&workers->work_came);
+        vh_cond_broadcast(&workers->work_came);
         return;
     }
     for (int i = 0; i < n_wanted; i++)
-        pthread_cond_signal(&workers->work_came);
+        vh_cond_signal(&workers->work_came);
 }
 
 void vh_workers_post(VhWorkers *workers, VhChore *chore)
@@ -160,8 +164,8 @@ void vh_workers_for(VhWorkers *workers, int count, VhTask *task, void *context, 
     vh_lock(&workers->lock);
     *link_to(workers, &loop) = loop.next;
     while (atomic_load(&loop.n_helpers))
-        pthread_cond_wait(&workers->helper_left, &workers->lock);
-    pthread_mutex_unlock(&workers->lock);
+        vh_cond_wait(&workers->helper_left, &workers->lock);
+    vh_unlock(&workers->lock);
 }
 
 static int add_worker(VhWorkers *workers, size_t local_size, const VmafHipMessages *messages)
@@ -170,11 +174,11 @@ static int add_worker(VhWorkers *workers, size_t local_size, const VmafHipMessag
     *worker = (Worker){.workers = workers, .local = vh_alloc_aligned(local_size)};
     if (!worker->local)
         return vh_out_of_memory(messages);
-    const int error = pthread_create(&worker->thread, NULL, work, worker);
+    const int error = vh_thread_start(&worker->thread, work, worker);
     if (error) {
         free(worker->local);
         return vh_fail(messages, -ENOMEM, "cannot start thread %d: %s. Try a lower n_threads.",
-                       workers->n_threads + 1, strerror(error));
+                       workers->n_threads + 1, strerror(-error));
     }
     workers->n_threads++;
     return 0;
@@ -187,7 +191,7 @@ int vh_workers_create(VhWorkers **created, int n_threads, size_t local_size,
     if (!workers)
         return vh_out_of_memory(messages);
     memset(workers, 0, sizeof *workers);
-    pthread_mutex_init(&workers->lock, NULL);
+    vh_lock_init(&workers->lock);
     vh_cond_init(&workers->work_came);
     vh_cond_init(&workers->helper_left);
     workers->chores_end = &workers->chores;
@@ -212,12 +216,12 @@ void vh_workers_destroy(VhWorkers **destroyed)
     workers->closing = true;
     announce_work(workers, workers->n_threads);
     for (int i = 0; i < workers->n_threads; i++) {
-        pthread_join(workers->threads[i].thread, NULL);
+        vh_thread_join(workers->threads[i].thread);
         free(workers->threads[i].local);
     }
-    pthread_cond_destroy(&workers->work_came);
-    pthread_cond_destroy(&workers->helper_left);
-    pthread_mutex_destroy(&workers->lock);
+    vh_cond_destroy(&workers->work_came);
+    vh_cond_destroy(&workers->helper_left);
+    vh_lock_destroy(&workers->lock);
     free(workers);
     *destroyed = NULL;
 }

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/memory.h"
+#include "base/thread.h"
 #include "compute/executor.h"
+#include "compute/processor.h"
 #include "engine/backend.h"
 
 #define MEMORY_BUDGET ((size_t)256 << 20)
@@ -34,7 +36,7 @@ static int run(VhSlot *slot)
     VhEngine *engine = slot->engine;
     vh_lock(&engine->lock);
     slot->state = VH_SLOT_WITH_WORKERS;
-    pthread_mutex_unlock(&engine->lock);
+    vh_unlock(&engine->lock);
     slot->chore = (VhChore){.run = score_slot, .context = slot};
     vh_workers_post(engine->workers, &slot->chore);
     return 0;
@@ -44,7 +46,7 @@ static int out_of_memory(VhEngine *engine)
 {
     vh_lock(&engine->lock);
     vh_engine_fail(engine, -ENOMEM, "out of host memory");
-    pthread_mutex_unlock(&engine->lock);
+    vh_unlock(&engine->lock);
     return -ENOMEM;
 }
 

@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* An engine's life: sizing it for its metrics, choosing its backend, and its failures. */
+#include "engine/engine.h"
+
 #include <stdlib.h>
 
-#include "base/system.h"
+#include "base/c_locale.h"
+#include "base/clock.h"
+#include "base/thread.h"
+#include "compute/processor.h"
 #include "engine/backend.h"
 
 enum { DEFAULT_TIMEOUT = 60, TIMEOUT_STEPS = 16, BLOCK_ALIGN = 256 };
@@ -23,13 +28,13 @@ void vh_engine_fail(VhEngine *engine, int status, const char *format, ...)
         va_end(values);
         engine->status = status;
     }
-    pthread_cond_broadcast(&engine->progress);
+    vh_cond_broadcast(&engine->progress);
 }
 
 bool vh_engine_wait(VhEngine *engine)
 {
     if (engine->kind == VMAFHIP_BACKEND_CPU) {
-        pthread_cond_wait(&engine->progress, &engine->lock);
+        vh_cond_wait(&engine->progress, &engine->lock);
         return true;
     }
     /* In short steps, so that time spent suspended is not held against the device. */
@@ -46,39 +51,6 @@ bool vh_engine_wait(VhEngine *engine)
                        engine->timeout);
     }
     return !engine->stuck;
-}
-
-bool vh_ring_add(VhBuffer **ring, void *memory)
-{
-    VhBuffer *buffer = memory ? calloc(1, sizeof *buffer) : NULL;
-    if (!buffer)
-        return false;
-    buffer->memory = memory;
-    if (!*ring)
-        *ring = buffer->next = buffer;
-    buffer->next = (*ring)->next;
-    (*ring)->next = buffer;
-    return true;
-}
-
-void *vh_ring_remove(VhBuffer **ring)
-{
-    if (!*ring)
-        return NULL;
-    VhBuffer *buffer = (*ring)->next;
-    void *memory = buffer->memory;
-    (*ring)->next = buffer->next;
-    if (buffer == *ring)
-        *ring = NULL;
-    free(buffer);
-    return memory;
-}
-
-int vh_slot_count(const VhEngineConfig *config, size_t slot_size, size_t budget, int most)
-{
-    if (config->frames_in_flight > 0)
-        return VH_MIN(config->frames_in_flight, VH_MAX_SLOTS);
-    return vh_clamp((int)(budget / slot_size), 2, VH_MIN(most, VH_MAX_SLOTS));
 }
 
 static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
@@ -110,7 +82,7 @@ static VhEngine *create_engine(const VhEngineConfig *config, VmafHipBackend kind
     engine->kind = kind;
     engine->timeout = config->device_timeout > 0 ? config->device_timeout : DEFAULT_TIMEOUT;
     engine->level = vh_cpu_level();
-    pthread_mutex_init(&engine->lock, NULL);
+    vh_lock_init(&engine->lock);
     vh_cond_init(&engine->progress);
     for (int i = 0; i < VH_MAX_SLOTS; i++)
         engine->slots[i] = (VhSlot){.engine = engine, .index = i};
@@ -120,8 +92,8 @@ static VhEngine *create_engine(const VhEngineConfig *config, VmafHipBackend kind
 
 void vh_engine_free(VhEngine *engine)
 {
-    pthread_cond_destroy(&engine->progress);
-    pthread_mutex_destroy(&engine->lock);
+    vh_cond_destroy(&engine->progress);
+    vh_lock_destroy(&engine->lock);
     free(engine);
 }
 
@@ -145,11 +117,11 @@ static int try_backend(VhEngine **opened, const VhEngineConfig *config, VmafHipB
         *opened = engine;
         return 0;
     }
-    pthread_mutex_lock(&engine->lock);
+    vh_lock(&engine->lock);
     const VmafHipLevel optional_level = engine->runtime_missing ? VMAFHIP_VERBOSE : VMAFHIP_WARNING;
     vh_message(messages, required ? VMAFHIP_ERROR : optional_level,
                "the %s backend cannot start: %s", vh_backend_name(kind), engine->error);
-    pthread_mutex_unlock(&engine->lock);
+    vh_unlock(&engine->lock);
     vh_engine_close(engine);
     return required ? status : 0;
 }
@@ -176,9 +148,9 @@ static void keep_error(void *engine, VmafHipLevel level, const char *text)
 int vh_engine_start_workers(VhEngine *engine, int n_workers)
 {
     const VmafHipMessages messages = {keep_error, engine};
-    pthread_mutex_lock(&engine->lock);
+    vh_lock(&engine->lock);
     const int status =
         vh_workers_create(&engine->workers, n_workers, engine->local_size, &messages);
-    pthread_mutex_unlock(&engine->lock);
+    vh_unlock(&engine->lock);
     return status;
 }

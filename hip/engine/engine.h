@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/*
- * The engine keeps frames in flight: pairs go in, and each metric's record comes out, in order.
- * Each distorted video has a feed; the feeds of one engine share its device and its references.
- */
+/* An engine keeps pairs in flight on one backend, each in a slot. Callers use it through a feed. */
 #ifndef VH_ENGINE_ENGINE_H
 #define VH_ENGINE_ENGINE_H
 
-#include "metrics/instance.h"
+#include "base/thread.h"
+#include "engine/records.h"
+#include "engine/ring.h"
+#include "picture/stage.h"
 
-typedef struct VhFeed VhFeed;
+enum { VH_DISTORTED, VH_REFERENCE };
+enum { VH_MAX_SLOTS = 32 };
+
+typedef struct VhEngine VhEngine;
 
 typedef struct VhEngineConfig {
     /* Set up for `geometry`. They must outlive the feed. */
@@ -22,36 +25,89 @@ typedef struct VhEngineConfig {
     int device, n_threads, frames_in_flight;
     double device_timeout;
     void *cuda_context;
-    VhFeed *share_with; /* used only if its engine does the same work on the same reference */
     VmafHipMessages messages;
 } VhEngineConfig;
 
-int vh_feed_open(VhFeed **opened, const VhEngineConfig *config);
+typedef enum VhSlotState {
+    VH_SLOT_FREE,
+    VH_SLOT_FILLING,   /* the caller has it */
+    VH_SLOT_ON_DEVICE, /* only here can it get stuck */
+    VH_SLOT_WITH_WORKERS,
+} VhSlotState;
 
-const char *vh_feed_backend_name(const VhFeed *feed);
-const char *vh_feed_device_name(const VhFeed *feed);
+/* One pair in flight. */
+typedef struct VhSlot {
+    VhEngine *engine;
+    int index;
+    VhSlotState state;
 
-/*
- * Reads neither frame after it returns. With `all` false, only the instances that need every_frame
- * run. It waits for room on the device, never for the caller to take records.
- */
-int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
-                   bool all);
+    const struct VhFeed *feed;
+    VhInstance *const *instances; /* the feed's */
+    bool all;
+    VhRecords *records;
+    VhBuffer *buffers[2][1 + VH_MAX_HISTORY];
+    VhTransfer transfers[2];
 
-/* One pair's records, by instance; NULL for one that did not run. Release with free(). */
-typedef struct VhRecords {
-    struct VhRecords *next; /* the taker may use it */
-    enum { VH_RECORDS_PENDING, VH_RECORDS_COMPLETE, VH_RECORDS_LOST } state;
-    void *of[];
-} VhRecords;
+    void *staging[2]; /* where host frames go first, or NULL: straight to their buffers */
+    uint8_t *results; /* in host memory */
+    void *scratch;
+    VhChore chore;
+} VhSlot;
 
-/*
- * Returns 1 and the oldest pair's records, or 0 if they are not ready (with `wait`: if none is
- * in flight). After a failure, the pairs that were complete still come out first.
- */
-int vh_feed_take(VhFeed *feed, bool wait, VhRecords **records);
+/* What the backend must know of an instance, even when the feed that brought it has closed. */
+typedef struct VhStep {
+    const char *module;
+    size_t results_offset, constants_offset;
+} VhStep;
 
-/* Waits for the feed's work, and closes the engine with its last feed. */
-void vh_feed_close(VhFeed **closed);
+struct VhEngine {
+    const struct VhBackend *backend;
+    void *backend_state;
+    VmafHipBackend kind;
+    bool runtime_missing;
+    char device_name[256];
+    double timeout;
+    VhCpuLevel level;
+    VhWorkers *workers;
+
+    VhLayout layout;
+    int history;
+    int n_steps;
+    size_t results_size, constants_size, cpu_scratch_size, gpu_scratch_size, local_size;
+
+    /* The lock guards the rest, and the feeds' queues. */
+    VhLock lock;
+    VhCondition progress;
+    int status; /* the first failure */
+    char error[768];
+    int n_silences;
+    bool stuck;
+
+    int n_feeds;
+    VhBuffer *rings[2]; /* each points at the buffer taken last */
+    VhBuffer *last_reference;
+    uint64_t last_reference_id;
+    int n_slots, next_slot;
+    VhSlot slots[VH_MAX_SLOTS];
+
+    VhStep steps[];
+};
+
+const char *vh_backend_name(VmafHipBackend backend);
+
+/* Opens the backend that the configuration asks for, or the best that works. */
+int vh_engine_open(VhEngine **engine, const VhEngineConfig *config);
+void vh_engine_close(VhEngine *engine);
+/* For a backend whose close returned false, once its thread is done. */
+void vh_engine_free(VhEngine *engine);
+
+/* For the backends and the slots. The caller holds the lock in the first two. */
+
+void vh_engine_fail(VhEngine *engine, int status, const char *format, ...) VH_PRINTF(3, 4);
+/* Waits for progress. Returns false, having failed the engine, if the device is stuck. */
+bool vh_engine_wait(VhEngine *engine);
+
+/* Starts engine->workers. */
+int vh_engine_start_workers(VhEngine *engine, int n_workers);
 
 #endif

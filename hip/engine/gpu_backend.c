@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/clock.h"
+#include "base/thread.h"
 #include "engine/streams.h"
 
 /* With the driver's own context, which takes half of that on an H100, this stays below 1 GiB. */
@@ -28,21 +29,21 @@ typedef struct Gpu {
     int index, n_wanted;
     void *cuda_context;
     uint8_t *constants;
-    pthread_t thread;
+    VhThread thread;
     bool has_thread;
     /* Of the thread and a caller that gave up on it, the second to leave frees everything. */
     atomic_bool one_has_left;
     VhStreams streams;
 
     /* Under the engine's lock. The counts are of pairs; pair n has slot n % n_slots. */
-    pthread_cond_t work_came;
+    VhCondition work_came;
     Errand errand;
     int64_t n_submitted, n_enqueued, n_finished;
 } Gpu;
 
 static void free_gpu(Gpu *gpu)
 {
-    pthread_cond_destroy(&gpu->work_came);
+    vh_cond_destroy(&gpu->work_came);
     free(gpu);
 }
 
@@ -71,7 +72,7 @@ static void run_errand(Gpu *gpu)
     VhEngine *engine = gpu->engine;
     VhDevice *device = &gpu->streams.device;
     const Errand errand = gpu->errand;
-    pthread_mutex_unlock(&engine->lock);
+    vh_unlock(&engine->lock);
     if (errand == GROW)
         vh_streams_add_buffers(&gpu->streams, engine, engine->history);
     else if (!vh_device_open(device, engine->kind, gpu->index, gpu->cuda_context))
@@ -80,7 +81,7 @@ static void run_errand(Gpu *gpu)
     engine->runtime_missing = !device->runtime_found;
     if (gpu->errand == errand)
         gpu->errand = NONE;
-    pthread_cond_broadcast(&engine->progress);
+    vh_cond_broadcast(&engine->progress);
 }
 
 static void enqueue_next(Gpu *gpu)
@@ -88,7 +89,7 @@ static void enqueue_next(Gpu *gpu)
     VhEngine *engine = gpu->engine;
     VhSlot *slot = slot_of(gpu, gpu->n_enqueued);
     const bool caller_waits = reads_device_frames(slot);
-    pthread_mutex_unlock(&engine->lock);
+    vh_unlock(&engine->lock);
     vh_streams_enqueue(&gpu->streams, slot);
     if (caller_waits)
         vh_stream_drain(&gpu->streams.device, gpu->streams.upload_stream);
@@ -97,7 +98,7 @@ static void enqueue_next(Gpu *gpu)
         vh_slot_done(slot, false);
     gpu->n_enqueued++;
     if (caller_waits)
-        pthread_cond_broadcast(&engine->progress);
+        vh_cond_broadcast(&engine->progress);
 }
 
 static void reduce_slot(void *slot, void *local)
@@ -111,7 +112,7 @@ static bool finish_oldest(Gpu *gpu)
     VhEngine *engine = gpu->engine;
     VhSlot *slot = slot_of(gpu, gpu->n_finished);
     if (slot->state == VH_SLOT_ON_DEVICE) {
-        pthread_mutex_unlock(&engine->lock);
+        vh_unlock(&engine->lock);
         const int ready = vh_streams_poll(&gpu->streams, slot);
         lock_and_publish_failure(gpu);
         if (!ready || engine->stuck)
@@ -139,7 +140,7 @@ static void *drive_device(void *argument)
         if (gpu->errand != NONE) {
             run_errand(gpu);
         } else if (engine->stuck || gpu->n_finished == gpu->n_submitted) {
-            pthread_cond_wait(&gpu->work_came, &engine->lock);
+            vh_cond_wait(&gpu->work_came, &engine->lock);
         } else if (gpu->n_enqueued < gpu->n_submitted) {
             enqueue_next(gpu);
         } else if (!finish_oldest(gpu)) {
@@ -151,7 +152,7 @@ static void *drive_device(void *argument)
         }
         last_progress = vh_seconds();
     }
-    pthread_mutex_unlock(&engine->lock);
+    vh_unlock(&engine->lock);
     vh_streams_close(&gpu->streams, engine);
     vh_device_close(&gpu->streams.device);
     if (atomic_exchange(&gpu->one_has_left, true)) {
@@ -168,11 +169,11 @@ static int ask(Gpu *gpu, Errand errand)
     VhEngine *engine = gpu->engine;
     vh_lock(&engine->lock);
     gpu->errand = errand;
-    pthread_cond_signal(&gpu->work_came);
+    vh_cond_signal(&gpu->work_came);
     while (errand != CLOSE && gpu->errand == errand && vh_engine_wait(engine)) {
     }
     const int status = engine->status;
-    pthread_mutex_unlock(&engine->lock);
+    vh_unlock(&engine->lock);
     return status;
 }
 
@@ -208,7 +209,7 @@ static int run(VhSlot *slot)
     if (written) {
         slot->state = VH_SLOT_ON_DEVICE;
         gpu->n_submitted++;
-        pthread_cond_signal(&gpu->work_came);
+        vh_cond_signal(&gpu->work_came);
     } else {
         vh_engine_fail(engine, -ENOMEM, "out of host memory");
         vh_slot_done(slot, false);
@@ -216,7 +217,7 @@ static int run(VhSlot *slot)
     while (must_wait && gpu->n_enqueued < gpu->n_submitted && vh_engine_wait(engine)) {
     }
     const int status = engine->status;
-    pthread_mutex_unlock(&engine->lock);
+    vh_unlock(&engine->lock);
     return status;
 }
 
@@ -253,7 +254,7 @@ static int open_gpu(VhEngine *engine, const VhEngineConfig *config)
 {
     Gpu *gpu = engine->backend_state = create_gpu(engine, config);
     if (gpu)
-        gpu->has_thread = !pthread_create(&gpu->thread, NULL, drive_device, gpu);
+        gpu->has_thread = !vh_thread_start(&gpu->thread, drive_device, gpu);
     if (!gpu || !gpu->has_thread) {
         vh_engine_fail(engine, -ENOMEM, "out of host memory");
         return -ENOMEM;
@@ -282,7 +283,7 @@ static bool close_gpu(VhEngine *engine)
     }
     vh_workers_destroy(&engine->workers);
     if (!ended) {
-        pthread_detach(gpu->thread);
+        vh_thread_detach(gpu->thread);
         if (!atomic_exchange(&gpu->one_has_left, true))
             return false;
     }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/c_locale.h"
 #include "gpu/images.h"
 
 enum { OLDEST_CUDA_CAPABILITY = 75 };

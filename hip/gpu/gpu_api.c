@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gpu/gpu_api.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/dynamic_library.h"
 #include "compute/portable.h"
 
 typedef struct Symbol {

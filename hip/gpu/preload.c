@@ -2,10 +2,10 @@
 /* Starting a GPU driver takes a good part of a second, which can pass while frames decode. */
 #include <stdatomic.h>
 
-#include "base/system.h"
+#include "base/thread.h"
 #include "gpu/device.h"
 
-static pthread_t thread;
+static VhThread thread;
 static VmafHipBackend wanted;
 
 static void *start_runtime(void *unused)
@@ -23,7 +23,7 @@ static void finish_preload(void)
 {
     static atomic_flag finished = ATOMIC_FLAG_INIT;
     if (!atomic_flag_test_and_set(&finished) && !vh_thread_join_within(thread, 5))
-        pthread_detach(thread);
+        vh_thread_detach(thread);
 }
 
 void vmafhip_preload(VmafHipBackend backend)
@@ -32,6 +32,6 @@ void vmafhip_preload(VmafHipBackend backend)
     if (backend == VMAFHIP_BACKEND_CPU || atomic_flag_test_and_set(&started))
         return;
     wanted = backend;
-    if (!pthread_create(&thread, NULL, start_runtime, NULL) && !vh_before_exit(finish_preload))
+    if (!vh_thread_start(&thread, start_runtime, NULL) && !vh_before_exit(finish_preload))
         finish_preload();
 }

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "compute/processor.h"
 #include "gpu/upload.h"
 
 void vh_probe_runtime(VmafHipBackend backend, VhRuntimeInfo *info)

@@ -4,6 +4,7 @@
 #define VH_LOG_LOG_H
 
 #include "base/file.h"
+#include "log/named_values.h"
 
 typedef enum VhLogFormat {
     VH_LOG_XML,
@@ -16,16 +17,6 @@ typedef enum VhLogFormat {
 } VhLogFormat;
 
 extern const char *const vh_log_format_names[VH_LOG_FORMATS];
-
-typedef struct VhNamedValue {
-    char *name;
-    double value;
-} VhNamedValue;
-
-typedef struct VhNamedValues {
-    VhNamedValue *items;
-    int count;
-} VhNamedValues;
 
 /* All that a log can hold. It owns nothing. */
 typedef struct VhLog {

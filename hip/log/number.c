@@ -2,9 +2,10 @@
 #include "log/number.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/c_locale.h"
 
 enum { MANTISSA_BITS = 53, USUAL_DECIMALS = 6, TINY_DECIMALS = 16 };
 

@@ -3,7 +3,8 @@
 #ifndef VH_LOG_TABLE_H
 #define VH_LOG_TABLE_H
 
-#include "log/log.h"
+#include "base/message.h"
+#include "log/named_values.h"
 
 typedef struct VhColumn {
     int line; /* the column that heads the closing line with this one in it, or -1 */
@@ -19,7 +20,8 @@ typedef struct VhTable {
     VhColumn *columns;
     int64_t first_frame, frame_step;
     int64_t n_rows, capacity;
-    double *rows; /* for each: the frame's time, then its scores */
+    double *rows;             /* for each: the frame's time, then its scores */
+    VhNamedValues aggregates; /* scores of the whole video that no pooling of its frames gives */
 } VhTable;
 
 int vh_table_add_column(VhTable *table, const char *key);
@@ -44,10 +46,5 @@ static inline int64_t vh_table_frame(const VhTable *table, int64_t row)
 int vh_table_worst(const VhTable *table, int column, bool highest, int count, int64_t *rows);
 
 void vh_table_free(VhTable *table);
-
-int vh_values_set(VhNamedValues *values, const char *name, double value);
-/* NULL if there is none. */
-const VhNamedValue *vh_values_find(const VhNamedValues *values, const char *name);
-void vh_values_free(VhNamedValues *values);
 
 #endif

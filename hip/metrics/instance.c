@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/c_locale.h"
+#include "base/memory.h"
 
 enum { TEXT_SIZE = 1024 };
 

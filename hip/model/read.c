@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "base/file.h"
-#include "base/system.h"
 #include "model/model.h"
 
 typedef struct Reader {

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "model/svm.h"
 
+#include <errno.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/c_locale.h"
 
 #define BLANKS " \t\r"
 #define SPACES BLANKS "\n"

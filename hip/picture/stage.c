@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "base/system.h"
+#include "compute/processor.h"
 
 /* Small enough to share out evenly, large enough to be worth waking a thread for. */
 enum { BAND_BYTES = 96 << 10, MAX_PLANES = 6 };

@@ -138,34 +138,16 @@ static void check_training(VhRequest *request, const VhRequestedModel *requested
             name, trained, width, height, trained);
 }
 
-static int add_guard(VhRequest *request)
+static void measure_reach(VhRequest *request)
 {
-    const int status = vh_request_add_feature(request, vh_metric_named("thumbnail"), NULL, false,
-                                              &request->thumbnails);
-    if (status < 0)
-        return status;
-    request->thumbnails->required = true;
-    return set_up(request, request->thumbnails);
-}
-
-static int list_instances(VhRequest *request)
-{
-    for (VhFeature *feature = request->features; feature; feature = feature->next)
-        feature->index = request->n_instances++;
-    request->instances = (VhInstance **)calloc(request->n_instances, sizeof(VhInstance *));
-    if (!request->instances)
-        return vh_out_of_memory(&request->messages);
-    for (const VhFeature *feature = request->features; feature; feature = feature->next) {
+    for (VhFeature *feature = request->features; feature; feature = feature->next) {
         const VhNeeds *needs = &feature->instance->needs;
-        request->instances[feature->index] = feature->instance;
-        if (feature == request->thumbnails)
-            continue;
         const int history = VH_MAX(needs->reference_history, needs->distorted_history);
+        feature->index = request->n_features++;
         request->look_back = VH_MAX(request->look_back, needs->look_back);
         request->look_ahead = VH_MAX(request->look_ahead, needs->look_ahead);
         request->margin_before = VH_MAX(request->margin_before, needs->look_back + history);
     }
-    return 0;
 }
 
 static int refuse_empty_request(const VhRequest *request)
@@ -178,7 +160,7 @@ static int refuse_empty_request(const VhRequest *request)
     return -ENOTSUP;
 }
 
-int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs, bool guard)
+int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs)
 {
     int status = choose_geometry(request, &inputs->distorted, &inputs->reference);
     for (VhFeature *feature = request->features; feature && status == 0; feature = feature->next)
@@ -191,8 +173,6 @@ int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs, bool guard)
     for (const VhRequestedModel *requested = request->models; requested;
          requested = requested->next)
         check_training(request, requested, inputs->hdr);
-    status = check_chroma(request, inputs);
-    if (status == 0 && guard)
-        status = add_guard(request);
-    return status < 0 ? status : list_instances(request);
+    measure_reach(request);
+    return check_chroma(request, inputs);
 }

@@ -73,7 +73,6 @@ void vh_request_free(VhRequest *request)
     while (request->features)
         vh_request_drop_feature(&request->features);
     vh_text_free(&request->warnings);
-    free((void *)request->instances);
     free(request->values);
     free(request->column_values);
 }

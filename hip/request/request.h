@@ -2,7 +2,7 @@
 /*
  * What a run computes: its features, its models, and which of their values the log has.
  *
- *   request (the options) -> fit (the formats) -> lay out (the keys)
+ *   parse (the options) -> fit (the formats) -> lay out (the keys)
  */
 #ifndef VH_REQUEST_REQUEST_H
 #define VH_REQUEST_REQUEST_H
@@ -19,7 +19,7 @@ typedef struct VhFeature {
     bool listed;     /* wanted for itself, not only by a model */
     bool required;   /* not a mere default */
     char *left_out;  /* why it cannot take the format, or NULL */
-    int index;       /* among the instances that run */
+    int index;       /* among the features */
     int first_value; /* of its outputs, among a frame's values */
     uint64_t totals[VH_MAX_TOTALS];
 } VhFeature;
@@ -43,11 +43,9 @@ typedef struct VhRequest {
     VhText warnings;
     VhFeature *features;
     VhRequestedModel *models;
-    VhFeature *thumbnails; /* the guard's, which is the last feature; or NULL */
 
     VhGeometry geometry;
-    int n_instances;
-    VhInstance **instances;
+    int n_features;
     int look_back, look_ahead; /* records around a frame that its scores depend on */
     int margin_before;         /* likewise, but pictures */
     int n_values;
@@ -56,7 +54,7 @@ typedef struct VhRequest {
 } VhRequest;
 
 int vh_request_parse(VhRequest *request, const VmafHipConfig *config);
-int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs, bool guard);
+int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs);
 int vh_request_lay_out(VhRequest *request, VhTable *table);
 
 /* Fills a row's scores from the values, of which the features' must be there already. */

@@ -3,7 +3,7 @@
 #ifndef VH_SCORER_BACKLOG_H
 #define VH_SCORER_BACKLOG_H
 
-#include "engine/engine.h"
+#include "engine/records.h"
 
 typedef struct VhPending {
     double time;

@@ -72,6 +72,7 @@ typedef struct Streak {
 } Streak;
 
 struct VhMisalignmentCheck {
+    VhInstance *instance;
     int64_t n_pairs;
     Pair pairs[KEPT];
     Streak streaks[2 * REACH + 1];
@@ -81,9 +82,31 @@ struct VhMisalignmentCheck {
     char warning[400];
 };
 
-VhMisalignmentCheck *vh_misalignment_create(void)
+int vh_misalignment_create(VhMisalignmentCheck **created, const VhGeometry *geometry,
+                           const VmafHipMessages *messages)
 {
-    return calloc(1, sizeof(VhMisalignmentCheck));
+    VhMisalignmentCheck *check = *created = calloc(1, sizeof *check);
+    if (!check)
+        return vh_out_of_memory(messages);
+    int status = vh_instance_create(&check->instance, vh_metric_named("thumbnail"), messages);
+    if (status == 0)
+        status = vh_instance_setup(check->instance, geometry, messages);
+    if (status < 0)
+        vh_misalignment_destroy(created);
+    return status;
+}
+
+void vh_misalignment_destroy(VhMisalignmentCheck **destroyed)
+{
+    if (*destroyed)
+        vh_instance_destroy(&(*destroyed)->instance);
+    free(*destroyed);
+    *destroyed = NULL;
+}
+
+VhInstance *vh_misalignment_instance(const VhMisalignmentCheck *check)
+{
+    return check->instance;
 }
 
 static void weigh(VhMisalignmentCheck *check, int offset, int64_t frame, Pair *own,

@@ -3,16 +3,20 @@
 #ifndef VH_SCORER_MISALIGNMENT_H
 #define VH_SCORER_MISALIGNMENT_H
 
-#include "vmafhip.h"
+#include "metrics/instance.h"
 
 typedef struct VhMisalignmentCheck VhMisalignmentCheck;
 
-/* NULL if memory is short. Release with free(). */
-VhMisalignmentCheck *vh_misalignment_create(void);
+int vh_misalignment_create(VhMisalignmentCheck **created, const VhGeometry *geometry,
+                           const VmafHipMessages *messages);
+void vh_misalignment_destroy(VhMisalignmentCheck **destroyed);
+
+/* The metric that makes the check's thumbnails. The engine must run it beside the features. */
+VhInstance *vh_misalignment_instance(const VhMisalignmentCheck *check);
 
 /*
- * `record` is the record of the internal metric "thumbnail". Pairs come in order. Returns a warning
- * that lasts until the next call, or NULL.
+ * Takes that instance's record of each pair, in order. Returns a warning that lasts until the next
+ * call, or NULL.
  */
 const char *vh_misalignment_add(VhMisalignmentCheck *check, int64_t frame, const void *record);
 

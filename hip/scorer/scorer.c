@@ -4,9 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/first_error.h"
-#include "base/system.h"
 #include "chunk/chunk.h"
+#include "engine/feed.h"
 #include "scorer/backlog.h"
 #include "scorer/misalignment.h"
 
@@ -21,9 +22,11 @@ struct VmafHip {
     VhRequest request;
     VhScoresheet sheet;
     VhEngineConfig engine;
+    VhInstance **instances;
     VhFeed *feed;
     bool checks_alignment;
     VhMisalignmentCheck *misalignment;
+    int thumbnails; /* the place of its instance and its records */
 
     int64_t start_frame, end_frame;
     VhBacklog backlog; /* ends at the next frame to be submitted */
@@ -99,23 +102,43 @@ static int check_margin(const VmafHip *s)
                    s->start_frame, s->request.margin_before, first_frame, needed > 0 ? needed : 0);
 }
 
+/* The engine runs the features, and then the thumbnails if the check wants them. */
+static int list_instances(VmafHip *s)
+{
+    VhInstance **instances = s->instances =
+        (VhInstance **)calloc(s->request.n_features + 1, sizeof *instances);
+    if (!instances)
+        return vh_out_of_memory(&s->first_error.messages);
+    s->engine.instances = instances;
+    for (const VhFeature *f = s->request.features; f; f = f->next)
+        instances[s->engine.n_instances++] = f->instance;
+    if (!s->checks_alignment)
+        return 0;
+    const int status =
+        vh_misalignment_create(&s->misalignment, &s->request.geometry, &s->first_error.messages);
+    if (status == 0) {
+        s->thumbnails = s->engine.n_instances++;
+        instances[s->thumbnails] = vh_misalignment_instance(s->misalignment);
+    }
+    return status;
+}
+
 static int prepare(VmafHip *s, const VmafHipInputs *inputs)
 {
-    int status = vh_request_fit(&s->request, inputs, s->checks_alignment);
+    int status = vh_request_fit(&s->request, inputs);
     if (status == 0)
         status = vh_request_lay_out(&s->request, &s->sheet.table);
     if (status == 0)
         status = check_margin(s);
+    if (status == 0)
+        status = list_instances(s);
     if (status < 0)
         return status;
     /* The other rungs of a ladder would only repeat them. */
     const char *warning = NULL;
     while (!inputs->share_with && (warning = vh_text_next_item(&s->request.warnings, warning)))
         vh_message(&s->first_error.messages, VMAFHIP_WARNING, "%s", warning);
-    s->misalignment = s->request.thumbnails ? vh_misalignment_create() : NULL;
-    if (s->request.thumbnails && !s->misalignment)
-        return vh_out_of_memory(&s->first_error.messages);
-    status = vh_request_aggregate(&s->request, &s->sheet.log.aggregates);
+    status = vh_request_aggregate(&s->request, &s->sheet.table.aggregates);
     return status < 0 ? status : vh_scoresheet_open(&s->sheet, inputs->log_path);
 }
 
@@ -127,14 +150,12 @@ int vmafhip_start(VmafHip *s, const VmafHipInputs *inputs)
     s->failure = prepare(s, inputs);
     if (s->failure < 0)
         return s->failure;
-    s->engine.instances = s->request.instances;
-    s->engine.n_instances = s->request.n_instances;
     s->engine.geometry = s->request.geometry;
     s->engine.distorted = inputs->distorted;
     s->engine.reference = inputs->reference;
     s->engine.cuda_context = inputs->cuda_context;
-    s->engine.share_with = inputs->share_with ? inputs->share_with->feed : NULL;
-    s->failure = vh_feed_open(&s->feed, &s->engine);
+    s->failure =
+        vh_feed_open(&s->feed, &s->engine, inputs->share_with ? inputs->share_with->feed : NULL);
     if (s->failure < 0)
         return s->failure;
     s->stage = RUNNING;
@@ -224,7 +245,7 @@ static int take_records(VmafHip *s, int64_t end, bool wait)
         if (status <= 0)
             return status < 0 ? stop(s, status) : (wait ? s->failure : 0);
         vh_backlog_at(&s->backlog, s->next_taken)->records = records;
-        const void *thumbnail = s->misalignment ? records->of[s->request.thumbnails->index] : NULL;
+        const void *thumbnail = s->misalignment ? records->of[s->thumbnails] : NULL;
         const char *warning =
             thumbnail ? vh_misalignment_add(s->misalignment, s->next_taken, thumbnail) : NULL;
         if (warning) {
@@ -241,7 +262,7 @@ static int score(VmafHip *s, int64_t frame, VmafHipScores *scores)
     double *row = vh_table_next_row(table);
     if (!row)
         return vh_out_of_memory(&s->first_error.messages);
-    for (const VhFeature *f = s->request.features; f != s->request.thumbnails; f = f->next) {
+    for (const VhFeature *f = s->request.features; f; f = f->next) {
         const VhWindow window =
             vh_backlog_window(&s->backlog, frame, f->index, &f->instance->needs);
         vh_instance_outputs(f->instance, &window, s->request.values + f->first_value);
@@ -273,7 +294,7 @@ static void add_totals(VmafHip *s, int64_t frame)
     }
     /* Cannot fail: the names have been there since the start. */
     if (changed)
-        vh_request_aggregate(&s->request, &s->sheet.log.aggregates);
+        vh_request_aggregate(&s->request, &s->sheet.table.aggregates);
 }
 
 int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)
@@ -375,7 +396,7 @@ int vmafhip_pooled(const VmafHip *s, const char *key, const char *method, double
         return -EINVAL;
     if (!s->sheet.table.n_rows)
         return vh_fail(&s->first_error.user, -EINVAL, "no frame was scored");
-    return vh_scoresheet_score(&s->sheet, key, &pooling, score, &s->first_error.user);
+    return vh_pool_key(&pooling, &s->sheet.table, key, score, &s->first_error.user);
 }
 
 void vmafhip_destroy(VmafHip **scorer)
@@ -386,7 +407,8 @@ void vmafhip_destroy(VmafHip **scorer)
     if (s->feed)
         vh_feed_close(&s->feed);
     vh_backlog_free(&s->backlog);
-    free(s->misalignment);
+    vh_misalignment_destroy(&s->misalignment);
+    free((void *)s->instances);
     vh_scoresheet_free(&s->sheet);
     vh_request_free(&s->request);
     free(s);

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "log/number.h"
+
 void vh_describe_frame(VhText *text, const VhTable *table, int64_t row, int column)
 {
     char number[VH_NUMBER_SIZE];
@@ -16,25 +18,24 @@ void vh_describe_frame(VhText *text, const VhTable *table, int64_t row, int colu
                    vh_format_fixed(number, values[1 + column], 6));
 }
 
-static void add_pooled(VhText *text, const VhScoresheet *sheet, int column)
+static void add_pooled(VhText *text, const VhTable *table, const VhPooling *pooling, int column)
 {
     char number[VH_NUMBER_SIZE];
     double score;
-    text->failed |= vh_pool_column(&sheet->pooling, &sheet->table, column, &score) < 0;
+    text->failed |= vh_pool_column(pooling, table, column, &score) < 0;
     vh_text_add(text, vh_format_fixed(number, score, 6));
 }
 
-static void add_score_line(VhText *lines, const VhScoresheet *sheet, int head)
+static void add_score_line(VhText *lines, const VhTable *table, const VhPooling *pooling, int head)
 {
-    const VhTable *table = &sheet->table;
     vh_text_printf(lines, "%s score: ", table->columns[head].is_model ? "VMAF" : table->keys[head]);
-    add_pooled(lines, sheet, head);
+    add_pooled(lines, table, pooling, head);
     bool any = false;
     for (int c = 0; c < table->n_columns; c++) {
         if (c == head || table->columns[c].line != head)
             continue;
         vh_text_printf(lines, "%s%s ", any ? ", " : " (", table->keys[c]);
-        add_pooled(lines, sheet, c);
+        add_pooled(lines, table, pooling, c);
         any = true;
     }
     vh_text_add(lines, any ? ")" : "");
@@ -63,43 +64,43 @@ static void add_worst_line(VhText *lines, const VhTable *table, int column)
     vh_text_end_item(lines);
 }
 
-int vh_send_closing_lines(const VhScoresheet *sheet)
+int vh_send_closing_lines(const VhTable *table, const VhPooling *pooling,
+                          const VmafHipMessages *messages)
 {
-    const VhTable *table = &sheet->table;
     VhText lines = {0};
     int judge = -1;
     for (int models = 1; models >= 0; models--) {
         for (int c = 0; c < table->n_columns; c++) {
             if (table->columns[c].line != c || table->columns[c].is_model != models)
                 continue;
-            add_score_line(&lines, sheet, c);
+            add_score_line(&lines, table, pooling, c);
             if (judge < 0 && sense_of(table, c) != NOT_A_QUALITY)
                 judge = c;
         }
     }
     if (judge >= 0)
         add_worst_line(&lines, table, judge);
-    const int status = lines.failed ? vh_out_of_memory(&sheet->messages) : 0;
+    const int status = lines.failed ? vh_out_of_memory(messages) : 0;
     for (const char *line = NULL; status == 0 && (line = vh_text_next_item(&lines, line));)
-        vh_message(&sheet->messages, VMAFHIP_INFO, "%s", line);
+        vh_message(messages, VMAFHIP_INFO, "%s", line);
     vh_text_free(&lines);
     return status;
 }
 
-void vh_send_partial_scores(const VhScoresheet *sheet)
+void vh_send_partial_scores(const VhTable *table, const VhPooling *pooling,
+                            const VmafHipMessages *messages)
 {
-    const VhTable *table = &sheet->table;
     VhText scores = {0};
     for (int c = 0; c < table->n_columns; c++) {
         if (table->columns[c].line != c)
             continue;
         vh_text_list(&scores, table->keys[c]);
         vh_text_add(&scores, " ");
-        add_pooled(&scores, sheet, c);
+        add_pooled(&scores, table, pooling, c);
     }
     if (table->n_rows && !scores.failed)
-        vh_message(&sheet->messages, VMAFHIP_WARNING,
-                   "the run failed; the %s of its %" PRId64 " scored frames is: %s",
-                   sheet->pooling.name, table->n_rows, vh_text_string(&scores));
+        vh_message(messages, VMAFHIP_WARNING,
+                   "the run failed; the %s of its %" PRId64 " scored frames is: %s", pooling->name,
+                   table->n_rows, vh_text_string(&scores));
     vh_text_free(&scores);
 }

@@ -3,12 +3,15 @@
 #ifndef VH_SCORES_CLOSING_LINES_H
 #define VH_SCORES_CLOSING_LINES_H
 
-#include "scores/scoresheet.h"
+#include "base/text.h"
+#include "scores/pooling.h"
 
-int vh_send_closing_lines(const VhScoresheet *sheet);
+int vh_send_closing_lines(const VhTable *table, const VhPooling *pooling,
+                          const VmafHipMessages *messages);
 
 /* After a failure: in words that no program takes for the score of the whole video. */
-void vh_send_partial_scores(const VhScoresheet *sheet);
+void vh_send_partial_scores(const VhTable *table, const VhPooling *pooling,
+                            const VmafHipMessages *messages);
 
 /* Adds "12 at 0.480 s (vmaf 71.234567)". */
 void vh_describe_frame(VhText *text, const VhTable *table, int64_t row, int column);

@@ -2,83 +2,83 @@
 #include "scores/gates.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "base/first_error.h"
 #include "base/option_syntax.h"
+#include "log/number.h"
 #include "scores/closing_lines.h"
 
-enum { BELOW, ABOVE };
 enum { N_WORST_FRAMES = 3 };
-static const char *const option_names[] = {"fail_below", "fail_above"};
 
-typedef struct Gate {
-    int side;
-    const char *key, *limit;
-} Gate;
-
-typedef int Visit(const VhScoresheet *sheet, const Gate *gate, VhText *missed);
-
-static int visit_entry(const VhScoresheet *sheet, int side, json_t *entry, Visit *visit,
-                       VhText *missed)
+static const char *option_name(bool is_ceiling)
 {
-    const char *key;
-    json_t *limit;
-    json_object_foreach(entry, key, limit)
-    {
-        const int status = visit(sheet, &(Gate){side, key, json_string_value(limit)}, missed);
-        if (status < 0)
-            return status;
-    }
+    return is_ceiling ? "fail_above" : "fail_below";
+}
+
+static int add_gate(VhGates *gates, const VhGate *defaults, const char *key, const char *limit,
+                    const VmafHipMessages *messages)
+{
+    VhGate *items = realloc(gates->items, (gates->count + 1) * sizeof *items);
+    if (!items)
+        return vh_out_of_memory(messages);
+    gates->items = items;
+    VhGate *gate = &items[gates->count++];
+    *gate = *defaults;
+    gate->key = strdup(key);
+    gate->limit_text = strdup(limit);
+    if (!gate->key || !gate->limit_text)
+        return vh_out_of_memory(messages);
+    if (!vh_parse_number(limit, &gate->limit))
+        return vh_fail(messages, -EINVAL, "%s: the limit for %s must be a number, not '%s'",
+                       option_name(gate->is_ceiling), key, limit);
     return 0;
 }
 
-static int visit_all(const VhScoresheet *sheet, Visit *visit, VhText *missed)
+static int add_gates(VhGates *gates, const VhGate *defaults, const char *text,
+                     const VmafHipMessages *messages)
 {
-    int status = 0;
-    for (int side = BELOW; side <= ABOVE; side++)
-        for (size_t i = 0; i < json_array_size(sheet->gates[side]) && status == 0; i++)
-            status = visit_entry(sheet, side, json_array_get(sheet->gates[side], i), visit, missed);
+    json_t *entries;
+    int status = vh_parse_option_list(&entries, text ? text : "", option_name(defaults->is_ceiling),
+                                      messages);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        json_t *entry = json_array_get(entries, i);
+        const char *key;
+        json_t *limit;
+        json_object_foreach(entry, key, limit)
+        {
+            if (status == 0)
+                status = add_gate(gates, defaults, key, json_string_value(limit), messages);
+        }
+    }
+    json_decref(entries);
     return status;
 }
 
-static int check_limit(const VhScoresheet *sheet, const Gate *gate, VhText *missed)
+int vh_gates_parse(VhGates *gates, const char *below, const char *above, const VhPooling *pooling,
+                   const VmafHipMessages *messages)
 {
-    (void)missed;
-    double limit;
-    if (vh_parse_number(gate->limit, &limit))
-        return 0;
-    return vh_fail(&sheet->messages, -EINVAL, "%s: the limit for %s must be a number, not '%s'",
-                   option_names[gate->side], gate->key, gate->limit);
+    const VhGate floor = {.pooling = *pooling};
+    const VhGate ceiling = {.is_ceiling = true, .pooling = *pooling};
+    const int status = add_gates(gates, &floor, below, messages);
+    return status < 0 ? status : add_gates(gates, &ceiling, above, messages);
 }
 
-int vh_gates_parse(VhScoresheet *sheet, const char *below, const char *above)
+int vh_gates_check_keys(const VhGates *gates, const VhTable *table, const VmafHipMessages *messages)
 {
-    const char *const texts[] = {below, above};
-    int status = 0;
-    for (int side = BELOW; side <= ABOVE && status == 0; side++)
-        if (texts[side])
-            status = vh_parse_option_list(&sheet->gates[side], texts[side], option_names[side],
-                                          &sheet->messages);
-    return status < 0 ? status : visit_all(sheet, check_limit, NULL);
-}
-
-static int check_key(const VhScoresheet *sheet, const Gate *gate, VhText *missed)
-{
-    (void)missed;
     VhFirstError first_error;
-    vh_first_error_watch(&first_error, &sheet->messages, true);
-    double score;
-    const int status =
-        vh_scoresheet_score(sheet, gate->key, &sheet->pooling, &score, &first_error.messages);
-    if (status < 0)
-        vh_message(&sheet->messages, VMAFHIP_ERROR, "%s: %s", option_names[gate->side],
-                   vh_first_error_text(&first_error));
-    return status;
-}
-
-int vh_gates_check_keys(const VhScoresheet *sheet)
-{
-    return visit_all(sheet, check_key, NULL);
+    vh_first_error_watch(&first_error, messages, true);
+    for (int i = 0; i < gates->count; i++) {
+        const VhGate *gate = &gates->items[i];
+        double score;
+        const int status =
+            vh_pool_key(&gate->pooling, table, gate->key, &score, &first_error.messages);
+        if (status < 0)
+            return vh_fail(messages, status, "%s: %s", option_name(gate->is_ceiling),
+                           vh_first_error_text(&first_error));
+    }
+    return 0;
 }
 
 static void add_worst_frames(const VhTable *table, int column, bool highest, VhText *text)
@@ -91,32 +91,44 @@ static void add_worst_frames(const VhTable *table, int column, bool highest, VhT
     }
 }
 
-static int judge(const VhScoresheet *sheet, const Gate *gate, VhText *missed)
+static int judge(const VhGate *gate, const VhTable *table, VhText *missed,
+                 const VmafHipMessages *messages)
 {
-    double limit;
     double score;
-    vh_parse_number(gate->limit, &limit);
-    const int status =
-        vh_scoresheet_score(sheet, gate->key, &sheet->pooling, &score, &sheet->messages);
+    const int status = vh_pool_key(&gate->pooling, table, gate->key, &score, messages);
     /* As in libvmaf, min and max may pass over a NaN. A gate must not. */
-    const int column = vh_table_find(&sheet->table, gate->key);
-    if (column >= 0 && sheet->table.columns[column].n_nans)
+    const int column = vh_table_find(table, gate->key);
+    if (column >= 0 && table->columns[column].n_nans)
         score = NAN;
-    if (status < 0 || (gate->side == BELOW ? score >= limit : score <= limit))
+    if (status < 0 || (gate->is_ceiling ? score <= gate->limit : score >= gate->limit))
         return status;
 
     char text[VH_NUMBER_SIZE];
     /* Six decimals may not show on which side of the limit it is. */
-    vh_format_score(text, score, fabs(score - limit) < 1e-6);
-    vh_text_printf(missed, "%s: %s is %s (%s), and the limit is %s", option_names[gate->side],
-                   gate->key, text, column < 0 ? "aggregate" : sheet->pooling.name, gate->limit);
+    vh_format_score(text, score, fabs(score - gate->limit) < 1e-6);
+    vh_text_printf(missed, "%s: %s is %s (%s), and the limit is %s", option_name(gate->is_ceiling),
+                   gate->key, text, column < 0 ? "aggregate" : gate->pooling.name,
+                   gate->limit_text);
     if (column >= 0)
-        add_worst_frames(&sheet->table, column, gate->side == ABOVE, missed);
+        add_worst_frames(table, column, gate->is_ceiling, missed);
     vh_text_end_item(missed);
     return 0;
 }
 
-int vh_gates_judge(const VhScoresheet *sheet, VhText *missed)
+int vh_gates_judge(const VhGates *gates, const VhTable *table, VhText *missed,
+                   const VmafHipMessages *messages)
 {
-    return visit_all(sheet, judge, missed);
+    int status = 0;
+    for (int i = 0; i < gates->count && status == 0; i++)
+        status = judge(&gates->items[i], table, missed, messages);
+    return status;
+}
+
+void vh_gates_free(VhGates *gates)
+{
+    for (int i = 0; i < gates->count; i++) {
+        free(gates->items[i].key);
+        free(gates->items[i].limit_text);
+    }
+    free(gates->items);
 }

@@ -3,13 +3,32 @@
 #ifndef VH_SCORES_GATES_H
 #define VH_SCORES_GATES_H
 
-#include "scores/scoresheet.h"
+#include "base/text.h"
+#include "scores/pooling.h"
+
+typedef struct VhGate {
+    bool is_ceiling; /* fail_above */
+    char *key, *limit_text;
+    double limit;
+    VhPooling pooling;
+} VhGate;
+
+/* Starts as zeros, and needs vh_gates_free even after a failure. */
+typedef struct VhGates {
+    VhGate *items;
+    int count;
+} VhGates;
 
 /* Either text may be NULL. */
-int vh_gates_parse(VhScoresheet *sheet, const char *below, const char *above);
-int vh_gates_check_keys(const VhScoresheet *sheet);
+int vh_gates_parse(VhGates *gates, const char *below, const char *above, const VhPooling *pooling,
+                   const VmafHipMessages *messages);
+int vh_gates_check_keys(const VhGates *gates, const VhTable *table,
+                        const VmafHipMessages *messages);
 
 /* Adds an item to `missed` for each gate that is. */
-int vh_gates_judge(const VhScoresheet *sheet, VhText *missed);
+int vh_gates_judge(const VhGates *gates, const VhTable *table, VhText *missed,
+                   const VmafHipMessages *messages);
+
+void vh_gates_free(VhGates *gates);
 
 #endif

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "base/option_syntax.h"
-#include "base/system.h"
+#include "base/text.h"
 
 static const char *const names[] = {"min", "max", "mean", "harmonic_mean", "median"};
 
@@ -106,4 +107,27 @@ int vh_pool_column(const VhPooling *pooling, const VhTable *table, int column, d
         return c->n_nans ? 0 : percentile(table, column, pooling->percent, score);
     }
     return 0;
+}
+
+int vh_pool_key(const VhPooling *pooling, const VhTable *table, const char *key, double *score,
+                const VmafHipMessages *messages)
+{
+    const VhNamedValues *aggregates = &table->aggregates;
+    const int column = vh_table_find(table, key);
+    if (column >= 0)
+        return vh_pool_column(pooling, table, column, score) < 0 ? vh_out_of_memory(messages) : 0;
+    const VhNamedValue *aggregate = vh_values_find(aggregates, key);
+    if (aggregate) {
+        *score = aggregate->value;
+        return 0;
+    }
+    VhText known = {0};
+    for (int c = 0; c < table->n_columns; c++)
+        vh_text_list(&known, table->keys[c]);
+    for (int i = 0; i < aggregates->count; i++)
+        vh_text_list(&known, aggregates->items[i].name);
+    vh_message(messages, VMAFHIP_ERROR, "this run has no key '%s'. It has: %s", key,
+               vh_text_string(&known));
+    vh_text_free(&known);
+    return -EINVAL;
 }

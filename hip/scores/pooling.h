@@ -28,6 +28,10 @@ int vh_pooling_parse(VhPooling *pooling, const char *word, const VmafHipMessages
 /* NaN if there is no row. Fails only with -ENOMEM. */
 int vh_pool_column(const VhPooling *pooling, const VhTable *table, int column, double *score);
 
+/* The pooled score of a column, or an aggregate. The error for an unknown key lists the known. */
+int vh_pool_key(const VhPooling *pooling, const VhTable *table, const char *key, double *score,
+                const VmafHipMessages *messages);
+
 /* For several percentiles of at least one score, none NaN. Linear between the nearest ranks. */
 void vh_sort_scores(double *scores, int64_t count);
 double vh_percentile_of_sorted(const double *sorted, int64_t count, double percent);

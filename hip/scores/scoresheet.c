@@ -6,7 +6,6 @@
 
 #include "base/first_error.h"
 #include "scores/closing_lines.h"
-#include "scores/gates.h"
 
 static int parse_format(VhLogFormat *format, const char *word, const VmafHipMessages *messages)
 {
@@ -43,7 +42,8 @@ int vh_scoresheet_configure(VhScoresheet *sheet, const VmafHipConfig *config, Vh
                        vh_first_error_text(&first_error));
         vh_text_end_item(warnings);
     }
-    return vh_gates_parse(sheet, config->fail_below, config->fail_above);
+    return vh_gates_parse(&sheet->gates, config->fail_below, config->fail_above, &sheet->pooling,
+                          &sheet->messages);
 }
 
 static int log_failure(const VhScoresheet *sheet, int status)
@@ -57,7 +57,7 @@ static int log_failure(const VhScoresheet *sheet, int status)
 int vh_scoresheet_open(VhScoresheet *sheet, const char *log_path)
 {
     const VhTable *table = &sheet->table;
-    int status = vh_gates_check_keys(sheet);
+    int status = vh_gates_check_keys(&sheet->gates, table, &sheet->messages);
     if (status < 0)
         return status;
     if (vh_entry_init(&sheet->entry, (const char *const *)table->keys, table->n_columns,
@@ -122,6 +122,7 @@ static int write_log(VhScoresheet *sheet, const VhText *errors)
     log.n_poolings = n_poolings;
     log.pooling_names = names;
     log.pooled = pooled;
+    log.aggregates = table->aggregates;
     log.errors = errors;
     if (status == 0)
         status = vh_log_write(&log, sheet->file);
@@ -139,7 +140,7 @@ int vh_scoresheet_conclude(VhScoresheet *sheet, const char *failure)
         vh_text_add(&errors, failure);
         vh_text_end_item(&errors);
     } else if (has_scores) {
-        status = vh_gates_judge(sheet, &errors);
+        status = vh_gates_judge(&sheet->gates, &sheet->table, &errors, &sheet->messages);
     }
     if (errors.failed)
         status = vh_out_of_memory(&sheet->messages);
@@ -147,46 +148,20 @@ int vh_scoresheet_conclude(VhScoresheet *sheet, const char *failure)
     status = status < 0 ? status : written;
 
     if (status < 0 || failure)
-        vh_send_partial_scores(sheet);
+        vh_send_partial_scores(&sheet->table, &sheet->pooling, &sheet->messages);
     else if (has_scores)
-        status = vh_send_closing_lines(sheet);
+        status = vh_send_closing_lines(&sheet->table, &sheet->pooling, &sheet->messages);
     for (const char *missed = NULL; !failure && (missed = vh_text_next_item(&errors, missed));)
         status = vh_fail(&sheet->messages, status < 0 ? status : -ERANGE, "%s", missed);
     vh_text_free(&errors);
     return status;
 }
 
-int vh_scoresheet_score(const VhScoresheet *sheet, const char *key, const VhPooling *pooling,
-                        double *score, const VmafHipMessages *messages)
-{
-    const VhTable *table = &sheet->table;
-    const VhNamedValues *aggregates = &sheet->log.aggregates;
-    const int column = vh_table_find(table, key);
-    if (column >= 0)
-        return vh_pool_column(pooling, table, column, score) < 0 ? vh_out_of_memory(messages) : 0;
-    const VhNamedValue *aggregate = vh_values_find(aggregates, key);
-    if (aggregate) {
-        *score = aggregate->value;
-        return 0;
-    }
-    VhText known = {0};
-    for (int c = 0; c < table->n_columns; c++)
-        vh_text_list(&known, table->keys[c]);
-    for (int i = 0; i < aggregates->count; i++)
-        vh_text_list(&known, aggregates->items[i].name);
-    vh_message(messages, VMAFHIP_ERROR, "this run has no key '%s'. It has: %s", key,
-               vh_text_string(&known));
-    vh_text_free(&known);
-    return -EINVAL;
-}
-
 void vh_scoresheet_free(VhScoresheet *sheet)
 {
-    json_decref(sheet->gates[0]);
-    json_decref(sheet->gates[1]);
+    vh_gates_free(&sheet->gates);
     vh_table_free(&sheet->table);
     vh_entry_free(&sheet->entry);
-    vh_values_free(&sheet->log.aggregates);
     vh_values_free(&sheet->log.notes);
     vh_output_free(&sheet->file);
     free(sheet->log_path);

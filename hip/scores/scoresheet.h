@@ -3,17 +3,17 @@
 #ifndef VH_SCORES_SCORESHEET_H
 #define VH_SCORES_SCORESHEET_H
 
-#include "base/json.h"
 #include "log/entry.h"
-#include "scores/pooling.h"
+#include "log/log.h"
+#include "scores/gates.h"
 
 typedef struct VhScoresheet {
     VmafHipMessages messages;
     VhPooling pooling;
-    json_t *gates[2]; /* the entries of fail_below, then of fail_above */
+    VhGates gates;
     VhTable table;
     VhEntry entry; /* of the last frame */
-    /* The owner fills in the size, speed, backend, aggregates, notes and chunk. */
+    /* The owner fills in the size, speed, backend, notes and chunk. */
     VhLog log;
     char *log_path;
     VhOutputFile *file;
@@ -33,10 +33,6 @@ int vh_scoresheet_add_row(VhScoresheet *sheet);
  * run stopped early: then the log records that, and there are no closing lines.
  */
 int vh_scoresheet_conclude(VhScoresheet *sheet, const char *failure);
-
-/* The pooled score of a column, or an aggregate. */
-int vh_scoresheet_score(const VhScoresheet *sheet, const char *key, const VhPooling *pooling,
-                        double *score, const VmafHipMessages *messages);
 
 void vh_scoresheet_free(VhScoresheet *sheet);
 

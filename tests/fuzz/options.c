@@ -33,8 +33,7 @@ static int prepare(const VmafHipConfig *config, VhRequest *request, VhScoresheet
         status = vh_scoresheet_configure(sheet, config, &request->warnings);
     if (status < 0 || may_write_files(request))
         return status;
-    status =
-        vh_request_fit(request, &(VmafHipInputs){.distorted = format, .reference = format}, false);
+    status = vh_request_fit(request, &(VmafHipInputs){.distorted = format, .reference = format});
     if (status == 0)
         status = vh_request_lay_out(request, &sheet->table);
     return status < 0 ? status : vh_scoresheet_open(sheet, NULL);

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/engine.h"
+#include "compute/processor.h"
+#include "engine/feed.h"
 #include "standin/standin.h"
 #include "support/check.h"
 
@@ -103,7 +104,7 @@ static bool score_on(VmafHipBackend backend, VhInstance *instance, const TwinCli
     VhFeed *feed;
     VhRecords *records[MAX_FRAMES];
     int n_taken = 0;
-    if (!vh_feed_open(&feed, &config) && !submit_clip(feed, clip, seed)) {
+    if (!vh_feed_open(&feed, &config, NULL) && !submit_clip(feed, clip, seed)) {
         while (n_taken < clip->n_frames && vh_feed_take(feed, true, &records[n_taken]) == 1)
             n_taken++;
     }

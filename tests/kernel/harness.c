@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/clock.h"
 #include "gpu/device.h"
 #include "kernel/compare.h"
 #include "support/check.h"

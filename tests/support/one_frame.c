@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "engine/engine.h"
+#include "engine/feed.h"
 #include "support/check.h"
 
 static PackedFrame draw_picture(const OneFrame *frame, int picture)
@@ -43,7 +43,7 @@ static VhRecords *run_engine(const OneFrame *frame, VhInstance *instance, VmafHi
     PackedFrame reference = draw_picture(frame, 0), distorted = draw_picture(frame, 1);
     VhFeed *feed = NULL;
     VhRecords *records = NULL;
-    const bool scored = !vh_feed_open(&feed, &config) &&
+    const bool scored = !vh_feed_open(&feed, &config, NULL) &&
                         !vh_feed_submit(feed, &distorted.frame, &reference.frame, true) &&
                         vh_feed_take(feed, true, &records) == 1;
     vh_feed_close(&feed);

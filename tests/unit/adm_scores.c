@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/engine.h"
+#include "engine/feed.h"
 #include "standin/standin.h"
 #include "support/check.h"
 #include "support/pictures.h"
@@ -69,7 +69,7 @@ static VhRecords *score(VhInstance *instance, VmafHipBackend backend, bool flat)
                                    .messages = capture_messages()};
     VhFeed *feed;
     VhRecords *records = NULL;
-    if (!vh_feed_open(&feed, &config) &&
+    if (!vh_feed_open(&feed, &config, NULL) &&
         !vh_feed_submit(feed, &frames[1].frame, &frames[0].frame, true))
         vh_feed_take(feed, true, &records);
     vh_feed_close(&feed);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "base/system.h"
+#include "base/clock.h"
 #include "standin/standin.h"
 #include "support/allocations.h"
 #include "support/check.h"

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "compute/processor.h"
 #include "metrics/common/speed/speed.h"
 #include "metrics/float_vif/state.h"
 #include "metrics/instance.h"

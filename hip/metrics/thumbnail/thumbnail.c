@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Thumbnails for the guard, as a metric that has no outputs. */
+/* Thumbnails for the misalignment check, as a metric that has no outputs. */
 #include "metrics/thumbnail/thumbnail.h"
 
 #include <string.h>

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/c_locale.h"
 #include "tools/common/commands.h"
 
 static void print_message(void *opaque, VmafHipLevel level, const char *text)

@@ -7,7 +7,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/system.h"
+#include "compute/processor.h"
 #include "gpu/images.h"
 #include "gpu/probe.h"
 #include "model/model.h"

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/first_error.h"
+#include "engine/feed.h"
 #include "scorer/backlog.h"
 
 /* Beside each metric's defaults: the options that reach other kernels. */
@@ -100,7 +101,7 @@ static int score(const Trial *t, VmafHipBackend backend, int device, TrialScores
         return 0;
     VhFeed *feed;
     VhBacklog backlog = {0};
-    int status = vh_feed_open(&feed, &config);
+    int status = vh_feed_open(&feed, &config, NULL);
     for (int frame = 0; frame < CLIP_FRAMES && status == 0; frame++)
         status = vh_feed_submit(feed, &t->clip.distorted[frame], &t->clip.reference[frame], true);
     for (int frame = 0; frame < CLIP_FRAMES && status == 0; frame++)

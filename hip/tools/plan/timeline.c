@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/c_locale.h"
 #include "tools/common/console.h"
 #include "tools/common/programs.h"
 

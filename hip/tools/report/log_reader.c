@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "log/table.h"
 #include "tools/common/console.h"
 #include "tools/report/scan.h"
 

@@ -3,7 +3,8 @@
 #ifndef VH_TOOLS_REPORT_LOG_READER_H
 #define VH_TOOLS_REPORT_LOG_READER_H
 
-#include "log/log.h"
+#include "base/text.h"
+#include "log/named_values.h"
 
 /* A value for each frame. It is NaN where the log has none. */
 typedef struct ReportColumn {

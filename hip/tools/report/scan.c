@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/c_locale.h"
 
 enum { MAX_STRING = 1 << 16, MAX_WORD = 400, REPLACEMENT = 0xfffd };
 

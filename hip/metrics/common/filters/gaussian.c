@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "base/system.h"
+#include "base/c_locale.h"
 #include "compute/portable.h"
 
 int vh_check_kernel_scale(double kernel_scale, const char *option, const VmafHipMessages *messages)

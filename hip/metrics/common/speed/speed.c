@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "compute/processor.h"
 #include "metrics/common/filters/gaussian.h"
 
 typedef struct Constants {

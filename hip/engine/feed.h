@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * A feed is one distorted video's way through an engine: pairs go in, and their records come out in
+ * order. The feeds of one engine share its device and its references.
+ */
+#ifndef VH_ENGINE_FEED_H
+#define VH_ENGINE_FEED_H
+
+#include "engine/engine.h"
+
+typedef struct VhFeed VhFeed;
+
+/* `share_with` is NULL, or a feed whose engine is used if it does the same work. */
+int vh_feed_open(VhFeed **opened, const VhEngineConfig *config, const VhFeed *share_with);
+
+const char *vh_feed_backend_name(const VhFeed *feed);
+const char *vh_feed_device_name(const VhFeed *feed);
+
+/*
+ * Reads neither frame after it returns. With `all` false, only the instances that need every_frame
+ * run. It waits for room on the device, never for the caller to take records.
+ */
+int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
+                   bool all);
+
+/*
+ * Returns 1 and the oldest pair's records, or 0 if they are not ready (with `wait`: if none is
+ * in flight). After a failure, the pairs that were complete still come out first.
+ */
+int vh_feed_take(VhFeed *feed, bool wait, VhRecords **records);
+
+/* Waits for the feed's work, and closes the engine with its last feed. */
+void vh_feed_close(VhFeed **closed);
+
+#endif

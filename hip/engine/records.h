@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What comes out of the engine for a pair: a record, a few sums, for each metric. */
+#ifndef VH_ENGINE_RECORDS_H
+#define VH_ENGINE_RECORDS_H
+
+#include "metrics/instance.h"
+
+/* One pair's records, by instance; NULL for one that did not run. Release with free(). */
+typedef struct VhRecords {
+    struct VhRecords *next; /* the taker may use it */
+    enum { VH_RECORDS_PENDING, VH_RECORDS_COMPLETE, VH_RECORDS_LOST } state;
+    void *of[];
+} VhRecords;
+
+/* With `all` false, only the instances that need every_frame get one. NULL if memory is short. */
+VhRecords *vh_records_allocate(VhInstance *const *instances, int n_instances, bool all);
+
+#endif

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "engine/slot.h"
+
+int vh_slot_count(const VhEngineConfig *config, size_t slot_size, size_t budget, int most)
+{
+    if (config->frames_in_flight > 0)
+        return VH_MIN(config->frames_in_flight, VH_MAX_SLOTS);
+    return vh_clamp((int)(budget / slot_size), 2, VH_MIN(most, VH_MAX_SLOTS));
+}
+
+/* Slots are taken in turn, so that the same addresses recur and a captured graph fits again. */
+VhSlot *vh_slot_take(VhEngine *engine)
+{
+    VhSlot *slot = &engine->slots[engine->next_slot];
+    while (slot->state != VH_SLOT_FREE && !engine->status)
+        vh_engine_wait(engine);
+    if (engine->status)
+        return NULL;
+    engine->next_slot = (engine->next_slot + 1) % engine->n_slots;
+    slot->state = VH_SLOT_FILLING;
+    return slot;
+}
+
+/* Fills in the slot's transfer, unless the picture is already there. */
+static VhBuffer *choose_buffer(VhSlot *slot, int side, const VhTransfer *incoming)
+{
+    VhEngine *engine = slot->engine;
+    const uint64_t id = incoming->frame.id;
+    VhBuffer *last = side == VH_REFERENCE ? engine->last_reference : NULL;
+    if (!incoming->planes)
+        return NULL;
+    if (last && id && id == engine->last_reference_id && !(incoming->planes & ~last->planes))
+        return last;
+
+    /* There is a buffer for every slot and every feed's history, so one has no user. */
+    VhBuffer *buffer = vh_ring_take(&engine->rings[side]);
+    buffer->planes = incoming->planes;
+    slot->transfers[side] = *incoming;
+    slot->transfers[side].to = buffer->memory;
+    if (side == VH_REFERENCE) {
+        engine->last_reference = buffer;
+        engine->last_reference_id = id;
+    }
+    return buffer;
+}
+
+void vh_slot_attach(VhSlot *slot, int side, const VhTransfer *incoming, VhBuffer **recent,
+                    int history)
+{
+    VhBuffer **buffers = slot->buffers[side];
+    slot->transfers[side] = (VhTransfer){0};
+    vh_buffer_hold(&buffers[0], choose_buffer(slot, side, incoming));
+    for (int age = 0; age < history; age++) {
+        vh_buffer_hold(&buffers[age + 1], recent[age]);
+        vh_buffer_hold(&recent[age], buffers[age]);
+    }
+}
+
+bool vh_slot_stage(VhSlot *slot)
+{
+    const VhEngine *engine = slot->engine;
+    VhTransfer transfers[2] = {slot->transfers[0], slot->transfers[1]};
+    const bool pinned = slot->staging[0] != NULL;
+    for (int side = 0; pinned && side < 2; side++)
+        transfers[side].to = slot->staging[side];
+    return vh_stage(engine->workers, engine->level, &engine->layout, transfers, pinned);
+}
+
+VhJob vh_slot_job(const VhSlot *slot)
+{
+    VhJob job = {0};
+    for (int side = 0; side < 2; side++) {
+        VhPicture *pictures = side == VH_REFERENCE ? job.reference : job.distorted;
+        for (int age = 0; age <= VH_MAX_HISTORY; age++) {
+            const VhBuffer *buffer = slot->buffers[side][age];
+            pictures[age] = vh_layout_picture(&slot->engine->layout, buffer ? buffer->memory : NULL,
+                                              buffer ? buffer->planes : 0);
+        }
+    }
+    return job;
+}
+
+void vh_slot_done(VhSlot *slot, bool complete)
+{
+    slot->records->state = complete ? VH_RECORDS_COMPLETE : VH_RECORDS_LOST;
+    for (int side = 0; side < 2; side++) {
+        for (int age = 0; age <= VH_MAX_HISTORY; age++)
+            vh_buffer_hold(&slot->buffers[side][age], NULL);
+    }
+    slot->state = VH_SLOT_FREE;
+    vh_cond_broadcast(&slot->engine->progress);
+}
+
+void vh_slot_reduce(VhSlot *slot, void *local)
+{
+    VhEngine *engine = slot->engine;
+    for (int i = 0; i < engine->n_steps; i++) {
+        const VhInstance *instance = slot->instances[i];
+        if (slot->records->of[i]) {
+            instance->metric->reduce(instance->state,
+                                     slot->results + engine->steps[i].results_offset,
+                                     slot->records->of[i], local);
+        }
+    }
+    vh_lock(&engine->lock);
+    vh_slot_done(slot, true);
+    vh_unlock(&engine->lock);
+}

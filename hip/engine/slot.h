@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A slot's turn: it is taken, gets its pictures, runs on the backend, and gives its records. */
+#ifndef VH_ENGINE_SLOT_H
+#define VH_ENGINE_SLOT_H
+
+#include "engine/engine.h"
+
+/* As many slots as fit in `budget` bytes, unless the user named a number. */
+int vh_slot_count(const VhEngineConfig *config, size_t slot_size, size_t budget, int most);
+
+/* The caller holds the engine's lock in these three. */
+
+/* Waits for the next slot. NULL once the engine has failed. */
+VhSlot *vh_slot_take(VhEngine *engine);
+/*
+ * Gives one side of the slot a buffer for `incoming`, whose `to` is not set yet, and the `history`
+ * pictures before it. `recent` holds those for the caller, and moves on by one.
+ */
+void vh_slot_attach(VhSlot *slot, int side, const VhTransfer *incoming, VhBuffer **recent,
+                    int history);
+/* Frees the slot. Its records come out only if they are `complete`. */
+void vh_slot_done(VhSlot *slot, bool complete);
+
+/* Copies the frames that are in host memory. Returns whether any sample was beyond its depth. */
+bool vh_slot_stage(VhSlot *slot);
+
+/* A job with the slot's pictures, and nothing else set. */
+VhJob vh_slot_job(const VhSlot *slot);
+
+/* Turns the slot's results into its records, and frees it. */
+void vh_slot_reduce(VhSlot *slot, void *local);
+
+#endif
