@@ -40,7 +40,7 @@ include mk/install.mk
 PROGRAMS := $(BUILD)/ffmpeg $(BUILD)/ffprobe $(BUILD)/vmaf-hip
 
 .PHONY: all deps demo clean help
-all: $(PROGRAMS) ## build ffmpeg with the filter, ffprobe and vmaf-hip
+all: $(PROGRAMS) $(SHARED_LIBRARY) ## build ffmpeg with the filter, ffprobe, vmaf-hip and the library
 
 deps: ## install the Debian packages that the build and the tests need
 	@scripts/install-packages build test

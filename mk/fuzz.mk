@@ -5,7 +5,7 @@ FUZZ_SECONDS ?= 5
 FUZZ_DIR := $(BUILD)/fuzz
 FUZZERS := $(patsubst tests/fuzz/%.c,$(FUZZ_DIR)/%,$(wildcard tests/fuzz/*.c))
 FUZZ_SANITIZERS := address,undefined
-FUZZED_SOURCES := hip/metrics/instance.c hip/base/json.c hip/base/text.c \
+FUZZED_SOURCES := hip/metrics/instance.c hip/base/json.c hip/base/json_scanner.c hip/base/text.c \
     $(filter-out %/embedded.c,$(wildcard hip/model/*.c hip/log/*.c)) \
     $(filter-out %/preset.c,$(wildcard hip/request/*.c hip/scores/*.c)) \
     hip/base/option_syntax.c hip/chunk/read.c hip/chunk/merge.c

@@ -15,12 +15,16 @@ MAN_PAGES := $(BUILD)/ffmpeg-vmaf-hip.1 $(wildcard docs/*.1)
 # In a checkout of libvmaf, the licence is one folder above the models.
 model_licence = $(shell ls $(MODEL_DIR)/LICENSE 2>/dev/null || ls $(MODEL_DIR)/../LICENSE 2>/dev/null)
 
+PC_NAMES := libvmafhip libvmafhip-shared
+
 .PHONY: install-library install uninstall deb dist
-install-library: $(SDK_FILES) ## install only the library, its header and its pkg-config file
+install-library: $(SDK_FILES) $(SHARED_LIBRARY) ## install only the library, its header and its pkg-config files
 	install -D -m 644 -t "$(root)/include" hip/include/vmafhip.h
-	install -D -m 644 -t "$(root)/lib" $(SDK)/lib/libvmafhip.a
+	install -D -m 644 -t "$(root)/lib" $(SDK)/lib/libvmafhip.a $(SHARED_LIBRARY)
+	ln -sf $(SONAME) "$(root)/lib/libvmafhip.so"
 	install -d "$(root)/lib/pkgconfig"
-	$(call write_pc,$(PREFIX)) | install -m 644 /dev/stdin "$(root)/lib/pkgconfig/libvmafhip.pc"
+	$(foreach name,$(PC_NAMES),$(call write_pc,$(PREFIX),$(name)) | \
+	    install -m 644 /dev/stdin "$(root)/lib/pkgconfig/$(name).pc" &&) true
 	install -D -m 644 -t "$(root)/share/doc/vmaf-hip" LICENSE
 	@$(if $(model_licence),install -m 644 $(model_licence) "$(root)/share/doc/vmaf-hip/LICENSE.models", \
 	    [ ! -s $(MODEL_LIST) ] || echo "warning: found no LICENSE for the models in $(MODEL_DIR)" >&2)
@@ -36,7 +40,8 @@ install: install-library all $(MAN_PAGES) ## install everything under DESTDIR an
 
 uninstall: ## remove what install put there
 	cd "$(root)" && rm -rf bin/ffmpeg-vmaf-hip bin/ffprobe-vmaf-hip bin/vmaf-hip libexec/vmaf-hip \
-	    include/vmafhip.h lib/libvmafhip.a lib/pkgconfig/libvmafhip.pc share/doc/vmaf-hip \
+	    include/vmafhip.h lib/libvmafhip.a lib/libvmafhip.so lib/$(SONAME) \
+	    $(PC_NAMES:%=lib/pkgconfig/%.pc) share/doc/vmaf-hip \
 	    $(addprefix share/man/man1/,$(notdir $(MAN_PAGES)))
 
 deb: all $(MAN_PAGES) ## build a Debian package in the build folder

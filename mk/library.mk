@@ -33,6 +33,8 @@ SANITIZER_FLAGS := $(if $(SANITIZE),-O1 -fsanitize=$(SANITIZE) -fno-sanitize-rec
 NO_UNROLL := -mllvm -pragma-unroll-threshold=0 -mllvm -pragma-unroll-full-max-iterations=0
 HOST_FLAGS := -std=c11 -D_GNU_SOURCE -fPIC -pthread $(WARNINGS) $(INCLUDES) $(CFLAGS) $(EXACT) \
               $(SANITIZER_FLAGS) $(if $(SANITIZE),$(NO_UNROLL))
+# Only the public header's calls are exported, also from a library that links us statically.
+HIDDEN := -fvisibility=hidden
 LIB_LIBS := -ljansson -lm -ldl -pthread
 KERNEL_FLAGS := -std=c++17 -O3 -ffreestanding -fno-strict-aliasing --cuda-device-only -nogpuinc \
                 -nogpulib $(WARNINGS) -Ihip $(EXACT)
@@ -43,7 +45,7 @@ remember = $(if $(call differs,x$(strip $(file <$1)),x$(strip $2)),$(shell mkdir
 
 METRICS := $(notdir $(patsubst %/,%,$(sort $(dir $(wildcard hip/metrics/*/*.c)))))
 METRIC_LIST := $(call remember,$(BUILD)/gen/metric_list.h,$(foreach m,$(METRICS),METRIC($m)))
-HOST_STAMP := $(call remember,$(OUT)/flags,$(CLANG) $(HOST_FLAGS))
+HOST_STAMP := $(call remember,$(OUT)/flags,$(CLANG) $(HOST_FLAGS) $(HIDDEN))
 KERNEL_STAMP := $(call remember,$(BUILD)/kernels/flags,$(CLANG) $(RDNA4_CLANG) $(KERNEL_FLAGS))
 
 LIB_SOURCES := $(filter-out hip/tools/%,$(wildcard hip/*/*.c hip/metrics/*/*.c hip/metrics/common/*/*.c))
@@ -55,11 +57,11 @@ endif
 compile = @mkdir -p $(@D) && echo "CC $@" && $(LAUNCHER) $(CLANG) $(HOST_FLAGS) $1 -MMD -MP -c $< -o $@
 
 $(OUT)/hip/%.o: hip/%.c $(HOST_STAMP)
-	$(call compile)
+	$(call compile,$(HIDDEN))
 $(OUT)/hip/%.avx2.o: hip/%.c $(HOST_STAMP)
-	$(call compile,-march=x86-64-v3 -DVH_BUILD_AVX2)
+	$(call compile,$(HIDDEN) -march=x86-64-v3 -DVH_BUILD_AVX2)
 $(OUT)/hip/%.avx512.o: hip/%.c $(HOST_STAMP)
-	$(call compile,-march=x86-64-v4 -mprefer-vector-width=512 -DVH_BUILD_AVX512)
+	$(call compile,$(HIDDEN) -march=x86-64-v4 -mprefer-vector-width=512 -DVH_BUILD_AVX512)
 
 # A module is one .hip file, named after its metric. An image is a module for one GPU.
 KERNEL_SOURCES := $(wildcard hip/metrics/*/*.hip hip/gpu/*.hip)
@@ -86,6 +88,13 @@ $(OUT)/hip/gpu/images.o: override LAUNCHER :=
 LIBRARY := $(OUT)/libvmafhip.a
 $(LIBRARY): $(LIB_OBJECTS) $(call remember,$(OUT)/objects,$(LIB_OBJECTS))
 	@echo "AR $@" && rm -f $@ && $(AR) qcs $@ $(LIB_OBJECTS)
+
+# It stays loaded after dlclose, since a driver's start or a stuck device's thread may still run.
+SONAME := libvmafhip.so.1
+SHARED_LIBRARY := $(OUT)/$(SONAME)
+$(SHARED_LIBRARY): $(LIBRARY)
+	@echo "LD $@" && $(CLANG) $(CFLAGS) $(SANITIZER_FLAGS) -shared -fuse-ld=lld \
+	    -Wl,-soname,$(SONAME),-z,nodelete,-Bsymbolic-functions $(LIB_OBJECTS) $(LIB_LIBS) -o $@
 
 .PHONY: library
 library: $(LIBRARY)

@@ -1,96 +1,106 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/json.h"
 
-#include <pthread.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
+enum { MAX_DEPTH = 64 };
 
-/*
- * When its token buffer cannot grow, Jansson 2.14 drops the character and goes on: a model would
- * lose a digit, and a number trips an assertion. So we watch its allocations during a parse. The
- * first that fails gets a spare block if that is enough. Once one has to be refused, so are all
- * later ones, which Jansson handles.
- */
-enum { SPARE_SIZE = 256 };
-
-typedef struct Watch {
-    void *spare;
-    bool failed, refused;
-} Watch;
-
-static pthread_mutex_t allocator_lock = PTHREAD_MUTEX_INITIALIZER;
-static _Atomic json_malloc_t usual_malloc;
-static _Thread_local Watch *watch;
-
-static void *watched_malloc(size_t size)
+static json_t *read_word(VhScanner *scanner)
 {
-    if (watch && watch->refused)
-        return NULL;
-    void *block = usual_malloc(size);
-    if (block || !watch)
-        return block;
-    watch->failed = true;
-    if (size <= SPARE_SIZE) {
-        block = watch->spare;
-        watch->spare = NULL;
+    const char *word = vh_scan_word(scanner);
+    if (!strcmp(word, "null"))
+        return json_null();
+    if (!strcmp(word, "true") || !strcmp(word, "false"))
+        return json_boolean(*word == 't');
+    char *end;
+    const double number = vh_strtod(word, &end);
+    if (!*end && !word[strspn(word, "0123456789+-.eE")] && isfinite(number))
+        return json_real(number);
+    scanner->cut_off |=
+        !scanner->expected && scanner->next == EOF && strchr("-0123456789tfn", *word);
+    vh_scan_refuse(scanner, "a value");
+    return NULL;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it */
+static json_t *read_value(VhScanner *scanner, int depth);
+
+static json_t *read_object(VhScanner *scanner, int depth)
+{
+    json_t *object = json_object();
+    for (int64_t i = 0; object && vh_scan_member(scanner, i); i++) {
+        char *name = vh_text_take(&scanner->string);
+        json_t *value = read_value(scanner, depth);
+        if (value && json_object_set_new_nocheck(object, name, value))
+            vh_scan_out_of_memory(scanner);
+        free(name);
     }
-    watch->refused = !block;
-    return block;
+    return object;
 }
 
-static int parse_utf8(json_t **document, const char *text, size_t size, json_error_t *error)
+static json_t *read_array(VhScanner *scanner, int depth)
 {
-    json_malloc_t allocate;
-    json_free_t release;
-    pthread_mutex_lock(&allocator_lock);
-    json_get_alloc_funcs(&allocate, &release);
-    usual_malloc = allocate;
-    Watch own = {.spare = allocate(SPARE_SIZE)};
-    own.failed = own.refused = !own.spare;
-    watch = &own;
-    json_set_alloc_funcs(watched_malloc, release);
-    *document = json_loadb(text, size, JSON_DECODE_INT_AS_REAL, error);
-    json_set_alloc_funcs(allocate, release);
-    watch = NULL;
-    pthread_mutex_unlock(&allocator_lock);
-
-    if (own.spare)
-        release(own.spare);
-    if (!own.failed)
-        return *document ? 0 : -EINVAL;
-    json_decref(*document);
-    *document = NULL;
-    return -ENOMEM;
-}
-
-/* Windows tools save UTF-16. Outside ASCII, JSON can only be inside a string: escape it there. */
-static int parse_utf16(json_t **document, const uint8_t *units, size_t count, bool big_endian,
-                       json_error_t *error)
-{
-    VhText narrow = {0};
-    for (size_t i = 0; i < count; i++) {
-        const unsigned unit = units[2 * i + !big_endian] << 8 | units[2 * i + big_endian];
-        if (unit < 0x80)
-            vh_text_append(&narrow, &(char){(char)unit}, 1);
-        else
-            vh_text_printf(&narrow, "\\u%04x", unit);
+    json_t *array = json_array();
+    for (int64_t i = 0; array && vh_scan_item(scanner, i); i++) {
+        json_t *value = read_value(scanner, depth);
+        if (value && json_array_append_new(array, value))
+            vh_scan_out_of_memory(scanner);
     }
-    const int status = narrow.failed
-                           ? -ENOMEM
-                           : parse_utf8(document, vh_text_string(&narrow), narrow.length, error);
-    vh_text_free(&narrow);
-    return status;
+    return array;
 }
 
-int vh_json_parse(json_t **document, const char *text, size_t size, json_error_t *error)
+static json_t *read_value(VhScanner *scanner, int depth)
+{
+    if (depth == MAX_DEPTH)
+        vh_scan_refuse(scanner, "less nesting");
+    json_t *value;
+    switch (vh_scan_peek(scanner)) {
+    case '{':
+        value = read_object(scanner, depth + 1);
+        break;
+    case '[':
+        value = read_array(scanner, depth + 1);
+        break;
+    case '"':
+        value = json_string_nocheck(vh_scan_string(scanner));
+        break;
+    default:
+        value = read_word(scanner);
+    }
+    if (!value && !scanner->expected)
+        vh_scan_out_of_memory(scanner);
+    if (!scanner->expected)
+        return value;
+    json_decref(value);
+    return NULL;
+}
+/* NOLINTEND(misc-no-recursion) */
+
+json_t *vh_json_read(VhScanner *scanner)
+{
+    return read_value(scanner, 0);
+}
+
+int vh_json_parse(json_t **document, const char *text, size_t size, VhScanner *scanner)
 {
     *document = NULL;
-    if (size >= 2 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2)))
-        return parse_utf16(document, (const uint8_t *)text + 2, size / 2 - 1, text[0] == '\xfe',
-                           error);
-    const size_t mark = size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
-    return parse_utf8(document, text + mark, size - mark, error);
+    FILE *file = fmemopen((void *)text, size, "r");
+    if (!file)
+        return -ENOMEM;
+    vh_scan_start(scanner, file);
+    json_t *value = vh_json_read(scanner);
+    if (vh_scan_peek(scanner) != EOF)
+        vh_scan_refuse(scanner, "the end of the file");
+    vh_scan_free(scanner);
+    (void)fclose(file);
+    if (!scanner->expected) {
+        *document = value;
+        return 0;
+    }
+    json_decref(value);
+    return scanner->out_of_memory ? -ENOMEM : -EINVAL;
 }
 
 bool vh_json_is(const json_t *value, const char *string)

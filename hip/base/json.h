@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Parsing with Jansson. */
+/* JSON documents, as Jansson's values. */
 #ifndef VH_BASE_JSON_H
 #define VH_BASE_JSON_H
 
 #include <jansson.h>
 
-#include "base/message.h"
+#include "base/json_scanner.h"
 
-/*
- * Takes UTF-8, and UTF-16 with a byte order mark. Every number becomes a real. Fails with -ENOMEM,
- * or with -EINVAL and `error` filled in.
- */
-int vh_json_parse(json_t **document, const char *text, size_t size, json_error_t *error);
+/* The scanner's next value, in which every number is a real. NULL once the scanner has a fault. */
+json_t *vh_json_read(VhScanner *scanner);
+
+/* A whole document. Fails with -ENOMEM, or with -EINVAL and the fault in `scanner`. */
+int vh_json_parse(json_t **document, const char *text, size_t size, VhScanner *scanner);
 
 /* Whether `value` is this string. */
 bool vh_json_is(const json_t *value, const char *string);

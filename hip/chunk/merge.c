@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Joins chunks into the scoresheet of a single run. */
+#include "chunk/merge.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,13 +38,15 @@ static int by_start_frame(const void *a, const void *b)
 
 static int load_chunks(Merger *m, const char *const *paths, int count)
 {
-    if (count < 1)
+    if (count < 1 || !paths)
         return vh_fail(m->messages, -EINVAL, "there is no chunk to merge");
     m->chunks = calloc(count, sizeof *m->chunks);
     if (!m->chunks)
         return vh_out_of_memory(m->messages);
     m->n_chunks = count;
     for (int i = 0; i < count; i++) {
+        if (!paths[i])
+            return vh_fail(m->messages, -EINVAL, "the path of chunk %d is NULL", i);
         const int status = load_chunk(&m->chunks[i], paths[i], m->messages);
         if (status < 0)
             return status;
@@ -227,7 +230,7 @@ static int join(Merger *m, const VmafHipMerge *merge)
     return status < 0 ? status : vh_scoresheet_conclude(&m->sheet, NULL);
 }
 
-int vmafhip_merge(const VmafHipMerge *merge)
+int vh_merge(const VmafHipMerge *merge)
 {
     Merger m = {
         .messages = &merge->messages,

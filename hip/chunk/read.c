@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -102,13 +103,14 @@ int vh_chunk_parse(VhChunk *chunk, const char *text, size_t size, const char *pa
                    const VmafHipMessages *messages)
 {
     chunk->path = path;
-    json_error_t error;
-    int status = vh_json_parse(&chunk->document, text, size, &error);
+    VhScanner scanner;
+    int status = vh_json_parse(&chunk->document, text, size, &scanner);
     if (status == -ENOMEM)
         return vh_out_of_memory(messages);
     if (status < 0)
-        return vh_fail(messages, status, "'%s' is not a chunk log, or is cut short: line %d: %s",
-                       path, error.line, error.text);
+        return vh_fail(messages, status,
+                       "'%s' is not a chunk log, or is cut short: line %" PRId64 ": expected %s",
+                       path, scanner.line, scanner.expected);
     json_t *about = json_object_get(chunk->document, "chunk");
     if (!about)
         return vh_fail(messages, -EINVAL, "'%s' is not a chunk log: score with log_fmt=chunk",

@@ -5,6 +5,7 @@
 
 #include "base/thread.h"
 #include "engine/backend.h"
+#include "picture/format.h"
 
 struct VhFeed {
     VhEngine *engine;
@@ -106,10 +107,15 @@ const char *vh_feed_device_name(const VhFeed *feed)
     return feed->engine->device_name;
 }
 
+static const VmafHipFormat *format_of(const VhFeed *feed, int side)
+{
+    return side == VH_REFERENCE ? &feed->config.reference : &feed->config.distorted;
+}
+
 static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VmafHipFrame *frame)
 {
     const VhTransfer incoming = {
-        .format = side == VH_REFERENCE ? feed->config.reference : feed->config.distorted,
+        .format = *format_of(feed, side),
         .frame = *frame,
         .planes = feed->planes[slot->all][side],
     };
@@ -126,15 +132,23 @@ static void warn_of_clamping(VhFeed *feed)
                "Check the pixel format of raw input.");
 }
 
+static int check_frame(const VhFeed *feed, int side, const VmafHipFrame *frame, bool all)
+{
+    const VhEngineConfig *config = &feed->config;
+    if (frame->on_device && (!config->cuda_context || feed->engine->kind == VMAFHIP_BACKEND_CPU))
+        return vh_fail(&config->messages, -EINVAL,
+                       "frames on the device need the cuda backend and their cuda_context");
+    return vh_check_frame(frame, format_of(feed, side), feed->planes[all][side],
+                          side == VH_REFERENCE ? "reference" : "distorted", &config->messages);
+}
+
 int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                    bool all)
 {
     VhEngine *engine = feed->engine;
-    if ((distorted->on_device || reference->on_device) &&
-        (!feed->config.cuda_context || engine->kind == VMAFHIP_BACKEND_CPU)) {
-        return vh_fail(&feed->config.messages, -EINVAL,
-                       "frames on the device need the cuda backend and their cuda_context");
-    }
+    if (check_frame(feed, VH_DISTORTED, distorted, all) < 0 ||
+        check_frame(feed, VH_REFERENCE, reference, all) < 0)
+        return -EINVAL;
     VhRecords *records = vh_records_allocate(feed->config.instances, feed->config.n_instances, all);
     if (!records)
         return vh_out_of_memory(&feed->config.messages);

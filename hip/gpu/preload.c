@@ -29,7 +29,7 @@ static void finish_preload(void)
 void vmafhip_preload(VmafHipBackend backend)
 {
     static atomic_flag started = ATOMIC_FLAG_INIT;
-    if (backend == VMAFHIP_BACKEND_CPU || atomic_flag_test_and_set(&started))
+    if ((unsigned)backend >= VMAFHIP_BACKEND_CPU || atomic_flag_test_and_set(&started))
         return;
     wanted = backend;
     if (!vh_thread_start(&thread, start_runtime, NULL) && !vh_before_exit(finish_preload))

@@ -4,8 +4,18 @@
  *
  *   create -> start -> { submit, receive }... -> flush -> receive... -> finish -> destroy
  *
- * One thread at a time may use a scorer and those that share with it. Functions that return int
- * give a negative errno on failure, after sending the cause to the message callback.
+ * Threads. One thread at a time may use a scorer and those that share with it.
+ *
+ * Errors. A call that returns int gives a negative errno on failure, after sending the cause to the
+ * message callback. Each lists its own errors. Any of them can also give
+ *   -EINVAL  for a NULL or a value that it cannot take, or a call out of turn
+ *   -ENOMEM  if the host's or the device's memory is short
+ * Once start, submit or receive has failed, a scorer takes no more pairs, and they repeat that
+ * error.
+ *
+ * Growth. Any struct may gain members at its end. A program tells the library the sizes that it was
+ * built with (see VmafHipSizes), so it keeps working with a later library. Start each struct as
+ * zeros: that will be the default of every new member.
  */
 #ifndef VMAFHIP_H
 #define VMAFHIP_H
@@ -18,6 +28,13 @@
 extern "C" {
 #endif
 
+#ifdef __GNUC__
+#define VMAFHIP_API __attribute__((visibility("default")))
+#else
+#define VMAFHIP_API
+#endif
+
+/* The version of this header. vmafhip_version gives the library's. */
 #define VMAFHIP_VERSION "1.0.0"
 #define VMAFHIP_MAX_SIDE 16384
 
@@ -61,16 +78,16 @@ typedef enum VmafHipPacking {
 } VmafHipPacking;
 
 typedef struct VmafHipFormat {
-    int width, height;
-    int depth; /* 8 to 16. Above 8, a sample is a native-endian 16-bit word. */
-    int shift; /* unused low bits of that word: 6 for p010 */
+    int width, height; /* 1 to VMAFHIP_MAX_SIDE */
+    int depth;         /* 8 to 16. Above 8, a sample is a native-endian 16-bit word. */
+    int shift;         /* unused low bits of that word: 6 for p010 */
     VmafHipChroma chroma;
     VmafHipPacking packing;
 } VmafHipFormat;
 
 typedef struct VmafHipFrame {
-    const void *data[3];
-    ptrdiff_t linesize[3]; /* in bytes; may be negative */
+    const void *data[3];   /* a plane that no metric reads may be NULL */
+    ptrdiff_t linesize[3]; /* in bytes: at least a row, and negative if the rows run upward */
     /* A reference frame whose non-zero id was seen just before is not uploaded again. */
     uint64_t id;
     bool on_device;    /* data is memory of VmafHipInputs.cuda_context */
@@ -86,13 +103,13 @@ typedef struct VmafHipConfig {
     bool libvmaf_compatible;
 
     VmafHipBackend backend;
-    int device;
-    int n_threads;
-    int frames_in_flight;
+    int device;            /* the GPU's index */
+    int n_threads;         /* 0 or less: the library chooses */
+    int frames_in_flight;  /* likewise; above 32 counts as 32 */
     double device_timeout; /* seconds without an answer before the run fails; default 60 */
 
-    unsigned n_subsample;
-    bool disable_guard; /* do not look for misaligned frames */
+    unsigned n_subsample; /* score every nth frame */
+    bool disable_guard;   /* do not look for misaligned frames */
 
     /*
      * The first submitted pair is frame first_frame of the title. Frames from start_frame up to,
@@ -131,57 +148,6 @@ typedef struct VmafHipScores {
     const char *json;         /* {"frameNum":0,"pts_time":0,"metrics":{...}} */
 } VmafHipScores;
 
-/* Starts loading the GPU driver in the background, once a process. Opens no device. */
-void vmafhip_preload(VmafHipBackend backend);
-
-/* Checks the configuration and reads the models. Touches neither a device nor a log. */
-int vmafhip_create(VmafHip **scorer, const VmafHipConfig *config);
-
-/*
- * Checks the formats and the log's path, and starts the backend. -EDOM means that the chroma
- * layouts differ and a metric reads chroma.
- */
-int vmafhip_start(VmafHip *scorer, const VmafHipInputs *inputs);
-
-/* What runs, once started: "hip", "cuda" or "cpu", and the device's name. */
-const char *vmafhip_backend_name(const VmafHip *scorer);
-const char *vmafhip_device_name(const VmafHip *scorer);
-
-/*
- * Queues a pair, waiting if too many are in flight. Once this returns, even with an error, neither
- * frame is read again. pts_time is in seconds, or NaN.
- */
-int vmafhip_submit(VmafHip *scorer, const VmafHipFrame *distorted, const VmafHipFrame *reference,
-                   double pts_time);
-
-/* Says that no pair follows, which frees the last ones from waiting for their neighbours. */
-int vmafhip_flush(VmafHip *scorer);
-
-/*
- * Takes the oldest pair's result, and only then adds it to the log and the pooled scores.
- * Returns 1, or 0 if there is none yet. With `wait`, 0 means that it takes another submit or a
- * flush to get one. After a failure, the results that were complete still come out first.
- */
-int vmafhip_receive(VmafHip *scorer, bool wait, VmafHipScores *scores);
-
-/* Adds a top-level number, such as "align_offset", to JSON and XML logs and later jsonl lines. */
-int vmafhip_annotate(VmafHip *scorer, const char *key, double value);
-
-/* Records in the log that the run failed outside the library. vmafhip_finish then fails too. */
-void vmafhip_record_error(VmafHip *scorer, const char *text);
-
-/*
- * Completes and closes the log, then sends the closing lines. Fails if no frame was scored, the log
- * could not be written, or a gate was missed (-ERANGE). A second call only repeats the result.
- */
-int vmafhip_finish(VmafHip *scorer);
-
-/* A key's pooled score so far. method: as VmafHipConfig.pool, or NULL for the configured one. */
-int vmafhip_pooled(const VmafHip *scorer, const char *key, const char *method, double *score);
-
-/* Waits for the device, frees everything and sets *scorer to NULL. Writes no log. */
-void vmafhip_destroy(VmafHip **scorer);
-
 typedef struct VmafHipMerge {
     const char *const *chunk_paths; /* logs of format "chunk", in any order */
     int n_chunks;
@@ -191,12 +157,6 @@ typedef struct VmafHipMerge {
     bool max_precision;
     VmafHipMessages messages;
 } VmafHipMerge;
-
-/*
- * Joins the chunks of one whole title, and ends as vmafhip_finish would after a single run. Refuses
- * gaps, overlaps, failed chunks and chunks made with other settings.
- */
-int vmafhip_merge(const VmafHipMerge *merge);
 
 /* The neighbours that a frame range must be given, whatever the metrics. */
 #define VMAFHIP_MARGIN_BEFORE 4
@@ -209,16 +169,182 @@ typedef struct VmafHipThumbnail {
     uint16_t cells[VMAFHIP_THUMBNAIL_HEIGHT * VMAFHIP_THUMBNAIL_WIDTH];
 } VmafHipThumbnail;
 
-void vmafhip_thumbnail(const VmafHipFormat *format, const VmafHipFrame *frame,
-                       VmafHipThumbnail *thumbnail);
+/* The version of the library that runs, in the form of VMAFHIP_VERSION. */
+VMAFHIP_API const char *vmafhip_version(void);
 
 /*
- * Looks for the offset, at most max_offset either way, at which distorted[i] matches
- * reference[i + offset] clearly best. Returns false, with offset 0, if the frames do not tell.
+ * Optional: starts loading a backend's GPU driver in the background, once a process. It opens no
+ * device, and does nothing for the CPU or a value that is no backend.
  */
-bool vmafhip_find_offset(const VmafHipThumbnail *distorted, int n_distorted,
-                         const VmafHipThumbnail *reference, int n_reference, int max_offset,
-                         int *offset);
+VMAFHIP_API void vmafhip_preload(VmafHipBackend backend);
+
+/*
+ * Checks the configuration and reads the models. Touches neither a device nor a log.
+ *
+ *   scorer   gets the new scorer, or NULL after a failure
+ *   config   is not read again
+ *
+ *   -EINVAL   a bad backend, frame range, option or model
+ *   -ENOENT   an unknown model version, or a missing model file; other errnos of that file too
+ *   -ENOTSUP  the program was built for a later library
+ */
+VMAFHIP_API int vmafhip_create(VmafHip **scorer, const VmafHipConfig *config);
+
+/*
+ * Checks the formats, the gates' keys and the log's path, and starts the backend. Once a scorer.
+ *
+ *   inputs   is not read again
+ *
+ *   -EINVAL   a bad format, sizes that differ, an unknown key in a gate, or too short a margin
+ *   -ENOTSUP  a metric that was asked for cannot take the format
+ *   -EDOM     the chroma layouts differ, and a metric reads chroma
+ *   -ENOENT, -ENOSYS, -ENODEV   the backend has no driver, too old a one, or no usable GPU
+ *   -EIO, -ETIMEDOUT            the device failed, or gave no answer
+ *   others    the system's, if the log cannot be written
+ */
+VMAFHIP_API int vmafhip_start(VmafHip *scorer, const VmafHipInputs *inputs);
+
+/*
+ * What runs: "hip", "cuda" or "cpu", and the device's name. Both last as long as the scorer, and
+ * are "" until it has started.
+ */
+VMAFHIP_API const char *vmafhip_backend_name(const VmafHip *scorer);
+VMAFHIP_API const char *vmafhip_device_name(const VmafHip *scorer);
+
+/*
+ * Queues a pair, waiting if too many are in flight.
+ *
+ *   distorted, reference   in the formats given to vmafhip_start. Once this returns, even with an
+ *                          error, neither frame is read again.
+ *   pts_time               the distorted frame's time in seconds, or NaN
+ *
+ *   -EINVAL           a plane that a metric reads is NULL, or its linesize is less than a row; a
+ *                     frame is on_device without the cuda backend; or the scorer was flushed
+ *   -EIO, -ETIMEDOUT  the device failed, or gave no answer
+ */
+VMAFHIP_API int vmafhip_submit(VmafHip *scorer, const VmafHipFrame *distorted,
+                               const VmafHipFrame *reference, double pts_time);
+
+/*
+ * Says that no pair follows, which frees the last ones from waiting for their neighbours. Call it
+ * only at the video's real end. Fails if the scorer has failed or has not started.
+ */
+VMAFHIP_API int vmafhip_flush(VmafHip *scorer);
+
+/*
+ * Takes the oldest pair's result, and only then adds it to the log and the pooled scores. Returns
+ * 1, or 0 if there is none yet. After a failure, the results that were complete still come first.
+ *
+ *   wait     for the device. Then 0 means that it takes another submit or a flush to get a result.
+ *   scores   gets the result
+ *
+ *   -EIO, -ETIMEDOUT  the device failed, or gave no answer
+ *   others            the system's, if a jsonl log cannot be written
+ */
+VMAFHIP_API int vmafhip_receive(VmafHip *scorer, bool wait, VmafHipScores *scores);
+
+/*
+ * Adds a top-level number to JSON and XML logs and to later jsonl lines, or changes it.
+ *
+ *   key      its name, such as "align_offset"; copied
+ *
+ *   -EINVAL  the key is empty, or a name that the log has already, such as "frames"
+ */
+VMAFHIP_API int vmafhip_annotate(VmafHip *scorer, const char *key, double value);
+
+/*
+ * Records in the log that the run failed outside the library, and stops the scorer with
+ * -ECANCELED. `text` is the cause, or NULL. The log keeps only the run's first error.
+ */
+VMAFHIP_API void vmafhip_record_error(VmafHip *scorer, const char *text);
+
+/*
+ * Completes and closes the log, then sends the closing lines. A second call only repeats the
+ * result.
+ *
+ *   -ERANGE  a gate was missed. The log is complete.
+ *   -EINVAL  no frame was scored
+ *   others   the error that stopped the scorer; or the system's, if the log cannot be written
+ */
+VMAFHIP_API int vmafhip_finish(VmafHip *scorer);
+
+/*
+ * Gives the pooled score of the frames received so far.
+ *
+ *   key      a key of the log, or an aggregate's name
+ *   method   as VmafHipConfig.pool, or NULL for the configured one
+ *   score    gets the result
+ *
+ *   -EINVAL  an unknown key or method, or no frame was scored
+ */
+VMAFHIP_API int vmafhip_pooled(const VmafHip *scorer, const char *key, const char *method,
+                               double *score);
+
+/* Waits for the device, frees everything and sets *scorer to NULL. Writes no log. Takes NULL. */
+VMAFHIP_API void vmafhip_destroy(VmafHip **scorer);
+
+/*
+ * Joins the chunks of one whole title, and ends as vmafhip_finish would after a single run.
+ *
+ *   -EINVAL   a gap, an overlap, a failed or damaged chunk, or chunks made with other settings
+ *   -ERANGE   a gate was missed. The log is complete.
+ *   -ENOTSUP  the program was built for a later library
+ *   others    the system's, if a chunk cannot be read or the log cannot be written
+ */
+VMAFHIP_API int vmafhip_merge(const VmafHipMerge *merge);
+
+/*
+ * Makes the thumbnail of a frame in host memory, of which it reads only luma. If the format or the
+ * frame is invalid, the thumbnail is black.
+ */
+VMAFHIP_API void vmafhip_thumbnail(const VmafHipFormat *format, const VmafHipFrame *frame,
+                                   VmafHipThumbnail *thumbnail);
+
+/*
+ * Looks for the offset at which distorted[i] matches reference[i + offset] clearly best. Returns
+ * false, with offset 0, if the frames do not tell or an argument is invalid.
+ *
+ *   distorted, reference   the thumbnails of n_distorted and n_reference frames in a row
+ *   max_offset             how far to look either way
+ *   offset                 gets the result
+ */
+VMAFHIP_API bool vmafhip_find_offset(const VmafHipThumbnail *distorted, int n_distorted,
+                                     const VmafHipThumbnail *reference, int n_reference,
+                                     int max_offset, int *offset);
+
+/*
+ * The sizes of the structs as a program knows them. The macros below pass them, so C and C++ need
+ * not look here. The library reads and writes only that much of each struct, and a scorer keeps the
+ * sizes for its later calls. Reached by their addresses, the four plain functions take the structs
+ * of the first release; so other languages call the sized ones.
+ */
+typedef struct VmafHipSizes {
+    size_t sizes, messages, format, frame, config, inputs, scores, merge, thumbnail;
+} VmafHipSizes;
+
+VMAFHIP_API int vmafhip_create_sized(VmafHip **scorer, const VmafHipConfig *config,
+                                     const VmafHipSizes *sizes);
+VMAFHIP_API int vmafhip_merge_sized(const VmafHipMerge *merge, const VmafHipSizes *sizes);
+VMAFHIP_API void vmafhip_thumbnail_sized(const VmafHipFormat *format, const VmafHipFrame *frame,
+                                         VmafHipThumbnail *thumbnail, const VmafHipSizes *sizes);
+VMAFHIP_API bool vmafhip_find_offset_sized(const VmafHipThumbnail *distorted, int n_distorted,
+                                           const VmafHipThumbnail *reference, int n_reference,
+                                           int max_offset, int *offset, const VmafHipSizes *sizes);
+
+static inline const VmafHipSizes *vmafhip_header_sizes(void)
+{
+    static const VmafHipSizes sizes = {
+        sizeof(VmafHipSizes),  sizeof(VmafHipMessages), sizeof(VmafHipFormat),
+        sizeof(VmafHipFrame),  sizeof(VmafHipConfig),   sizeof(VmafHipInputs),
+        sizeof(VmafHipScores), sizeof(VmafHipMerge),    sizeof(VmafHipThumbnail),
+    };
+    return &sizes;
+}
+
+#define vmafhip_create(...) vmafhip_create_sized(__VA_ARGS__, vmafhip_header_sizes())
+#define vmafhip_merge(...) vmafhip_merge_sized(__VA_ARGS__, vmafhip_header_sizes())
+#define vmafhip_thumbnail(...) vmafhip_thumbnail_sized(__VA_ARGS__, vmafhip_header_sizes())
+#define vmafhip_find_offset(...) vmafhip_find_offset_sized(__VA_ARGS__, vmafhip_header_sizes())
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Reads libvmaf's JSON model format, and checks its shape. */
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -307,16 +308,16 @@ int vh_model_parse(VhModel **model, const char *text, size_t size, const char *s
 {
     *model = NULL;
     json_t *document;
-    json_error_t error;
-    int status = vh_json_parse(&document, text, size, &error);
+    VhScanner scanner;
+    int status = vh_json_parse(&document, text, size, &scanner);
     if (status == -ENOMEM)
         return vh_out_of_memory(messages);
     if (status < 0) {
         const char *dot = strrchr(source, '.');
-        const bool cut = json_error_code(&error) == json_error_premature_end_of_input;
-        return vh_fail(messages, status, "model '%s' is %s: line %d, column %d: %s%s", source,
-                       cut ? "empty or truncated" : "not valid JSON", error.line, error.column,
-                       error.text,
+        return vh_fail(messages, status,
+                       "model '%s' is %s: line %" PRId64 ", column %" PRId64 ": expected %s%s",
+                       source, scanner.cut_off ? "empty or truncated" : "not valid JSON",
+                       scanner.line, scanner.column, scanner.expected,
                        dot && !strcmp(dot, ".pkl") ? ". Use the model's .json file." : "");
     }
     Reader reader = {.source = source, .messages = messages};

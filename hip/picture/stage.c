@@ -83,5 +83,5 @@ bool vh_stage(VhWorkers *workers, VhCpuLevel level, const VhLayout *layout,
 int vh_stage_workers(int n_threads)
 {
     /* The caller copies too. Cores are left for the device's thread and for the caller's others. */
-    return vh_clamp(n_threads ? n_threads - 1 : vh_usable_cores() - 3, 1, MOST_USEFUL_WORKERS);
+    return vh_clamp(n_threads > 0 ? n_threads - 1 : vh_usable_cores() - 3, 1, MOST_USEFUL_WORKERS);
 }

@@ -5,34 +5,16 @@
 #include <string.h>
 
 #include "base/first_error.h"
+#include "picture/format.h"
 #include "request/request.h"
 
 static const char *const chroma_names[] = {"4:2:0", "4:2:2", "4:4:4", "gray"};
 
-static int check_format(const VmafHipFormat *format, const char *role,
-                        const VmafHipMessages *messages)
-{
-    if (format->width < 1 || format->height < 1 || format->width > VMAFHIP_MAX_SIDE ||
-        format->height > VMAFHIP_MAX_SIDE)
-        return vh_fail(messages, -EINVAL, "the %s video is %dx%d; a side must be 1 to %d pixels",
-                       role, format->width, format->height, VMAFHIP_MAX_SIDE);
-    if (format->depth < 8 || format->depth > 16)
-        return vh_fail(messages, -EINVAL, "the %s video has %d bits; it must have 8 to 16", role,
-                       format->depth);
-    const int spare_bits = format->depth > 8 ? 16 - format->depth : 0;
-    if (format->shift < 0 || format->shift > spare_bits ||
-        (unsigned)format->chroma > VMAFHIP_CHROMA_NONE ||
-        (unsigned)format->packing > VMAFHIP_INTERLEAVED_VU)
-        return vh_fail(messages, -EINVAL, "the %s video has an invalid shift, chroma or packing",
-                       role);
-    return 0;
-}
-
 static int choose_geometry(VhRequest *request, const VmafHipFormat *distorted,
                            const VmafHipFormat *reference)
 {
-    if (check_format(distorted, "distorted", &request->messages) < 0 ||
-        check_format(reference, "reference", &request->messages) < 0)
+    if (vh_check_format(distorted, "distorted", &request->messages) < 0 ||
+        vh_check_format(reference, "reference", &request->messages) < 0)
         return -EINVAL;
     if (distorted->width != reference->width || distorted->height != reference->height)
         return vh_fail(&request->messages, -EINVAL,

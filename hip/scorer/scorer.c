@@ -9,12 +9,14 @@
 #include "chunk/chunk.h"
 #include "engine/feed.h"
 #include "scorer/backlog.h"
+#include "scorer/caller_structs.h"
 #include "scorer/misalignment.h"
 
 typedef enum Stage { CREATED, UNUSABLE, RUNNING, FLUSHED, FINISHED } Stage;
 
 struct VmafHip {
     VhFirstError first_error; /* keeps the run's first error for the log */
+    VmafHipSizes sizes;       /* of the caller's structs */
     Stage stage;
     int failure; /* that stopped the run */
     int verdict; /* of vmafhip_finish */
@@ -38,6 +40,11 @@ struct VmafHip {
 static int misuse(const VmafHip *s, const char *function)
 {
     return vh_fail(&s->first_error.user, -EINVAL, "%s is called out of turn", function);
+}
+
+static int refuse_null(const VmafHip *s, const char *function)
+{
+    return vh_fail(s ? &s->first_error.user : NULL, -EINVAL, "%s is given a NULL", function);
 }
 
 static int configure_range(VmafHip *s, const VmafHipConfig *config)
@@ -64,11 +71,10 @@ static int configure_range(VmafHip *s, const VmafHipConfig *config)
     return 0;
 }
 
-int vmafhip_create(VmafHip **scorer, const VmafHipConfig *config)
+static int configure(VmafHip *s, const VmafHipConfig *config)
 {
-    VmafHip *s = *scorer = calloc(1, sizeof *s);
-    if (!s)
-        return vh_out_of_memory(&config->messages);
+    if ((unsigned)config->backend > VMAFHIP_BACKEND_CPU)
+        return vh_fail(&config->messages, -EINVAL, "there is no backend %d", (int)config->backend);
     vh_first_error_watch(&s->first_error, &config->messages, false);
     s->request.messages = s->sheet.messages = s->first_error.messages;
     s->checks_alignment = !config->disable_guard;
@@ -83,8 +89,25 @@ int vmafhip_create(VmafHip **scorer, const VmafHipConfig *config)
     int status = vh_request_parse(&s->request, config);
     if (status == 0)
         status = vh_scoresheet_configure(&s->sheet, config, &s->request.warnings);
-    if (status == 0)
-        status = configure_range(s, config);
+    return status < 0 ? status : configure_range(s, config);
+}
+
+int vmafhip_create_sized(VmafHip **scorer, const VmafHipConfig *config, const VmafHipSizes *sizes)
+{
+    VmafHipConfig own;
+    VmafHipSizes own_sizes;
+    if (scorer)
+        *scorer = NULL;
+    int status = vh_take_config(&own, &own_sizes, config, sizes);
+    if (status < 0)
+        return status;
+    if (!scorer)
+        return vh_fail(&own.messages, -EINVAL, "vmafhip_create is given a NULL");
+    VmafHip *s = *scorer = calloc(1, sizeof *s);
+    if (!s)
+        return vh_out_of_memory(&own.messages);
+    s->sizes = own_sizes;
+    status = configure(s, &own);
     if (status < 0)
         vmafhip_destroy(scorer);
     return status;
@@ -142,10 +165,8 @@ static int prepare(VmafHip *s, const VmafHipInputs *inputs)
     return status < 0 ? status : vh_scoresheet_open(&s->sheet, inputs->log_path);
 }
 
-int vmafhip_start(VmafHip *s, const VmafHipInputs *inputs)
+static int start(VmafHip *s, const VmafHipInputs *inputs)
 {
-    if (s->stage != CREATED)
-        return misuse(s, __func__);
     s->stage = UNUSABLE;
     s->failure = prepare(s, inputs);
     if (s->failure < 0)
@@ -163,14 +184,24 @@ int vmafhip_start(VmafHip *s, const VmafHipInputs *inputs)
     return 0;
 }
 
+int vmafhip_start(VmafHip *s, const VmafHipInputs *inputs)
+{
+    if (!s || !inputs)
+        return refuse_null(s, __func__);
+    if (s->stage != CREATED)
+        return misuse(s, __func__);
+    const VmafHipInputs own = vh_take_inputs(inputs, &s->sizes);
+    return start(s, &own);
+}
+
 const char *vmafhip_backend_name(const VmafHip *s)
 {
-    return s->feed ? vh_feed_backend_name(s->feed) : "";
+    return s && s->feed ? vh_feed_backend_name(s->feed) : "";
 }
 
 const char *vmafhip_device_name(const VmafHip *s)
 {
-    return s->feed ? vh_feed_device_name(s->feed) : "";
+    return s && s->feed ? vh_feed_device_name(s->feed) : "";
 }
 
 static bool in_range(const VmafHip *s, int64_t frame)
@@ -197,9 +228,21 @@ static int stop(VmafHip *s, int failure)
     return failure;
 }
 
+static int feed_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
+                     int64_t frame)
+{
+    if (!distorted || !reference)
+        return vh_fail(&s->first_error.messages, -EINVAL, "vmafhip_submit is given a NULL");
+    const VmafHipFrame own_distorted = vh_take_frame(distorted, &s->sizes);
+    const VmafHipFrame own_reference = vh_take_frame(reference, &s->sizes);
+    return vh_feed_submit(s->feed, &own_distorted, &own_reference, is_scored(s, frame));
+}
+
 int vmafhip_submit(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                    double pts_time)
 {
+    if (!s)
+        return refuse_null(s, __func__);
     if (s->failure)
         return s->failure;
     if (s->stage != RUNNING)
@@ -207,8 +250,7 @@ int vmafhip_submit(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame
     if (vh_backlog_reserve(&s->backlog) < 0)
         return stop(s, vh_out_of_memory(&s->first_error.messages));
     const int64_t frame = s->backlog.end;
-    const int status =
-        is_read(s, frame) ? vh_feed_submit(s->feed, distorted, reference, is_scored(s, frame)) : 0;
+    const int status = is_read(s, frame) ? feed_pair(s, distorted, reference, frame) : 0;
     if (status < 0)
         return stop(s, status);
     vh_backlog_push(&s->backlog, pts_time);
@@ -217,6 +259,8 @@ int vmafhip_submit(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame
 
 int vmafhip_flush(VmafHip *s)
 {
+    if (!s)
+        return refuse_null(s, __func__);
     /* The last pair before a failure is not the video's last, so it must not be scored as that. */
     if (s->failure)
         return s->failure;
@@ -299,6 +343,8 @@ static void add_totals(VmafHip *s, int64_t frame)
 
 int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)
 {
+    if (!s || !scores)
+        return refuse_null(s, __func__);
     if (s->stage != RUNNING && s->stage != FLUSHED)
         return s->failure ? s->failure : misuse(s, __func__);
     const int64_t frame = s->next_received;
@@ -312,8 +358,9 @@ int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)
     if (status <= 0)
         return status;
 
-    *scores = (VmafHipScores){.frame = frame};
-    status = is_scored(s, frame) ? score(s, frame, scores) : 0;
+    VmafHipScores own = {.frame = frame};
+    status = is_scored(s, frame) ? score(s, frame, &own) : 0;
+    memcpy(scores, &own, s->sizes.scores);
     if (status < 0) {
         s->stage = UNUSABLE;
         return stop(s, status);
@@ -327,6 +374,8 @@ int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)
 
 int vmafhip_annotate(VmafHip *s, const char *key, double value)
 {
+    if (!s || !key)
+        return refuse_null(s, __func__);
     if (!vh_can_name_note(key))
         return vh_fail(&s->first_error.user, -EINVAL, "'%s' cannot name an annotation", key);
     if (vh_values_set(&s->sheet.log.notes, key, value) < 0)
@@ -336,7 +385,9 @@ int vmafhip_annotate(VmafHip *s, const char *key, double value)
 
 void vmafhip_record_error(VmafHip *s, const char *text)
 {
-    vh_first_error_keep(&s->first_error, text);
+    if (!s)
+        return;
+    vh_first_error_keep(&s->first_error, text ? text : "");
     stop(s, -ECANCELED);
 }
 
@@ -383,6 +434,8 @@ static int conclude(VmafHip *s)
 
 int vmafhip_finish(VmafHip *s)
 {
+    if (!s)
+        return refuse_null(s, __func__);
     if (s->stage != FINISHED)
         s->verdict = conclude(s);
     s->stage = FINISHED;
@@ -391,6 +444,8 @@ int vmafhip_finish(VmafHip *s)
 
 int vmafhip_pooled(const VmafHip *s, const char *key, const char *method, double *score)
 {
+    if (!s || !key || !score)
+        return refuse_null(s, __func__);
     VhPooling pooling = s->sheet.pooling;
     if (method && vh_pooling_parse(&pooling, method, &s->first_error.user) < 0)
         return -EINVAL;
@@ -401,7 +456,7 @@ int vmafhip_pooled(const VmafHip *s, const char *key, const char *method, double
 
 void vmafhip_destroy(VmafHip **scorer)
 {
-    VmafHip *s = *scorer;
+    VmafHip *s = scorer ? *scorer : NULL;
     if (!s)
         return;
     if (s->feed)

@@ -213,12 +213,17 @@ static void an_unreadable_file_is_named(void)
 
 static int allocations_left;
 
+static bool allocator_was_swapped;
+
 static void *fail_once(size_t size)
 {
+    json_malloc_t installed;
+    json_get_alloc_funcs(&installed, NULL);
+    allocator_was_swapped |= installed != fail_once;
     return allocations_left-- == 0 ? NULL : malloc(size);
 }
 
-/* Left to itself, Jansson drops a character of the token that it is reading, or aborts. */
+/* Jansson's own parser drops a character of the token that it is reading, or aborts. */
 static void a_failed_allocation_in_jansson_changes_no_digit(void)
 {
     const char *text = with("{", "{\"n\": 0.12345678901234567890123456789012345678,");
@@ -230,6 +235,7 @@ static void a_failed_allocation_in_jansson_changes_no_digit(void)
         CHECK_THAT(status == (allocations_left < 0 ? -ENOMEM : 0), "%d: %s", n, captured_text());
         vh_model_free(&model);
     }
+    CHECK(!allocator_was_swapped);
     json_set_alloc_funcs(malloc, free);
 }
 

@@ -10,22 +10,20 @@ typedef struct ThumbnailState {
     int depth;
 } ThumbnailState;
 
-static void fill(ThumbnailSource source, VmafHipThumbnail *thumbnail)
+static void fill(ThumbnailSource source, uint16_t *cells)
 {
     for (int row = 0; row < VMAFHIP_THUMBNAIL_HEIGHT; row++) {
         for (int column = 0; column < VMAFHIP_THUMBNAIL_WIDTH; column++) {
-            thumbnail->cells[row * VMAFHIP_THUMBNAIL_WIDTH + column] =
-                thumbnail_cell(source, column, row);
+            cells[row * VMAFHIP_THUMBNAIL_WIDTH + column] = thumbnail_cell(source, column, row);
         }
     }
 }
 
-void vmafhip_thumbnail(const VmafHipFormat *format, const VmafHipFrame *frame,
-                       VmafHipThumbnail *thumbnail)
+void vh_thumbnail_of_frame(const VmafHipFormat *format, const VmafHipFrame *frame, uint16_t *cells)
 {
     fill((ThumbnailSource){frame->data[0], frame->linesize[0], format->width, format->height,
                            format->depth, format->shift},
-         thumbnail);
+         cells);
 }
 
 static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
@@ -50,8 +48,8 @@ static ThumbnailSource source_of(const ThumbnailState *s, const VhPicture *pictu
 static void run_cpu(const void *state, const VhJob *job)
 {
     VhThumbnails *thumbnails = job->results;
-    fill(source_of(state, job->distorted), &thumbnails->distorted);
-    fill(source_of(state, job->reference), &thumbnails->reference);
+    fill(source_of(state, job->distorted), thumbnails->distorted.cells);
+    fill(source_of(state, job->reference), thumbnails->reference.cells);
 }
 
 static void run_gpu(const void *state, const VhJob *job)

@@ -32,6 +32,9 @@ typedef struct ThumbnailArgs {
     VhThumbnails *thumbnails;
 } ThumbnailArgs;
 
+/* On the host, from a caller's frame. */
+void vh_thumbnail_of_frame(const VmafHipFormat *format, const VmafHipFrame *frame, uint16_t *cells);
+
 VH_INLINE int thumbnail_box_start(int cell, int n_cells, int size, int box)
 {
     return vh_clamp((2 * cell + 1) * size / (2 * n_cells) - box / 2, 0, size - box);

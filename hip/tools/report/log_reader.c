@@ -6,26 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json_scanner.h"
 #include "tools/common/console.h"
-#include "tools/report/scan.h"
 
 enum { MAX_KEYS = 2000, FIRST_CAPACITY = 256 };
 static const double max_frame_number = 1e15;
 
 typedef struct Reader {
-    Scanner scanner;
+    VhScanner scanner;
     ReportLog *log;
     bool is_lines;    /* a frame has come at the top level */
     bool is_document; /* "frames" has come */
-    bool out_of_memory;
 } Reader;
-
-/* Stops the scanner too, so that every loop ends. */
-static void run_out_of_memory(Reader *reader)
-{
-    reader->out_of_memory = true;
-    scan_refuse(&reader->scanner, "memory");
-}
 
 static bool grow_column(ReportColumn *column, int64_t from, int64_t to)
 {
@@ -49,7 +41,7 @@ static ReportColumn *add_column(Reader *reader, const char *key)
         if (column->key && grow_column(column, 0, log->capacity))
             return column;
     }
-    run_out_of_memory(reader);
+    vh_scan_out_of_memory(&reader->scanner);
     return NULL;
 }
 
@@ -64,7 +56,7 @@ static ReportColumn *score_column(Reader *reader, const char *key, int64_t place
             return &scores[(place + tried) % n_keys];
     if (n_keys < MAX_KEYS)
         return add_column(reader, key);
-    scan_refuse(&reader->scanner, "no further kind of score");
+    vh_scan_refuse(&reader->scanner, "no further kind of score");
     return NULL;
 }
 
@@ -75,11 +67,11 @@ static bool is_at(const Reader *reader, const char *name)
 
 static void read_scores(Reader *reader)
 {
-    Scanner *scanner = &reader->scanner;
-    for (int64_t i = 0; scan_member(scanner, i); i++) {
+    VhScanner *scanner = &reader->scanner;
+    for (int64_t i = 0; vh_scan_member(scanner, i); i++) {
         const ReportColumn *column = score_column(reader, vh_text_string(&scanner->string), i);
         if (column)
-            column->values[reader->log->n_frames] = scan_number(scanner);
+            column->values[reader->log->n_frames] = vh_scan_number(scanner);
     }
 }
 
@@ -88,9 +80,9 @@ static bool read_frame_member(Reader *reader)
 {
     const ReportLog *log = reader->log;
     if (is_at(reader, "frameNum"))
-        log->columns[COLUMN_FRAME].values[log->n_frames] = scan_number(&reader->scanner);
+        log->columns[COLUMN_FRAME].values[log->n_frames] = vh_scan_number(&reader->scanner);
     else if (is_at(reader, "pts_time"))
-        log->columns[COLUMN_TIME].values[log->n_frames] = scan_number(&reader->scanner);
+        log->columns[COLUMN_TIME].values[log->n_frames] = vh_scan_number(&reader->scanner);
     else if (is_at(reader, "metrics"))
         read_scores(reader);
     else
@@ -104,54 +96,54 @@ static void commit_frame(Reader *reader)
     ReportLog *log = reader->log;
     const double *number = log->columns[COLUMN_FRAME].values + log->n_frames;
     if (!(*number >= 0 && *number < max_frame_number) || *number != floor(*number))
-        scan_refuse(&reader->scanner, "a frame with a whole frameNum");
+        vh_scan_refuse(&reader->scanner, "a frame with a whole frameNum");
     else if (log->n_frames && *number <= number[-1])
-        scan_refuse(&reader->scanner, "a higher frameNum than the last");
+        vh_scan_refuse(&reader->scanner, "a higher frameNum than the last");
     if (reader->scanner.expected || ++log->n_frames < log->capacity)
         return;
     const int64_t capacity = log->capacity + log->capacity / 2;
     for (int c = 0; c < log->n_columns; c++)
         if (!grow_column(&log->columns[c], log->capacity, capacity))
-            run_out_of_memory(reader);
+            vh_scan_out_of_memory(&reader->scanner);
     log->capacity = capacity;
 }
 
 static void read_frames(Reader *reader)
 {
-    Scanner *scanner = &reader->scanner;
+    VhScanner *scanner = &reader->scanner;
     reader->is_document = true;
-    for (int64_t frame = 0; scan_item(scanner, frame); frame++) {
-        for (int64_t i = 0; scan_member(scanner, i); i++)
+    for (int64_t frame = 0; vh_scan_item(scanner, frame); frame++) {
+        for (int64_t i = 0; vh_scan_member(scanner, i); i++)
             if (!read_frame_member(reader))
-                scan_skip_value(scanner);
+                vh_scan_skip_value(scanner);
         commit_frame(reader);
     }
 }
 
 static void read_aggregates(Reader *reader)
 {
-    Scanner *scanner = &reader->scanner;
-    for (int64_t i = 0; scan_member(scanner, i); i++) {
+    VhScanner *scanner = &reader->scanner;
+    for (int64_t i = 0; vh_scan_member(scanner, i); i++) {
         char *name = strdup(vh_text_string(&scanner->string));
-        if (!name || vh_values_set(&reader->log->aggregates, name, scan_number(scanner)) < 0)
-            run_out_of_memory(reader);
+        if (!name || vh_values_set(&reader->log->aggregates, name, vh_scan_number(scanner)) < 0)
+            vh_scan_out_of_memory(&reader->scanner);
         free(name);
     }
 }
 
 static void read_errors(Reader *reader)
 {
-    for (int64_t i = 0; scan_item(&reader->scanner, i); i++) {
-        vh_text_add(&reader->log->errors, scan_string(&reader->scanner));
+    for (int64_t i = 0; vh_scan_item(&reader->scanner, i); i++) {
+        vh_text_add(&reader->log->errors, vh_scan_string(&reader->scanner));
         vh_text_end_item(&reader->log->errors);
     }
 }
 
 static void read_run_member(Reader *reader)
 {
-    Scanner *scanner = &reader->scanner;
+    VhScanner *scanner = &reader->scanner;
     ReportLog *log = reader->log;
-    const bool is_string = scan_peek(scanner) == '"';
+    const bool is_string = vh_scan_peek(scanner) == '"';
     if (is_at(reader, "frames"))
         read_frames(reader);
     else if (is_at(reader, "aggregate_metrics"))
@@ -159,24 +151,24 @@ static void read_run_member(Reader *reader)
     else if (is_at(reader, "errors"))
         read_errors(reader);
     else if (is_at(reader, "align_offset"))
-        log->align_offset = scan_number(scanner);
+        log->align_offset = vh_scan_number(scanner);
     else if (is_at(reader, "unscored_frames"))
-        log->unscored_frames = scan_number(scanner);
+        log->unscored_frames = vh_scan_number(scanner);
     else if (is_string && is_at(reader, "version"))
-        vh_text_add(&log->version, scan_string(scanner));
+        vh_text_add(&log->version, vh_scan_string(scanner));
     else if (is_string && is_at(reader, "backend"))
-        vh_text_add(&log->backend, scan_string(scanner));
+        vh_text_add(&log->backend, vh_scan_string(scanner));
     else if (is_string && is_at(reader, "device"))
-        vh_text_add(&log->device, scan_string(scanner));
+        vh_text_add(&log->device, vh_scan_string(scanner));
     else
-        scan_skip_value(scanner);
+        vh_scan_skip_value(scanner);
 }
 
 /* A whole JSON log, or a line of jsonl. */
 static void read_object(Reader *reader)
 {
     bool is_frame = false;
-    for (int64_t i = 0; scan_member(&reader->scanner, i); i++) {
+    for (int64_t i = 0; vh_scan_member(&reader->scanner, i); i++) {
         if (read_frame_member(reader))
             reader->is_lines = is_frame = true;
         else
@@ -188,14 +180,14 @@ static void read_object(Reader *reader)
 
 static void read_objects(Reader *reader)
 {
-    Scanner *scanner = &reader->scanner;
+    VhScanner *scanner = &reader->scanner;
     reader->log->capacity = FIRST_CAPACITY;
     if (!add_column(reader, "frameNum") || !add_column(reader, "pts_time"))
         return;
-    while (!reader->is_document && scan_peek(scanner) != EOF)
+    while (!reader->is_document && vh_scan_peek(scanner) != EOF)
         read_object(reader);
-    if (scan_peek(scanner) != EOF)
-        scan_refuse(scanner, "the end of the file");
+    if (vh_scan_peek(scanner) != EOF)
+        vh_scan_refuse(scanner, "the end of the file");
     /* A run that is killed, or still going, may leave half a line. */
     reader->log->last_line_cut = reader->is_lines && scanner->cut_off;
 }
@@ -212,9 +204,6 @@ static const char *other_format(int first)
         return "is XML, not JSON. Score with log_fmt=json or jsonl";
     case 'F':
         return "looks like CSV, not JSON. Score with log_fmt=json or jsonl";
-    case 0xfe:
-    case 0xff:
-        return "looks like UTF-16. Save it as UTF-8";
     default:
         return "is not a JSON log";
     }
@@ -236,15 +225,15 @@ static int check_content(const ReportLog *log, const char *path)
 
 static int read_file(Reader *reader, const char *path)
 {
-    Scanner *scanner = &reader->scanner;
-    const char *format = other_format(scan_peek(scanner));
+    VhScanner *scanner = &reader->scanner;
+    const char *format = other_format(vh_scan_peek(scanner));
     if (!format)
         read_objects(reader);
     if (ferror(scanner->file))
         return vh_fail(&console, -EIO, "cannot read '%s': %s", path, strerror(errno));
     if (format)
         return vh_fail(&console, -EINVAL, "'%s' %s", path, format);
-    if (reader->out_of_memory || reader->log->errors.failed)
+    if (scanner->out_of_memory || reader->log->errors.failed)
         return vh_out_of_memory(&console);
     if (scanner->cut_off && !reader->is_lines)
         return vh_fail(&console, -EINVAL, "'%s' is cut off at line %" PRId64, path, scanner->line);
@@ -261,9 +250,9 @@ int report_log_read(ReportLog *log, const char *path)
     if (!file)
         return vh_fail(&console, -EIO, "cannot read '%s': %s", path, strerror(errno));
     Reader reader = {.log = log};
-    scan_start(&reader.scanner, file);
+    vh_scan_start(&reader.scanner, file);
     const int status = read_file(&reader, path);
-    scan_free(&reader.scanner);
+    vh_scan_free(&reader.scanner);
     (void)fclose(file);
     return status;
 }

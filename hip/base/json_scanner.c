@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "tools/report/scan.h"
+#include "base/json_scanner.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -7,25 +7,50 @@
 
 #include "base/c_locale.h"
 
-enum { MAX_STRING = 1 << 16, MAX_WORD = 400, REPLACEMENT = 0xfffd };
+enum { MAX_STRING = 1 << 24, MAX_WORD = 400, REPLACEMENT = 0xfffd };
 
-static int take(Scanner *scanner)
+/* Windows tools save UTF-16. Outside ASCII, JSON can only be inside a string: escape it there. */
+static int read_wide(VhScanner *scanner)
+{
+    if (scanner->escape_length)
+        return scanner->escape[--scanner->escape_length];
+    const int first = getc_unlocked(scanner->file);
+    const int second = getc_unlocked(scanner->file);
+    if (second == EOF)
+        return EOF;
+    const int unit = scanner->encoding == VH_UTF16_BIG ? first << 8 | second : second << 8 | first;
+    if (unit < 0x80)
+        return unit;
+    for (int shift = 0; shift < 16; shift += 4)
+        scanner->escape[scanner->escape_length++] = "0123456789abcdef"[unit >> shift & 15];
+    scanner->escape[scanner->escape_length++] = 'u';
+    return '\\';
+}
+
+static int take(VhScanner *scanner)
 {
     const int taken = scanner->next;
     scanner->line += taken == '\n';
+    scanner->column = taken == '\n' ? 1 : scanner->column + 1;
     if (taken != EOF)
-        scanner->next = getc_unlocked(scanner->file);
+        scanner->next = scanner->encoding ? read_wide(scanner) : getc_unlocked(scanner->file);
     return taken;
 }
 
-void scan_start(Scanner *scanner, FILE *file)
+void vh_scan_start(VhScanner *scanner, FILE *file)
 {
-    *scanner = (Scanner){.file = file, .next = getc_unlocked(file), .line = 1};
+    *scanner = (VhScanner){.file = file, .next = getc_unlocked(file), .line = 1};
+    const int first = scanner->next;
+    if ((first == 0xff || first == 0xfe) && getc_unlocked(file) == (first ^ 1)) {
+        scanner->encoding = first == 0xfe ? VH_UTF16_BIG : VH_UTF16_LITTLE;
+        take(scanner);
+    }
     for (const char *mark = "\xef\xbb\xbf"; *mark && scanner->next == (uint8_t)*mark; mark++)
         take(scanner);
+    scanner->column = 1;
 }
 
-void scan_free(Scanner *scanner)
+void vh_scan_free(VhScanner *scanner)
 {
     vh_text_free(&scanner->string);
 }
@@ -35,7 +60,7 @@ static bool is_space(int c)
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
 }
 
-int scan_peek(Scanner *scanner)
+int vh_scan_peek(VhScanner *scanner)
 {
     if (scanner->expected)
         return EOF;
@@ -44,30 +69,36 @@ int scan_peek(Scanner *scanner)
     return scanner->next;
 }
 
-void scan_refuse(Scanner *scanner, const char *expected)
+void vh_scan_refuse(VhScanner *scanner, const char *expected)
 {
     if (!scanner->expected)
         scanner->expected = expected;
 }
 
-static void fail(Scanner *scanner, const char *expected)
+void vh_scan_out_of_memory(VhScanner *scanner)
+{
+    scanner->out_of_memory = true;
+    vh_scan_refuse(scanner, "memory");
+}
+
+static void fail(VhScanner *scanner, const char *expected)
 {
     scanner->cut_off |= !scanner->expected && scanner->next == EOF;
-    scan_refuse(scanner, expected);
+    vh_scan_refuse(scanner, expected);
 }
 
-static bool take_if(Scanner *scanner, int wanted)
+static bool take_if(VhScanner *scanner, int wanted)
 {
-    return scan_peek(scanner) == wanted && take(scanner) == wanted;
+    return vh_scan_peek(scanner) == wanted && take(scanner) == wanted;
 }
 
-static void expect(Scanner *scanner, int wanted, const char *description)
+static void expect(VhScanner *scanner, int wanted, const char *description)
 {
     if (!take_if(scanner, wanted))
         fail(scanner, description);
 }
 
-bool scan_member(Scanner *scanner, int64_t index)
+bool vh_scan_member(VhScanner *scanner, int64_t index)
 {
     if (!index)
         expect(scanner, '{', "an object");
@@ -75,12 +106,12 @@ bool scan_member(Scanner *scanner, int64_t index)
         return false;
     if (index)
         expect(scanner, ',', "',' or '}'");
-    scan_string(scanner);
+    vh_scan_string(scanner);
     expect(scanner, ':', "':'");
     return !scanner->expected;
 }
 
-bool scan_item(Scanner *scanner, int64_t index)
+bool vh_scan_item(VhScanner *scanner, int64_t index)
 {
     if (!index)
         expect(scanner, '[', "a list");
@@ -91,7 +122,7 @@ bool scan_item(Scanner *scanner, int64_t index)
     return !scanner->expected;
 }
 
-static uint32_t take_code_unit(Scanner *scanner)
+static uint32_t take_code_unit(VhScanner *scanner)
 {
     char digits[5] = "";
     for (int i = 0; i < 4; i++)
@@ -111,7 +142,7 @@ static void add_code_point(VhText *text, uint32_t code)
 }
 
 /* After a backslash. `high` carries the first half of a surrogate pair to the second. */
-static void take_escape(Scanner *scanner, uint32_t *high)
+static void take_escape(VhScanner *scanner, uint32_t *high)
 {
     static const char letters[] = "bfnrt\"\\/";
     static const char meanings[] = "\b\f\n\r\t\"\\/";
@@ -131,7 +162,7 @@ static void take_escape(Scanner *scanner, uint32_t *high)
     }
 }
 
-const char *scan_string(Scanner *scanner)
+const char *vh_scan_string(VhScanner *scanner)
 {
     uint32_t high = 0;
     vh_text_clear(&scanner->string);
@@ -144,7 +175,7 @@ const char *scan_string(Scanner *scanner)
         else
             vh_text_append(&scanner->string, &(char){(char)c}, 1);
         if (scanner->string.failed)
-            scan_refuse(scanner, "a string that fits in memory");
+            vh_scan_out_of_memory(scanner);
     }
     return vh_text_string(&scanner->string);
 }
@@ -155,20 +186,25 @@ static bool is_in_word(int c)
            c != '}';
 }
 
-/* A value that has no quotes. */
-static const char *take_word(Scanner *scanner, char word[MAX_WORD])
-{
-    int length = 0;
-    for (int c = scan_peek(scanner); is_in_word(c) && length < MAX_WORD - 1; c = scanner->next)
-        word[length++] = (char)take(scanner);
-    word[length] = '\0';
-    return word;
-}
-
-double scan_number(Scanner *scanner)
+const char *vh_scan_word(VhScanner *scanner)
 {
     char word[MAX_WORD];
-    const char *text = scan_peek(scanner) == '"' ? scan_string(scanner) : take_word(scanner, word);
+    size_t length = 0;
+    for (int c = vh_scan_peek(scanner); is_in_word(c) && length < MAX_WORD; c = scanner->next)
+        word[length++] = (char)take(scanner);
+    if (!length)
+        fail(scanner, "a value");
+    vh_text_clear(&scanner->string);
+    vh_text_append(&scanner->string, word, length);
+    if (scanner->string.failed)
+        vh_scan_out_of_memory(scanner);
+    return vh_text_string(&scanner->string);
+}
+
+double vh_scan_number(VhScanner *scanner)
+{
+    const char *text =
+        vh_scan_peek(scanner) == '"' ? vh_scan_string(scanner) : vh_scan_word(scanner);
     if (!strcmp(text, "null"))
         return NAN;
     char *end;
@@ -178,16 +214,15 @@ double scan_number(Scanner *scanner)
     return value;
 }
 
-void scan_skip_value(Scanner *scanner)
+void vh_scan_skip_value(VhScanner *scanner)
 {
-    char word[MAX_WORD];
     int64_t depth = 0;
     do {
-        const int c = scan_peek(scanner);
+        const int c = vh_scan_peek(scanner);
         if (c == '"') {
-            scan_string(scanner);
+            vh_scan_string(scanner);
         } else if (is_in_word(c)) {
-            take_word(scanner, word);
+            vh_scan_word(scanner);
         } else if (c == '{' || c == '[' || (depth && c > ' ')) {
             depth += (c == '{' || c == '[') - (c == '}' || c == ']');
             take(scanner);
