@@ -3,10 +3,13 @@
 CLANG_FORMAT ?= clang-format-19
 CLANG_TIDY ?= clang-tidy-19
 RUFF ?= ruff
+# A folder into which npm has installed eslint, @eslint/js and globals.
+ESLINT_PREFIX ?= $(BUILD)/eslint
 
-OUR_FOLDERS := $(wildcard .ci configure-patch docs/examples hip libavfilter scripts tests)
+OUR_FOLDERS := $(wildcard .ci configure-patch docs/examples eslint.config.cjs hip libavfilter scripts tests)
 FILES ?= $(shell find $(OUR_FOLDERS) -type f -not -name '*.pyc')
 C_FILES := $(filter %.c %.h %.cpp %.hip,$(FILES))
+SCRIPT_FILES := $(filter %.js %.cjs,$(FILES))
 PYTHON_FILES := $(filter %.py,$(FILES))
 SHELL_FILES = $(shell grep -lE '^#!.*/(env )?(ba)?sh$$' $(FILES) /dev/null)
 
@@ -28,8 +31,8 @@ $(filter $(addprefix tidy/,libavfilter/% $(AV_SOURCES)),$(TIDY_TARGETS)): \
 $(TIDY_TARGETS): tidy/%: $(MODEL_LIST)
 	@out=$$($(CLANG_TIDY) --quiet $* -- $(tidy_flags) 2>&1) || { printf '%s\n' "$$out"; exit 1; }
 
-.PHONY: lint lint-format lint-shell lint-python format $(TIDY_TARGETS)
-lint: lint-format lint-shell lint-python $(TIDY_TARGETS) ## check the style of everything, or of FILES="..."
+.PHONY: lint lint-format lint-shell lint-python lint-scripts format $(TIDY_TARGETS)
+lint: lint-format lint-shell lint-python lint-scripts $(TIDY_TARGETS) ## check the style of everything, or of FILES="..."
 
 lint-format:
 	@$(if $(C_FILES),$(CLANG_FORMAT) --dry-run --Werror $(C_FILES))
@@ -41,6 +44,11 @@ TYPED_FILES := $(filter-out %/conftest.py %_lab.py,$(foreach f,$(PYTHON_FILES),$
 lint-python:
 	@$(if $(PYTHON_FILES),$(RUFF) check --quiet $(PYTHON_FILES) && $(RUFF) format --quiet --check $(PYTHON_FILES))
 	@$(if $(TYPED_FILES),$(PYTHON) -m mypy --no-error-summary $(TYPED_FILES))
+
+$(ESLINT_PREFIX)/node_modules/.bin/eslint:
+	npm install --silent --no-audit --no-fund --prefix $(ESLINT_PREFIX) eslint@9 @eslint/js@9 globals@16
+lint-scripts: $(if $(SCRIPT_FILES),$(ESLINT_PREFIX)/node_modules/.bin/eslint)
+	@$(if $(SCRIPT_FILES),NODE_PATH=$(abspath $(ESLINT_PREFIX))/node_modules $< --max-warnings 0 $(SCRIPT_FILES))
 
 format: ## rewrite the C and Python files in the project's style
 	@$(if $(C_FILES),$(CLANG_FORMAT) -i $(C_FILES))

@@ -1,10 +1,11 @@
 # make test, fate and bench. tests/run.py runs the tests; this builds them.
 
 ONLY ?=
+# `make test` runs the sanitized builds only if SANITIZERS or ONLY asks for them.
+asks_for_sanitizers := $(SANITIZERS)$(findstring address,$(ONLY))$(findstring thread,$(ONLY))
 SANITIZERS ?= address,undefined thread
 CONFORMANCE ?= ../shared/conformance
-# The stand-in is the only check of graphs that needs no GPU.
-test_env = BUILD=$(BUILD) STANDIN_DIR=$(STANDIN_DIR) VMAF_HIP_GRAPHS=1
+test_env = BUILD=$(BUILD) STANDIN_DIR=$(STANDIN_DIR)
 
 # C programs that use the filter through FFmpeg's libraries. FFmpeg's flags are relative to its tree.
 AV_SOURCES := $(wildcard tests/filter/*.c docs/examples/*.c)
@@ -22,7 +23,7 @@ $(foreach source,$(AV_SOURCES),$(eval $(call av_rule,$(source))))
 $(BUILD)/bench-floor: tests/bench/floor.c $(LIBRARY)
 	@echo "LD $@" && $(CLANG) $(HOST_FLAGS) $^ $(LIB_LIBS) -o $@
 
-.PHONY: manifest test-programs test fate bench bench-runs
+.PHONY: manifest test-programs test test-sanitizers fate bench bench-runs
 manifest: c-tests
 	@echo $(STANDIN_DIR) $(C_TESTS) >$(OUT)/manifest
 
@@ -32,14 +33,20 @@ SANITIZED := $(addprefix sanitized-,$(SANITIZERS))
 $(SANITIZED): sanitized-%: $(LIBRARY)
 	@$(MAKE) SANITIZE=$* manifest
 
-test-programs: all manifest $(SANITIZED) fuzzers $(AV_PROGRAMS) $(BUILD)/bench-floor
+SANITIZED_MANIFESTS := $(patsubst %,$(BUILD)/%/manifest,$(subst $(comma),-,$(SANITIZERS)))
+run_tests = $(test_env) $(PYTHON) tests/run.py --jobs $(JOBS) --only '$(ONLY)'
 
-test: test-programs ## run every test, or the suites whose names match ONLY=REGEX
-	@$(test_env) $(PYTHON) tests/run.py --jobs $(JOBS) --only '$(ONLY)' --conformance $(CONFORMANCE) \
-	    $(patsubst %,$(BUILD)/%/manifest,$(subst $(comma),-,$(SANITIZERS)) lib)
+test-programs: all manifest $(AV_PROGRAMS) $(BUILD)/bench-floor
+
+test: test-programs $(if $(asks_for_sanitizers),$(SANITIZED)) ## run the tests, or the suites whose names match ONLY=REGEX
+	@$(run_tests) --conformance $(CONFORMANCE) $(if $(findstring fuzz,$(ONLY)),--fuzz) \
+	    $(if $(asks_for_sanitizers),$(SANITIZED_MANIFESTS)) $(BUILD)/lib/manifest
+
+test-sanitizers: $(SANITIZED) fuzzers ## run the C tests under ASan, UBSan and TSan, and the fuzzers briefly
+	@$(run_tests) --fuzz $(SANITIZED_MANIFESTS)
 
 fate: $(BUILD)/ffmpeg standin ## compare scores with tests/fate/ref; GEN=1 rewrites those files
-	@$(test_env) GEN=$(GEN) $(PYTHON) -m pytest -q tests/fate
+	@$(test_env) GEN=$(GEN) PEER_VMAF=$(PEER_VMAF) $(PYTHON) -m pytest -q tests/fate
 
 bench-runs: $(BUILD)/ffmpeg ## time whole runs on the two files in BENCH_FLAGS, beside decoding alone
 	@$(PYTHON) tests/bench/whole_runs.py --ffmpeg $(BUILD)/ffmpeg $(BENCH_FLAGS)

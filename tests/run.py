@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Run every test, several at a time, and end with `N passed, N failed, N skipped`.
+"""Run the tests, several at a time, and end with `N passed, N failed, N skipped`.
 
-`make test` builds what this needs and calls it.
+`make test` and `make test-sanitizers` build what this needs and call it.
 """
 
 import argparse
@@ -133,7 +133,10 @@ def run_all(suites: list[Suite], jobs: int, timeout: float) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("manifests", nargs="*", type=Path, help="lists of C test programs")
-    parser.add_argument("--conformance", type=Path, required=True, help="the folder of check.py")
+    parser.add_argument(
+        "--conformance", type=Path, help="the folder of check.py; adds the tests of the programs"
+    )
+    parser.add_argument("--fuzz", action="store_true", help="adds the fuzzers")
     parser.add_argument("--only", default="", help="a regular expression for suite names")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--timeout", type=float, default=900, help="seconds for each suite")
@@ -141,9 +144,11 @@ def main() -> int:
 
     ffmpeg = f"{os.environ['BUILD']}/ffmpeg"
     suites = [suite for manifest in args.manifests for suite in c_suites(manifest)]
-    suites += pytest_suites()
-    suites += conformance_suites(args.conformance, ffmpeg, os.environ["STANDIN_DIR"])
-    suites += fuzz_suites()
+    if args.conformance:
+        suites += pytest_suites()
+        suites += conformance_suites(args.conformance, ffmpeg, os.environ["STANDIN_DIR"])
+    if args.fuzz:
+        suites += fuzz_suites()
     return run_all([s for s in suites if re.search(args.only, s.name)], args.jobs, args.timeout)
 
 

@@ -1,18 +1,23 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Score generated video on the CPU and on the stand-in GPU, and compare both with ref/NAME.
 
-With GEN=1 in the environment, the CPU's scores become the reference first.
+Compare them also with libvmaf/NAME.json, which holds libvmaf's own scores of the same video.
+
+With GEN=1 in the environment, the CPU's scores become ref/NAME first. With PEER_VMAF=PROGRAM, that
+`vmaf` tool's become libvmaf/NAME.json: docs/development.md says what it must be.
 """
 
 import functools
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
 REFERENCES = Path(__file__).parent / "ref"
+LIBVMAF = Path(__file__).parent / "libvmaf"
 
 
 def feature(text):
@@ -52,6 +57,8 @@ CASES = {
     "preset-aom_ctc": ("yuv420p10le", "preset=aom_ctc_v7.0"),
     "preset-nflx_ctc": ("yuv420p", "preset=nflx_ctc_v1.0"),
 }
+# libvmaf's ssim has no enable_db, and overflows at 16 bits.
+BEYOND_LIBVMAF = {"ssim-db-gray16"}
 
 # Formulas, since FFmpeg's test sources change between releases. The top is a dark ramp with bands
 # and the rest a moving texture, on the 8-bit scale. The distortion coarsens the samples.
@@ -98,6 +105,53 @@ def as_text(log):
     return text + "".join(line(key, [value]) for key, value in log["aggregate_metrics"].items())
 
 
+def peer_flags(options):
+    """The filter's options, as libvmaf's command-line tool takes them."""
+    flags = ["--no_prediction"] if options.startswith("model=''") else []
+    if options == CASES["default"][1]:
+        options = "feature='name=psnr_hvs|name=ssim'"
+    for option, value in re.findall(r"(\w+)='?((?<=')[^']*|[^:']*)", options.replace(r"\:", ":")):
+        if option == "preset":
+            flags += ["--" + value.rpartition("_")[0], value.rpartition("_")[2]]
+        elif option == "n_subsample":
+            flags += ["--subsample", value]
+        for entry in value.split("|") if value and option in ("model", "feature") else []:
+            if option == "feature":
+                entry = entry.removeprefix("name=").replace(":", "=", 1)
+            flags += [f"--{option}", entry]
+    return flags
+
+
+def scores_by_key(log):
+    frames = [frame["metrics"] for frame in log["frames"]]
+    scores = {key: [frame[key] for frame in frames] for key in frames[0]}
+    return scores | {key: [value] for key, value in log["aggregate_metrics"].items()}
+
+
+def record_libvmaf(name, options, arguments, folder):
+    files = ["--distorted", arguments[1], "--reference", arguments[3]]
+    command = [os.environ["PEER_VMAF"], "-q", *files, *peer_flags(options), "--json", "-o", "peer"]
+    subprocess.run(command, cwd=folder, check=True)
+    scores = scores_by_key(json.loads((folder / "peer").read_text()))
+    lines = [f"{json.dumps(key)}: {json.dumps(values)}" for key, values in scores.items()]
+    (LIBVMAF / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def check_against_libvmaf(name, log):
+    ours = scores_by_key(log)
+    for key, values in json.loads((LIBVMAF / f"{name}.json").read_text()).items():
+        allowed = 2e-7 if key == "ciede2000" else 1e-9
+        assert ours[key] == pytest.approx(values, rel=0, abs=allowed), key
+
+
+def test_every_metric_has_a_case(repo_root):
+    options = " ".join(
+        options for name, (_, options) in CASES.items() if name not in BEYOND_LIBVMAF
+    )
+    metrics = {path.parent.name for path in repo_root.glob("hip/metrics/*/*.hip")} - {"thumbnail"}
+    assert metrics - set(re.findall(r"name=(\w+)", options)) == set()
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_scores(name, ffmpeg, inputs, standin_env, tmp_path, request):
     pixel_format, options = CASES[name]
@@ -115,5 +169,9 @@ def test_scores(name, ffmpeg, inputs, standin_env, tmp_path, request):
     if os.environ.get("GEN") == "1":
         (REFERENCES / name).write_text(as_text(logs["cpu"]))
     assert as_text(logs["cpu"]) == (REFERENCES / name).read_text()
+    if name not in BEYOND_LIBVMAF:
+        if os.environ.get("PEER_VMAF"):
+            record_libvmaf(name, options, inputs(pixel_format), tmp_path)
+        check_against_libvmaf(name, logs["cpu"])
     for part in ("frames", "pooled_metrics", "aggregate_metrics"):
         assert logs["hip"][part] == logs["cpu"][part]

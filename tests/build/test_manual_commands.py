@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Runs the manual's commands as they are written, on small clips with the names that they use."""
+
+import os
+import re
+import shutil
+import subprocess
+import textwrap
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+OUTSIDE_MAKE = {k: v for k, v in os.environ.items() if k not in ("MAKEFLAGS", "MAKELEVEL")}
+
+# What a test cannot do here. The make targets in these are only checked to exist.
+NOT_RUN = {
+    r"^(sudo |\w+=\S+ )?make\b|^cd |^configure-patch|\./configure": "builds or installs",
+    r"-hwaccel|^vmaf-hip doctor --backend": "needs a GPU",
+    r"sshlogin|retry-failed|sbatch": "needs other machines",
+    r"ab-av1": "needs another program",
+    r"^vmaf-hip \w+ [A-Z]{3}": "is a synopsis",
+}
+# What a piece of a command is completed with.
+AROUND_A_GRAPH = "ffmpeg -i distorted.mp4 -i reference.mov {} -f null -"
+REFERENCES = ["reference.mov", "reference.mp4", "master.mov", "source.mov"]
+ENCODES = ["distorted", "encode", "a", "b", "1", "2", "3", "high", "low"]
+
+
+def blocks(page):
+    """The shell blocks of a page, fenced or indented, as lists of commands."""
+    text = page.read_text()
+    found = re.findall(r"^```sh\n(.*?)^```", text, re.S | re.M)
+    prose = re.sub(r"^```.*?^```", "", text, flags=re.S | re.M)
+    found += map(textwrap.dedent, re.findall(r"(?<=\n\n)(?:    .*\n)+", prose))
+    for block in found:
+        commands = re.findall(r"^(?:.*\\\n)*.+", block, re.M)
+        yield [command for command in commands if not command.startswith("#")]
+
+
+def script_of(commands):
+    run = [c for c in commands if not any(re.search(pattern, c) for pattern in NOT_RUN)]
+    return "\n".join(AROUND_A_GRAPH.format(c) if c.startswith("-lavfi") else c for c in run)
+
+
+SCRIPTS = {
+    f"{page.stem}-{number}": (page, script_of(commands))
+    for page in PAGES
+    for number, commands in enumerate(blocks(page))
+    if script_of(commands)
+}
+
+
+@pytest.fixture(scope="module")
+def home(ffmpeg, repo_root, models, tmp_path_factory):
+    """A folder with the installed files, and clips."""
+    if "MAKELEVEL" not in os.environ:
+        pytest.skip("only `make test` knows the variables of this build")
+    folder = tmp_path_factory.mktemp("manual")
+    install = ["make", "install", f"PREFIX={folder}/prefix"]
+    subprocess.run(install, cwd=repo_root, env=OUTSIDE_MAKE, check=True)
+
+    def encode(name, quality, size="320:240"):
+        source = ["-lavfi", f"testsrc2=s=320x240:d=0.8,scale={size}"]
+        codec = ["-c:v", "mpeg4", "-g", "5", "-q:v", quality]
+        subprocess.run(
+            [ffmpeg, "-v", "error", *source, *codec, folder / "clips" / name], check=True
+        )
+
+    (folder / "clips").mkdir()
+    for name in REFERENCES:
+        encode(name, "1")
+    for name in ENCODES:
+        encode(f"{name}.mp4", "2")
+    encode("720p.mp4", "2", "160:120")
+    return folder
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_command(name, home, build_dir, tmp_path):
+    page, script = SCRIPTS[name]
+    shutil.copytree(home / "clips", tmp_path, dirs_exist_ok=True)
+    (tmp_path / "build").symlink_to(build_dir)
+    for program in re.findall(r"^```c\n(.*?)^```", page.read_text(), re.S | re.M):
+        (tmp_path / "example.c").write_text(program)
+    # This example makes its own encode.
+    for made in re.findall(r"(\S+) -dec ", script):
+        (tmp_path / made).unlink()
+    prefix = home / "prefix"
+    env = {
+        **os.environ,
+        "PATH": f"{prefix}/libexec/vmaf-hip:{prefix}/bin:{os.environ['PATH']}",
+        "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
+        "HOME": str(tmp_path),
+    }
+    if "scale=1920:1080" in script and "[1:v]" in script:
+        # This one brings an encode to the size of a 1080p reference.
+        source = ["-lavfi", "testsrc2=s=1920x1080:d=0.08", "-c:v", "mpeg4", "reference.mov"]
+        subprocess.run(["ffmpeg", "-y", "-v", "error", *source], cwd=tmp_path, env=env, check=True)
+    done = subprocess.run(
+        ["bash", "-e", "-o", "pipefail", "-c", script],
+        cwd=tmp_path,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, f"{script}\n{done.stderr[-2000:]}"
+
+
+def test_every_make_target_exists(repo_root):
+    rules = "".join(path.read_text() for path in [ROOT / "Makefile", *ROOT.glob("mk/*.mk")])
+    targets = set(re.findall(r"^([a-z][a-z0-9-]*):", rules, re.M))
+    # Those of FFmpeg's own makefile, and one of check-ffmpeg's family.
+    targets |= {"fate-filter-vmaf_hip", "check-ffmpeg-8.1-shared"}
+    text = "\n".join(page.read_text() for page in PAGES)
+    calls = re.findall(
+        r"(?:^ *|`|sudo |\S=\S+ )make((?: [a-z][\w.-]*)+)(?= *[`#\n]| [A-Z_]+=)", text, re.M
+    )
+    assert len(calls) > 20
+    assert {word for call in calls for word in call.split()} - targets == set()
