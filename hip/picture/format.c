@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "picture/format.h"
 
-#include "picture/layout.h"
+#include "compute/job.h"
 
 int vh_check_format(const VmafHipFormat *format, const char *role, const VmafHipMessages *messages)
 {
@@ -26,15 +26,15 @@ int vh_check_frame(const VmafHipFrame *frame, const VmafHipFormat *format, unsig
 {
     const VhGeometry geometry =
         vh_geometry(format->width, format->height, format->depth, format->chroma);
-    const VhLayout layout = vh_layout(&geometry, planes);
     for (int p = 0; p < 3; p++) {
         const bool interleaved = p && format->packing != VMAFHIP_PLANAR;
         const int source = interleaved ? 1 : p;
-        const ptrdiff_t row = (ptrdiff_t)layout.columns[p] << (interleaved + (format->depth > 8));
+        const int columns = planes >> p & 1 ? geometry.width[p] : 0;
+        const ptrdiff_t row = (ptrdiff_t)columns << (interleaved + (format->depth > 8));
         const ptrdiff_t linesize = frame->linesize[source];
         if (row && !frame->data[source])
             return vh_fail(messages, -EINVAL, "data[%d] of the %s frame is NULL", source, role);
-        if (layout.rows[p] > 1 && linesize > -row && linesize < row)
+        if (geometry.height[p] > 1 && linesize > -row && linesize < row)
             return vh_fail(messages, -EINVAL,
                            "linesize[%d] of the %s frame is %td, but a row has %td bytes", source,
                            role, linesize, row);

@@ -81,6 +81,12 @@ def test_the_installed_files_work_and_uninstall_removes_them(make, build_dir, tm
     flags = output("pkg-config", "--cflags", "--libs", prefix / "lib/pkgconfig/libvmafhip.pc")
     output("cc", "user.c", *flags.split(), "-o", "user", cwd=tmp_path)
     output(tmp_path / "user")
+    assert "libvmafhip" not in output("readelf", "-d", tmp_path / "user")
+    shared = prefix / "lib/pkgconfig/libvmafhip-shared.pc"
+    flags = output("pkg-config", "--cflags", "--libs", shared)
+    output("cc", "user.c", *flags.split(), "-o", "user", cwd=tmp_path)
+    assert str(prefix / "lib/libvmafhip.so.1") in output("ldd", tmp_path / "user")
+    output(tmp_path / "user")
 
     make("uninstall", f"PREFIX={prefix}")
     assert not [path for path in prefix.rglob("*") if not path.is_dir()]
@@ -88,7 +94,7 @@ def test_the_installed_files_work_and_uninstall_removes_them(make, build_dir, tm
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
 def test_the_debian_package_scores_a_clip(make, repo_root, tmp_path):
-    package = repo_root / re.findall(r"in '(.*\.deb)'", make("deb"))[0]
+    package = repo_root / re.findall(r"in '(.*\.deb)'", make("deb", "DPKG_DEB_COMPRESSOR_TYPE=none"))[0]
     assert "libjansson4" in output("dpkg-deb", "--field", package, "Depends")
     output("dpkg-deb", "--extract", package, tmp_path)
     assert "psnr_hvs" in output(tmp_path / "usr/bin/ffmpeg-vmaf-hip", *SCORE, cwd=tmp_path)

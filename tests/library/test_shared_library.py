@@ -74,7 +74,8 @@ def test_no_struct_ends_in_padding(repo_root, header, tmp_path):
 def test_an_earlier_program_runs_on_a_library_whose_structs_have_grown(repo_root, later, tmp_path):
     grown = later / "lib/libvmafhip.so.1"
     flags = f"CFLAGS=-O0 -w -include {later}/vmafhip.h"
-    settings = [f"BUILD={later}", "GPU_ARCH=", f"MODELS={later}", flags, "JOBS=1"]
+    settings = [f"BUILD={later}", f"MODELS={later}", flags, "JOBS=1"]
+    settings += ["GPU_ARCH=sm_75", "KERNEL_SOURCES=hip/metrics/psnr/psnr.hip"]
     output("make", *settings, grown, cwd=repo_root, env=OUTSIDE_MAKE)
     expected = (repo_root / "tests/released/results/program-every_call.json").read_text()
     for include in (repo_root / "tests/released", repo_root / "hip/include", later):
