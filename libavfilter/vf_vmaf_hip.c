@@ -43,7 +43,10 @@ typedef struct VMAFHIPContext {
     int nb_distorted;
     int pair, align, guard;
     int eof_action, shortest, repeatlast, ts_sync_mode;
-    int64_t first_frame, start_frame, end_frame;
+    int64_t first_frame, start_frame, end_frame, first_reference;
+    int strict;
+    char *title_id;
+    double title_end;
 
     bool is_alias; /* runs under the name libvmaf */
     VmafHipNegotiation negotiation;
@@ -56,7 +59,7 @@ typedef struct VMAFHIPContext {
 /* clang-format off */
 static const AVOption vmaf_hip_options[] = {
     { "log_path",     "set the file to write the log to",                     OFFSET(log_path),     AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
-    { "log_fmt",      "set the log's format (xml, json, csv, sub, jsonl, chunk)", OFFSET(log_fmt),  AV_OPT_TYPE_STRING,   { .str = "xml" }, 0, 0, FLAGS },
+    { "log_fmt",      "set the log's format (xml, json, csv, sub, jsonl, chunk) (default \"xml\")", OFFSET(log_fmt), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
     { "pool",         "set how scores are pooled (mean, min, max, harmonic_mean, median, percN)", OFFSET(pool), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
     { "n_threads",    "set the number of threads (0 = choose)",               OFFSET(n_threads),    AV_OPT_TYPE_INT,      { .i64 = 0 },     0, INT_MAX, FLAGS },
     { "n_subsample",  "score every nth frame",                                OFFSET(n_subsample),  AV_OPT_TYPE_INT,      { .i64 = 1 },     1, INT_MAX, FLAGS },
@@ -73,14 +76,14 @@ static const AVOption vmaf_hip_options[] = {
     { "timeout",      "fail if the GPU gives no answer for this long",        OFFSET(timeout),      AV_OPT_TYPE_DURATION, { .i64 = 60 * (int64_t)AV_TIME_BASE }, 1, 1e15, FLAGS },
     { "precision",    "set the decimals of scores (6 or max)",                OFFSET(precision),    AV_OPT_TYPE_INT,      { .i64 = PRECISION_DEFAULT }, PRECISION_DEFAULT, PRECISION_MAX, FLAGS, .unit = "precision" },
         { "max",      "enough digits to read back the same double",           0,                    AV_OPT_TYPE_CONST,    { .i64 = PRECISION_MAX }, 0, 0, FLAGS, .unit = "precision" },
-    { "fail_below",   "fail if a pooled score is lower (KEY=VALUE|...)",      OFFSET(fail_below),   AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
-    { "fail_above",   "fail if a pooled score is higher (KEY=VALUE|...)",     OFFSET(fail_above),   AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
-    { "distorted",    "set the number of distorted inputs (-1 = one, with no %d in log_path)", OFFSET(nb_distorted), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, 256, FLAGS },
+    { "fail_below",   "fail if a pooled score is lower (KEY[@POOL]=VALUE|...)", OFFSET(fail_below),   AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
+    { "fail_above",   "fail if a pooled score is higher (KEY[@POOL]=VALUE|...)", OFFSET(fail_above),   AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
+    { "distorted",    "set the number of distorted inputs (-1 = one, with no %d in log_path)", OFFSET(nb_distorted), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, VMAF_HIP_MAX_RUNGS, FLAGS },
     { "pair",         "set which frames meet",                                OFFSET(pair),         AV_OPT_TYPE_INT,      { .i64 = PAIR_BY_TIME }, PAIR_BY_TIME, PAIR_BY_INDEX, FLAGS, .unit = "pair" },
         { "time",     "those with the same timestamp",                        0,                    AV_OPT_TYPE_CONST,    { .i64 = PAIR_BY_TIME },  0, 0, FLAGS, .unit = "pair" },
         { "index",    "the nth frame and the nth frame",                      0,                    AV_OPT_TYPE_CONST,    { .i64 = PAIR_BY_INDEX }, 0, 0, FLAGS, .unit = "pair" },
     { "align",        "look this many frames either way for a constant offset", OFFSET(align),      AV_OPT_TYPE_INT,      { .i64 = 0 },     0, 1000, FLAGS },
-    { "guard",        "warn when a neighbouring reference frame matches better", OFFSET(guard),     AV_OPT_TYPE_BOOL,     { .i64 = 1 },     0, 1, FLAGS },
+    { "guard",        "warn of frames that look misaligned or unrelated", OFFSET(guard),     AV_OPT_TYPE_BOOL,     { .i64 = 1 },     0, 1, FLAGS },
     { "eof_action",   "set what happens when one input ends first (default pass; libvmaf: repeat)", OFFSET(eof_action), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, EOF_ACTION_PASS, FLAGS, .unit = "eof_action" },
         { "repeat",   "repeat its last frame",                                0,                    AV_OPT_TYPE_CONST,    { .i64 = EOF_ACTION_REPEAT }, 0, 0, FLAGS, .unit = "eof_action" },
         { "endall",   "end both inputs",                                      0,                    AV_OPT_TYPE_CONST,    { .i64 = EOF_ACTION_ENDALL }, 0, 0, FLAGS, .unit = "eof_action" },
@@ -93,6 +96,10 @@ static const AVOption vmaf_hip_options[] = {
     { "first_frame",  "set the number that the first pair has in the title",  OFFSET(first_frame),  AV_OPT_TYPE_INT64,    { .i64 = 0 },     0, MAX_FRAME, FLAGS },
     { "start_frame",  "set the first frame to score",                         OFFSET(start_frame),  AV_OPT_TYPE_INT64,    { .i64 = 0 },     0, MAX_FRAME, FLAGS },
     { "end_frame",    "set the first frame not to score (0 = none)",          OFFSET(end_frame),    AV_OPT_TYPE_INT64,    { .i64 = 0 },     0, MAX_FRAME, FLAGS },
+    { "strict",       "fail on any doubt, after the log is written",          OFFSET(strict),       AV_OPT_TYPE_BOOL,     { .i64 = 0 },     0, 1, FLAGS },
+    { "first_reference", "set the number that the first reference frame has in the title (-1 = first_frame)", OFFSET(first_reference), AV_OPT_TYPE_INT64, { .i64 = UNSET }, UNSET, MAX_FRAME, FLAGS },
+    { "title_id",     "set what tells a chunk's videos from others",          OFFSET(title_id),     AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
+    { "title_end",    "set a time, in seconds, that the last pair must reach", OFFSET(title_end),   AV_OPT_TYPE_DOUBLE,   { .dbl = 0 },     0, 1e15, FLAGS },
     { NULL }
 };
 /* clang-format on */
@@ -139,12 +146,18 @@ static VmafHipLadderParams get_params(AVFilterContext *ctx)
         .log_format = s->log_fmt,
         .max_precision = s->precision == PRECISION_MAX,
         .messages = {log_errors, ctx},
+        .strict = s->strict,
+        .may_stop_early = true,
+        .title_id = s->title_id,
+        .title_end = s->title_end,
     };
     const VmafHipPairRules rules = {
         .by_index = s->pair == PAIR_BY_INDEX,
         .nearest = s->ts_sync_mode == UNSET ? !s->is_alias : s->ts_sync_mode == TS_NEAREST,
         .eof_action = get_eof_action(s),
         .max_pairs = s->end_frame ? s->end_frame + VMAFHIP_MARGIN_AFTER - s->first_frame : 0,
+        .first_distorted = s->first_frame,
+        .first_reference = s->first_reference == UNSET ? s->first_frame : s->first_reference,
     };
 
     return (VmafHipLadderParams){
@@ -153,6 +166,7 @@ static VmafHipLadderParams get_params(AVFilterContext *ctx)
         .log_path = s->log_path && *s->log_path ? s->log_path : NULL,
         .number_logs = s->nb_distorted != UNSET,
         .align = s->align,
+        .negotiation = &s->negotiation,
     };
 }
 
@@ -194,39 +208,44 @@ static int query_formats(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg
 /* Says where libvmaf's own filter has FFmpeg convert an input without a word. */
 static void announce_alias(AVFilterContext *ctx)
 {
-    const VMAFHIPContext *s = ctx->priv;
+    VMAFHIPContext *s = ctx->priv;
+    VmafHipLadder *ladder = &s->head.ladder;
     const AVFilterLink *distorted = ctx->inputs[0], *reference = ctx->inputs[1];
 
     av_log(ctx, AV_LOG_INFO, "vmaf_hip " VMAFHIP_VERSION " is doing the work of libvmaf.\n");
     if (s->negotiation.chroma_converted)
-        av_log(ctx, AV_LOG_WARNING,
-               "The chroma layouts differ: one input is converted, as libvmaf's own filter does. "
-               "Put format on an input to choose for yourself.\n");
+        ff_vmaf_hip_ladder_warn(
+            ladder, "advice",
+            "The chroma layouts differ: one input is converted, as libvmaf's own filter does. "
+            "Put format on an input to choose for yourself.");
     if (s->negotiation.libvmaf_would_dither)
-        av_log(ctx, AV_LOG_WARNING,
-               "The bit depths differ: the deeper input keeps its bits. libvmaf's own filter "
-               "dithers it down, and gives other scores.\n");
+        ff_vmaf_hip_ladder_warn(
+            ladder, "advice",
+            "The bit depths differ: the deeper input keeps its bits. libvmaf's own filter "
+            "dithers it down, and gives other scores.");
     if (av_pix_fmt_desc_get(distorted->format)->nb_components == 1 ||
         av_pix_fmt_desc_get(reference->format)->nb_components == 1)
-        av_log(ctx, AV_LOG_WARNING,
-               "Gray samples are compared as they are. libvmaf's own filter converts them to "
-               "limited range, and gives other scores.\n");
+        ff_vmaf_hip_ladder_warn(
+            ladder, "advice",
+            "Gray samples are compared as they are. libvmaf's own filter converts them to "
+            "limited range, and gives other scores.");
     else if (distorted->colorspace != reference->colorspace)
-        av_log(ctx, AV_LOG_WARNING,
-               "The colour matrix tags differ (%s against %s): samples are compared as they are. "
-               "libvmaf's own filter converts the reference, and may give other scores.\n",
-               av_color_space_name(distorted->colorspace),
-               av_color_space_name(reference->colorspace));
+        ff_vmaf_hip_ladder_warn(
+            ladder, "advice",
+            "The colour matrix tags differ (%s against %s): samples are compared as they are. "
+            "libvmaf's own filter converts the reference, and may give other scores.",
+            av_color_space_name(distorted->colorspace), av_color_space_name(reference->colorspace));
 }
 
 static int config_ladder(AVFilterContext *ctx)
 {
     VMAFHIPContext *s = ctx->priv;
     const VmafHipLadderParams params = get_params(ctx);
+    int ret = ff_vmaf_hip_ladder_config(&s->head.ladder, ctx, &params);
 
-    if (s->is_alias)
+    if (ret >= 0 && s->is_alias)
         announce_alias(ctx);
-    return ff_vmaf_hip_ladder_config(&s->head.ladder, ctx, &params);
+    return ret;
 }
 
 /* FFmpeg gives every output the side data of the first input, such as its HDR metadata. */
@@ -300,7 +319,7 @@ static av_cold void uninit(AVFilterContext *ctx)
 {
     VMAFHIPContext *s = ctx->priv;
 
-    ff_vmaf_hip_ladder_uninit(&s->head.ladder);
+    ff_vmaf_hip_ladder_uninit(&s->head.ladder, ctx);
 }
 
 /* FFmpeg 8 moved a filter's public fields into a struct of their own. */

@@ -4,10 +4,7 @@
  * wait a round, look at what each input would be if nothing converted it, and ask for just that.
  */
 
-#include <string.h>
-
 #include "libavutil/avconfig.h"
-#include "libavutil/opt.h"
 #include "libavutil/pixdesc.h"
 
 #include "filters.h"
@@ -15,6 +12,7 @@
 #include "version.h"
 #include "video.h"
 #include "vmaf_hip_formats.h"
+#include "vmaf_hip_upstream.h"
 
 /* By chroma layout and depth: what an input is converted to, when it has to be. */
 static const enum AVPixelFormat planar_formats[4][4] = {
@@ -127,23 +125,14 @@ static bool is_offered(AVFilterLink *link, const Property *property, int value)
     return !list;
 }
 
-/* Where a link's pictures come from, or NULL. `hops` ends the walk in a graph with a loop. */
-static AVFilterLink *link_before(const AVFilterLink *link, unsigned hops)
-{
-    const AVFilterContext *src = link->src;
-
-    if (hops >= src->graph->nb_filters || !src->nb_inputs)
-        return NULL;
-    return src->inputs[0]->type == AVMEDIA_TYPE_VIDEO ? src->inputs[0] : NULL;
-}
-
 /* Some filters, such as extractplanes and this one, choose only once their inputs have. */
 static bool upstream_has_chosen(const AVFilterContext *ctx)
 {
     for (unsigned i = 0; i < ctx->nb_inputs; i++) {
         const AVFilterLink *link = ctx->inputs[i];
 
-        for (unsigned hops = 0; link && link->src != ctx; link = link_before(link, hops++))
+        for (unsigned hops = 0; link && link->src != ctx;
+             link = ff_vmaf_hip_link_before(link, hops++))
             if (!link->incfg.formats)
                 return false;
     }
@@ -155,7 +144,7 @@ static const AVFilterFormats *native_list(AVFilterLink *link, const Property *pr
 {
     AVFilterLink *upstream = link;
 
-    for (unsigned hops = 0; upstream; upstream = link_before(upstream, hops++)) {
+    for (unsigned hops = 0; upstream; upstream = ff_vmaf_hip_link_before(upstream, hops++)) {
         const AVFilterFormats *list = *list_of(&upstream->incfg, property);
 
         if (list && list->nb_formats && list->nb_formats <= property->settled)
@@ -250,16 +239,24 @@ static AVFilterFormats *accepted_formats(void)
 }
 
 /* A link keeps its own colour tag. RGB, and a source that takes any tag, get the partner's. */
-static AVFilterFormats *choose_tags(AVFilterLink *link, AVFilterLink *partner,
-                                    const Property *property, AVFilterFormats *(*all)(void))
+static const AVFilterFormats *tags_for(AVFilterLink *link, AVFilterLink *partner,
+                                       const Property *property)
 {
     const AVFilterFormats *native = NULL;
-    AVFilterFormats *list = NULL;
 
     if (!is_rgb(native_format(link)))
         native = native_list(link, property);
     if (!native && !is_rgb(native_format(partner)))
         native = native_list(partner, property);
+    return native;
+}
+
+static AVFilterFormats *choose_tags(AVFilterLink *link, AVFilterLink *partner,
+                                    const Property *property, AVFilterFormats *(*all)(void))
+{
+    const AVFilterFormats *native = tags_for(link, partner, property);
+    AVFilterFormats *list = NULL;
+
     if (!native)
         return all();
     for (unsigned i = 0; i < native->nb_formats; i++)
@@ -286,6 +283,24 @@ static int set_tags(AVFilterLink *link, AVFilterLink *partner, AVFilterFormatsCo
                     in, out);
 }
 
+/* Whether the reference would be converted in the same way for either of two rungs. */
+static bool convert_alike(AVFilterLink *reference, AVFilterLink *const rungs[2])
+{
+    enum AVPixelFormat formats[2];
+    enum AVColorSpace matrices[2];
+    bool full[2];
+
+    for (int i = 0; i < 2; i++) {
+        const AVFilterFormats *spaces = tags_for(reference, rungs[i], &colour_space);
+        const AVFilterFormats *ranges = tags_for(reference, rungs[i], &colour_range);
+
+        formats[i] = choose_format(reference, native_format(rungs[i]));
+        matrices[i] = ff_vmaf_hip_matrix_meant(spaces ? spaces->formats[0] : AVCOL_SPC_UNSPECIFIED);
+        full[i] = ranges && ranges->formats[0] == AVCOL_RANGE_JPEG;
+    }
+    return formats[0] == formats[1] && matrices[0] == matrices[1] && full[0] == full[1];
+}
+
 int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *negotiation,
                               AVFilterFormatsConfig **cfg_in, AVFilterFormatsConfig **cfg_out)
 {
@@ -305,6 +320,9 @@ int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *ne
         enum AVPixelFormat pix_fmt = out ? choose_format(link, reference_format) : reference_format;
         int ret;
 
+        if (out)
+            negotiation->differs_alone[i] =
+                !convert_alike(reference, (AVFilterLink *[]){ctx->inputs[0], link});
         if (out && negotiation->match_chroma)
             negotiation->chroma_converted = match_chroma(&pix_fmt, &reference_format);
         if (pix_fmt == AV_PIX_FMT_NONE && !open)
@@ -318,38 +336,4 @@ int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *ne
             return ret;
     }
     return 0;
-}
-
-/* The matrix that the scaler takes a tag for. */
-static enum AVColorSpace matrix_of(const AVFilterLink *link)
-{
-    return link->colorspace == AVCOL_SPC_UNSPECIFIED || link->colorspace == AVCOL_SPC_SMPTE170M
-               ? AVCOL_SPC_BT470BG
-               : link->colorspace;
-}
-
-static bool converts_matrix_unasked(const AVFilterLink *in, const AVFilterLink *out)
-{
-    VmafHipFormat format;
-    int64_t asked;
-
-    return !strcmp(out->src->filter->name, "scale") && matrix_of(in) != matrix_of(out) &&
-           describe_colour_format(in->format, &format) &&
-           describe_colour_format(out->format, &format) &&
-           av_opt_get_int(out->src, "out_color_matrix", AV_OPT_SEARCH_CHILDREN, &asked) >= 0 &&
-           (asked < 0 || asked == AVCOL_SPC_UNSPECIFIED);
-}
-
-void ff_vmaf_hip_warn_of_conversion(const AVFilterLink *input)
-{
-    const AVFilterLink *out = input, *in;
-
-    for (unsigned hops = 0; (in = link_before(out, hops)); hops++, out = in)
-        if (converts_matrix_unasked(in, out))
-            av_log(input->dst, AV_LOG_WARNING,
-                   "%s converts the colour matrix from %s to %s to suit another filter, which "
-                   "changes the scores. To keep the samples, give both inputs one tag with "
-                   "setparams=colorspace=%s.\n",
-                   out->src->name, av_color_space_name(in->colorspace),
-                   av_color_space_name(out->colorspace), av_color_space_name(in->colorspace));
 }

@@ -7,6 +7,8 @@
 
 #include "avfilter.h"
 
+#define VMAF_HIP_MAX_RUNGS 256
+
 /* Fills in all but the size. Returns false if the library cannot read pix_fmt as it is. */
 bool ff_vmaf_hip_describe_format(enum AVPixelFormat pix_fmt, VmafHipFormat *format);
 
@@ -17,14 +19,13 @@ typedef struct VmafHipNegotiation {
     bool match_chroma;     /* convert an input whose chroma layout differs; for two inputs only */
     bool chroma_converted; /* set if that was needed */
     bool libvmaf_would_dither; /* set if libvmaf's own filter would cut an input's bit depth */
+    /* Set for each rung that would meet another conversion of the reference in a run of its own. */
+    bool differs_alone[VMAF_HIP_MAX_RUNGS];
     bool postponed;
 } VmafHipNegotiation;
 
 /* The last input is the reference. Every other one shares its lists with its output. */
 int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *negotiation,
                               AVFilterFormatsConfig **cfg_in, AVFilterFormatsConfig **cfg_out);
-
-/* Another filter on the same pictures, such as psnr, can still force a scaler to convert. */
-void ff_vmaf_hip_warn_of_conversion(const AVFilterLink *input);
 
 #endif /* AVFILTER_VMAF_HIP_FORMATS_H */

@@ -11,6 +11,7 @@
 #include "filters.h"
 #include "vmaf_hip_formats.h"
 #include "vmaf_hip_input.h"
+#include "vmaf_hip_upstream.h"
 
 static int config_hardware(VmafHipInput *in, const AVHWFramesContext *frames)
 {
@@ -26,31 +27,32 @@ static int config_hardware(VmafHipInput *in, const AVHWFramesContext *frames)
     return av_buffer_replace(&in->device, frames->device_ref);
 }
 
-int ff_vmaf_hip_input_config(VmafHipInput *in, AVFilterLink *link)
+int ff_vmaf_hip_input_config(VmafHipInput *in, AVFilterLink *link, VmafHipVoice *voice)
 {
     const AVBufferRef *frames = ff_filter_link(link)->hw_frames_ctx;
+    int ret = 0;
 
     in->link = link;
+    in->voice = voice;
+    in->first_damaged = -1;
     in->sw_format = link->format;
-    if (frames && av_pix_fmt_desc_get(link->format)->flags & AV_PIX_FMT_FLAG_HWACCEL) {
-        int ret = config_hardware(in, (const AVHWFramesContext *)frames->data);
-
-        if (ret < 0)
-            return ret;
-    }
-    if (!ff_vmaf_hip_describe_format(in->sw_format, &in->format)) {
-        av_log(link->dst, AV_LOG_ERROR,
-               "Hardware frames of format %s cannot be read. Put hwdownload,format=%s before the "
-               "filter.\n",
-               av_get_pix_fmt_name(in->sw_format), av_get_pix_fmt_name(in->sw_format));
-        return AVERROR(EINVAL);
-    }
-    if (link->w > VMAFHIP_MAX_SIDE || link->h > VMAFHIP_MAX_SIDE) {
-        av_log(link->dst, AV_LOG_ERROR, "%dx%d is too large: the limit is %d a side.\n", link->w,
-               link->h, VMAFHIP_MAX_SIDE);
-        return AVERROR(EINVAL);
-    }
-    ff_vmaf_hip_warn_of_conversion(link);
+    if (frames && av_pix_fmt_desc_get(link->format)->flags & AV_PIX_FMT_FLAG_HWACCEL)
+        ret = config_hardware(in, (const AVHWFramesContext *)frames->data);
+    if (ret >= 0)
+        ret = ff_vmaf_hip_crop_fields_hold(link, voice);
+    if (ret < 0)
+        return ret;
+    in->crops = ret;
+    if (!ff_vmaf_hip_describe_format(in->sw_format, &in->format))
+        return ff_vmaf_hip_fail(voice, AVERROR(EINVAL),
+                                "Hardware frames of format %s cannot be read. Put "
+                                "hwdownload,format=%s before the filter.",
+                                av_get_pix_fmt_name(in->sw_format),
+                                av_get_pix_fmt_name(in->sw_format));
+    if (link->w > VMAFHIP_MAX_SIDE || link->h > VMAFHIP_MAX_SIDE)
+        return ff_vmaf_hip_fail(voice, AVERROR(EINVAL),
+                                "%dx%d is too large: the limit is %d a side.", link->w, link->h,
+                                VMAFHIP_MAX_SIDE);
     in->format.width = link->w;
     in->format.height = link->h;
 
@@ -64,6 +66,39 @@ void ff_vmaf_hip_input_uninit(VmafHipInput *in)
     av_fifo_freep2(&in->queue);
     av_frame_free(&in->download);
     av_buffer_unref(&in->device);
+}
+
+typedef struct Region {
+    int x, y, width, height;
+} Region;
+
+/* Crop fields that leave nothing give an empty region. */
+static Region visible_region(const VmafHipInput *in, const AVFrame *frame)
+{
+    size_t width = frame->width, height = frame->height;
+
+    if (!in->crops)
+        return (Region){0, 0, frame->width, frame->height};
+    if (frame->crop_left >= width || frame->crop_right >= width - frame->crop_left ||
+        frame->crop_top >= height || frame->crop_bottom >= height - frame->crop_top)
+        return (Region){0};
+    return (Region){(int)frame->crop_left, (int)frame->crop_top,
+                    (int)(width - frame->crop_left - frame->crop_right),
+                    (int)(height - frame->crop_top - frame->crop_bottom)};
+}
+
+static void take_note_of(VmafHipInput *in, const AVFrame *frame)
+{
+    int64_t number = in->first + ff_vmaf_hip_input_queued(in);
+    Region region = visible_region(in, frame);
+
+    if (!number && frame->width == in->link->w && frame->height == in->link->h) {
+        in->format.width = region.width;
+        in->format.height = region.height;
+    }
+    if (in->first_damaged < 0 &&
+        (frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT))
+        in->first_damaged = number;
 }
 
 int ff_vmaf_hip_input_pull(VmafHipInput *in)
@@ -81,6 +116,7 @@ int ff_vmaf_hip_input_pull(VmafHipInput *in)
             ret = ff_inlink_consume_frame(in->link, &frame);
         if (ret < 0)
             return ret;
+        take_note_of(in, frame);
         av_fifo_write(in->queue, &frame, 1);
     }
     if (in->ended || !ff_inlink_acknowledge_status(in->link, &status, &in->end_pts))
@@ -148,21 +184,20 @@ bool ff_vmaf_hip_is_from_fixed_pool(const AVFrame *frame)
 }
 
 /* With -reinit_filter 0, frames that no longer fit the link do arrive. */
-static int check_frame(const VmafHipInput *in, const AVFrame *frame)
+static int check_frame(const VmafHipInput *in, const AVFrame *frame, Region region)
 {
     const AVFilterLink *link = in->link;
 
-    if (frame->width == in->format.width && frame->height == in->format.height &&
+    if (region.width == in->format.width && region.height == in->format.height &&
         frame->format == link->format)
         return 0;
-    av_log(link->dst, AV_LOG_ERROR,
-           "Input %d changed from %dx%d %s to %dx%d %s in mid-stream. Put scale=%d:%d,format=%s "
-           "before the filter.\n",
-           FF_INLINK_IDX(link), in->format.width, in->format.height,
-           av_get_pix_fmt_name(link->format), frame->width, frame->height,
-           av_get_pix_fmt_name(frame->format), in->format.width, in->format.height,
-           av_get_pix_fmt_name(in->sw_format));
-    return AVERROR(EINVAL);
+    return ff_vmaf_hip_fail(in->voice, AVERROR(EINVAL),
+                            "Input %d changed from %dx%d %s to %dx%d %s in mid-stream. Put "
+                            "scale=%d:%d,format=%s before the filter.",
+                            FF_INLINK_IDX(link), in->format.width, in->format.height,
+                            av_get_pix_fmt_name(link->format), region.width, region.height,
+                            av_get_pix_fmt_name(frame->format), in->format.width, in->format.height,
+                            av_get_pix_fmt_name(in->sw_format));
 }
 
 static int download(VmafHipInput *in, const AVFrame *frame, uint64_t id)
@@ -180,15 +215,17 @@ static int download(VmafHipInput *in, const AVFrame *frame, uint64_t id)
     ret = av_hwframe_transfer_data(in->download, frame, 0);
     in->download_id = ret < 0 ? 0 : id;
     if (ret < 0)
-        av_log(in->link->dst, AV_LOG_ERROR, "Cannot download a %s frame: %s.\n",
-               av_get_pix_fmt_name(frame->format), av_err2str(ret));
+        ff_vmaf_hip_say(in->voice, VMAFHIP_ERROR, "Cannot download a %s frame: %s.",
+                        av_get_pix_fmt_name(frame->format), av_err2str(ret));
     return ret;
 }
 
 int ff_vmaf_hip_input_pixels(VmafHipInput *in, const AVFrame *frame, uint64_t id,
                              const void *cuda_context, VmafHipFrame *pixels)
 {
-    int ret = check_frame(in, frame);
+    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(in->sw_format);
+    Region region = visible_region(in, frame);
+    int ret = check_frame(in, frame, region);
 
     if (ret < 0)
         return ret;
@@ -202,9 +239,14 @@ int ff_vmaf_hip_input_pixels(VmafHipInput *in, const AVFrame *frame, uint64_t id
             return ret;
         frame = in->download;
     }
-    for (int i = 0; i < 3; i++) {
-        pixels->data[i] = frame->data[i];
-        pixels->linesize[i] = frame->linesize[i];
+    for (int c = 0; c < (desc->nb_components < 3 ? 1 : 3); c++) {
+        int plane = desc->comp[c].plane;
+        ptrdiff_t x = region.x >> (c ? desc->log2_chroma_w : 0);
+        ptrdiff_t y = region.y >> (c ? desc->log2_chroma_h : 0);
+
+        pixels->data[plane] =
+            frame->data[plane] + y * frame->linesize[plane] + x * desc->comp[c].step;
+        pixels->linesize[plane] = frame->linesize[plane];
     }
     return 0;
 }

@@ -8,16 +8,21 @@
 #include "libavutil/fifo.h"
 
 #include "avfilter.h"
+#include "vmaf_hip_voice.h"
 
 typedef struct VmafHipInput {
     AVFilterLink *link; /* may be gone by the time of uninit */
+    VmafHipVoice *voice;
     AVFifo *queue;
     int64_t first; /* the number of the oldest frame in the queue */
     int64_t end_pts;
     bool ended;
     bool starved; /* a frame was needed that has not come yet */
 
-    VmafHipFormat format;
+    int64_t first_damaged; /* the first frame that a decoder flagged, or -1 */
+
+    VmafHipFormat format; /* its size is the first frame's, less that frame's crop */
+    bool crops;           /* the frames' crop fields count */
     enum AVPixelFormat sw_format;
 
     AVBufferRef *device; /* of hardware frames: keeps their context alive as long as we are */
@@ -26,7 +31,7 @@ typedef struct VmafHipInput {
     uint64_t download_id;
 } VmafHipInput;
 
-int ff_vmaf_hip_input_config(VmafHipInput *in, AVFilterLink *link);
+int ff_vmaf_hip_input_config(VmafHipInput *in, AVFilterLink *link, VmafHipVoice *voice);
 void ff_vmaf_hip_input_uninit(VmafHipInput *in);
 
 /* Moves what has arrived on the link to the queue. Returns 1 if a frame or the end had. */

@@ -1,44 +1,76 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include <string.h>
+#include <stdarg.h>
+#include <stdio.h>
 
+#include "libavutil/avstring.h"
+#include "libavutil/imgutils.h"
 #include "libavutil/mem.h"
+#include "libavutil/pixdesc.h"
 
 #include "filters.h"
 #include "vmaf_hip_align.h"
 #include "vmaf_hip_ladder.h"
+#include "vmaf_hip_log_name.h"
+#include "vmaf_hip_upstream.h"
 
-static void begin_run(VmafHipLadder *l)
+void ff_vmaf_hip_ladder_warn(VmafHipLadder *l, const char *code, const char *format, ...)
 {
-    const char *name = l->ctx->name ? l->ctx->name : l->ctx->filter->name;
+    char text[VMAF_HIP_CAUSE_SIZE];
+    va_list values;
 
-    ff_vmaf_hip_run_begin(&l->run, l->params.log_path ? l->params.log_path : name);
-    if (!l->run.predecessor.cut_short)
-        return;
-    av_log(l->ctx, AV_LOG_WARNING,
-           "The filter was rebuilt in mid-stream, as when an input changes its size, format or "
-           "colour tags. %d frame(s) in flight were lost, and the scores start afresh. For one "
-           "run, put -reinit_filter 0 before each -i, and scale,format on an input whose size or "
-           "format changes.%s\n",
-           l->run.predecessor.lost_frames,
-           l->params.rules.by_index ? " With pair=index, the inputs may now be out of step." : "");
-    l->verdict = l->run.predecessor.error;
+    va_start(values, format);
+    (void)vsnprintf(text, sizeof(text), format, values);
+    va_end(values);
+    ff_vmaf_hip_say(&l->voice, VMAFHIP_WARNING, "%s", text);
+    for (int i = 0; i < l->n_rungs; i++) {
+        VmafHipVoice *voice = &l->rungs[i].voice;
+
+        voice->muted = true;
+        vmafhip_warn(voice->scorer, code, text);
+        voice->muted = false;
+    }
 }
 
 static int name_log(VmafHipLadder *l, VmafHipRung *rung)
 {
     int number = l->params.number_logs ? rung->index : -1;
+    bool renamed;
 
     if (!l->params.log_path)
         return 0;
-    rung->log_path = ff_vmaf_hip_log_path(l->params.log_path, number, l->run.part);
+    rung->log_path = ff_vmaf_hip_claim_log(l->run, l->params.log_path, number, &renamed);
     if (!rung->log_path)
         return AVERROR(ENOMEM);
-    if (l->run.part)
-        av_log(l->ctx, AV_LOG_WARNING,
-               "%sAn earlier filter has this log_path, and its log is kept. This one writes %s.\n",
-               rung->label, rung->log_path);
+    if (renamed)
+        ff_vmaf_hip_warn(&rung->voice, "advice",
+                         "An earlier filter has this log_path, and its log is kept. This one "
+                         "writes %s.",
+                         rung->log_path);
     return 0;
+}
+
+static int config_rung(VmafHipLadder *l, int index)
+{
+    VmafHipRung *rung = &l->rungs[index];
+    int ret;
+
+    rung->ctx = l->ctx;
+    rung->index = index;
+    rung->voice = l->voice;
+    ret = ff_vmaf_hip_rung_config(rung, &l->reference, &l->params.config, &l->params.rules);
+    if (ret < 0)
+        return ret;
+    /* The inputs have lost different numbers of frames, so pair=index is no remedy. */
+    rung->pairing.warned_start = l->run->rebuilt;
+    if (l->params.negotiation->differs_alone[index])
+        ff_vmaf_hip_warn(&rung->voice, "ladder",
+                         "The reference is converted to suit the first distorted input (%s, %s), "
+                         "and would be converted otherwise for this one, whose scores may so be "
+                         "wrong. Score it in a run of its own.",
+                         av_get_pix_fmt_name(l->reference.sw_format),
+                         av_color_space_name(l->reference.link->colorspace));
+    return name_log(l, rung);
 }
 
 int ff_vmaf_hip_ladder_config(VmafHipLadder *l, AVFilterContext *ctx,
@@ -48,24 +80,27 @@ int ff_vmaf_hip_ladder_config(VmafHipLadder *l, AVFilterContext *ctx,
 
     l->ctx = ctx;
     l->params = *params;
+    l->run = ff_vmaf_hip_run_begin(ctx);
     l->rungs = av_calloc(ctx->nb_outputs, sizeof(*l->rungs));
-    if (!l->rungs)
+    if (!l->run || !l->rungs)
         return l->failure = AVERROR(ENOMEM);
     l->n_rungs = (int)ctx->nb_outputs;
-    begin_run(l);
+    l->voice = (VmafHipVoice){.log_ctx = ctx, .cause = l->run->cause};
 
-    ret = ff_vmaf_hip_input_config(&l->reference, ctx->inputs[l->n_rungs]);
-    for (int i = 0; i < l->n_rungs && ret >= 0; i++) {
-        VmafHipRung *rung = &l->rungs[i];
-
-        rung->ctx = ctx;
-        rung->index = i;
-        ret = ff_vmaf_hip_rung_config(rung, &l->reference, &params->config, &params->rules);
-        /* The inputs have lost different numbers of frames, so pair=index is no remedy. */
-        rung->pairing.warned_start = l->run.predecessor.cut_short;
-        if (ret >= 0)
-            ret = name_log(l, rung);
-    }
+    ret = ff_vmaf_hip_input_config(&l->reference, ctx->inputs[l->n_rungs], &l->voice);
+    for (int i = 0; i < l->n_rungs && ret >= 0; i++)
+        ret = config_rung(l, i);
+    if (ret >= 0 && params->align)
+        ret = ff_vmaf_hip_align_check_memory(l->rungs, l->n_rungs, params->align);
+    if (ret >= 0 && l->run->rebuilt)
+        ff_vmaf_hip_ladder_warn(
+            l, "rebuilt",
+            "The filter was rebuilt in mid-stream, as when an input changes its size, format or "
+            "colour tags. %d frame(s) in flight were lost, and the scores start afresh. For one "
+            "run, put -reinit_filter 0 before each -i, and scale,format on an input whose size or "
+            "format changes.%s",
+            l->run->lost_frames,
+            params->rules.by_index ? " With pair=index, the inputs may now be out of step." : "");
     return l->failure = ret;
 }
 
@@ -140,12 +175,24 @@ static void *choose_cuda_context(VmafHipLadder *l)
     return backend == VMAFHIP_BACKEND_AUTO || backend == VMAFHIP_BACKEND_CUDA ? context : NULL;
 }
 
+/* Swapped inputs give a score that looks right and is not. */
+static void name_reference(VmafHipLadder *l)
+{
+    const char *stream = ff_vmaf_hip_stream_name(l->reference.link);
+
+    ff_vmaf_hip_say(&l->voice, VMAFHIP_INFO, "The reference is the %s input%s%s: %dx%d %s.",
+                    l->n_rungs > 1 ? "last" : "second", stream ? ", stream " : "",
+                    stream ? stream : "", l->reference.format.width, l->reference.format.height,
+                    av_get_pix_fmt_name(l->reference.sw_format));
+}
+
 static int start_rungs(VmafHipLadder *l)
 {
     void *cuda_context = choose_cuda_context(l);
     bool has_reference = ff_vmaf_hip_input_queued(&l->reference);
     VmafHip *first = NULL;
 
+    name_reference(l);
     for (int i = 0; i < l->n_rungs; i++) {
         VmafHipRung *rung = &l->rungs[i];
         int ret;
@@ -153,8 +200,9 @@ static int start_rungs(VmafHipLadder *l)
         if (rung->finished)
             continue;
         if (!has_reference || !ff_vmaf_hip_input_queued(&rung->distorted)) {
-            av_log(l->ctx, AV_LOG_ERROR, "%sNo frame was scored: the %s input is empty.\n",
-                   rung->label, has_reference ? "distorted" : "reference");
+            ff_vmaf_hip_say(&rung->voice, VMAFHIP_ERROR,
+                            "No frame was scored: the %s input is empty.",
+                            has_reference ? "distorted" : "reference");
             retire(l, rung, AVERROR_INVALIDDATA);
             continue;
         }
@@ -164,8 +212,11 @@ static int start_rungs(VmafHipLadder *l)
         if (ret < 0)
             return ret;
         if (!first)
-            first = rung->scorer;
+            first = rung->voice.scorer;
     }
+    ff_vmaf_hip_run_settle(l->run, NULL);
+    if (!l->verdict)
+        l->verdict = l->run->verdict;
     l->started = true;
     return 0;
 }
@@ -184,10 +235,11 @@ static int start(VmafHipLadder *l)
             continue;
         waiting |= ff_vmaf_hip_input_awaits(in, window - 1);
         if (l->params.align && first && ff_vmaf_hip_is_from_fixed_pool(first) && !l->warned_pool) {
-            av_log(l->ctx, AV_LOG_WARNING,
-                   "align holds %d frames of a decoder that has a fixed number of them. If it "
-                   "runs out, put -extra_hw_frames %d before its -i.\n",
-                   window, window);
+            ff_vmaf_hip_ladder_warn(
+                l, "advice",
+                "align holds %d frames of a decoder that has a fixed number of them. If it "
+                "runs out, put -extra_hw_frames %d before its -i.",
+                window, window);
             l->warned_pool = true;
         }
     }
@@ -212,6 +264,27 @@ static VmafHipRung *hindmost_rung(VmafHipLadder *l)
     return hindmost;
 }
 
+/*
+ * ffmpeg opens a file only once each of its streams has had a frame, and until then keeps all the
+ * others' frames. So a rung that starts late must not be silent for long.
+ */
+static bool keeps_others_waiting(const VmafHipLadder *l, const VmafHipRung *rung)
+{
+    enum { MOST_FRAMES = 32, MOST_BYTES = 32 << 20 };
+    int64_t frames = 0, bytes = 0;
+
+    if (!l->run->in_ffmpeg || rung->n_sent || rung->first_went_ahead)
+        return false;
+    for (const VmafHipRung *other = l->rungs; other < l->rungs + l->n_rungs; other++) {
+        const VmafHipInput *in = &other->distorted;
+
+        frames = FFMAX(frames, other->n_sent);
+        bytes +=
+            other->n_sent * av_image_get_buffer_size(in->sw_format, in->link->w, in->link->h, 1);
+    }
+    return frames > MOST_FRAMES && bytes > MOST_BYTES;
+}
+
 /* Returns how many frames were sent on. */
 static int deliver(VmafHipLadder *l)
 {
@@ -223,7 +296,9 @@ static int deliver(VmafHipLadder *l)
 
         if (rung->finished)
             continue;
-        ret = ff_vmaf_hip_rung_deliver(rung, l->fed);
+        ret = keeps_others_waiting(l, rung) ? ff_vmaf_hip_rung_send_ahead(rung) : 0;
+        if (ret >= 0)
+            ret = ff_vmaf_hip_rung_deliver(rung, l->fed);
         if (ret < 0)
             return ret;
         if (!ret && rung->ended && !ff_vmaf_hip_rung_held(rung))
@@ -292,51 +367,85 @@ static int run(VmafHipLadder *l)
     return FFMIN(ret, 0);
 }
 
+/* Puts the cause of a failure into every open log, a predecessor's too. */
+static void record_failure(VmafHipLadder *l)
+{
+    char cause[VMAF_HIP_CAUSE_SIZE];
+
+    av_strlcpy(cause, *l->run->cause ? l->run->cause : av_err2str(l->failure), sizeof(cause));
+    for (int i = 0; l->started && i < l->n_rungs; i++)
+        if (!l->rungs[i].finished)
+            ff_vmaf_hip_rung_fail(&l->rungs[i], cause);
+    ff_vmaf_hip_run_settle(l->run, cause);
+}
+
 int ff_vmaf_hip_ladder_activate(VmafHipLadder *l)
 {
     if (l->failure)
         return l->failure;
 
+    *l->run->cause = '\0';
     l->failure = run(l);
-    for (int i = 0; l->failure && i < l->n_rungs; i++)
-        if (!l->rungs[i].finished)
-            ff_vmaf_hip_rung_fail(&l->rungs[i], l->failure);
+    if (l->failure)
+        record_failure(l);
 
     /* An error ends the whole graph, so a verdict waits until the frames have been fetched. */
     if (!l->failure && l->last_output &&
         (ff_outlink_frame_wanted(l->last_output) || ff_outlink_get_status(l->last_output)))
         l->failure = l->verdict;
+    if (l->failure == AVERROR(ERANGE) && l->run->in_ffmpeg)
+        ff_vmaf_hip_say(&l->voice, VMAFHIP_ERROR,
+                        "All was scored. ffmpeg's lines below, with \"%s\", mean only that a gate "
+                        "was missed.",
+                        av_err2str(l->failure));
     /* This can come from a lack of threads, but a caller would take it for "send more input". */
     if (l->failure == AVERROR(EAGAIN))
         l->failure = AVERROR_EXTERNAL;
     return l->failure;
 }
 
-void ff_vmaf_hip_ladder_uninit(VmafHipLadder *l)
+/* Returns how many frames were in flight. */
+static int stop_rungs(VmafHipLadder *l)
 {
-    VmafHipEnding ending = {.error = l->verdict};
+    int lost_frames = 0;
 
     for (int i = 0; i < l->n_rungs; i++) {
         VmafHipRung *rung = &l->rungs[i];
-        int ret = 0;
 
-        ending.lost_frames += ff_vmaf_hip_rung_held(rung);
-        ending.lost_frames += ff_vmaf_hip_input_queued(&rung->distorted);
-        if (l->started && !rung->finished && (rung->n_received || !l->failure))
-            ret = ff_vmaf_hip_rung_finish(rung);
-        ending.has_scores |= rung->n_received > 0;
-        if (!ending.error && rung->n_received)
-            ending.error = ret;
+        lost_frames += ff_vmaf_hip_rung_held(rung) + ff_vmaf_hip_input_queued(&rung->distorted);
+        rung->finished |= !l->started || (!rung->n_received && l->failure);
+        if (!rung->finished)
+            ff_vmaf_hip_rung_stop(rung);
+        if (!rung->n_received && rung->log_path)
+            ff_vmaf_hip_release_logs(l->run, rung->log_path);
+        /* Such a log has nothing to wait for, and a successor may take its name. */
+        if (!rung->finished && !rung->n_received)
+            ff_vmaf_hip_rung_finish(rung);
+        ff_vmaf_hip_input_drop_before(&rung->distorted, INT64_MAX);
     }
-    ending.cut_short = !l->failure && l->n_finished < l->n_rungs &&
-                       (l->started || ending.lost_frames || l->run.predecessor.cut_short);
-    ff_vmaf_hip_run_end(&l->run, &ending);
+    return lost_frames;
+}
 
-    /* Backwards, as later scorers share with the first. Any input may own their CUDA context. */
-    for (int i = l->n_rungs - 1; i >= 0; i--)
-        vmafhip_destroy(&l->rungs[i].scorer);
-    for (int i = 0; i < l->n_rungs; i++)
-        ff_vmaf_hip_rung_uninit(&l->rungs[i]);
-    av_freep(&l->rungs);
+void ff_vmaf_hip_ladder_uninit(VmafHipLadder *l, AVFilterContext *ctx)
+{
+    bool cut_short = !l->failure && l->n_finished < l->n_rungs;
+    VmafHipRun *run = l->run ? l->run : ff_vmaf_hip_run_resume(ctx);
+
+    if (!run) {
+        av_freep(&l->rungs);
+        return;
+    }
+    if (!l->run)
+        ff_vmaf_hip_run_settle(run, "an input changed in mid-stream, and FFmpeg could not go on");
+    else if (l->failure && !l->started)
+        record_failure(l);
+    run->lost_frames = stop_rungs(l) + (l->started ? 0 : run->lost_frames);
+    if (l->started) {
+        run->verdict = l->verdict;
+        ff_vmaf_hip_run_adopt(run, l->rungs, l->n_rungs, &l->reference.device);
+    } else {
+        ff_vmaf_hip_rungs_free(&l->rungs, l->n_rungs);
+    }
     ff_vmaf_hip_input_uninit(&l->reference);
+    ff_vmaf_hip_run_end(run, cut_short && (l->started || run->lost_frames || run->rebuilt));
 }

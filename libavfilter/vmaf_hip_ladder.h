@@ -3,8 +3,8 @@
 #ifndef AVFILTER_VMAF_HIP_LADDER_H
 #define AVFILTER_VMAF_HIP_LADDER_H
 
-#include "vmaf_hip_history.h"
-#include "vmaf_hip_rung.h"
+#include "vmaf_hip_formats.h"
+#include "vmaf_hip_run.h"
 
 typedef struct VmafHipLadderParams {
     VmafHipConfig config;
@@ -12,12 +12,14 @@ typedef struct VmafHipLadderParams {
     const char *log_path;
     bool number_logs;
     int align;
+    const VmafHipNegotiation *negotiation;
 } VmafHipLadderParams;
 
 typedef struct VmafHipLadder {
     AVFilterContext *ctx;
     VmafHipLadderParams params;
-    VmafHipRun run;
+    VmafHipRun *run;
+    VmafHipVoice voice; /* for what concerns all rungs */
 
     VmafHipInput reference;
     VmafHipRung *rungs;
@@ -42,7 +44,11 @@ int ff_vmaf_hip_ladder_config(VmafHipLadder *ladder, AVFilterContext *ctx,
                               const VmafHipLadderParams *params);
 int ff_vmaf_hip_ladder_activate(VmafHipLadder *ladder);
 
-/* Also closes the logs that are still open. */
-void ff_vmaf_hip_ladder_uninit(VmafHipLadder *ladder);
+/* Prints a warning once, and gives it to every rung's log. */
+void ff_vmaf_hip_ladder_warn(VmafHipLadder *ladder, const char *code, const char *format, ...)
+    av_printf_format(3, 4);
+
+/* Also sees to the logs that are still open. The ladder need not have been configured. */
+void ff_vmaf_hip_ladder_uninit(VmafHipLadder *ladder, AVFilterContext *ctx);
 
 #endif /* AVFILTER_VMAF_HIP_LADDER_H */

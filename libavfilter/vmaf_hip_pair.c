@@ -10,13 +10,12 @@
 #include "vmaf_hip_pair.h"
 
 void ff_vmaf_hip_pair_init(VmafHipPairing *p, const VmafHipPairRules *rules,
-                           VmafHipInput *distorted, VmafHipInput *reference, const char *label)
+                           VmafHipInput *distorted, VmafHipInput *reference)
 {
     *p = (VmafHipPairing){
         .rules = *rules,
         .distorted = distorted,
         .reference = reference,
-        .label = label,
         .time_base = distorted->link->time_base,
         .last_time = AV_NOPTS_VALUE,
         .end_pts = AV_NOPTS_VALUE,
@@ -92,15 +91,15 @@ void ff_vmaf_hip_pair_set_offset(VmafHipPairing *p, int offset)
 
 static void warn_start(VmafHipPairing *p, int64_t time, int64_t reference_time)
 {
-    if (p->n_pairs || p->warned_start)
+    if (p->n_pairs || p->warned_start || p->rules.first_distorted)
         return;
     p->warned_start = true;
-    av_log(p->distorted->link->dst, AV_LOG_WARNING,
-           "%sThe start times differ: the distorted input starts at %.6g s and the reference at "
-           "%.6g s, so their first frames do not meet. If they should, use pair=index, or "
-           "setpts=PTS-STARTPTS on both inputs.\n",
-           p->label, (double)time * av_q2d(p->time_base),
-           (double)reference_time * av_q2d(p->time_base));
+    ff_vmaf_hip_warn(
+        p->distorted->voice, "timing",
+        "The start times differ: the distorted input starts at %.6g s and the reference at "
+        "%.6g s, so their first frames do not meet. If they should, use pair=index, or "
+        "setpts=PTS-STARTPTS on both inputs.",
+        (double)time * av_q2d(p->time_base), (double)reference_time * av_q2d(p->time_base));
 }
 
 static void warn_no_timestamps(VmafHipPairing *p)
@@ -108,10 +107,11 @@ static void warn_no_timestamps(VmafHipPairing *p)
     if (p->warned_timing)
         return;
     p->warned_timing = true;
-    av_log(p->distorted->link->dst, AV_LOG_WARNING,
-           "%sTimestamps are missing at frame %" PRId64 ", so frames are paired in their order. "
-           "If that is right, say so with pair=index.\n",
-           p->label, p->distorted->first);
+    ff_vmaf_hip_warn(p->distorted->voice, "timing",
+                     "Timestamps are missing at frame %" PRId64
+                     ", so frames are paired in their order. "
+                     "If that is right, say so with pair=index.",
+                     p->rules.first_distorted + p->distorted->first);
 }
 
 /* Warns of the first pair that shows the two inputs running at different paces. */
@@ -132,22 +132,24 @@ static void check_timing(VmafHipPairing *p, int64_t gap)
         return;
     p->warned_timing = true;
     if (rates_differ)
-        av_log(p->distorted->link->dst, AV_LOG_WARNING,
-               "%sThe frame rates differ: %.5g fps against the reference's %.5g. Frames are paired "
-               "by time. If both inputs hold the same frames, use pair=index. If the fps filter "
-               "made the distorted one, put fps=%d/%d on the reference too.\n",
-               p->label, av_q2d(ours), av_q2d(theirs), ours.num, ours.den);
+        ff_vmaf_hip_warn(
+            p->distorted->voice, "timing",
+            "The frame rates differ: %.5g fps against the reference's %.5g. Frames are paired "
+            "by time. If both inputs hold the same frames, use pair=index. If the fps filter "
+            "made the distorted one, put fps=%d/%d on the reference too.",
+            av_q2d(ours), av_q2d(theirs), ours.num, ours.den);
     else
-        av_log(p->distorted->link->dst, AV_LOG_WARNING,
-               "%sThe timestamps do not line up: distorted frame %" PRId64
-               " meets reference frame %" PRId64 ", after %" PRId64 ". The cause may be a "
-               "variable frame rate, or dropped, repeated or rounded timestamps. If both inputs "
-               "hold the same frames, use %s.\n",
-               p->label, p->distorted->first, p->cursor, p->last_paired,
-               p->rules.nearest
-                   ? "pair=index. If the reference shows each frame until its next, use "
-                     "ts_sync_mode=default"
-                   : "ts_sync_mode=nearest or pair=index");
+        ff_vmaf_hip_warn(
+            p->distorted->voice, "timing",
+            "The timestamps do not line up: distorted frame %" PRId64
+            " meets reference frame %" PRId64 ", after %" PRId64 ". The cause may be a "
+            "variable frame rate, or dropped, repeated or rounded timestamps. If both inputs "
+            "hold the same frames, use %s.",
+            p->rules.first_distorted + p->distorted->first, p->rules.first_reference + p->cursor,
+            p->rules.first_reference + p->last_paired,
+            p->rules.nearest ? "pair=index. If the reference shows each frame until its next, use "
+                               "ts_sync_mode=default"
+                             : "ts_sync_mode=nearest or pair=index");
 }
 
 static int move_cursor(VmafHipPairing *p)
@@ -204,7 +206,24 @@ static bool next_is_better(const VmafHipPairing *p, int64_t time, int64_t curren
         return true;
     if (next == current)
         return p->cursor_used && (p->rules.nearest || next == time);
-    return p->rules.nearest ? distance(next, time) < distance(current, time) : next == time;
+    if (!p->rules.nearest)
+        return next == time;
+    /* A tie goes to the earlier frame, unless every pair lies half a frame the other way. */
+    if (distance(next, time) == distance(current, time))
+        return p->cursor_used && av_sat_sub64(time, next) == p->first_gap;
+    return distance(next, time) < distance(current, time);
+}
+
+/* Whether a frame at `time` comes after the reference's last one, which is at `last`. */
+static bool is_beyond_reference(const VmafHipPairing *p, int64_t time, int64_t last)
+{
+    int64_t step = frame_step(p, p->reference);
+
+    if (time <= last || !p->rules.nearest)
+        return time > last;
+    if (!p->cursor_used && distance(time, last) <= step - step / 2 && step > 1)
+        return false;
+    return distance(time, last) >= step - tolerance(p);
 }
 
 static int match_by_time(VmafHipPairing *p)
@@ -232,9 +251,7 @@ static int match_by_time(VmafHipPairing *p)
             warn_start(p, time, current);
             return move_cursor(p);
         }
-        if (!has_next && time > current &&
-            (!p->rules.nearest ||
-             distance(time, current) >= frame_step(p, p->reference) - tolerance(p)))
+        if (!has_next && is_beyond_reference(p, time, current))
             return after_reference(p);
     }
     check_timing(p, av_sat_sub64(time, current));
@@ -280,7 +297,7 @@ static int after_distorted(VmafHipPairing *p, AVFrame **frame)
         p->cursor_used = true;
         return PAIR_MOVED;
     }
-    p->reference_is_longer = true;
+    p->reference_is_longer = !p->reference_is_shorter;
     return end(p, p->distorted->end_pts);
 }
 
@@ -330,47 +347,52 @@ int ff_vmaf_hip_pair_step(VmafHipPairing *p, AVFrame **frame)
     return PAIR_PASS;
 }
 
-void ff_vmaf_hip_pair_warn_of_leftovers(const VmafHipPairing *p, void *log_ctx)
+void ff_vmaf_hip_pair_warn_of_leftovers(const VmafHipPairing *p)
 {
     bool repeat = p->rules.eof_action == EOF_ACTION_REPEAT;
     int64_t n_before = p->n_unscored - (repeat ? 0 : p->n_beyond_reference);
 
     if (n_before)
-        av_log(log_ctx, AV_LOG_WARNING,
-               "%s%" PRId64 " distorted frame(s) came before the reference's first, and passed "
-               "through unscored.\n",
-               p->label, n_before);
+        ff_vmaf_hip_warn(p->distorted->voice, n_before > p->to_skip ? "timing" : "advice",
+                         "%" PRId64
+                         " distorted frame(s) came before the reference's first, and passed "
+                         "through unscored.",
+                         n_before);
 
     if (p->n_beyond_reference && repeat)
-        av_log(log_ctx, AV_LOG_WARNING,
-               "%sThe reference ended first: %" PRId64 " distorted frame(s) were scored against "
-               "its last frame. Use shortest=1 to leave them out.\n",
-               p->label, p->n_beyond_reference);
+        ff_vmaf_hip_warn(p->distorted->voice, "length",
+                         "The reference ended first: %" PRId64
+                         " distorted frame(s) were scored against "
+                         "its last frame. Use shortest=1 to leave them out.",
+                         p->n_beyond_reference);
     else if (p->n_beyond_reference)
-        av_log(log_ctx, AV_LOG_WARNING,
-               "%sThe reference ended first: %" PRId64 " distorted frame(s) passed through "
-               "unscored.\n",
-               p->label, p->n_beyond_reference);
+        ff_vmaf_hip_warn(p->distorted->voice, "length",
+                         "The reference ended first: %" PRId64 " distorted frame(s) passed through "
+                         "unscored.",
+                         p->n_beyond_reference);
     else if (p->reference_is_shorter)
-        av_log(log_ctx, AV_LOG_WARNING,
-               "%sThe reference ended first: the rest of the distorted input, from frame %" PRId64
-               ", was not scored.\n",
-               p->label, p->n_pairs + p->n_unscored);
+        ff_vmaf_hip_warn(
+            p->distorted->voice, "length",
+            "The reference ended first: the rest of the distorted input, from frame %" PRId64
+            ", was not scored.",
+            p->rules.first_distorted + p->n_pairs + p->n_unscored);
 
-    if (p->reference_is_shorter && !p->cursor)
-        av_log(log_ctx, AV_LOG_WARNING,
-               "%sThe reference has a single frame. If that is the first file's cover art, name "
-               "the inputs: [0:v][1:v] before the filter.\n",
-               p->label);
+    if (p->reference_is_shorter && !p->cursor && !p->rules.first_reference)
+        ff_vmaf_hip_warn(
+            p->distorted->voice, "length",
+            "The reference has a single frame. If that is the first file's cover art, name "
+            "the inputs: [0:v][1:v] before the filter.");
 
     if (p->n_beyond_distorted)
-        av_log(log_ctx, AV_LOG_WARNING,
-               "%sThe distorted input ended first: its last frame was scored against %" PRId64
-               " more reference frame(s). Use shortest=1 to leave them out.\n",
-               p->label, p->n_beyond_distorted);
+        ff_vmaf_hip_warn(
+            p->distorted->voice, "length",
+            "The distorted input ended first: its last frame was scored against %" PRId64
+            " more reference frame(s). Use shortest=1 to leave them out.",
+            p->n_beyond_distorted);
     else if (p->reference_is_longer)
-        av_log(log_ctx, AV_LOG_WARNING,
-               "%sThe distorted input ended first: the rest of the reference, from frame %" PRId64
-               ", was not scored.\n",
-               p->label, p->cursor + p->cursor_used);
+        ff_vmaf_hip_warn(
+            p->distorted->voice, "length",
+            "The distorted input ended first: the rest of the reference, from frame %" PRId64
+            ", was not scored.",
+            p->rules.first_reference + p->cursor + p->cursor_used);
 }

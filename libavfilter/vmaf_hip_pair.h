@@ -14,12 +14,13 @@ typedef struct VmafHipPairRules {
     bool nearest; /* else the last reference frame that is not later */
     enum EOFAction eof_action;
     int64_t max_pairs; /* the output ends after these, unless 0 */
+    /* The numbers that each input's first frame has in the title. */
+    int64_t first_distorted, first_reference;
 } VmafHipPairRules;
 
 typedef struct VmafHipPairing {
     VmafHipPairRules rules;
     VmafHipInput *distorted, *reference;
-    const char *label; /* starts each message */
 
     int64_t cursor; /* the reference frame under consideration; no earlier one is needed again */
     bool cursor_used;
@@ -50,7 +51,7 @@ typedef enum VmafHipPairStep {
 } VmafHipPairStep;
 
 void ff_vmaf_hip_pair_init(VmafHipPairing *p, const VmafHipPairRules *rules,
-                           VmafHipInput *distorted, VmafHipInput *reference, const char *label);
+                           VmafHipInput *distorted, VmafHipInput *reference);
 void ff_vmaf_hip_pair_uninit(VmafHipPairing *p);
 
 /* Before the first step: makes distorted frame n meet reference frame n + offset. */
@@ -60,6 +61,6 @@ void ff_vmaf_hip_pair_set_offset(VmafHipPairing *p, int offset);
 int ff_vmaf_hip_pair_step(VmafHipPairing *p, AVFrame **frame);
 
 /* Says what became of the frames that had no partner. */
-void ff_vmaf_hip_pair_warn_of_leftovers(const VmafHipPairing *p, void *log_ctx);
+void ff_vmaf_hip_pair_warn_of_leftovers(const VmafHipPairing *p);
 
 #endif /* AVFILTER_VMAF_HIP_PAIR_H */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -11,6 +12,8 @@
 #include "filters.h"
 #include "vmaf_hip_formats.h"
 #include "vmaf_hip_rung.h"
+#include "vmaf_hip_tags.h"
+#include "vmaf_hip_upstream.h"
 
 /* Frames held beyond those in flight, while nobody asks for output. */
 #define SPARE_FRAMES 16
@@ -19,19 +22,6 @@ typedef struct HeldFrame {
     AVFrame *frame;
     bool submitted;
 } HeldFrame;
-
-static void log_message(void *opaque, VmafHipLevel level, const char *text)
-{
-    static const int levels[] = {
-        [VMAFHIP_ERROR] = AV_LOG_ERROR,
-        [VMAFHIP_WARNING] = AV_LOG_WARNING,
-        [VMAFHIP_INFO] = AV_LOG_INFO,
-        [VMAFHIP_VERBOSE] = AV_LOG_VERBOSE,
-    };
-    const VmafHipRung *rung = opaque;
-
-    av_log(rung->ctx, levels[level], "%s%s\n", rung->label, text);
-}
 
 /* The format that both inputs fit in without losing bits. */
 static const char *common_format(const VmafHipRung *rung)
@@ -43,7 +33,7 @@ static const char *common_format(const VmafHipRung *rung)
 }
 
 /* Shows the whole graph, in which this rung's input first goes through `filters`. */
-static void suggest_graph(const VmafHipRung *rung, const char *problem, const char *filters)
+static void suggest_graph(VmafHipRung *rung, const char *problem, const char *filters)
 {
     AVFilterContext *ctx = rung->ctx;
     AVBPrint graph;
@@ -55,11 +45,11 @@ static void suggest_graph(const VmafHipRung *rung, const char *problem, const ch
     av_bprintf(&graph, "%s", ctx->filter->name);
     if (ctx->nb_outputs > 1)
         av_bprintf(&graph, "=distorted=%u", ctx->nb_outputs);
-    av_log(ctx, AV_LOG_ERROR, "%s%s: %s\n", rung->label, problem, graph.str);
+    ff_vmaf_hip_say(&rung->voice, VMAFHIP_ERROR, "%s: %s", problem, graph.str);
     av_bprint_finalize(&graph, NULL);
 }
 
-static int check_size(const VmafHipRung *rung)
+static int check_size(VmafHipRung *rung)
 {
     const VmafHipFormat *ours = &rung->distorted.format, *theirs = &rung->pairing.reference->format;
     char problem[160] = "", scale[64] = "";
@@ -78,23 +68,21 @@ int ff_vmaf_hip_rung_config(VmafHipRung *rung, VmafHipInput *reference, const Vm
                             const VmafHipPairRules *rules)
 {
     VmafHipConfig own_config = *config;
-    int ret = ff_vmaf_hip_input_config(&rung->distorted, rung->ctx->inputs[rung->index]);
+    int ret;
 
-    if (ret < 0)
-        return ret;
     if (rung->ctx->nb_outputs > 1)
-        av_strlcatf(rung->label, sizeof(rung->label), "distorted %d: ", rung->index);
-    ff_vmaf_hip_pair_init(&rung->pairing, rules, &rung->distorted, reference, rung->label);
-    ret = check_size(rung);
+        av_strlcatf(rung->voice.label, sizeof(rung->voice.label), "distorted %d: ", rung->index);
+    ret = ff_vmaf_hip_input_config(&rung->distorted, rung->ctx->inputs[rung->index], &rung->voice);
     if (ret < 0)
         return ret;
+    ff_vmaf_hip_pair_init(&rung->pairing, rules, &rung->distorted, reference);
 
     rung->max_held = config->frames_in_flight + SPARE_FRAMES;
     rung->held = av_fifo_alloc2(rung->max_held + 1, sizeof(HeldFrame), AV_FIFO_FLAG_AUTO_GROW);
     if (!rung->held)
         return AVERROR(ENOMEM);
-    own_config.messages = (VmafHipMessages){log_message, rung};
-    return vmafhip_create(&rung->scorer, &own_config);
+    own_config.messages = ff_vmaf_hip_messages(&rung->voice);
+    return vmafhip_create(&rung->voice.scorer, &own_config);
 }
 
 static void drop_held(VmafHipRung *rung)
@@ -105,14 +93,21 @@ static void drop_held(VmafHipRung *rung)
         av_frame_free(&held.frame);
 }
 
-void ff_vmaf_hip_rung_uninit(VmafHipRung *rung)
+void ff_vmaf_hip_rungs_free(VmafHipRung **rungs, int count)
 {
-    vmafhip_destroy(&rung->scorer);
-    drop_held(rung);
-    av_fifo_freep2(&rung->held);
-    ff_vmaf_hip_pair_uninit(&rung->pairing);
-    ff_vmaf_hip_input_uninit(&rung->distorted);
-    av_freep(&rung->log_path);
+    /* Backwards, as later scorers share with the first. Any input may own their CUDA context. */
+    for (int i = count - 1; i >= 0; i--)
+        vmafhip_destroy(&(*rungs)[i].voice.scorer);
+    for (int i = 0; i < count; i++) {
+        VmafHipRung *rung = &(*rungs)[i];
+
+        drop_held(rung);
+        av_fifo_freep2(&rung->held);
+        ff_vmaf_hip_pair_uninit(&rung->pairing);
+        ff_vmaf_hip_input_uninit(&rung->distorted);
+        av_freep(&rung->log_path);
+    }
+    av_freep(rungs);
 }
 
 static bool is_hdr(const AVFrame *frame)
@@ -132,8 +127,10 @@ int ff_vmaf_hip_rung_start(VmafHipRung *rung, void *cuda_context, VmafHip *share
         .log_path = rung->log_path,
         .share_with = share_with,
     };
-    int ret = vmafhip_start(rung->scorer, &inputs);
+    int ret = check_size(rung);
 
+    if (ret >= 0)
+        ret = vmafhip_start(rung->voice.scorer, &inputs);
     if (ret == AVERROR(EDOM)) {
         char problem[160] = "";
 
@@ -146,25 +143,13 @@ int ff_vmaf_hip_rung_start(VmafHipRung *rung, void *cuda_context, VmafHip *share
     }
     if (ret < 0)
         return ret;
-    if (!strcmp(vmafhip_backend_name(rung->scorer), "cuda"))
+    if (!strcmp(vmafhip_backend_name(rung->voice.scorer), "cuda"))
         rung->cuda_context = cuda_context;
     if (ff_vmaf_hip_is_from_fixed_pool(first))
         rung->max_held = 1;
+    ff_vmaf_hip_check_scalers(rung->distorted.link, "distorted input", &rung->voice);
+    ff_vmaf_hip_check_scalers(reference->link, "reference", &rung->voice);
     return 0;
-}
-
-static void check_range(VmafHipRung *rung, const AVFrame *distorted, const AVFrame *reference)
-{
-    bool full = distorted->color_range == AVCOL_RANGE_JPEG;
-
-    if (rung->warned_range || full == (reference->color_range == AVCOL_RANGE_JPEG))
-        return;
-    rung->warned_range = true;
-    av_log(rung->ctx, AV_LOG_WARNING,
-           "%sThe colour ranges differ: the distorted input is %s range and the reference %s. "
-           "Samples are compared as they are. If the tags are right, put scale=out_range=%s on "
-           "the distorted input.\n",
-           rung->label, full ? "full" : "limited", full ? "limited" : "full", full ? "tv" : "pc");
 }
 
 static int submit(VmafHipRung *rung, const AVFrame *frame)
@@ -180,8 +165,11 @@ static int submit(VmafHipRung *rung, const AVFrame *frame)
                                    &reference);
     if (ret < 0)
         return ret;
-    check_range(rung, frame, partner);
-    return vmafhip_submit(rung->scorer, &distorted, &reference,
+    ff_vmaf_hip_compare_tags(frame, partner,
+                             rung->distorted.format.chroma != VMAFHIP_CHROMA_NONE &&
+                                 p->reference->format.chroma != VMAFHIP_CHROMA_NONE,
+                             &rung->tag_doubts, &rung->voice);
+    return vmafhip_submit(rung->voice.scorer, &distorted, &reference,
                           TS2T(frame->pts, rung->distorted.link->time_base));
 }
 
@@ -209,7 +197,7 @@ int ff_vmaf_hip_rung_step(VmafHipRung *rung)
         ret = hold(rung, frame, ret == PAIR_SCORE);
     if (ret >= 0 && rung->pairing.exhausted && !rung->flushed) {
         rung->flushed = progress = true;
-        ret = vmafhip_flush(rung->scorer);
+        ret = vmafhip_flush(rung->voice.scorer);
     }
     return ret < 0 ? ret : progress;
 }
@@ -247,7 +235,7 @@ static int send_oldest(VmafHipRung *rung, bool wait)
     if (av_fifo_peek(rung->held, &held, 1, 0) < 0)
         return 0;
     if (held.submitted) {
-        ret = vmafhip_receive(rung->scorer, wait, &scores);
+        ret = vmafhip_receive(rung->voice.scorer, wait, &scores);
         if (ret <= 0)
             return ret;
     }
@@ -256,12 +244,27 @@ static int send_oldest(VmafHipRung *rung, bool wait)
         rung->n_received++;
         ret = attach_scores(held.frame, &scores);
     }
-    if (ret < 0) {
+    if (ret < 0 || (!rung->n_sent++ && rung->first_went_ahead))
         av_frame_free(&held.frame);
-        return ret;
-    }
-    ret = ff_filter_frame(rung->ctx->outputs[rung->index], held.frame);
+    else
+        ret = ff_filter_frame(rung->ctx->outputs[rung->index], held.frame);
     return ret < 0 ? ret : 1;
+}
+
+int ff_vmaf_hip_rung_send_ahead(VmafHipRung *rung)
+{
+    HeldFrame held = {.frame = ff_vmaf_hip_input_peek(&rung->distorted, 0)};
+    AVFrame *copy;
+
+    av_fifo_peek(rung->held, &held, 1, 0);
+    copy = av_frame_clone(held.frame);
+    if (!copy)
+        return AVERROR(ENOMEM);
+    rung->first_went_ahead = true;
+    ff_vmaf_hip_say(&rung->voice, VMAFHIP_INFO,
+                    "This input starts late, so its first frame leaves without its scores. The log "
+                    "has them.");
+    return ff_filter_frame(rung->ctx->outputs[rung->index], copy);
 }
 
 int ff_vmaf_hip_rung_deliver(VmafHipRung *rung, bool fed)
@@ -279,11 +282,11 @@ int ff_vmaf_hip_rung_deliver(VmafHipRung *rung, bool fed)
     return 0;
 }
 
-void ff_vmaf_hip_rung_fail(VmafHipRung *rung, int error)
+void ff_vmaf_hip_rung_fail(VmafHipRung *rung, const char *cause)
 {
     while (send_oldest(rung, true) > 0)
         ;
-    vmafhip_record_error(rung->scorer, av_err2str(error));
+    vmafhip_record_error(rung->voice.scorer, cause);
 }
 
 int ff_vmaf_hip_rung_held(const VmafHipRung *rung)
@@ -291,15 +294,38 @@ int ff_vmaf_hip_rung_held(const VmafHipRung *rung)
     return rung->held ? (int)av_fifo_can_read(rung->held) : 0;
 }
 
+/* Frames from `end` on were read ahead, and no score depends on them. */
+static void doubt_damage(VmafHipRung *rung, const VmafHipInput *in, int64_t end, const char *role,
+                         int64_t first_number)
+{
+    if (in->first_damaged >= 0 && in->first_damaged < end)
+        ff_vmaf_hip_warn(&rung->voice, "corrupt",
+                         "The decoder found the %s damaged, first at frame %" PRId64 ", and made "
+                         "up what it could not read. The scores measure that too. Get a whole copy "
+                         "of the file; ffmpeg -xerror stops at the damage.",
+                         role, first_number + in->first_damaged);
+}
+
+int ff_vmaf_hip_rung_stop(VmafHipRung *rung)
+{
+    const VmafHipPairing *p = &rung->pairing;
+
+    rung->ended = true;
+    drop_held(rung);
+    doubt_damage(rung, p->distorted, p->distorted->first, "distorted input",
+                 p->rules.first_distorted);
+    doubt_damage(rung, p->reference, p->last_paired + 1, "reference", p->rules.first_reference);
+    ff_vmaf_hip_pair_warn_of_leftovers(p);
+    if (!p->n_unscored)
+        return 0;
+    return vmafhip_annotate(rung->voice.scorer, "unscored_frames", (double)p->n_unscored);
+}
+
 int ff_vmaf_hip_rung_finish(VmafHipRung *rung)
 {
-    int ret = 0, finish_ret;
+    int ret = ff_vmaf_hip_rung_stop(rung);
+    int finish_ret = vmafhip_finish(rung->voice.scorer);
 
-    rung->ended = rung->finished = true;
-    drop_held(rung);
-    ff_vmaf_hip_pair_warn_of_leftovers(&rung->pairing, rung->ctx);
-    if (rung->pairing.n_unscored)
-        ret = vmafhip_annotate(rung->scorer, "unscored_frames", (double)rung->pairing.n_unscored);
-    finish_ret = vmafhip_finish(rung->scorer);
+    rung->finished = true;
     return finish_ret < 0 ? finish_ret : ret;
 }

@@ -9,30 +9,31 @@
 typedef struct VmafHipRung {
     AVFilterContext *ctx;
     int index;
-    char label[24]; /* tells the messages of a ladder's rungs apart */
+    VmafHipVoice voice; /* has the scorer */
     char *log_path;
 
     VmafHipInput distorted;
     VmafHipPairing pairing;
-    VmafHip *scorer;
     void *cuda_context; /* whose frames the scorer reads in place, or NULL */
 
     AVFifo *held;
     int max_held;
-    int64_t n_received;
+    int64_t n_received, n_sent;
+    bool first_went_ahead; /* of its scores */
 
     bool flushed;  /* the scorer knows that no pair follows */
     bool ended;    /* no frame follows those held */
     bool finished; /* the log is closed */
-    bool warned_range;
+    unsigned tag_doubts;
 } VmafHipRung;
 
-/* Checks the input against the reference, and creates the scorer. ctx and index must be set. */
+/* Creates the scorer. ctx, index and the voice's log_ctx and cause must be set. */
 int ff_vmaf_hip_rung_config(VmafHipRung *rung, VmafHipInput *reference, const VmafHipConfig *config,
                             const VmafHipPairRules *rules);
-void ff_vmaf_hip_rung_uninit(VmafHipRung *rung);
+void ff_vmaf_hip_rungs_free(VmafHipRung **rungs, int count);
 
-/* Starts the backend. The first frame of both inputs must have come: only frames show HDR. */
+/* Starts the backend. The first frame of both inputs must have come: it has the crop and the tags.
+ */
 int ff_vmaf_hip_rung_start(VmafHipRung *rung, void *cuda_context, VmafHip *share_with);
 
 /* Takes one step of the pairing. Returns 1, or 0 if an input is starved. */
@@ -41,12 +42,18 @@ int ff_vmaf_hip_rung_step(VmafHipRung *rung);
 /* Sends the oldest held frame on if it is due. Returns 1 if it did. fed: input has just come. */
 int ff_vmaf_hip_rung_deliver(VmafHipRung *rung, bool fed);
 
+/* Sends the rung's first frame on now, without its scores. Those still reach the log. */
+int ff_vmaf_hip_rung_send_ahead(VmafHipRung *rung);
+
 /* Sends on the frames that can still get their scores, and marks the log as failed. */
-void ff_vmaf_hip_rung_fail(VmafHipRung *rung, int error);
+void ff_vmaf_hip_rung_fail(VmafHipRung *rung, const char *cause);
 
 int ff_vmaf_hip_rung_held(const VmafHipRung *rung);
 
-/* Closes the log and prints the scores. Frames still held are dropped. Touches no link. */
+/* Drops the frames still held, and logs what the inputs have shown. Touches no link. */
+int ff_vmaf_hip_rung_stop(VmafHipRung *rung);
+
+/* The same, and then it closes the log and prints the scores. */
 int ff_vmaf_hip_rung_finish(VmafHipRung *rung);
 
 #endif /* AVFILTER_VMAF_HIP_RUNG_H */

@@ -17,7 +17,7 @@ $(FUZZ_DIR)/%.o: %.c $(HOST_STAMP)
 # Each target stands in for the file system, so that no input can make it open a real file.
 $(FUZZERS): $(FUZZ_DIR)/%: $(FUZZ_DIR)/tests/fuzz/%.o $(FUZZED_OBJECTS) $(LIBRARY)
 	@echo "LD $@" && $(CLANG) -fuse-ld=lld -fsanitize=fuzzer,$(FUZZ_SANITIZERS) \
-	    -Wl,--wrap=vh_file_read $^ $(LIB_LIBS) -o $@
+	    -Wl,--wrap=vh_file_$(if $(filter chunk,$*),open,read) $^ $(LIB_LIBS) -o $@
 
 FUZZ_RUNS := $(addprefix fuzz-,$(notdir $(FUZZERS)))
 .PHONY: fuzzers fuzz $(FUZZ_RUNS)

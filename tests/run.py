@@ -22,6 +22,7 @@ ROOT = Path(__file__).resolve().parent.parent
 VERDICT = re.compile(r"^(ok|FAIL|skip) ", re.MULTILINE)
 # The stand-in runs kernels slowly, so it gets the small clips, each with one wave size.
 STANDIN_CLIPS = {"akiyo": "64", "sparks": "32"}
+SITUATIONS = ["trust"]
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,9 @@ def conformance_suites(corpus: Path, ffmpeg: str, standin: str) -> Iterator[Suit
         yield Suite(f"conformance/stand-in/{clip}", command, env)
     for expected in sorted(corpus.glob("expected/*.json")):
         yield Suite(f"conformance/cpu/{expected.stem}", [*check, expected.stem])
+    for word in SITUATIONS if (corpus / "situations.py").exists() else []:
+        command = [sys.executable, str(corpus / "situations.py"), ffmpeg, f"{word}_"]
+        yield Suite(f"situations/{word}", command)
 
 
 def tally(counts: Counter[str]) -> str:

@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/precious.h"
+
 enum { MAX_LINKS = 40, MAX_DRAFT_NAMES = 1000, NEW_FILE_MODE = 0666 };
 
 struct VhOutputFile {
@@ -18,6 +20,11 @@ struct VhOutputFile {
     off_t written;
     char target[PATH_MAX]; /* the path, with its links followed */
 };
+
+FILE *vh_file_open(const char *path)
+{
+    return fopen(path, "rbe");
+}
 
 int vh_file_read(const char *path, size_t limit, VhText *content)
 {
@@ -136,6 +143,8 @@ static int prepare(VhOutputFile *file, const char *path, bool live)
     const bool exists = stat(path, &about) == 0;
     if (!exists && errno != ENOENT)
         return -errno;
+    if (vh_precious_content(path))
+        return -EEXIST;
     const bool regular = !exists || S_ISREG(about.st_mode);
     file->trim_on_failure = live && regular;
     if (live || !regular)
@@ -229,7 +238,8 @@ static bool forbids_replacing(int status)
 int vh_output_complete(VhOutputFile *file, VhFill *fill, const void *context)
 {
     if (file->descriptor < 0) {
-        int status = replace(file, fill, context);
+        /* The run's own output may have appeared there since. */
+        int status = vh_precious_content(file->target) ? -EEXIST : replace(file, fill, context);
         if (!forbids_replacing(status))
             return status;
         status = open_in_place(file, file->target);
@@ -237,6 +247,15 @@ int vh_output_complete(VhOutputFile *file, VhFill *fill, const void *context)
             return status;
     }
     return close_after(file, fill(file, context));
+}
+
+const char *vh_output_error(const char *path, int status)
+{
+    const VhPrecious content = status == -EEXIST ? vh_precious_content(path) : VH_REPLACEABLE;
+    if (content == VH_HOLDS_MODEL)
+        return "the file holds a model, which is never replaced";
+    return content ? "the file holds a video, an image or other data, which is never replaced"
+                   : strerror(-status);
 }
 
 void vh_output_free(VhOutputFile **file)

@@ -3,7 +3,12 @@
 #ifndef VH_BASE_FILE_H
 #define VH_BASE_FILE_H
 
+#include <stdio.h>
+
 #include "base/text.h"
+
+/* For reading. NULL sets errno. */
+FILE *vh_file_open(const char *path);
 
 /* -EFBIG if there are more than `limit` bytes. */
 int vh_file_read(const char *path, size_t limit, VhText *content);
@@ -12,7 +17,8 @@ typedef struct VhOutputFile VhOutputFile;
 
 /*
  * Fails now if the path cannot be written. A `live` file is emptied and takes vh_output_write at
- * any time. Any other stays as it is until vh_output_complete.
+ * any time. Any other stays as it is until vh_output_complete. Both calls fail with -EEXIST rather
+ * than replace a video, an image or a model.
  */
 int vh_output_open(VhOutputFile **file, const char *path, bool live);
 
@@ -26,6 +32,9 @@ int vh_output_write(VhOutputFile *file, const char *bytes, size_t count);
  */
 typedef int VhFill(VhOutputFile *file, const void *context);
 int vh_output_complete(VhOutputFile *file, VhFill *fill, const void *context);
+
+/* The words for a failure of those calls. */
+const char *vh_output_error(const char *path, int status);
 
 void vh_output_free(VhOutputFile **file);
 

@@ -37,13 +37,50 @@ static const char *read_token(const char *at, char stop, VhText *token)
     return at;
 }
 
-static int read_pair(const char **cursor, json_t *entry)
+/* Whether what comes before the next colon has no '='. */
+static bool is_bare(const char *at, VhText *scratch)
+{
+    return read_token(at, ':', scratch) <= read_token(at, '=', scratch);
+}
+
+/* NULL if the option takes no bare word. */
+static const char *implied_key(const char *option, const char *word)
+{
+    if (!strcmp(option, "model"))
+        return strchr(word, '/') || strcasestr(word, ".json") ? "path" : "version";
+    return strcmp(option, "feature") ? NULL : "name";
+}
+
+/* What follows a path and is no KEY=VALUE is more of it, as in C:/models/4k.json. */
+static const char *read_rest_of_path(const char *at, VhText *path)
+{
+    VhText piece = {0};
+    while (*at == ':' && !ends_entry(at[1]) && is_bare(at + 1, &piece)) {
+        at = read_token(at + 1, ':', &piece);
+        vh_text_printf(path, ":%s", vh_text_string(&piece));
+    }
+    path->failed |= piece.failed;
+    vh_text_free(&piece);
+    return at;
+}
+
+static int read_pair(const char **cursor, json_t *entry, const char *option)
 {
     VhText key = {0};
     VhText value = {0};
-    const char *at = read_token(*cursor, '=', &key);
-    if (*at == '=')
-        at = read_token(at + 1, ':', &value);
+    const char *at;
+    if (!json_object_size(entry) && is_bare(*cursor, &value)) {
+        at = read_token(*cursor, ':', &value);
+        const char *implied = implied_key(option, vh_text_string(&value));
+        vh_text_add(&key, implied ? implied : "");
+    } else {
+        vh_text_clear(&value);
+        at = read_token(*cursor, '=', &key);
+        if (*at == '=')
+            at = read_token(at + 1, ':', &value);
+    }
+    if (!strcmp(vh_text_string(&key), "path"))
+        at = read_rest_of_path(at, &value);
     int status = key.length && value.length ? 0 : -EINVAL;
     if (key.failed || value.failed)
         status = -ENOMEM;
@@ -56,12 +93,12 @@ static int read_pair(const char **cursor, json_t *entry)
     return status;
 }
 
-static int read_entry(const char **cursor, json_t *entries)
+static int read_entry(const char **cursor, json_t *entries, const char *option)
 {
     json_t *entry = json_object();
     int status = json_array_append_new(entries, entry) ? -ENOMEM : 0;
     while (status == 0 && !ends_entry(**cursor))
-        status = read_pair(cursor, entry);
+        status = read_pair(cursor, entry, option);
     return status;
 }
 
@@ -72,7 +109,7 @@ int vh_parse_option_list(json_t **entries, const char *text, const char *option,
     int status = *entries ? 0 : -ENOMEM;
     const char *at = text;
     while (status == 0 && *(at += strspn(at, "|")))
-        status = read_entry(&at, *entries);
+        status = read_entry(&at, *entries, option);
     if (status == 0)
         return 0;
     json_decref(*entries);

@@ -2,6 +2,8 @@
 /*
  * The libvmaf filter's option syntax: entries split by '|', each a list KEY=VALUE:KEY=VALUE. Within
  * an entry, FFmpeg's backslash and single quotes protect a character. Nothing protects a '|'.
+ *
+ * A model or a feature may start with a bare word, which is its version, path or name.
  */
 #ifndef VH_BASE_OPTION_SYNTAX_H
 #define VH_BASE_OPTION_SYNTAX_H

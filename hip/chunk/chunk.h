@@ -6,7 +6,8 @@
 #include "request/request.h"
 #include "scores/scoresheet.h"
 
-#define VH_CHUNK_VERSION 1
+/* Version 1 had totals of 64 bits, no title_id, and only some warnings, without their codes. */
+#define VH_CHUNK_VERSION 2
 /* Frame numbers must be exact as doubles, and print as whole numbers. */
 #define VH_MAX_FRAME INT64_C(100000000000000)
 
@@ -14,6 +15,7 @@ typedef struct VhChunkRun {
     int64_t start_frame, end_frame; /* the frames that it covers; the end is not included */
     bool title_ended;               /* the input ended at end_frame */
     int64_t assumed_length;         /* of the title, where a score depends on that; else 0 */
+    const char *title_id;           /* "" if it has none */
     bool failed;
     double seconds;
 } VhChunkRun;
@@ -26,14 +28,14 @@ typedef struct VhChunk {
     const char *path;
     VhChunkRun run;
     json_t *document; /* without its frames, which are in the table */
-    json_t *settings, *totals, *warnings;
+    json_t *settings, *totals;
+    VhWarnings warnings;
     const char *pool, *backend, *device;
     VhTable table;
 } VhChunk;
 
 /* The chunk starts as zeros, and needs vh_chunk_free in any case. `path` must outlive it. */
-int vh_chunk_parse(VhChunk *chunk, const char *text, size_t size, const char *path,
-                   const VmafHipMessages *messages);
+int vh_chunk_read(VhChunk *chunk, const char *path, const VmafHipMessages *messages);
 
 int vh_chunk_add_columns(const VhChunk *chunk, VhTable *table, const VmafHipMessages *messages);
 

@@ -16,19 +16,6 @@ typedef struct Merger {
     VhText backends, devices;
 } Merger;
 
-static int load_chunk(VhChunk *chunk, const char *path, const VmafHipMessages *messages)
-{
-    VhText content = {0};
-    int status = vh_file_read(path, SIZE_MAX / 4, &content);
-    if (status == 0)
-        status = vh_chunk_parse(chunk, vh_text_string(&content), content.length, path, messages);
-    else
-        vh_message(messages, VMAFHIP_ERROR, "cannot read the chunk '%s': %s", path,
-                   strerror(-status));
-    vh_text_free(&content);
-    return status;
-}
-
 static int by_start_frame(const void *a, const void *b)
 {
     const int64_t x = ((const VhChunk *)a)->run.start_frame;
@@ -47,7 +34,7 @@ static int load_chunks(Merger *m, const char *const *paths, int count)
     for (int i = 0; i < count; i++) {
         if (!paths[i])
             return vh_fail(m->messages, -EINVAL, "the path of chunk %d is NULL", i);
-        const int status = load_chunk(&m->chunks[i], paths[i], m->messages);
+        const int status = vh_chunk_read(&m->chunks[i], paths[i], m->messages);
         if (status < 0)
             return status;
     }
@@ -67,6 +54,23 @@ static int check_settings(const Merger *m, const VhChunk *chunk)
                            "the chunks '%s' and '%s' were made with other settings: they differ "
                            "in \"%s\"",
                            first->path, chunk->path, name);
+    }
+    return 0;
+}
+
+/* A chunk that was made by hand, or by the first release, may have no id. */
+static int check_titles(const Merger *m)
+{
+    const VhChunk *named = NULL;
+    for (const VhChunk *chunk = m->chunks; chunk < m->chunks + m->n_chunks; chunk++) {
+        if (!*chunk->run.title_id)
+            continue;
+        if (named && strcmp(named->run.title_id, chunk->run.title_id) != 0)
+            return vh_fail(m->messages, -EINVAL,
+                           "the chunks '%s' and '%s' are of different videos, or of plans that "
+                           "filter or pair them differently",
+                           named->path, chunk->path);
+        named = chunk;
     }
     return 0;
 }
@@ -95,7 +99,8 @@ static int check_end(const Merger *m)
     const VhChunk *last = &m->chunks[m->n_chunks - 1];
     if (!last->run.title_ended)
         return vh_fail(m->messages, -EINVAL,
-                       "there is a gap: the title goes on after '%s', from frame %" PRId64,
+                       "there is a gap: the title goes on after '%s', from frame %" PRId64
+                       ". A chunk is missing, or that one was stopped.",
                        last->path, last->run.end_frame);
     for (const VhChunk *chunk = m->chunks; chunk <= last; chunk++)
         if (chunk->run.assumed_length && chunk->run.assumed_length != last->run.end_frame)
@@ -108,6 +113,8 @@ static int check_end(const Merger *m)
 
 static int check_chunks(const Merger *m)
 {
+    if (check_titles(m) < 0)
+        return -EINVAL;
     for (int i = 0; i < m->n_chunks; i++)
         if (check_settings(m, &m->chunks[i]) < 0 || check_place(m, &m->chunks[i]) < 0)
             return -EINVAL;
@@ -126,7 +133,7 @@ static int add_notes(Merger *m, const VhChunk *chunk)
             continue;
         const VhNamedValue *earlier = vh_values_find(notes, name);
         if (earlier && earlier->value != json_number_value(value))
-            vh_message(m->messages, VMAFHIP_WARNING,
+            vh_message(&m->sheet.messages, VMAFHIP_WARNING,
                        "'%s' has %s %g, but an earlier chunk has %g, which the log keeps",
                        chunk->path, name, json_number_value(value), earlier->value);
         if (!earlier && vh_values_set(notes, name, json_number_value(value)) < 0)
@@ -135,21 +142,32 @@ static int add_notes(Merger *m, const VhChunk *chunk)
     return 0;
 }
 
-static bool has_warning(const VhChunk *chunk, const char *text)
+/* Each chunk names the first of its own frames that shows a fault, so numbers do not count. */
+static bool say_the_same(const char *a, const char *b)
 {
-    for (size_t i = 0; i < json_array_size(chunk->warnings); i++)
-        if (vh_json_is(json_array_get(chunk->warnings, i), text))
-            return true;
-    return false;
+    static const char digits[] = "0123456789";
+    for (;; a++, b++) {
+        a += strspn(a, digits);
+        b += strspn(b, digits);
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
 }
 
 /* What a job said may lie unread on another machine. */
-static void repeat_warnings(const Merger *m, const VhChunk *chunk)
+static void repeat_warnings(Merger *m, const VhChunk *chunk)
 {
-    for (size_t i = 0; i < json_array_size(chunk->warnings); i++) {
-        const char *text = json_string_value(json_array_get(chunk->warnings, i));
-        if (text && (chunk == m->chunks || !has_warning(m->chunks, text)))
-            vh_message(m->messages, VMAFHIP_WARNING, "'%s': %s", chunk->path, text);
+    VhWarnings *merged = &m->sheet.log.warnings;
+    const int n_earlier = merged->count;
+    for (int i = 0; i < chunk->warnings.count; i++) {
+        const VhWarning *warning = &chunk->warnings.items[i];
+        int earlier = 0;
+        while (earlier < n_earlier && !say_the_same(merged->items[earlier].text, warning->text))
+            earlier++;
+        if (earlier < n_earlier)
+            continue;
+        vh_warnings_add(merged, warning->code, warning->text);
+        vh_message(m->messages, VMAFHIP_WARNING, "'%s': %s", chunk->path, warning->text);
     }
 }
 
@@ -214,6 +232,7 @@ static int join(Merger *m, const VmafHipMerge *merge)
         .fail_above = merge->fail_above,
         .log_format = merge->log_format,
         .max_precision = merge->max_precision,
+        .strict = merge->strict,
     };
     int status = vh_scoresheet_configure(&m->sheet, &config, &m->request.warnings);
     if (status == 0 && m->sheet.log.format == VH_LOG_CHUNK)
@@ -230,18 +249,30 @@ static int join(Merger *m, const VmafHipMerge *merge)
     return status < 0 ? status : vh_scoresheet_conclude(&m->sheet, NULL);
 }
 
+/* The merge's own warnings go into the log too. */
+static void pass_on(void *merger, VmafHipLevel level, const char *text)
+{
+    Merger *m = merger;
+    if (level == VMAFHIP_WARNING)
+        vh_warnings_add(&m->sheet.log.warnings, VH_ADVICE, text);
+    vh_message(m->messages, level, "%s", text);
+}
+
 int vh_merge(const VmafHipMerge *merge)
 {
     Merger m = {
         .messages = &merge->messages,
         .request.messages = merge->messages,
-        .sheet.messages = merge->messages,
+        .sheet.messages = {pass_on, &m},
     };
     int status = load_chunks(&m, merge->chunk_paths, merge->n_chunks);
     if (status == 0)
         status = check_chunks(&m);
     if (status == 0)
         status = join(&m, merge);
+    const VhWarnings *warnings = &m.sheet.log.warnings;
+    for (int i = 0; merge->on_warning && i < warnings->count; i++)
+        merge->on_warning(merge->messages.opaque, warnings->items[i].code, warnings->items[i].text);
     for (int i = 0; i < m.n_chunks; i++)
         vh_chunk_free(&m.chunks[i]);
     free(m.chunks);

@@ -68,28 +68,44 @@ static void add_keys(VhText *out, const VhTable *table)
     vh_text_add(out, "\n      ]");
 }
 
-/* As strings, because JSON readers lose the low bits of large numbers. */
+/* As a string, because JSON readers lose the low bits of large numbers. */
+static void add_total(VhText *out, VhTotal total)
+{
+    char digits[40] = "";
+    char *first = digits + sizeof digits - 1;
+    do
+        *--first = (char)('0' + total % 10);
+    while (total /= 10);
+    vh_add_json_string(out, first);
+}
+
 static void add_totals(VhText *out, const VhRequest *request)
 {
     vh_text_add(out, ",\n    \"totals\": [");
     for (const VhFeature *f = request->features; f; f = f->next) {
         vh_text_add(out, f->index ? ", [" : "[");
-        for (int i = 0; i < f->instance->needs.n_totals; i++)
-            vh_text_printf(out, "%s\"%" PRIu64 "\"", i ? ", " : "", f->totals[i]);
+        for (int i = 0; i < f->instance->needs.n_totals; i++) {
+            vh_text_add(out, i ? ", " : "");
+            add_total(out, f->totals[i]);
+        }
         vh_text_add(out, "]");
     }
     vh_text_add(out, "]");
 }
 
-static void add_warnings(VhText *out, const VhText *warnings)
+/* No setting, since machines may keep one model under different paths. */
+static void add_sources(VhText *out, const VhTable *table)
 {
-    vh_text_add(out, ",\n    \"warnings\": [");
-    for (const char *warning = NULL; (warning = vh_text_next_item(warnings, warning));) {
-        vh_text_add(out, warning == warnings->data ? "" : ", ");
-        vh_add_json_string(out, warning);
+    vh_text_add(out, ",\n    \"model_sources\": {");
+    for (int c = 0, count = 0; c < table->n_columns; c++) {
+        if (!table->columns[c].source)
+            continue;
+        vh_text_add(out, count++ ? ", " : "");
+        vh_add_json_string(out, table->keys[c]);
+        vh_text_add(out, ": ");
+        vh_add_json_string(out, table->columns[c].source);
     }
-    vh_text_add(out, "]");
-    out->failed |= warnings->failed;
+    vh_text_add(out, "}");
 }
 
 void vh_chunk_describe(VhText *out, const VhChunkRun *run, const VhRequest *request,
@@ -103,7 +119,9 @@ void vh_chunk_describe(VhText *out, const VhChunkRun *run, const VhRequest *requ
                    ",\n    \"seconds\": %.6f,\n    \"pool\": \"%s\"",
                    VH_CHUNK_VERSION, run->start_frame, run->end_frame, boolean(run->title_ended),
                    run->assumed_length, boolean(run->failed), run->seconds, sheet->pooling.name);
-    add_warnings(out, &request->warnings);
+    vh_text_add(out, ",\n    \"title_id\": ");
+    vh_add_json_string(out, run->title_id);
+    add_sources(out, &sheet->table);
     add_totals(out, request);
     vh_text_printf(out,
                    ",\n    \"settings\": {\n      \"library\": \"" VMAFHIP_VERSION "\""

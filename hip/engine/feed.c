@@ -12,7 +12,7 @@ struct VhFeed {
     VhEngineConfig config;
     unsigned planes[2][2]; /* by `all`, then side */
     int history[2];
-    bool warned_of_clamping, sent_failure;
+    bool clamped, sent_failure;
 
     VhBuffer *recent[2][VH_MAX_HISTORY];
     VhRecords *oldest, **queue_end;
@@ -122,14 +122,9 @@ static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VmafHipF
     vh_slot_attach(slot, side, &incoming, feed->recent[side], feed->history[side]);
 }
 
-static void warn_of_clamping(VhFeed *feed)
+bool vh_feed_has_clamped(const VhFeed *feed)
 {
-    if (feed->warned_of_clamping)
-        return;
-    feed->warned_of_clamping = true;
-    vh_message(&feed->config.messages, VMAFHIP_WARNING,
-               "some samples are too large for their bit depth, and are scored as its peak. "
-               "Check the pixel format of raw input.");
+    return feed->clamped;
 }
 
 static int check_frame(const VhFeed *feed, int side, const VmafHipFrame *frame, bool all)
@@ -175,8 +170,7 @@ int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFra
     vh_unlock(&engine->lock);
     if (!slot)
         return 0;
-    if (vh_slot_stage(slot))
-        warn_of_clamping(feed);
+    feed->clamped |= vh_slot_stage(slot);
     return engine->backend->run(slot) ? lock_and_send_failure(feed) : 0;
 }
 

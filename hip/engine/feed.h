@@ -23,6 +23,9 @@ const char *vh_feed_device_name(const VhFeed *feed);
 int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                    bool all);
 
+/* Whether a sample in host memory has been beyond its depth. */
+bool vh_feed_has_clamped(const VhFeed *feed);
+
 /*
  * Returns 1 and the oldest pair's records, or 0 if they are not ready (with `wait`: if none is
  * in flight). After a failure, the pairs that were complete still come out first.

@@ -109,7 +109,7 @@ typedef struct VmafHipConfig {
     double device_timeout; /* seconds without an answer before the run fails; default 60 */
 
     unsigned n_subsample; /* score every nth frame */
-    bool disable_guard;   /* do not look for misaligned frames */
+    bool disable_guard;   /* do not look for misaligned or unrelated frames */
 
     /*
      * The first submitted pair is frame first_frame of the title. Frames from start_frame up to,
@@ -123,6 +123,13 @@ typedef struct VmafHipConfig {
     bool max_precision;
 
     VmafHipMessages messages;
+
+    bool strict;         /* any doubt counts as a missed gate: see vmafhip_warning */
+    bool may_stop_early; /* it is no mistake to finish while pairs have not been received */
+    /* For a chunk: any text that tells its videos from others. Chunks that differ do not merge. */
+    const char *title_id;
+    /* For a title's last chunk: a pts_time that it must reach, or else its input was cut short. */
+    double title_end;
 } VmafHipConfig;
 
 typedef struct VmafHipInputs {
@@ -148,6 +155,9 @@ typedef struct VmafHipScores {
     const char *json;         /* {"frameNum":0,"pts_time":0,"metrics":{...}} */
 } VmafHipScores;
 
+/* See vmafhip_warning. */
+typedef void VmafHipOnWarning(void *opaque, const char *code, const char *text);
+
 typedef struct VmafHipMerge {
     const char *const *chunk_paths; /* logs of format "chunk", in any order */
     int n_chunks;
@@ -156,6 +166,9 @@ typedef struct VmafHipMerge {
     const char *log_format, *pool, *fail_below, *fail_above;
     bool max_precision;
     VmafHipMessages messages;
+
+    bool strict;
+    VmafHipOnWarning *on_warning; /* if set, gets each of the log's, with messages.opaque */
 } VmafHipMerge;
 
 /* The neighbours that a frame range must be given, whatever the metrics. */
@@ -200,6 +213,7 @@ VMAFHIP_API int vmafhip_create(VmafHip **scorer, const VmafHipConfig *config);
  *   -EDOM     the chroma layouts differ, and a metric reads chroma
  *   -ENOENT, -ENOSYS, -ENODEV   the backend has no driver, too old a one, or no usable GPU
  *   -EIO, -ETIMEDOUT            the device failed, or gave no answer
+ *   -EEXIST   log_path holds a video, an image or a model
  *   others    the system's, if the log cannot be written
  */
 VMAFHIP_API int vmafhip_start(VmafHip *scorer, const VmafHipInputs *inputs);
@@ -253,6 +267,28 @@ VMAFHIP_API int vmafhip_receive(VmafHip *scorer, bool wait, VmafHipScores *score
 VMAFHIP_API int vmafhip_annotate(VmafHip *scorer, const char *key, double value);
 
 /*
+ * Adds a warning of the caller's to the log, and sends it to the message callback. One that the run
+ * has already is dropped.
+ *
+ *   code   one of vmafhip_warning's, or a word of the caller's own; copied, as the text is
+ *
+ *   -EINVAL  the code or the text is empty
+ */
+VMAFHIP_API int vmafhip_warn(VmafHip *scorer, const char *code, const char *text);
+
+/*
+ * Gives one of the run's warnings so far. Returns 1, or 0 if it has no more than `index`. Some
+ * come only with vmafhip_finish.
+ *
+ *   index   counts from 0
+ *   code    gets "advice", or else the kind of a doubt, which says that the scores may not mean
+ *           what they seem to: "length", "timing", "misaligned", "unrelated", "depth" and others
+ *   text    gets the cause and a fix. Both last as long as the scorer.
+ */
+VMAFHIP_API int vmafhip_warning(const VmafHip *scorer, int index, const char **code,
+                                const char **text);
+
+/*
  * Records in the log that the run failed outside the library, and stops the scorer with
  * -ECANCELED. `text` is the cause, or NULL. The log keeps only the run's first error.
  */
@@ -260,9 +296,9 @@ VMAFHIP_API void vmafhip_record_error(VmafHip *scorer, const char *text);
 
 /*
  * Completes and closes the log, then sends the closing lines. A second call only repeats the
- * result.
+ * result. Pairs that were submitted and not received are left out, with a warning.
  *
- *   -ERANGE  a gate was missed. The log is complete.
+ *   -ERANGE  a gate was missed, or strict met a doubt. The log is complete.
  *   -EINVAL  no frame was scored
  *   others   the error that stopped the scorer; or the system's, if the log cannot be written
  */
@@ -286,8 +322,8 @@ VMAFHIP_API void vmafhip_destroy(VmafHip **scorer);
 /*
  * Joins the chunks of one whole title, and ends as vmafhip_finish would after a single run.
  *
- *   -EINVAL   a gap, an overlap, a failed or damaged chunk, or chunks made with other settings
- *   -ERANGE   a gate was missed. The log is complete.
+ *   -EINVAL   a gap, an overlap, a failed or damaged chunk, or chunks of other videos or settings
+ *   -ERANGE   a gate was missed, or strict met a doubt. The log is complete.
  *   -ENOTSUP  the program was built for a later library
  *   others    the system's, if a chunk cannot be read or the log cannot be written
  */

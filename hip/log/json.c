@@ -94,6 +94,19 @@ static void add_errors(VhText *out, const VhLog *log)
     vh_text_add(out, "]");
 }
 
+/* `gap` comes before each item. */
+static void add_warnings(VhText *out, VhWarnings warnings, const char *gap)
+{
+    for (int i = 0; i < warnings.count; i++) {
+        vh_text_printf(out, "%s%s{\"code\": ", i ? "," : "[", gap);
+        vh_add_json_string(out, warnings.items[i].code);
+        vh_text_add(out, ", \"text\": ");
+        vh_add_json_string(out, warnings.items[i].text);
+        vh_text_add(out, "}");
+    }
+    vh_text_add(out, *gap ? "\n  ]" : "]");
+}
+
 static void add_tail(VhText *out, const VhLog *log)
 {
     vh_text_add(out, "\n  ]");
@@ -104,6 +117,10 @@ static void add_tail(VhText *out, const VhLog *log)
         add_score(out, log, log->aggregates.items[i].value);
     }
     vh_text_add(out, "\n  }");
+    if (log->warnings.count) {
+        begin_member(out, false, 2, "warnings");
+        add_warnings(out, log->warnings, "\n    ");
+    }
     if (log->errors->length) {
         begin_member(out, false, 2, "errors");
         add_errors(out, log);
@@ -111,7 +128,7 @@ static void add_tail(VhText *out, const VhLog *log)
     vh_text_add(out, "\n}\n");
 }
 
-void vh_jsonl_line(VhText *line, const VhText *entry, VhNamedValues notes)
+void vh_jsonl_line(VhText *line, const VhText *entry, VhNamedValues notes, VhWarnings warnings)
 {
     vh_text_append(line, entry->data, entry->length - strlen("}"));
     for (int i = 0; i < notes.count; i++) {
@@ -120,17 +137,26 @@ void vh_jsonl_line(VhText *line, const VhText *entry, VhNamedValues notes)
         vh_text_add(line, ":");
         add_short(line, notes.items[i].value);
     }
+    if (warnings.count) {
+        vh_text_add(line, ",\"warnings\":");
+        add_warnings(line, warnings, "");
+    }
     vh_text_add(line, "}\n");
 }
 
-static void add_error_line(VhText *out, const VhLog *log)
+static void add_last_line(VhText *out, const VhLog *log)
 {
-    if (!log->errors->length)
-        return;
-    vh_text_add(out, "{\"errors\":");
-    add_errors(out, log);
-    vh_text_add(out, "}\n");
+    if (log->warnings.count) {
+        vh_text_add(out, "{\"warnings\":");
+        add_warnings(out, log->warnings, "");
+    }
+    if (log->errors->length) {
+        vh_text_add(out, log->warnings.count ? ",\"errors\":" : "{\"errors\":");
+        add_errors(out, log);
+    }
+    if (log->warnings.count || log->errors->length)
+        vh_text_add(out, "}\n");
 }
 
 const VhWriter vh_json_writer = {vh_add_json_string, add_head, add_frame, add_tail};
-const VhWriter vh_jsonl_writer = {.tail = add_error_line};
+const VhWriter vh_jsonl_writer = {.tail = add_last_line};

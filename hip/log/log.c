@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <string.h>
+#include <strings.h>
 
 #include "log/writer.h"
 
@@ -16,11 +17,20 @@ static const VhWriter *const writers[VH_LOG_FORMATS] = {
     [VH_LOG_JSONL] = &vh_jsonl_writer, [VH_LOG_CHUNK] = &vh_json_writer,
 };
 
+VhLogFormat vh_log_format_of_path(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    for (VhLogFormat format = VH_LOG_XML; dot && format < VH_LOG_CHUNK; format++)
+        if (!strcasecmp(dot + 1, vh_log_format_names[format]))
+            return format;
+    return VH_LOG_FORMATS;
+}
+
 bool vh_can_name_note(const char *name)
 {
     static const char *const taken[] = {
-        "version",           "fps",    "backend", "device", "chunk", "frames", "pooled_metrics",
-        "aggregate_metrics", "errors",
+        "version",           "fps",    "backend",  "device", "chunk", "frames", "pooled_metrics",
+        "aggregate_metrics", "errors", "warnings",
     };
     for (size_t i = 0; i < sizeof taken / sizeof *taken; i++)
         if (!strcmp(name, taken[i]))

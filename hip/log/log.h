@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "log/named_values.h"
+#include "log/warnings.h"
 
 typedef enum VhLogFormat {
     VH_LOG_XML,
@@ -17,6 +18,9 @@ typedef enum VhLogFormat {
 } VhLogFormat;
 
 extern const char *const vh_log_format_names[VH_LOG_FORMATS];
+
+/* The format that a file's extension names, or VH_LOG_FORMATS. */
+VhLogFormat vh_log_format_of_path(const char *path);
 
 /* All that a log can hold. It owns nothing. */
 typedef struct VhLog {
@@ -36,6 +40,7 @@ typedef struct VhLog {
     const double *pooled; /* for each key, a score for each pooling */
 
     VhNamedValues aggregates, notes;
+    VhWarnings warnings;
     const VhText *errors; /* items */
     const char *chunk;    /* VH_LOG_CHUNK: the JSON value of the member "chunk" */
 } VhLog;
@@ -43,11 +48,10 @@ typedef struct VhLog {
 /* False for the names that the logs themselves have at their top level. */
 bool vh_can_name_note(const char *name);
 
-/* A frame's JSON entry as a line. The notes so far go along, since there is no head to hold them.
- */
-void vh_jsonl_line(VhText *line, const VhText *entry, VhNamedValues notes);
+/* A frame's JSON entry as a line, with the notes and warnings that there is no head to hold. */
+void vh_jsonl_line(VhText *line, const VhText *entry, VhNamedValues notes, VhWarnings warnings);
 
-/* Writes and closes the file. For jsonl, whose frames are there already, it adds only errors. */
+/* Writes and closes the file. jsonl has its frames already, and gains only warnings and errors. */
 int vh_log_write(const VhLog *log, VhOutputFile *file);
 
 #endif

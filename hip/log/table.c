@@ -58,6 +58,7 @@ void vh_table_commit_row(VhTable *table)
         column->sum += scores[c];
         column->inverse_sum += 1 / (scores[c] + 1);
         column->n_nans += isnan(scores[c]) != 0;
+        column->n_identical += scores[c] == INFINITY;
     }
     table->n_rows++;
 }
@@ -89,8 +90,10 @@ int vh_table_worst(const VhTable *table, int column, bool highest, int count, in
 
 void vh_table_free(VhTable *table)
 {
-    for (int c = 0; c < table->n_columns; c++)
+    for (int c = 0; c < table->n_columns; c++) {
         free(table->keys[c]);
+        free(table->columns[c].source);
+    }
     free((void *)table->keys);
     free(table->columns);
     free(table->rows);

@@ -9,8 +9,10 @@
 typedef struct VhColumn {
     int line; /* the column that heads the closing line with this one in it, or -1 */
     bool is_model;
+    char *source; /* a model's version or path, or NULL; the table frees it */
     double min, max, sum, inverse_sum;
     int64_t n_nans;
+    int64_t n_identical; /* frames that score infinity, as some metrics do for equal pictures */
 } VhColumn;
 
 /* Starts as zeros. All columns come before the first row. */

@@ -61,6 +61,13 @@ static void add_tail(VhText *out, const VhLog *log)
         add_value(out, log, log->aggregates.items[i].value);
     }
     vh_text_add(out, "/>\n");
+    for (int i = 0; i < log->warnings.count; i++) {
+        vh_text_add(out, "  <warning code=\"");
+        vh_add_xml_text(out, log->warnings.items[i].code);
+        vh_text_add(out, "\">");
+        vh_add_xml_text(out, log->warnings.items[i].text);
+        vh_text_add(out, "</warning>\n");
+    }
     for (const char *error = NULL; (error = vh_text_next_item(log->errors, error));) {
         vh_text_add(out, "  <error>");
         vh_add_xml_text(out, error);

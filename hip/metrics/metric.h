@@ -71,6 +71,9 @@ static inline void vh_add_output(VhNeeds *needs, const char *key, const char *fe
     needs->outputs[needs->n_outputs++] = (VhOutput){key, feature, flags};
 }
 
+/* A sum over a whole title. 64 bits hold only 2,000 frames of the largest 16-bit error at 1080p. */
+typedef unsigned __int128 VhTotal;
+
 /* The records around one frame. */
 typedef struct VhWindow {
     int64_t frame; /* its number in the title */
@@ -112,8 +115,8 @@ typedef struct VhMetric {
     void (*finalize)(const void *state, const VhWindow *window, double *outputs);
 
     /* Optional. Totals are plain sums, so that those of separate chunks can be added. */
-    void (*add_totals)(const void *state, const void *record, uint64_t *totals);
-    void (*aggregate)(const void *state, const uint64_t *totals, double *aggregates);
+    void (*add_totals)(const void *state, const void *record, VhTotal *totals);
+    void (*aggregate)(const void *state, const VhTotal *totals, double *aggregates);
 } VhMetric;
 
 /* Every metric, then NULL. */

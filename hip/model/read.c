@@ -8,6 +8,7 @@
 
 #include "base/c_locale.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "model/model.h"
 
 typedef struct Reader {
@@ -293,13 +294,13 @@ static int read_document(Reader *reader, const json_t *document, VhModel *model)
     return status;
 }
 
-/* FNV-1a over the visible ASCII characters. */
+/* Over the visible ASCII characters. */
 static uint64_t fingerprint(const char *text, size_t size)
 {
-    uint64_t hash = 0xcbf29ce484222325;
+    uint64_t hash = VH_HASH_START;
     for (size_t i = 0; i < size; i++)
         if (text[i] > ' ' && text[i] <= '~')
-            hash = (hash ^ (uint8_t)text[i]) * 0x100000001b3;
+            hash = vh_hash_byte(hash, (uint8_t)text[i]);
     return hash;
 }
 

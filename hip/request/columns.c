@@ -159,6 +159,8 @@ static int add_model_columns(VhRequest *request, VhTable *table, VhRequestedMode
     if (status == 0) {
         table->columns[first].line = first;
         table->columns[first].is_model = true;
+        table->columns[first].source = strdup(requested->source);
+        status = table->columns[first].source ? 0 : -ENOMEM;
     }
     vh_text_free(&key);
     return status;

@@ -21,7 +21,7 @@ typedef struct VhFeature {
     char *left_out;  /* why it cannot take the format, or NULL */
     int index;       /* among the features */
     int first_value; /* of its outputs, among a frame's values */
-    uint64_t totals[VH_MAX_TOTALS];
+    VhTotal totals[VH_MAX_TOTALS];
 } VhFeature;
 
 typedef struct VhRequestedModel {

@@ -19,4 +19,9 @@ VhMeasured vh_measure(const uint16_t *cells);
 /* What no change of brightness and contrast explains, so that a fade's frames all match alike. */
 double vh_mismatch(const VhMeasured *distorted, const VhMeasured *reference);
 
+typedef struct VhComparison {
+    VhMeasured distorted, reference;
+    double mismatch;
+} VhComparison;
+
 #endif

@@ -5,8 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include "scorer/likeness.h"
+#include <string.h>
 
 /* "Clearly better" is this share of the paired frame's mismatch, in one frame. */
 #define CLEARLY 0.6
@@ -34,7 +33,6 @@ typedef struct Streak {
 } Streak;
 
 struct VhMisalignmentCheck {
-    VhInstance *instance;
     int64_t n_pairs;
     Pair pairs[KEPT];
     Streak streaks[2 * REACH + 1];
@@ -44,31 +42,9 @@ struct VhMisalignmentCheck {
     char warning[400];
 };
 
-int vh_misalignment_create(VhMisalignmentCheck **created, const VhGeometry *geometry,
-                           const VmafHipMessages *messages)
+VhMisalignmentCheck *vh_misalignment_create(void)
 {
-    VhMisalignmentCheck *check = *created = calloc(1, sizeof *check);
-    if (!check)
-        return vh_out_of_memory(messages);
-    int status = vh_instance_create(&check->instance, vh_metric_named("thumbnail"), messages);
-    if (status == 0)
-        status = vh_instance_setup(check->instance, geometry, messages);
-    if (status < 0)
-        vh_misalignment_destroy(created);
-    return status;
-}
-
-void vh_misalignment_destroy(VhMisalignmentCheck **destroyed)
-{
-    if (*destroyed)
-        vh_instance_destroy(&(*destroyed)->instance);
-    free(*destroyed);
-    *destroyed = NULL;
-}
-
-VhInstance *vh_misalignment_instance(const VhMisalignmentCheck *check)
-{
-    return check->instance;
+    return calloc(1, sizeof(VhMisalignmentCheck));
 }
 
 static void weigh(VhMisalignmentCheck *check, int offset, int64_t frame, Pair *own,
@@ -139,15 +115,20 @@ static const char *count_stray(VhMisalignmentCheck *check, int64_t frame)
     return check->warning;
 }
 
-const char *vh_misalignment_add(VhMisalignmentCheck *check, int64_t frame, const void *record)
+static VhMeasured keep(VmafHipThumbnail *copy, VhMeasured measured)
+{
+    measured.cells = memcpy(copy->cells, measured.cells, sizeof copy->cells);
+    return measured;
+}
+
+const char *vh_misalignment_add(VhMisalignmentCheck *check, int64_t frame, const VhComparison *pair)
 {
     if (check->n_warnings == MOST_WARNINGS)
         return NULL;
     Pair *newest = &check->pairs[check->n_pairs % KEPT];
-    newest->thumbnails = *(const VhThumbnails *)record;
-    newest->distorted = vh_measure(newest->thumbnails.distorted.cells);
-    newest->reference = vh_measure(newest->thumbnails.reference.cells);
-    newest->mismatch = vh_mismatch(&newest->distorted, &newest->reference);
+    newest->distorted = keep(&newest->thumbnails.distorted, pair->distorted);
+    newest->reference = keep(&newest->thumbnails.reference, pair->reference);
+    newest->mismatch = pair->mismatch;
     newest->stray = false;
     newest->settled = true;
     for (int age = 1; age <= REACH && age <= check->n_pairs; age++) {

@@ -1,51 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The public scorer: pairs go to the engine, and their records become rows of the table. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/first_error.h"
-#include "chunk/chunk.h"
-#include "engine/feed.h"
-#include "scorer/backlog.h"
 #include "scorer/caller_structs.h"
-#include "scorer/misalignment.h"
-
-typedef enum Stage { CREATED, UNUSABLE, RUNNING, FLUSHED, FINISHED } Stage;
-
-struct VmafHip {
-    VhFirstError first_error; /* keeps the run's first error for the log */
-    VmafHipSizes sizes;       /* of the caller's structs */
-    Stage stage;
-    int failure; /* that stopped the run */
-    int verdict; /* of vmafhip_finish */
-
-    VhRequest request;
-    VhScoresheet sheet;
-    VhEngineConfig engine;
-    VhInstance **instances;
-    VhFeed *feed;
-    bool checks_alignment;
-    VhMisalignmentCheck *misalignment;
-    int thumbnails; /* the place of its instance and its records */
-
-    int64_t start_frame, end_frame;
-    VhBacklog backlog; /* ends at the next frame to be submitted */
-    int64_t next_taken, next_received;
-    bool input_ended;
-    double start_time;
-};
-
-static int misuse(const VmafHip *s, const char *function)
-{
-    return vh_fail(&s->first_error.user, -EINVAL, "%s is called out of turn", function);
-}
-
-static int refuse_null(const VmafHip *s, const char *function)
-{
-    return vh_fail(s ? &s->first_error.user : NULL, -EINVAL, "%s is given a NULL", function);
-}
+#include "scorer/scorer.h"
 
 static int configure_range(VmafHip *s, const VmafHipConfig *config)
 {
@@ -75,9 +37,16 @@ static int configure(VmafHip *s, const VmafHipConfig *config)
 {
     if ((unsigned)config->backend > VMAFHIP_BACKEND_CPU)
         return vh_fail(&config->messages, -EINVAL, "there is no backend %d", (int)config->backend);
-    vh_first_error_watch(&s->first_error, &config->messages, false);
+    s->user = config->messages;
+    const VmafHipMessages messages = vh_scorer_messages(s);
+    vh_first_error_watch(&s->first_error, &messages, false);
+    s->may_stop_early = config->may_stop_early;
+    s->title_end = config->title_end;
+    s->title_id = strdup(config->title_id ? config->title_id : "");
+    if (!s->title_id)
+        return vh_out_of_memory(&s->user);
     s->request.messages = s->sheet.messages = s->first_error.messages;
-    s->checks_alignment = !config->disable_guard;
+    s->checks_pictures = !config->disable_guard;
     s->engine = (VhEngineConfig){
         .backend = config->backend,
         .device = config->device,
@@ -135,15 +104,26 @@ static int list_instances(VmafHip *s)
     s->engine.instances = instances;
     for (const VhFeature *f = s->request.features; f; f = f->next)
         instances[s->engine.n_instances++] = f->instance;
-    if (!s->checks_alignment)
+    if (!s->checks_pictures)
         return 0;
     const int status =
-        vh_misalignment_create(&s->misalignment, &s->request.geometry, &s->first_error.messages);
+        vh_picture_checks_create(&s->checks, &s->request.geometry, &s->first_error.messages);
     if (status == 0) {
         s->thumbnails = s->engine.n_instances++;
-        instances[s->thumbnails] = vh_misalignment_instance(s->misalignment);
+        instances[s->thumbnails] = vh_picture_checks_instance(s->checks);
     }
     return status;
+}
+
+/* Each rung of a ladder logs it, but the user need not read it again. */
+static void give_advice(VmafHip *s, const VmafHip *first_rung)
+{
+    for (const char *text = NULL; (text = vh_text_next_item(&s->request.warnings, text));) {
+        if (first_rung && vh_warnings_have(&first_rung->sheet.log.warnings, text))
+            vh_warnings_add(&s->sheet.log.warnings, VH_ADVICE, text);
+        else
+            vh_message(&s->first_error.messages, VMAFHIP_WARNING, "%s", text);
+    }
 }
 
 static int prepare(VmafHip *s, const VmafHipInputs *inputs)
@@ -157,10 +137,7 @@ static int prepare(VmafHip *s, const VmafHipInputs *inputs)
         status = list_instances(s);
     if (status < 0)
         return status;
-    /* The other rungs of a ladder would only repeat them. */
-    const char *warning = NULL;
-    while (!inputs->share_with && (warning = vh_text_next_item(&s->request.warnings, warning)))
-        vh_message(&s->first_error.messages, VMAFHIP_WARNING, "%s", warning);
+    give_advice(s, inputs->share_with);
     status = vh_request_aggregate(&s->request, &s->sheet.table.aggregates);
     return status < 0 ? status : vh_scoresheet_open(&s->sheet, inputs->log_path);
 }
@@ -187,9 +164,9 @@ static int start(VmafHip *s, const VmafHipInputs *inputs)
 int vmafhip_start(VmafHip *s, const VmafHipInputs *inputs)
 {
     if (!s || !inputs)
-        return refuse_null(s, __func__);
+        return vh_refuse_null(s, __func__);
     if (s->stage != CREATED)
-        return misuse(s, __func__);
+        return vh_misuse(s, __func__);
     const VmafHipInputs own = vh_take_inputs(inputs, &s->sizes);
     return start(s, &own);
 }
@@ -221,13 +198,6 @@ static bool is_read(const VmafHip *s, int64_t frame)
            frame < s->end_frame + s->request.look_ahead;
 }
 
-static int stop(VmafHip *s, int failure)
-{
-    if (!s->failure)
-        s->failure = failure;
-    return failure;
-}
-
 static int feed_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                      int64_t frame)
 {
@@ -235,37 +205,43 @@ static int feed_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFra
         return vh_fail(&s->first_error.messages, -EINVAL, "vmafhip_submit is given a NULL");
     const VmafHipFrame own_distorted = vh_take_frame(distorted, &s->sizes);
     const VmafHipFrame own_reference = vh_take_frame(reference, &s->sizes);
-    return vh_feed_submit(s->feed, &own_distorted, &own_reference, is_scored(s, frame));
+    const int status = vh_feed_submit(s->feed, &own_distorted, &own_reference, is_scored(s, frame));
+    if (vh_feed_has_clamped(s->feed))
+        vh_scorer_doubt(s, (VhDoubt){"depth",
+                                     "some samples are too large for their bit depth, and are "
+                                     "scored as its peak. Check the -pix_fmt of raw input."});
+    return status;
 }
 
 int vmafhip_submit(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                    double pts_time)
 {
     if (!s)
-        return refuse_null(s, __func__);
+        return vh_refuse_null(s, __func__);
     if (s->failure)
         return s->failure;
     if (s->stage != RUNNING)
-        return misuse(s, __func__);
+        return vh_misuse(s, __func__);
     if (vh_backlog_reserve(&s->backlog) < 0)
-        return stop(s, vh_out_of_memory(&s->first_error.messages));
+        return vh_scorer_stop(s, vh_out_of_memory(&s->first_error.messages));
     const int64_t frame = s->backlog.end;
     const int status = is_read(s, frame) ? feed_pair(s, distorted, reference, frame) : 0;
     if (status < 0)
-        return stop(s, status);
+        return vh_scorer_stop(s, status);
     vh_backlog_push(&s->backlog, pts_time);
+    s->latest_time = fmax(s->latest_time, pts_time);
     return 0;
 }
 
 int vmafhip_flush(VmafHip *s)
 {
     if (!s)
-        return refuse_null(s, __func__);
+        return vh_refuse_null(s, __func__);
     /* The last pair before a failure is not the video's last, so it must not be scored as that. */
     if (s->failure)
         return s->failure;
     if (s->stage != RUNNING)
-        return s->stage == FLUSHED ? 0 : misuse(s, __func__);
+        return s->stage == FLUSHED ? 0 : vh_misuse(s, __func__);
     s->stage = FLUSHED;
     s->input_ended = true;
     const int64_t spare = s->backlog.end - s->end_frame;
@@ -287,15 +263,11 @@ static int take_records(VmafHip *s, int64_t end, bool wait)
         VhRecords *records;
         const int status = vh_feed_take(s->feed, wait, &records);
         if (status <= 0)
-            return status < 0 ? stop(s, status) : (wait ? s->failure : 0);
+            return status < 0 ? vh_scorer_stop(s, status) : (wait ? s->failure : 0);
         vh_backlog_at(&s->backlog, s->next_taken)->records = records;
-        const void *thumbnail = s->misalignment ? records->of[s->thumbnails] : NULL;
-        const char *warning =
-            thumbnail ? vh_misalignment_add(s->misalignment, s->next_taken, thumbnail) : NULL;
-        if (warning) {
-            vh_message(&s->first_error.messages, VMAFHIP_WARNING, "%s", warning);
-            vh_request_warn(&s->request, "%s", warning); /* for a chunk to pass on */
-        }
+        if (s->checks)
+            vh_scorer_doubt(
+                s, vh_picture_checks_add(s->checks, s->next_taken, records->of[s->thumbnails]));
     }
     return 1;
 }
@@ -344,9 +316,9 @@ static void add_totals(VmafHip *s, int64_t frame)
 int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)
 {
     if (!s || !scores)
-        return refuse_null(s, __func__);
+        return vh_refuse_null(s, __func__);
     if (s->stage != RUNNING && s->stage != FLUSHED)
-        return s->failure ? s->failure : misuse(s, __func__);
+        return s->failure ? s->failure : vh_misuse(s, __func__);
     const int64_t frame = s->next_received;
     int64_t end = frame + 1 + (is_scored(s, frame) ? s->request.look_ahead : 0);
     if (end > s->backlog.end) {
@@ -363,95 +335,13 @@ int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)
     memcpy(scores, &own, s->sizes.scores);
     if (status < 0) {
         s->stage = UNUSABLE;
-        return stop(s, status);
+        return vh_scorer_stop(s, status);
     }
     if (in_range(s, frame))
         add_totals(s, frame);
     s->next_received++;
     vh_backlog_drop_before(&s->backlog, s->next_received - s->request.look_back);
     return 1;
-}
-
-int vmafhip_annotate(VmafHip *s, const char *key, double value)
-{
-    if (!s || !key)
-        return refuse_null(s, __func__);
-    if (!vh_can_name_note(key))
-        return vh_fail(&s->first_error.user, -EINVAL, "'%s' cannot name an annotation", key);
-    if (vh_values_set(&s->sheet.log.notes, key, value) < 0)
-        return vh_out_of_memory(&s->first_error.messages);
-    return 0;
-}
-
-void vmafhip_record_error(VmafHip *s, const char *text)
-{
-    if (!s)
-        return;
-    vh_first_error_keep(&s->first_error, text ? text : "");
-    stop(s, -ECANCELED);
-}
-
-static VhChunkRun describe_run(const VmafHip *s)
-{
-    const int64_t length = s->backlog.end;
-    const int64_t end = s->next_received < s->end_frame ? s->next_received : s->end_frame;
-    return (VhChunkRun){
-        .start_frame = s->start_frame,
-        .end_frame = end,
-        .title_ended = s->input_ended && length == end,
-        .assumed_length = s->input_ended && length < end + s->request.look_ahead ? length : 0,
-        .failed = s->failure < 0,
-        .seconds = vh_seconds() - s->start_time,
-    };
-}
-
-static int conclude(VmafHip *s)
-{
-    VhLog *log = &s->sheet.log;
-    const VhChunkRun run = describe_run(s);
-    /* With n_subsample, a short chunk may score no frame, but the merge still needs it. */
-    const bool is_chunk = log->format == VH_LOG_CHUNK && run.end_frame > run.start_frame;
-    if (!s->sheet.table.n_rows && !is_chunk)
-        return s->failure ? s->failure
-                          : vh_fail(&s->first_error.messages, -EINVAL, "no frame was scored");
-    log->width = s->request.geometry.width[0];
-    log->height = s->request.geometry.height[0];
-    log->fps = (double)(run.end_frame - run.start_frame) / run.seconds;
-    log->backend = vmafhip_backend_name(s);
-    log->device = vmafhip_device_name(s);
-
-    VhText chunk = {0};
-    if (is_chunk)
-        vh_chunk_describe(&chunk, &run, &s->request, &s->sheet);
-    log->chunk = chunk.data;
-    const char *cause = *vh_first_error_text(&s->first_error) ? vh_first_error_text(&s->first_error)
-                                                              : strerror(-s->failure);
-    const int status = chunk.failed ? vh_out_of_memory(&s->first_error.messages)
-                                    : vh_scoresheet_conclude(&s->sheet, s->failure ? cause : NULL);
-    vh_text_free(&chunk);
-    return s->failure ? s->failure : status;
-}
-
-int vmafhip_finish(VmafHip *s)
-{
-    if (!s)
-        return refuse_null(s, __func__);
-    if (s->stage != FINISHED)
-        s->verdict = conclude(s);
-    s->stage = FINISHED;
-    return s->verdict;
-}
-
-int vmafhip_pooled(const VmafHip *s, const char *key, const char *method, double *score)
-{
-    if (!s || !key || !score)
-        return refuse_null(s, __func__);
-    VhPooling pooling = s->sheet.pooling;
-    if (method && vh_pooling_parse(&pooling, method, &s->first_error.user) < 0)
-        return -EINVAL;
-    if (!s->sheet.table.n_rows)
-        return vh_fail(&s->first_error.user, -EINVAL, "no frame was scored");
-    return vh_pool_key(&pooling, &s->sheet.table, key, score, &s->first_error.user);
 }
 
 void vmafhip_destroy(VmafHip **scorer)
@@ -462,7 +352,8 @@ void vmafhip_destroy(VmafHip **scorer)
     if (s->feed)
         vh_feed_close(&s->feed);
     vh_backlog_free(&s->backlog);
-    vh_misalignment_destroy(&s->misalignment);
+    vh_picture_checks_destroy(&s->checks);
+    free(s->title_id);
     free((void *)s->instances);
     vh_scoresheet_free(&s->sheet);
     vh_request_free(&s->request);

@@ -18,24 +18,50 @@ void vh_describe_frame(VhText *text, const VhTable *table, int64_t row, int colu
                    vh_format_fixed(number, values[1 + column], 6));
 }
 
+void vh_describe_left_out(VhText *text, int64_t count)
+{
+    if (count)
+        vh_text_printf(text, " without %" PRId64 " identical frame%s", count, count > 1 ? "s" : "");
+}
+
 static void add_pooled(VhText *text, const VhTable *table, const VhPooling *pooling, int column)
 {
     char number[VH_NUMBER_SIZE];
     double score;
-    text->failed |= vh_pool_column(pooling, table, column, &score) < 0;
+    text->failed |= vh_pool_finite(pooling, table, column, &score) < 0;
     vh_text_add(text, vh_format_fixed(number, score, 6));
+}
+
+/* Programs parse "VMAF score: N" up to its line's end, so the name has a line of its own. */
+static void name_model(VhText *lines, const VhTable *table, int column)
+{
+    int n_models = 0;
+    for (int c = 0; c < table->n_columns; c++)
+        n_models += table->columns[c].is_model;
+    if (n_models < 2)
+        return;
+    vh_text_printf(lines, "Model %s", table->keys[column]);
+    if (table->columns[column].source)
+        vh_text_printf(lines, " (%s)", table->columns[column].source);
+    vh_text_add(lines, ":");
+    vh_text_end_item(lines);
 }
 
 static void add_score_line(VhText *lines, const VhTable *table, const VhPooling *pooling, int head)
 {
+    if (table->columns[head].is_model)
+        name_model(lines, table, head);
     vh_text_printf(lines, "%s score: ", table->columns[head].is_model ? "VMAF" : table->keys[head]);
     add_pooled(lines, table, pooling, head);
+    vh_describe_left_out(lines, vh_frames_left_out(table, head));
     bool any = false;
     for (int c = 0; c < table->n_columns; c++) {
         if (c == head || table->columns[c].line != head)
             continue;
         vh_text_printf(lines, "%s%s ", any ? ", " : " (", table->keys[c]);
         add_pooled(lines, table, pooling, c);
+        if (vh_frames_left_out(table, c) != vh_frames_left_out(table, head))
+            vh_describe_left_out(lines, vh_frames_left_out(table, c));
         any = true;
     }
     vh_text_add(lines, any ? ")" : "");

@@ -65,17 +65,30 @@ int vh_gates_parse(VhGates *gates, const char *below, const char *above, const V
     return status < 0 ? status : add_gates(gates, &ceiling, above, messages);
 }
 
-int vh_gates_check_keys(const VhGates *gates, const VhTable *table, const VmafHipMessages *messages)
+static int resolve(VhGate *gate, const VhTable *table, const VmafHipMessages *messages)
+{
+    char *at = strrchr(gate->key, '@');
+    if (at && vh_table_find(table, gate->key) < 0) {
+        *at = '\0';
+        if (vh_pooling_parse(&gate->pooling, at + 1, messages) < 0)
+            return -EINVAL;
+        if (vh_table_find(table, gate->key) < 0 && vh_values_find(&table->aggregates, gate->key))
+            return vh_fail(messages, -EINVAL,
+                           "%s is one score for the whole video, so it has no %s", gate->key,
+                           gate->pooling.name);
+    }
+    double score;
+    return vh_pool_key(&gate->pooling, table, gate->key, &score, messages);
+}
+
+int vh_gates_resolve(VhGates *gates, const VhTable *table, const VmafHipMessages *messages)
 {
     VhFirstError first_error;
     vh_first_error_watch(&first_error, messages, true);
     for (int i = 0; i < gates->count; i++) {
-        const VhGate *gate = &gates->items[i];
-        double score;
-        const int status =
-            vh_pool_key(&gate->pooling, table, gate->key, &score, &first_error.messages);
+        const int status = resolve(&gates->items[i], table, &first_error.messages);
         if (status < 0)
-            return vh_fail(messages, status, "%s: %s", option_name(gate->is_ceiling),
+            return vh_fail(messages, status, "%s: %s", option_name(gates->items[i].is_ceiling),
                            vh_first_error_text(&first_error));
     }
     return 0;
@@ -95,20 +108,24 @@ static int judge(const VhGate *gate, const VhTable *table, VhText *missed,
                  const VmafHipMessages *messages)
 {
     double score;
-    const int status = vh_pool_key(&gate->pooling, table, gate->key, &score, messages);
-    /* As in libvmaf, min and max may pass over a NaN. A gate must not. */
     const int column = vh_table_find(table, gate->key);
+    if (column < 0)
+        score = vh_values_find(&table->aggregates, gate->key)->value;
+    else if (vh_pool_finite(&gate->pooling, table, column, &score) < 0)
+        return vh_out_of_memory(messages);
+    /* As in libvmaf, min and max may pass over a NaN. A gate must not. */
     if (column >= 0 && table->columns[column].n_nans)
         score = NAN;
-    if (status < 0 || (gate->is_ceiling ? score <= gate->limit : score >= gate->limit))
-        return status;
+    if (gate->is_ceiling ? score <= gate->limit : score >= gate->limit)
+        return 0;
 
     char text[VH_NUMBER_SIZE];
     /* Six decimals may not show on which side of the limit it is. */
     vh_format_score(text, score, fabs(score - gate->limit) < 1e-6);
-    vh_text_printf(missed, "%s: %s is %s (%s), and the limit is %s", option_name(gate->is_ceiling),
-                   gate->key, text, column < 0 ? "aggregate" : gate->pooling.name,
-                   gate->limit_text);
+    vh_text_printf(missed, "%s: %s is %s (%s", option_name(gate->is_ceiling), gate->key, text,
+                   column < 0 ? "aggregate" : gate->pooling.name);
+    vh_describe_left_out(missed, column < 0 ? 0 : vh_frames_left_out(table, column));
+    vh_text_printf(missed, "), and the limit is %s", gate->limit_text);
     if (column >= 0)
         add_worst_frames(table, column, gate->is_ceiling, missed);
     vh_text_end_item(missed);

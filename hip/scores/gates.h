@@ -22,8 +22,8 @@ typedef struct VhGates {
 /* Either text may be NULL. */
 int vh_gates_parse(VhGates *gates, const char *below, const char *above, const VhPooling *pooling,
                    const VmafHipMessages *messages);
-int vh_gates_check_keys(const VhGates *gates, const VhTable *table,
-                        const VmafHipMessages *messages);
+/* Checks the keys. One that the table lacks may be KEY@POOL, which then gets its own pooling. */
+int vh_gates_resolve(VhGates *gates, const VhTable *table, const VmafHipMessages *messages);
 
 /* Adds an item to `missed` for each gate that is. */
 int vh_gates_judge(const VhGates *gates, const VhTable *table, VhText *missed,

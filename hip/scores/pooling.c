@@ -109,6 +109,35 @@ int vh_pool_column(const VhPooling *pooling, const VhTable *table, int column, d
     return 0;
 }
 
+int64_t vh_frames_left_out(const VhTable *table, int column)
+{
+    const int64_t n_identical = table->columns[column].n_identical;
+    return n_identical < table->n_rows ? n_identical : 0;
+}
+
+int vh_pool_finite(const VhPooling *pooling, const VhTable *table, int column, double *score)
+{
+    if (!vh_frames_left_out(table, column))
+        return vh_pool_column(pooling, table, column, score);
+    VhTable finite = {0};
+    int status = vh_table_add_column(&finite, "");
+    for (int64_t i = 0; i < table->n_rows && status == 0; i++) {
+        const double value = vh_table_row(table, i)[1 + column];
+        double *row = vh_table_next_row(&finite);
+        if (!row) {
+            status = -ENOMEM;
+        } else if (value != INFINITY) {
+            row[1] = value;
+            vh_table_commit_row(&finite);
+        }
+    }
+    *score = NAN;
+    if (status == 0)
+        status = vh_pool_column(pooling, &finite, 0, score);
+    vh_table_free(&finite);
+    return status;
+}
+
 int vh_pool_key(const VhPooling *pooling, const VhTable *table, const char *key, double *score,
                 const VmafHipMessages *messages)
 {

@@ -28,6 +28,13 @@ int vh_pooling_parse(VhPooling *pooling, const char *word, const VmafHipMessages
 /* NaN if there is no row. Fails only with -ENOMEM. */
 int vh_pool_column(const VhPooling *pooling, const VhTable *table, int column, double *score);
 
+/*
+ * One identical frame would make a mean infinite. So gates and closing lines leave those out,
+ * unless there are no others. These give how many that is, and the score of the rest.
+ */
+int64_t vh_frames_left_out(const VhTable *table, int column);
+int vh_pool_finite(const VhPooling *pooling, const VhTable *table, int column, double *score);
+
 /* The pooled score of a column, or an aggregate. The error for an unknown key lists the known. */
 int vh_pool_key(const VhPooling *pooling, const VhTable *table, const char *key, double *score,
                 const VmafHipMessages *messages);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/first_error.h"
+#include "base/precious.h"
 #include "scores/closing_lines.h"
 
 static int parse_format(VhLogFormat *format, const char *word, const VmafHipMessages *messages)
@@ -23,6 +24,8 @@ int vh_scoresheet_configure(VhScoresheet *sheet, const VmafHipConfig *config, Vh
 {
     sheet->pooling = vh_pooling_of_kind(VH_POOLING_MEAN);
     sheet->log.max_precision = config->max_precision;
+    sheet->strict = config->strict;
+    sheet->format_is_default = !config->log_format || !*config->log_format;
     VhFirstError first_error;
     vh_first_error_watch(&first_error, &sheet->messages, config->libvmaf_compatible);
     if (config->pool && *config->pool &&
@@ -34,7 +37,7 @@ int vh_scoresheet_configure(VhScoresheet *sheet, const VmafHipConfig *config, Vh
         vh_text_end_item(warnings);
     }
     vh_first_error_watch(&first_error, &sheet->messages, config->libvmaf_compatible);
-    if (config->log_format && *config->log_format &&
+    if (!sheet->format_is_default &&
         parse_format(&sheet->log.format, config->log_format, &first_error.messages) < 0) {
         if (!config->libvmaf_compatible)
             return -EINVAL;
@@ -50,14 +53,30 @@ static int log_failure(const VhScoresheet *sheet, int status)
 {
     if (status == -ENOMEM)
         return vh_out_of_memory(&sheet->messages);
-    return vh_fail(&sheet->messages, status, "cannot write the log '%s': %s", sheet->log_path,
-                   strerror(-status));
+    const bool is_model =
+        status == -EEXIST && vh_precious_content(sheet->log_path) == VH_HOLDS_MODEL;
+    return vh_fail(&sheet->messages, status, "cannot write the log '%s': %s%s%s", sheet->log_path,
+                   vh_output_error(sheet->log_path, status),
+                   is_model ? ". To score with it, write model=path=" : "",
+                   is_model ? sheet->log_path : "");
+}
+
+static void warn_of_name(const VhScoresheet *sheet, const char *path)
+{
+    const VhLogFormat named = vh_log_format_of_path(path);
+    if (!strcmp(path, "-"))
+        vh_message(&sheet->messages, VMAFHIP_WARNING,
+                   "the log goes to a file named '-'. For standard output, write /dev/stdout.");
+    if (sheet->format_is_default && named != VH_LOG_XML && named != VH_LOG_FORMATS)
+        vh_message(&sheet->messages, VMAFHIP_WARNING,
+                   "the log is XML, whatever its name says. For %s, add log_fmt=%s.",
+                   vh_log_format_names[named], vh_log_format_names[named]);
 }
 
 int vh_scoresheet_open(VhScoresheet *sheet, const char *log_path)
 {
     const VhTable *table = &sheet->table;
-    int status = vh_gates_check_keys(&sheet->gates, table, &sheet->messages);
+    int status = vh_gates_resolve(&sheet->gates, table, &sheet->messages);
     if (status < 0)
         return status;
     if (vh_entry_init(&sheet->entry, (const char *const *)table->keys, table->n_columns,
@@ -65,6 +84,7 @@ int vh_scoresheet_open(VhScoresheet *sheet, const char *log_path)
         return vh_out_of_memory(&sheet->messages);
     if (!log_path)
         return 0;
+    warn_of_name(sheet, log_path);
     sheet->log_path = strdup(log_path);
     status = sheet->log_path
                  ? vh_output_open(&sheet->file, log_path, sheet->log.format == VH_LOG_JSONL)
@@ -72,11 +92,23 @@ int vh_scoresheet_open(VhScoresheet *sheet, const char *log_path)
     return status < 0 ? log_failure(sheet, status) : 0;
 }
 
+/* Advice from the start goes with the first frame, so that a sound run's lines are all frames. */
+static VhWarnings take_early_advice(VhScoresheet *sheet)
+{
+    VhWarnings early = {.items = sheet->log.warnings.items};
+    if (sheet->table.n_rows)
+        return early;
+    while (early.count < sheet->log.warnings.count && !vh_is_doubt(&early.items[early.count]))
+        early.count++;
+    sheet->n_warnings_written = early.count;
+    return early;
+}
+
 /* In one write, so that a reader never sees half a line. */
-static int write_line(const VhScoresheet *sheet)
+static int write_line(VhScoresheet *sheet)
 {
     VhText line = {0};
-    vh_jsonl_line(&line, &sheet->entry.json, sheet->log.notes);
+    vh_jsonl_line(&line, &sheet->entry.json, sheet->log.notes, take_early_advice(sheet));
     const int status = line.failed ? -ENOMEM : vh_output_write(sheet->file, line.data, line.length);
     vh_text_free(&line);
     return status;
@@ -124,11 +156,34 @@ static int write_log(VhScoresheet *sheet, const VhText *errors)
     log.pooled = pooled;
     log.aggregates = table->aggregates;
     log.errors = errors;
+    if (sheet->n_warnings_written) {
+        log.warnings.items += sheet->n_warnings_written;
+        log.warnings.count -= sheet->n_warnings_written;
+    }
     if (status == 0)
         status = vh_log_write(&log, sheet->file);
     free(pooled);
     vh_output_free(&sheet->file);
     return status < 0 ? log_failure(sheet, status) : 0;
+}
+
+static void judge_doubts(const VhWarnings *warnings, VhText *missed)
+{
+    VhText codes = {0};
+    for (int i = 0; i < warnings->count; i++) {
+        int first = 0;
+        while (strcmp(warnings->items[first].code, warnings->items[i].code) != 0)
+            first++;
+        if (first == i && vh_is_doubt(&warnings->items[i]))
+            vh_text_list(&codes, warnings->items[i].code);
+    }
+    if (codes.length) {
+        vh_text_printf(missed, "strict: the scores are in doubt (%s); the warnings say why",
+                       vh_text_string(&codes));
+        vh_text_end_item(missed);
+    }
+    missed->failed |= codes.failed;
+    vh_text_free(&codes);
 }
 
 int vh_scoresheet_conclude(VhScoresheet *sheet, const char *failure)
@@ -142,7 +197,9 @@ int vh_scoresheet_conclude(VhScoresheet *sheet, const char *failure)
     } else if (has_scores) {
         status = vh_gates_judge(&sheet->gates, &sheet->table, &errors, &sheet->messages);
     }
-    if (errors.failed)
+    if (!failure && sheet->strict)
+        judge_doubts(&sheet->log.warnings, &errors);
+    if (errors.failed || sheet->log.warnings.failed)
         status = vh_out_of_memory(&sheet->messages);
     const int written = sheet->file ? write_log(sheet, &errors) : 0;
     status = status < 0 ? status : written;
@@ -163,6 +220,7 @@ void vh_scoresheet_free(VhScoresheet *sheet)
     vh_table_free(&sheet->table);
     vh_entry_free(&sheet->entry);
     vh_values_free(&sheet->log.notes);
+    vh_warnings_free(&sheet->log.warnings);
     vh_output_free(&sheet->file);
     free(sheet->log_path);
 }

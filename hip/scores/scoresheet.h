@@ -9,12 +9,15 @@
 
 typedef struct VhScoresheet {
     VmafHipMessages messages;
+    bool strict;
+    bool format_is_default;
     VhPooling pooling;
     VhGates gates;
     VhTable table;
     VhEntry entry; /* of the last frame */
     /* The owner fills in the size, speed, backend, notes and chunk. */
     VhLog log;
+    int n_warnings_written; /* to jsonl */
     char *log_path;
     VhOutputFile *file;
 } VhScoresheet;
@@ -29,8 +32,9 @@ int vh_scoresheet_open(VhScoresheet *sheet, const char *log_path);
 int vh_scoresheet_add_row(VhScoresheet *sheet);
 
 /*
- * Writes the log, then sends the closing lines and the missed gates. `failure` is NULL, or why the
- * run stopped early: then the log records that, and there are no closing lines.
+ * Writes the log, then sends the closing lines and the missed gates, of which strict is one.
+ * `failure` is NULL, or why the run stopped early: then the log records that, and there are no
+ * closing lines.
  */
 int vh_scoresheet_conclude(VhScoresheet *sheet, const char *failure);
 

@@ -37,12 +37,19 @@ def test_every_warning_is_explained(repo_root):
     text = (repo_root / "docs/troubleshooting.md").read_text()
     phrases = re.findall(r"`([^`]*)`", " ".join(re.findall(r"^\| ([^|]*)", text, re.MULTILINE)))
     sources = [*repo_root.glob("libavfilter/*.c"), *repo_root.glob("hip/[!t]*/**/*.c")]
-    calls = r'(?:_WARNING,|vh_request_warn\(\s*request,)\s*((?:"(?:[^"\\]|\\.)*"|PRI\w+|\s)+)'
+    starts = [
+        r"_WARNING,",
+        r"vh_request_warn\(\s*request,",
+        r'ff_vmaf_hip_\w*warn\([^;"]*(?:"\w+" : )?"\w+",',
+        r'\(VhDoubt\)\{"\w+",',
+        r"sizeof (?:checks?->warning|doubt),",
+    ]
+    calls = f"(?:{'|'.join(starts)})" + r'\s*((?:"(?:[^"\\]|\\.)*"|PRI\w+|\s)+)'
     warnings = [
         "".join(re.findall(r'"((?:[^"\\]|\\.)*)"', literal))
         for source in sources
         for literal in re.findall(calls, source.read_text())
     ]
-    assert len(warnings) > 30
+    assert len(warnings) > 55
     worded = [warning for warning in warnings if re.search(r"\w \w", warning)]
     assert [warning for warning in worded if not any(p in warning for p in phrases)] == []

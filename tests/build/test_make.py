@@ -94,7 +94,9 @@ def test_the_installed_files_work_and_uninstall_removes_them(make, build_dir, tm
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
 def test_the_debian_package_scores_a_clip(make, repo_root, tmp_path):
-    package = repo_root / re.findall(r"in '(.*\.deb)'", make("deb", "DPKG_DEB_COMPRESSOR_TYPE=none"))[0]
+    package = (
+        repo_root / re.findall(r"in '(.*\.deb)'", make("deb", "DPKG_DEB_COMPRESSOR_TYPE=none"))[0]
+    )
     assert "libjansson4" in output("dpkg-deb", "--field", package, "Depends")
     output("dpkg-deb", "--extract", package, tmp_path)
     assert "psnr_hvs" in output(tmp_path / "usr/bin/ffmpeg-vmaf-hip", *SCORE, cwd=tmp_path)

@@ -23,6 +23,8 @@ enum { SIDE = 64, DISTORTED = 0, REFERENCE = 1 };
 typedef struct Source {
     AVFilterContext *filter;
     AVBufferRef *hardware; /* a frames context, or NULL for frames in host memory */
+    int crop;              /* of the frames' left and top, and twice that of the other sides */
+    bool cuts;             /* whether it does that itself, or sets the crop fields */
     int n_sent, n_alive, most_alive;
 } Source;
 
@@ -89,6 +91,8 @@ static void open_graph(Graph *g, const char *options)
         source->filter = avfilter_graph_get_filter(g->graph, names[i]);
         parameters->format = source->hardware ? AV_PIX_FMT_VAAPI : AV_PIX_FMT_YUV420P;
         parameters->hw_frames_ctx = source->hardware;
+        if (source->cuts)
+            parameters->width = parameters->height = SIDE - 3 * source->crop;
         CHECK(av_buffersrc_parameters_set(source->filter, parameters) == 0);
         av_free(parameters);
     }
@@ -135,6 +139,10 @@ static void send_frame(Graph *g, int input)
         frame->format = AV_PIX_FMT_YUV420P;
         av_image_fill_arrays(frame->data, frame->linesize, pixels, frame->format, SIDE, SIDE, 1);
     }
+    frame->crop_left = frame->crop_top = source->crop;
+    frame->crop_right = frame->crop_bottom = 2 * (size_t)source->crop;
+    if (source->cuts)
+        CHECK(av_frame_apply_cropping(frame, AV_FRAME_CROP_UNALIGNED) == 0);
     source->n_alive++;
     source->most_alive = FFMAX(source->most_alive, source->n_alive);
     CHECK(av_buffersrc_add_frame_flags(source->filter, frame, AV_BUFFERSRC_FLAG_PUSH) == 0);
@@ -270,6 +278,36 @@ static void other_hardware_is_downloaded_and_its_pool_spared(void)
     }
 }
 
+static double cropped_run(bool cuts, bool on_hardware)
+{
+    Graph g = {0};
+    for (int i = 0; i < 2; i++)
+        g.sources[i] =
+            (Source){.hardware = on_hardware ? mock_hardware() : NULL, .crop = 6, .cuts = cuts};
+    open_graph(&g, "");
+    send_pairs(&g, 5, 0);
+    finish(&g, 0);
+    return g.psnr_sum;
+}
+
+static void crop_fields_count_on_every_kind_of_frame(void)
+{
+    const double expected = cropped_run(true, false);
+    CHECK(expected != plain_run(5, ""));
+    CHECK(cropped_run(false, false) == expected && cropped_run(false, true) == expected);
+}
+
+static void a_graph_that_is_freed_early_leaves_the_next_alone(void)
+{
+    Graph g = {0};
+    open_graph(&g, ":log_path=early.xml:fail_below=psnr_y=99");
+    send_pairs(&g, 30, 0);
+    close_graph(&g);
+    CHECK(access("early.xml", F_OK) == 0);
+    CHECK(plain_run(5, ":log_path=early.xml:strict=1:guard=0") > 0);
+    CHECK(access("early.1.xml", F_OK) < 0);
+}
+
 int main(void)
 {
     av_log_set_level(AV_LOG_ERROR);
@@ -278,5 +316,7 @@ int main(void)
     RUN(a_slow_input_does_not_pile_up_the_other);
     RUN(frames_leave_though_nobody_asks);
     RUN(other_hardware_is_downloaded_and_its_pool_spared);
+    RUN(crop_fields_count_on_every_kind_of_frame);
+    RUN(a_graph_that_is_freed_early_leaves_the_next_alone);
     return check_exit_status();
 }

@@ -54,6 +54,10 @@ class Result:
         return self.read("log.json")
 
     @property
+    def doubts(self):
+        return doubts_of(self.log)
+
+    @property
     def scores(self):
         return scores_of(self.log)
 
@@ -69,6 +73,10 @@ class Result:
 
 def scores_of(log):
     return [frame["metrics"] for frame in log["frames"]]
+
+
+def doubts_of(log):
+    return {warning["code"] for warning in log.get("warnings", [])} - {"advice"}
 
 
 def frame_number(mse):

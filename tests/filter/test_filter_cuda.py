@@ -84,6 +84,40 @@ def test_nvdec(lab, repo_root, clip, flags):
     assert result.scores == expected
 
 
+@pytest.mark.parametrize("pix_fmt", ["nv12", "p010le", "yuv444p"])
+@pytest.mark.parametrize(
+    "after", ["null", "hwdownload,format={}"], ids=["on the GPU", "downloaded"]
+)
+def test_cropped_frames(lab, long_pictures, pix_fmt, after):
+    def scores(chain, first):
+        before = f"[0]format={pix_fmt},{chain}[d];[1]format={pix_fmt},{chain}[r];[d][r]"
+        return lab.score(
+            first, long_pictures[1], before=before, metrics=METRICS, options="backend=cuda"
+        ).scores
+
+    crop = "crop=70:40:6:10"
+    uploaded_scores = scores(
+        f"hwupload,{crop},{after.format(pix_fmt)}", [*DEVICE, long_pictures[0]]
+    )
+    assert uploaded_scores == scores(crop, long_pictures[0])
+
+
+@pytest.mark.parametrize("after", ["crop=40:30", "hwdownload,format=yuv420p,vflip"])
+def test_a_crop_that_ffmpeg_misreads_is_refused(lab, long_pictures, after):
+    before = f"[0]hwupload,crop=70:40:6:10,{after}[d];[d][1]"
+    result = lab.score([*DEVICE, long_pictures[0]], long_pictures[1], before=before, fails=True)
+    assert "cropped while on the GPU" in result.errors
+
+
+def test_scale_cuda_is_doubted_and_has_used_up_a_crop(lab, long_pictures):
+    before = (
+        "[0]hwupload,crop=70:40:6:10,scale_cuda=140:80[d];[1]crop=70:40:6:10,scale=140:80[r];[d][r]"
+    )
+    result = lab.score([*DEVICE, long_pictures[0]], long_pictures[1], before=before)
+    assert result.doubts == {"scaler"}
+    assert result.scores[0]["psnr_y"] > 22
+
+
 def test_8k_at_16_bits(lab):
     source = "testsrc2=size=7680x4320:duration=0.08,format=yuv420p16le,split[a][r];"
     source += "[a]gblur=sigma=1.3[d];[d][r]"

@@ -9,7 +9,7 @@ import signal
 import subprocess
 
 import pytest
-from filter_lab import LOG, NULL, PSNR, in_step, input_arguments, pairs_of
+from filter_lab import LOG, NULL, PSNR, doubts_of, in_step, input_arguments, pairs_of
 
 
 def endless_pair(lab):
@@ -111,9 +111,16 @@ def test_log_to_a_named_pipe(lab):
 
 
 @pytest.mark.parametrize(
-    ("second_path", "written"), [("b.json", "b.json"), ("log.json", "log.1.json")]
+    ("second_path", "written"),
+    [
+        ("b.json", "b.json"),
+        ("log.json", "log.1.json"),
+        ("./log.json", "log.1.json"),
+        ("link", "link.1"),
+    ],
 )
 def test_twice_in_a_graph(lab, second_path, written):
+    (lab.folder / "link").symlink_to("log.json")
     first = f"[1]split[r][s];[0][r]vmaf_hip={PSNR}:{LOG}[d];"
     graph = f"{first}[d][s]vmaf_hip={PSNR}:{LOG}:log_path={second_path}:n_subsample=3"
     result = lab.run(graph, *lab.numbered_pair())
@@ -149,6 +156,7 @@ def test_a_rebuilt_filter_keeps_its_predecessors_log(lab, change):
     assert result.pairs == in_step(20 - lost)
     assert result.warning("log.1.json")
     assert pairs_of(result.read("log.1.json"))[-1] == (39, 39)
+    assert "rebuilt" in result.doubts & doubts_of(result.read("log.1.json"))
 
 
 def test_a_predecessor_with_no_scores_leaves_the_log_its_name(lab):
@@ -185,7 +193,8 @@ def test_a_change_of_size_with_no_scaler_keeps_the_scores_so_far(lab, reinit, me
     result = lab.score(*inputs, fails=True)
     assert message in result.errors
     assert result.pairs == in_step(20 if reinit == "0" else len(result.pairs))
-    assert ("errors" in result.log) == (reinit == "0")
+    assert message in result.log["errors"][0]
+    assert not any("score:" in line for line in result.messages("info"))
 
 
 def test_an_output_that_closes_does_not_stall_another_filter(lab):

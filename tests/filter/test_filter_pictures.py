@@ -189,8 +189,9 @@ def test_rgb_on_both_inputs_keeps_all_its_chroma(lab, pictures):
 @pytest.mark.parametrize(
     ("tags", "warning"),
     [
-        ("colorspace=bt709", None),
-        ("colorspace=bt2020nc:color_primaries=bt2020", None),
+        ("colorspace=smpte170m", None),
+        ("colorspace=bt709", "matrices differ"),
+        ("colorspace=bt2020nc:color_primaries=bt2020", "matrices differ"),
         ("range=tv", None),
         ("range=pc", "the distorted input is full range and the reference limited"),
     ],

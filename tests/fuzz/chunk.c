@@ -5,11 +5,9 @@
 #include "fuzz.h"
 
 /* Here a path is the file's content. */
-int __wrap_vh_file_read(const char *path, size_t limit, VhText *content)
+FILE *__wrap_vh_file_open(const char *path)
 {
-    (void)limit;
-    vh_text_add(content, path);
-    return 0;
+    return fmemopen((void *)path, strlen(path), "r");
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -3,13 +3,15 @@
 #ifndef TESTS_FUZZ_FUZZ_H
 #define TESTS_FUZZ_FUZZ_H
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* The linker sends the library's vh_file_read here. */
+/* The linker sends the library's calls here: vh_file_open for chunks, else vh_file_read. */
+FILE *__wrap_vh_file_open(const char *path);
 int __wrap_vh_file_read(const char *path, size_t limit, VhText *content);
 
 static inline void note_error(void *said_why, VmafHipLevel level, const char *text)

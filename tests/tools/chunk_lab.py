@@ -31,6 +31,8 @@ def run(*command: Word, status: int | None = 0, **options: Any) -> Done:
 def without_fps(path: Path) -> Any:
     log = json.loads(path.read_text())
     del log["fps"]
+    # The guard of a chunk sees only that chunk's frames.
+    log["warnings"] = [w for w in log.get("warnings", []) if w["code"] != "misaligned"]
     return log
 
 

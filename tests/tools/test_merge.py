@@ -3,6 +3,7 @@
 
 import json
 import re
+import resource
 import subprocess
 
 import pytest
@@ -113,5 +114,62 @@ def test_the_chunks_warnings_are_repeated(build_dir, ffmpeg, ffprobe, tmp_path):
     clips = late, lab.encode("r.y4m", frames=40, size="160x90")
     lab.run_jobs(lab.plan(*clips, "--chunks=2", "--set=n_subsample=2").stdout)
     said = lab.vmaf_hip("merge", *lab.chunks()).stderr
-    assert said.count("look misaligned") == 2
+    assert said.count("look misaligned") == 1
     assert said.count("n_subsample=2 is even") == 1
+
+
+@pytest.fixture
+def own_lab(build_dir, ffmpeg, ffprobe, tmp_path):
+    return ChunkLab(build_dir / "vmaf-hip", ffmpeg, tmp_path)
+
+
+def test_a_doubt_reaches_the_merged_log_and_strict(own_lab):
+    clips = own_lab.encode("d.y4m", frames=30), own_lab.encode("r.y4m", frames=40)
+    log, _ = own_lab.check_plan(*clips, "--chunks=3", "--input-flags=-reinit_filter 0")
+    assert [warning["code"] for warning in log["warnings"]] == ["length"]
+    assert "from frame 30" in log["warnings"][0]["text"]
+    assert "in doubt" in own_lab.vmaf_hip("merge", *own_lab.chunks(), "--strict", status=3).stderr
+
+
+@pytest.mark.parametrize("other", [["e.nut"], ["d.nut", "--distorted-filter=hflip"]])
+def test_chunks_of_two_encodes_do_not_merge(own_lab, other):
+    reference = own_lab.encode("r.y4m")
+    own_lab.encode("d.nut", "-c:v rawvideo")
+    own_lab.encode("e.nut", "-c:v rawvideo", graph="negate")
+    for folder, (name, *flags) in (("a", ["d.nut"]), ("b", other), ("c", ["d.nut"])):
+        own_lab.run_jobs(own_lab.plan(name, reference, "--chunks=2", "-o", folder, *flags).stdout)
+    own_lab.vmaf_hip("merge", "a/chunk-0001.json", "c/chunk-0002.json")
+    said = own_lab.vmaf_hip("merge", "a/chunk-0001.json", "b/chunk-0002.json", status=1).stderr
+    assert "different videos" in said
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_last_chunk_whose_inputs_were_ended_does_not_merge(own_lab, count):
+    clips = own_lab.encode("d.y4m"), own_lab.encode("r.y4m")
+    jobs = own_lab.plan(*clips, f"--chunks={count}").stdout.splitlines()
+    jobs[-1] = re.sub(r"(\[[dr]\];)", r",trim=end=2\1", jobs[-1])
+    own_lab.run_jobs("\n".join(jobs))
+    assert "was stopped" in own_lab.vmaf_hip("merge", *own_lab.chunks(), status=1).stderr
+
+
+def test_a_long_chunk_needs_less_memory_than_its_size(own_lab):
+    clips = own_lab.encode("d.y4m", frames=1), own_lab.encode("r.y4m", frames=1)
+    own_lab.run_jobs(own_lab.plan(*clips, "--chunks=1").stdout)
+    (path,) = own_lab.chunks()
+    log = json.loads(path.read_text())
+    log["chunk"]["end_frame"] = log["chunk"]["assumed_length"] = 60000
+    log["frames"] = [{**log["frames"][0], "frameNum": n} for n in range(60000)]
+    path.write_text(json.dumps(log, indent=2))
+    limit = [path.stat().st_size] * 2
+    own_lab.vmaf_hip(
+        "merge", path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, limit)
+    )
+
+
+@pytest.mark.parametrize("command", [["merge", "--format=json"], ["report"]])
+def test_no_command_replaces_a_video(own_lab, command):
+    clips = own_lab.encode("d.y4m", frames=2), own_lab.encode("r.y4m", frames=2)
+    own_lab.run_jobs(own_lab.plan(*clips, "--chunks=1").stdout)
+    said = own_lab.vmaf_hip(*command, *own_lab.chunks(), "-o", "r.y4m", status=1).stderr
+    assert "never replaced" in said
+    assert (own_lab.folder / "r.y4m").read_bytes().startswith(b"YUV4MPEG2")

@@ -263,6 +263,18 @@ def test_missed_gate_and_cut_line_come_first(show, lab, tmp_path):
     assert page.find("#problems").rect["y"] < page.find(".plot").rect["y"]
 
 
+def test_doubts_and_advice_come_first(show, lab):
+    clips = lab.numbered_pair(8, 12)
+    lab.score(*clips, options="n_subsample=2")
+    lab.score(*clips, options="n_subsample=2:log_fmt=jsonl:log_path=live")
+    page = show("log.json", "live")
+    assert ["length: The distorted input ended" in text for text in page.texts(".doubt")] == [
+        True
+    ] * 2
+    assert ["n_subsample=2 is even" in text for text in page.texts(".advice")] == [True]
+    assert page.find(".advice").rect["y"] < page.find(".plot").rect["y"]
+
+
 def test_libvmaf_log_has_frame_numbers_and_gaps(show, tmp_path):
     words = ["80.0"] * 4 + ["nan", "-nan", "inf", "null"] + ["90.0"] * 4
     frames = [f'{{"frameNum": {3 * n}, "metrics": {{"vmaf": {w}}}}}' for n, w in enumerate(words)]

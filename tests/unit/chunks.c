@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Frame ranges, and merging their logs. */
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -176,12 +178,12 @@ static void frames_far_from_the_range_change_nothing(void)
 static void a_damaged_chunk_is_named(void)
 {
     static const char *const cases[][3] = {
-        {"\"format_version\": 1", "\"format_version\": 2", "format version 2"},
+        {"\"format_version\": 2", "\"format_version\": 3", "format version 3"},
         {"\"chunk\"", "\"other\"", "log_fmt=chunk"},
         {"\"failed\": false", "\"failed\": true", "a run that failed"},
         {"\"end_frame\": 12", "\"end_frame\": 13", "\"frames\""},
         {"\"frameNum\": 3", "\"frameNum\": 4", "\"frames\""},
-        {"\"vmaf\": ", "\"other\": ", "\"frames\""},
+        {"  \"vmaf\": ", "  \"other\": ", "\"frames\""},
         {"\"width\": 48", "\"width\": 0", "\"settings\""},
         {"\"totals\": [[]", "\"totals\": [[\"1\"]", "\"features\""},
         {"\n}\n", "", "cut short"},
@@ -194,6 +196,46 @@ static void a_damaged_chunk_is_named(void)
                    "%s", captured_text());
     }
     CHECK(merge("absent", NULL) == -ENOENT && captured("'absent'"));
+}
+
+static void chunks_of_other_titles_are_refused(void)
+{
+    VmafHipConfig config = usual;
+    config.title_id = "one";
+    CHECK(score_range(config, title, 0, 6, "a") == 0);
+    CHECK(score_range(config, title, 6, 0, "b") == 0 && merge("a", "b") == 0);
+    CHECK(score_range(usual, title, 6, 0, "b") == 0 && merge("a", "b") == 0);
+    config.title_id = "another";
+    CHECK(score_range(config, title, 6, 0, "b") == 0 && merge("a", "b") == -EINVAL);
+    CHECK(captured("'a' and 'b' are of different videos"));
+}
+
+static void a_last_chunk_must_reach_the_titles_end(void)
+{
+    VmafHipConfig config = usual;
+    config.title_end = (title.end - 1.5) / TEST_CLIP_RATE;
+    CHECK(score_range(config, title, 0, 0, "a") == 0 && merge("a", NULL) == 0);
+    CHECK(score_range(config, (TestClip){.end = title.end - 1}, 0, 0, "a") == 0);
+    CHECK(captured("the title goes on to") && merge("a", NULL) == -EINVAL && captured("stopped"));
+}
+
+static void totals_pass_64_bits(void)
+{
+    const VmafHipConfig config = {.model = "",
+                                  .feature = "name=psnr:enable_apsnr=true:enable_chroma=false",
+                                  .log_format = "chunk"};
+    CHECK(score_range(config, title, 0, 6, "a") == 0 && score_range(config, title, 6, 0, "b") == 0);
+    /* Each chunk's squared error becomes 10^20 and a little. */
+    for (const char *const *name = (const char *[]){"a", "b", NULL}; *name; name++) {
+        const char *digits = strstr(saved_text(*name), "[[\"") + 3;
+        char start[32] = "[[\"1";
+        memset(start + 4, '0', 20 - strcspn(digits, "\""));
+        save_text(*name, replaced(saved_text(*name), "[[\"", start));
+    }
+    CHECK(merge("a", "b") == 0);
+    const char *apsnr = strstr(saved_text("merged"), "apsnr_y=\"");
+    const double expected = 10 * log10(255.0 * 255 * 48 * 40 * title.end / 2e20);
+    CHECK(apsnr && fabs(strtod(apsnr + strlen("apsnr_y=\""), NULL) - expected) < 1e-5);
 }
 
 static void any_allocation_may_fail_in_a_merge(void)
@@ -228,6 +270,9 @@ int main(void)
     RUN(a_missing_margin_is_noticed);
     RUN(frames_far_from_the_range_change_nothing);
     RUN(a_damaged_chunk_is_named);
+    RUN(chunks_of_other_titles_are_refused);
+    RUN(a_last_chunk_must_reach_the_titles_end);
+    RUN(totals_pass_64_bits);
     RUN(any_allocation_may_fail_in_a_merge);
     return check_exit_status();
 }

@@ -35,9 +35,20 @@ static void escapes_are_those_of_ffmpeg(void)
     check_parse("a='1:b=2 |c=3\\", "[{\"a\":\"1:b=2\"},{\"c\":\"3\\\\\"}]");
 }
 
+static void a_bare_word_is_the_name(void)
+{
+    check_parse("psnr|cambi:topk=0.5",
+                "[{\"name\":\"psnr\"},{\"name\":\"cambi\",\"topk\":\"0.5\"}]");
+}
+
+static void a_path_keeps_its_colons(void)
+{
+    check_parse("path=C:/a:b.json:name=x", "[{\"path\":\"C:/a:b.json\",\"name\":\"x\"}]");
+}
+
 static void a_fault_is_named_with_an_example(void)
 {
-    static const char *const faults[] = {"psnr", "a=", "=1", "a=1:b", "a=''", " "};
+    static const char *const faults[] = {"a=", "=1", "a=1:b", "a=''", " "};
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
         const VmafHipMessages messages = capture_messages();
         json_t *entries;
@@ -51,6 +62,8 @@ int main(void)
 {
     RUN(entries_and_pairs_keep_their_order);
     RUN(escapes_are_those_of_ffmpeg);
+    RUN(a_bare_word_is_the_name);
+    RUN(a_path_keeps_its_colons);
     RUN(a_fault_is_named_with_an_example);
     return check_exit_status();
 }

@@ -124,11 +124,35 @@ static void infinity_compares_and_nan_fails(void)
     for (int i = 0; i < 4; i++) {
         const VmafHipConfig below = {.fail_below = "a=1e300", .pool = pools[i]};
         const VmafHipConfig above = {.fail_above = "a=1e300", .pool = pools[i]};
-        const double infinite[] = {INFINITY, 1, INFINITY, INFINITY};
+        const double infinite[] = {INFINITY, INFINITY, INFINITY, INFINITY};
         CHECK(conclude(below, "a", infinite) == 0 && conclude(above, "a", infinite) == -ERANGE);
         CHECK(conclude(above, "a", (double[]){1, 2, NAN, 3}) == -ERANGE);
         CHECK(captured("a is nan") && captured("worst frames: 2 at"));
     }
+}
+
+static void identical_frames_open_no_gate(void)
+{
+    const double scores[] = {INFINITY, 1, 5, INFINITY};
+    CHECK(conclude((VmafHipConfig){.fail_below = "a=3|a@max=5"}, "a", scores) == 0);
+    CHECK(captured("a score: 3.000000 without 2 identical frames\n"));
+    CHECK(conclude((VmafHipConfig){.fail_below = "a@perc75=4.1"}, "a", scores) == -ERANGE);
+    CHECK(captured("a is 4.000000 (perc75 without 2 identical frames)"));
+}
+
+static void a_gate_takes_its_own_pooling(void)
+{
+    const double scores[] = {4, 1, 5, 2};
+    CHECK(conclude((VmafHipConfig){.fail_below = "a=3|a@min=1|a@MAX=5"}, "a", scores) == 0);
+    CHECK(conclude((VmafHipConfig){.fail_below = "a=3|a@min=2"}, "a", scores) == -ERANGE);
+    CHECK(captured("a is 1.000000 (min)") && captured("a score: 3.000000"));
+    CHECK(conclude((VmafHipConfig){.fail_below = "a@min=3|a@min@max=5"}, "a@min", scores) == 0);
+
+    VmafHipConfig config = {.model = "", .feature = "name=psnr:enable_apsnr=true"};
+    config.fail_below = "psnr_y@least=1";
+    CHECK(score_clip(config, &(TestClip){.end = 1}, NULL) == -EINVAL && captured("pool 'least'"));
+    config.fail_below = "apsnr_y@min=1";
+    CHECK(score_clip(config, &(TestClip){.end = 1}, NULL) == -EINVAL && captured("has no min"));
 }
 
 static void the_worst_frame_depends_on_the_metric(void)
@@ -166,7 +190,8 @@ static void models_close_before_features(void)
                                            ":enable_transform=true",
                                   .feature = "name=psnr"};
     CHECK(score_clip(config, &(TestClip){.end = 1, .flawless_every = 1}, NULL) == 0);
-    CHECK_THAT(captured("info: VMAF score: 100.000000\ninfo: VMAF score: 100.000000\n"
+    CHECK_THAT(captured("info: Model vmaf (m.json):\ninfo: VMAF score: 100.000000\n"
+                        "info: Model b (m.json):\ninfo: VMAF score: 100.000000\n"
                         "info: psnr_y score: 60.000000 (psnr_cb 60.000000, psnr_cr 60.000000)\n"
                         "info: Worst frame: 0 at 0 s (vmaf 100.000000)\n"),
                "%s", captured_text());
@@ -179,6 +204,8 @@ int main(void)
     RUN(an_unknown_pool_is_refused);
     RUN(a_gate_names_the_score_and_the_worst_frames);
     RUN(infinity_compares_and_nan_fails);
+    RUN(identical_frames_open_no_gate);
+    RUN(a_gate_takes_its_own_pooling);
     RUN(the_worst_frame_depends_on_the_metric);
     RUN(gates_act_after_a_complete_log);
     RUN(models_close_before_features);

@@ -81,7 +81,7 @@ static void finalize(const void *state, const VhWindow *window, double *outputs)
     }
 }
 
-static void add_totals(const void *state, const void *record, uint64_t *totals)
+static void add_totals(const void *state, const void *record, VhTotal *totals)
 {
     const PsnrState *s = state;
     const uint64_t *squared_error = record;
@@ -90,7 +90,7 @@ static void add_totals(const void *state, const void *record, uint64_t *totals)
     totals[TOTAL_FRAMES]++;
 }
 
-static void aggregate(const void *state, const uint64_t *totals, double *aggregates)
+static void aggregate(const void *state, const VhTotal *totals, double *aggregates)
 {
     const PsnrState *s = state;
     const double peak_squared = (double)s->peak_squared;

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "log/log.h"
@@ -20,20 +19,12 @@ static const char help[] =
     "      --pool METHOD       mean, min, max, harmonic_mean, median or percN\n"
     "                          (default: the chunks' own)\n"
     "      --precision DIGITS  6 (default) or max\n"
-    "      --fail-below GATES  KEY=VALUE pairs split by '|'; may be repeated\n"
+    "      --fail-below GATES  KEY=VALUE or KEY@POOL=VALUE, split by '|'; may be repeated\n"
     "      --fail-above GATES  likewise\n"
+    "      --strict            any doubt of a chunk counts as a missed gate\n"
     "  -h, --help\n"
     "\n"
     "Exit status: 0 merged, 1 refused or failed, 2 bad usage, 3 merged but a gate was missed.\n";
-
-static const char *format_of(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    for (int i = 0; dot && i < VH_LOG_CHUNK; i++)
-        if (!strcasecmp(dot + 1, vh_log_format_names[i]))
-            return vh_log_format_names[i];
-    return NULL;
-}
 
 static bool log_is_a_chunk(const VmafHipMerge *merge)
 {
@@ -56,10 +47,11 @@ static int run_merge(VmafHipMerge *merge)
         return usage_error("merge", "the log '%s' would replace one of the chunks",
                            merge->log_path);
     if (merge->log_path && !merge->log_format) {
-        merge->log_format = format_of(merge->log_path);
-        if (!merge->log_format)
+        const VhLogFormat format = vh_log_format_of_path(merge->log_path);
+        if (format == VH_LOG_FORMATS)
             return usage_error("merge", "the name '%s' does not tell the format: give --format",
                                merge->log_path);
+        merge->log_format = vh_log_format_names[format];
     }
     const int status = vmafhip_merge(merge);
     if (status == -ERANGE)
@@ -82,6 +74,7 @@ static int parse_and_merge(int argc, char **argv, VhText *below, VhText *above)
         {"precision", required_argument, NULL, 'd'},
         {"fail-below", required_argument, NULL, 'b'},
         {"fail-above", required_argument, NULL, 'a'},
+        {"strict", no_argument, NULL, 's'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -107,6 +100,9 @@ static int parse_and_merge(int argc, char **argv, VhText *below, VhText *above)
             break;
         case 'a':
             add_gates(above, optarg);
+            break;
+        case 's':
+            merge.strict = true;
             break;
         case 'h':
             (void)fputs(help, stdout);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "tools/common/quote.h"
 
 typedef struct Job {
@@ -11,6 +12,8 @@ typedef struct Job {
     const Timeline *inputs; /* NULL if the chunk is the whole title */
     const Chunk *chunk;
     int64_t index;
+    uint64_t title_id;
+    double title_end;
 } Job;
 
 static double seek_time(const Job *job, int input)
@@ -82,10 +85,14 @@ static void add_graph(VhText *graph, const Job *job)
     quote_for_filter(graph, vh_text_string(&o->folder));
     vh_text_printf(graph, "/" CHUNK_PREFIX "%04" PRId64 ".json", job->index + 1);
     if (chunk->start_frame)
-        vh_text_printf(graph, ":first_frame=%" PRId64 ":start_frame=%" PRId64,
-                       chunk->reads[DISTORTED].first, chunk->start_frame);
+        vh_text_printf(
+            graph, ":first_frame=%" PRId64 ":start_frame=%" PRId64 ":first_reference=%" PRId64,
+            chunk->reads[DISTORTED].first, chunk->start_frame, chunk->reads[REFERENCE].first);
     if (chunk->end_frame)
         vh_text_printf(graph, ":end_frame=%" PRId64, chunk->end_frame);
+    else if (job->title_end > 0)
+        vh_text_printf(graph, ":title_end=%.6f", job->title_end);
+    vh_text_printf(graph, ":title_id=%016" PRIx64, job->title_id);
     vh_text_add(graph, vh_text_string(&o->settings));
 }
 
@@ -140,10 +147,20 @@ static void add_as_one_line(VhText *line, const char *command)
     }
 }
 
+/* All that decides which pictures meet. The chunks record the metrics themselves. */
+static uint64_t identify_title(const PlanOptions *options, const Timeline *inputs)
+{
+    uint64_t id = vh_hash_byte(VH_HASH_START, options->rules.by_index);
+    for (int i = 0; i < N_INPUTS; i++)
+        id = vh_hash_string(id ^ inputs[i].hash, options->filters[i] ? options->filters[i] : "");
+    return id;
+}
+
 void add_job(VhText *line, const PlanOptions *options, const Timeline inputs[N_INPUTS],
              const Split *split, int64_t index)
 {
-    const Job job = {options, split->n_chunks > 1 ? inputs : NULL, &split->chunks[index], index};
+    const Job job = {options, split->n_chunks > 1 ? inputs : NULL, &split->chunks[index],
+                     index,   identify_title(options, inputs),     split->title_end};
     VhText command = {0};
     add_command(&command, &job);
     add_as_one_line(line, vh_text_string(&command));

@@ -14,10 +14,10 @@
 #define SETTINGS                                                                                   \
     "model, feature, preset, pool, n_subsample, pair, shortest, guard, backend, device, "          \
     "n_threads, in_flight, timeout"
-#define MERGE_SETTINGS "log_path, log_fmt, precision, fail_below, fail_above"
+#define MERGE_SETTINGS "log_path, log_fmt, precision, fail_below, fail_above, strict"
 #define INPUT_FLAGS                                                                                \
     "-hwaccel, -hwaccel_device, -hwaccel_output_format, -hwaccel_flags, -extra_hw_frames, "        \
-    "-threads"
+    "-threads, -reinit_filter"
 #define ONE_FRAME_FILTERS                                                                          \
     "scale, zscale, format, crop, pad, hflip, vflip, transpose, extractplanes, setparams, "        \
     "setrange, setsar, hwupload, hwupload_cuda, hwdownload, scale_cuda, scale_vaapi"

@@ -93,15 +93,33 @@ static void warn_of_sizes(const PlanOptions *o, const Timeline *inputs)
                theirs->height);
 }
 
-static int cut_title(Split *split, Timeline *inputs, const PlanOptions *o)
+static int read_timelines(Timeline *inputs, const PlanOptions *o, const VmafHipMessages *refusals)
 {
-    if (o->rules.n_chunks == 1) {
-        *split = (Split){calloc(1, sizeof *split->chunks), 1};
-        return split->chunks ? 0 : vh_out_of_memory(&console);
-    }
     int status = 0;
     for (int i = 0; i < N_INPUTS && status == 0; i++)
-        status = timeline_read(&inputs[i], o->ffprobe.data, o->paths[i].data);
+        status = timeline_read(&inputs[i], o->ffprobe.data, o->paths[i].data, refusals);
+    return status;
+}
+
+/* This is the way out for odd and damaged files, so their last packets may give no frame. */
+static int keep_whole(Split *split, Timeline *inputs, const PlanOptions *o)
+{
+    enum { SLACK = 2 };
+    *split = (Split){.chunks = calloc(1, sizeof *split->chunks), .n_chunks = 1};
+    if (read_timelines(inputs, o, NULL) == 0)
+        split->title_end = title_end(inputs, o->rules.by_index, SLACK);
+    else
+        vh_message(&console, VMAFHIP_WARNING,
+                   "the title's end is not known, so the merge cannot tell if the job is stopped "
+                   "early. Check the job's exit status.");
+    return split->chunks ? 0 : vh_out_of_memory(&console);
+}
+
+static int cut_title(Split *split, Timeline *inputs, const PlanOptions *o)
+{
+    if (o->rules.n_chunks == 1)
+        return keep_whole(split, inputs, o);
+    int status = read_timelines(inputs, o, &console);
     if (status == 0)
         status = split_title(split, inputs, &o->rules);
     if (status == 0)

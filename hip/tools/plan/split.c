@@ -94,6 +94,13 @@ static void find_reads(Chunk *chunk, const Timeline *inputs, bool by_index)
     chunk->reads[REFERENCE].end = chunk->end_frame ? end : reference->n_frames;
 }
 
+double title_end(const Timeline inputs[N_INPUTS], bool by_index, int slack)
+{
+    const int64_t frame = VH_MAX(count_pairs(inputs, by_index) - 1 - slack, 0);
+    return frame ? timeline_seconds(&inputs[DISTORTED], frame) - reach(&inputs[DISTORTED], frame)
+                 : 0;
+}
+
 int split_title(Split *split, const Timeline inputs[N_INPUTS], const SplitRules *rules)
 {
     if (!rules->by_index && check_start(inputs) < 0)
@@ -104,7 +111,8 @@ int split_title(Split *split, const Timeline inputs[N_INPUTS], const SplitRules 
     const int64_t count = length
                               ? VH_MAX(n_pairs - VMAFHIP_MARGIN_AFTER, 0) / length + 1
                               : VH_MAX(VH_MIN(rules->n_chunks, n_pairs / VMAFHIP_MARGIN_AFTER), 1);
-    *split = (Split){calloc(count, sizeof *split->chunks), count};
+    *split =
+        (Split){calloc(count, sizeof *split->chunks), count, title_end(inputs, rules->by_index, 0)};
     if (!split->chunks)
         return vh_out_of_memory(&console);
     for (int64_t i = 1; i < count; i++)

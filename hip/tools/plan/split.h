@@ -22,9 +22,13 @@ typedef struct SplitRules {
 typedef struct Split {
     Chunk *chunks; /* the caller frees it */
     int64_t n_chunks;
+    double title_end; /* a time that the last chunk must reach, or 0 */
 } Split;
 
 /* A short title may get fewer chunks. -ENOTSUP if its frames cannot be numbered. Says why. */
 int split_title(Split *split, const Timeline inputs[N_INPUTS], const SplitRules *rules);
+
+/* A time shortly before that of the last pair, or of the pair `slack` frames before it. */
+double title_end(const Timeline inputs[N_INPUTS], bool by_index, int slack);
 
 #endif

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/c_locale.h"
+#include "base/hash.h"
 #include "tools/common/console.h"
 #include "tools/common/programs.h"
 
@@ -22,6 +23,7 @@ enum {
 
 typedef struct Probe {
     const char *ffprobe, *path;
+    const VmafHipMessages *refusals;
     Timeline *timeline;
     int64_t capacity;
     int64_t n_packets, head_packets, frames_since_first_key;
@@ -60,6 +62,7 @@ static int take_packet(Probe *p, const char *line)
     Timeline *t = p->timeline;
     const char *flags = field(line, "flags");
     p->n_packets++;
+    t->hash = vh_hash_string(t->hash, line);
     /* An edit list hides this packet's frame. */
     if (flags[0] && flags[1] == 'D')
         return 0;
@@ -120,7 +123,7 @@ static int run_ffprobe(Probe *p, const char *entries, const char *interval)
     /* clang-format off */
     const char *const argv[] = {
         p->ffprobe, "-v", "error", "-threads", "auto", "-select_streams", "V:0",
-        "-show_entries", entries, "-of", "compact", "-i", p->path,
+        "-show_entries", entries, "-show_data_hash", "murmur3", "-of", "compact", "-i", p->path,
         interval ? "-read_intervals" : NULL, interval, NULL,
     };
     /* clang-format on */
@@ -129,7 +132,7 @@ static int run_ffprobe(Probe *p, const char *entries, const char *interval)
 
 static int refuse(const Probe *p, const char *reason)
 {
-    return vh_fail(&console, -ENOTSUP, "cannot seek exactly in '%s': %s", p->path, reason);
+    return vh_fail(p->refusals, -ENOTSUP, "cannot seek exactly in '%s': %s", p->path, reason);
 }
 
 static int check_packet_order(const Probe *p)
@@ -213,14 +216,16 @@ static void remove_start_time(const Probe *p)
     t->origin = (double)offset * t->tick - (double)p->file_start / MICROSECONDS;
 }
 
-int timeline_read(Timeline *timeline, const char *ffprobe, const char *path)
+int timeline_read(Timeline *timeline, const char *ffprobe, const char *path,
+                  const VmafHipMessages *refusals)
 {
-    Probe p = {.ffprobe = ffprobe, .path = path, .timeline = timeline};
-    *timeline = (Timeline){0};
-    int status = run_ffprobe(&p,
-                             "packet=pts,dts,flags:stream=time_base,start_pts,width,height:"
-                             "format=format_name,start_time",
-                             NULL);
+    Probe p = {.ffprobe = ffprobe, .path = path, .refusals = refusals, .timeline = timeline};
+    *timeline = (Timeline){.hash = VH_HASH_START};
+    int status =
+        run_ffprobe(&p,
+                    "packet=pts,dts,flags,data_hash:stream=time_base,start_pts,width,height:"
+                    "format=format_name,start_time",
+                    NULL);
     if (status < 0)
         return status;
     if (!timeline->n_frames || p.tick_numerator <= 0 || p.tick_denominator <= 0)

@@ -3,8 +3,7 @@
 #ifndef VH_TOOLS_PLAN_TIMELINE_H
 #define VH_TOOLS_PLAN_TIMELINE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/message.h"
 
 /* The time to ask a container for, so that it lands on a keyframe or just before. */
 typedef enum SeekAim { AIM_AT_KEY_DTS, AIM_AT_KEY_PTS, AIM_AT_FRAME } SeekAim;
@@ -22,10 +21,15 @@ typedef struct Timeline {
     double origin; /* where pts 0 lies for -ss, in seconds */
     SeekAim aim;
     int width, height;
+    uint64_t hash; /* of its packets */
 } Timeline;
 
-/* -ENOTSUP if the video's frames cannot be found again by their timestamps. Says why. */
-int timeline_read(Timeline *timeline, const char *ffprobe, const char *path);
+/*
+ * -ENOTSUP if the video's frames cannot be found again by their timestamps. It tells `refusals`
+ * why, and the console of any other failure.
+ */
+int timeline_read(Timeline *timeline, const char *ffprobe, const char *path,
+                  const VmafHipMessages *refusals);
 void timeline_free(Timeline *timeline);
 
 static inline double timeline_seconds(const Timeline *timeline, int64_t frame)

@@ -203,6 +203,18 @@ static void add_errors(VhText *out, const VhText *errors)
     vh_text_add(out, "]");
 }
 
+static void add_warnings(VhText *out, const VhWarnings *warnings)
+{
+    vh_text_add(out, ",\"warnings\":[");
+    for (int i = 0; i < warnings->count; i++) {
+        vh_text_add(out, i ? ",{\"code\":" : "{\"code\":");
+        add_string(out, warnings->items[i].code);
+        add_string_member(out, "text", warnings->items[i].text);
+        vh_text_add(out, "}");
+    }
+    vh_text_add(out, "]");
+}
+
 void report_add_data(VhText *out, const ReportLog *log, const ReportNames *names)
 {
     vh_text_printf(out, "{\"count\":%" PRId64 ",\"lastLineCut\":%s", log->n_frames,
@@ -216,6 +228,7 @@ void report_add_data(VhText *out, const ReportLog *log, const ReportNames *names
     add_number_member(out, "alignOffset", log->align_offset);
     add_number_member(out, "unscoredFrames", log->unscored_frames);
     add_errors(out, &log->errors);
+    add_warnings(out, &log->warnings);
     add_aggregates(out, &log->aggregates);
     add_series(out, log);
     vh_text_add(out, "}");

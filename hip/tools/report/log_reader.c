@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json_scanner.h"
+#include "base/json.h"
 #include "tools/common/console.h"
 
 enum { MAX_KEYS = 2000, FIRST_CAPACITY = 256 };
@@ -139,6 +139,20 @@ static void read_errors(Reader *reader)
     }
 }
 
+static void read_warnings(Reader *reader)
+{
+    for (int64_t i = 0; vh_scan_item(&reader->scanner, i); i++) {
+        json_t *warning = vh_json_read(&reader->scanner);
+        const char *code = json_string_value(json_object_get(warning, "code"));
+        const char *text = json_string_value(json_object_get(warning, "text"));
+        if (code && text)
+            vh_warnings_add(&reader->log->warnings, code, text);
+        else
+            vh_scan_refuse(&reader->scanner, "a warning with a code and a text");
+        json_decref(warning);
+    }
+}
+
 static void read_run_member(Reader *reader)
 {
     VhScanner *scanner = &reader->scanner;
@@ -150,6 +164,8 @@ static void read_run_member(Reader *reader)
         read_aggregates(reader);
     else if (is_at(reader, "errors"))
         read_errors(reader);
+    else if (is_at(reader, "warnings"))
+        read_warnings(reader);
     else if (is_at(reader, "align_offset"))
         log->align_offset = vh_scan_number(scanner);
     else if (is_at(reader, "unscored_frames"))
@@ -233,7 +249,7 @@ static int read_file(Reader *reader, const char *path)
         return vh_fail(&console, -EIO, "cannot read '%s': %s", path, strerror(errno));
     if (format)
         return vh_fail(&console, -EINVAL, "'%s' %s", path, format);
-    if (scanner->out_of_memory || reader->log->errors.failed)
+    if (scanner->out_of_memory || reader->log->errors.failed || reader->log->warnings.failed)
         return vh_out_of_memory(&console);
     if (scanner->cut_off && !reader->is_lines)
         return vh_fail(&console, -EINVAL, "'%s' is cut off at line %" PRId64, path, scanner->line);
@@ -268,5 +284,6 @@ void report_log_free(ReportLog *log)
     vh_text_free(&log->version);
     vh_text_free(&log->backend);
     vh_text_free(&log->device);
+    vh_warnings_free(&log->warnings);
     vh_text_free(&log->errors);
 }

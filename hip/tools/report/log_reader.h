@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "log/named_values.h"
+#include "log/warnings.h"
 
 /* A value for each frame. It is NaN where the log has none. */
 typedef struct ReportColumn {
@@ -22,6 +23,7 @@ typedef struct ReportLog {
     double align_offset; /* NaN if align was not used */
     double unscored_frames;
     VhText version, backend, device;
+    VhWarnings warnings;
     VhText errors; /* items */
     bool last_line_cut;
 } ReportLog;

@@ -23,25 +23,25 @@ static const char help[] =
     "      --title TEXT      the page's heading\n"
     "  -h, --help            print this\n";
 
-typedef struct Request {
+typedef struct Options {
     char **logs;
     const char **distorted, **labels; /* with room for every argument; NULL where not given */
     int n_logs, n_distorted, n_labels;
     const char *output, *reference, *title;
     bool wants_help;
-} Request;
+} Options;
 
-static int check_one_for_each_log(const Request *request, const char *option, int count)
+static int check_one_for_each_log(const Options *options, const char *option, int count)
 {
-    if (!count || count == request->n_logs)
+    if (!count || count == options->n_logs)
         return EXIT_SUCCESS;
     return usage_error("report", "give one %s for each log: there are %d, for %d log(s)", option,
-                       count, request->n_logs);
+                       count, options->n_logs);
 }
 
-static int parse(Request *request, int argc, char **argv)
+static int parse(Options *options, int argc, char **argv)
 {
-    static const struct option options[] = {
+    static const struct option known[] = {
         {"output", required_argument, NULL, 'o'},
         {"reference", required_argument, NULL, 'r'},
         {"distorted", required_argument, NULL, 'd'},
@@ -50,26 +50,26 @@ static int parse(Request *request, int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    for (int option; (option = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, ":o:h", known, NULL)) != -1;) {
         if (option == 'o')
-            request->output = optarg;
-        else if (option == 'r' && request->reference)
+            options->output = optarg;
+        else if (option == 'r' && options->reference)
             return usage_error("report", "give --reference once: all logs share it");
         else if (option == 'r')
-            request->reference = optarg;
+            options->reference = optarg;
         else if (option == 'd')
-            request->distorted[request->n_distorted++] = optarg;
+            options->distorted[options->n_distorted++] = optarg;
         else if (option == 'l')
-            request->labels[request->n_labels++] = optarg;
+            options->labels[options->n_labels++] = optarg;
         else if (option == 't')
-            request->title = optarg;
+            options->title = optarg;
         else if (option == 'h')
-            request->wants_help = true;
+            options->wants_help = true;
         else
             return option_error(option, argv);
     }
-    request->logs = argv + optind;
-    request->n_logs = argc - optind;
+    options->logs = argv + optind;
+    options->n_logs = argc - optind;
     return EXIT_SUCCESS;
 }
 
@@ -80,27 +80,27 @@ static bool is_file(const char *path, const struct stat *file)
            other.st_ino == file->st_ino;
 }
 
-static bool output_is_an_input(const Request *request)
+static bool output_is_an_input(const Options *options)
 {
     struct stat output;
-    if (stat(request->output, &output) != 0 || !S_ISREG(output.st_mode))
+    if (stat(options->output, &output) != 0 || !S_ISREG(output.st_mode))
         return false;
-    for (int i = 0; i < request->n_logs; i++)
-        if (is_file(request->logs[i], &output) || is_file(request->distorted[i], &output))
+    for (int i = 0; i < options->n_logs; i++)
+        if (is_file(options->logs[i], &output) || is_file(options->distorted[i], &output))
             return true;
-    return is_file(request->reference, &output);
+    return is_file(options->reference, &output);
 }
 
-static int check(const Request *request)
+static int check(const Options *options)
 {
-    if (!request->n_logs)
+    if (!options->n_logs)
         return usage_error("report", "name at least one log");
-    if (!request->output)
+    if (!options->output)
         return usage_error("report", "name the page with -o FILE");
-    if (output_is_an_input(request))
-        return usage_error("report", "the page would overwrite the input '%s'", request->output);
-    const int status = check_one_for_each_log(request, "--distorted", request->n_distorted);
-    return status ? status : check_one_for_each_log(request, "--label", request->n_labels);
+    if (output_is_an_input(options))
+        return usage_error("report", "the page would overwrite the input '%s'", options->output);
+    const int status = check_one_for_each_log(options, "--distorted", options->n_distorted);
+    return status ? status : check_one_for_each_log(options, "--label", options->n_labels);
 }
 
 static const char *file_name(const char *path)
@@ -110,27 +110,27 @@ static const char *file_name(const char *path)
 }
 
 /* A log's file name, with its folder where another log has the same. */
-static const char *default_label(const Request *request, int index)
+static const char *default_label(const Options *options, int index)
 {
-    const char *name = file_name(request->logs[index]);
-    for (int i = 0; i < request->n_logs; i++)
-        if (i != index && !strcmp(file_name(request->logs[i]), name))
-            return request->logs[index];
+    const char *name = file_name(options->logs[index]);
+    for (int i = 0; i < options->n_logs; i++)
+        if (i != index && !strcmp(file_name(options->logs[i]), name))
+            return options->logs[index];
     return name;
 }
 
 /* Only one log at a time is held unpacked. */
-static int pack_logs(const Request *request, VhText *packed)
+static int pack_logs(const Options *options, VhText *packed)
 {
     int status = 0;
-    for (int i = 0; status == 0 && i < request->n_logs; i++) {
+    for (int i = 0; status == 0 && i < options->n_logs; i++) {
         const ReportNames names = {
-            .label = request->n_labels ? request->labels[i] : default_label(request, i),
-            .distorted = request->distorted[i],
-            .reference = request->reference,
+            .label = options->n_labels ? options->labels[i] : default_label(options, i),
+            .distorted = options->distorted[i],
+            .reference = options->reference,
         };
         ReportLog log;
-        status = report_log_read(&log, request->logs[i]);
+        status = report_log_read(&log, options->logs[i]);
         vh_text_add(packed, i ? ",\n" : "");
         if (status == 0)
             report_add_data(packed, &log, &names);
@@ -139,19 +139,19 @@ static int pack_logs(const Request *request, VhText *packed)
     return status;
 }
 
-static int write_report(const Request *request)
+static int write_report(const Options *options)
 {
-    if (check(request) != EXIT_SUCCESS)
+    if (check(options) != EXIT_SUCCESS)
         return EXIT_USAGE;
     VhOutputFile *file = NULL;
     VhText packed = {0};
-    int status = vh_output_open(&file, request->output, false);
-    const bool has_logs = status == 0 && pack_logs(request, &packed) == 0;
+    int status = vh_output_open(&file, options->output, false);
+    const bool has_logs = status == 0 && pack_logs(options, &packed) == 0;
     if (has_logs)
-        status = report_page_write(file, request->title, &packed);
+        status = report_page_write(file, options->title, &packed);
     if (status < 0)
-        vh_message(&console, VMAFHIP_ERROR, "cannot write '%s': %s", request->output,
-                   strerror(-status));
+        vh_message(&console, VMAFHIP_ERROR, "cannot write '%s': %s", options->output,
+                   vh_output_error(options->output, status));
     vh_text_free(&packed);
     vh_output_free(&file);
     return has_logs && status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -162,12 +162,12 @@ int report_command(int argc, char **argv)
     const char **lists = (const char **)calloc(2 * (size_t)argc, sizeof *lists);
     if (!lists)
         return vh_fail(&console, EXIT_FAILURE, "out of host memory");
-    Request request = {.distorted = lists, .labels = lists + argc, .title = "Video quality report"};
-    int status = parse(&request, argc, argv);
-    if (status == EXIT_SUCCESS && request.wants_help)
+    Options options = {.distorted = lists, .labels = lists + argc, .title = "Video quality report"};
+    int status = parse(&options, argc, argv);
+    if (status == EXIT_SUCCESS && options.wants_help)
         (void)fputs(help, stdout);
     else if (status == EXIT_SUCCESS)
-        status = write_report(&request);
+        status = write_report(&options);
     free((void *)lists);
     return status;
 }

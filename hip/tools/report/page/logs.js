@@ -23,6 +23,7 @@
  * @property {number} unscoredFrames
  * @property {boolean} lastLineCut
  * @property {string[]} errors
+ * @property {{code: string, text: string}[]} warnings
  * @property {[string, number | null][]} aggregates
  * @property {number} count
  * @property {Packed} frames

@@ -15,6 +15,27 @@ function showProblems({ label, data }) {
 }
 
 /** @param {Log} log */
+function showDoubts({ label, data }) {
+  const doubts = data.warnings.filter(({ code }) => code !== "advice");
+  if (!doubts.length) return;
+  const heading = element("strong", {}, `The scores of ${label} are in doubt`);
+  const lines = doubts.map(({ code, text }) => element("div", {}, element("b", {}, code), `: ${text}`));
+  byId("problems").append(element("div", { class: "problem doubt" }, heading, ...lines));
+}
+
+/** The rungs of a ladder mostly share their advice, so each is shown once. @param {Log[]} logs */
+function showAdvice(logs) {
+  const has = (/** @type {Log} */ log, /** @type {string} */ text) =>
+    log.data.warnings.some((warning) => warning.text === text);
+  const advice = logs.flatMap((log) => log.data.warnings.filter(({ code }) => code === "advice"));
+  for (const text of new Set(advice.map((warning) => warning.text))) {
+    const owners = logs.filter((log) => has(log, text)).map((log) => log.label);
+    const about = owners.length < logs.length ? ` on ${owners.join(", ")}` : "";
+    byId("problems").append(element("p", { class: "advice" }, `Advice${about}: ${text}`));
+  }
+}
+
+/** @param {Log} log */
 function showSource(log) {
   const { count, unscoredFrames, alignOffset, version, backend, device } = log.data;
   const facts = [
@@ -56,6 +77,8 @@ function main() {
   showZoomControls(view);
   showPooled(logs, headlines, details);
   logs.forEach(showProblems);
+  logs.forEach(showDoubts);
+  showAdvice(logs);
   logs.forEach(showSource);
 }
 

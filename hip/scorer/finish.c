@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The end of a scorer's run: its log, its verdict and its pooled scores. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "scorer/scorer.h"
+
+int vmafhip_annotate(VmafHip *s, const char *key, double value)
+{
+    if (!s || !key)
+        return vh_refuse_null(s, __func__);
+    if (!vh_can_name_note(key))
+        return vh_fail(&s->user, -EINVAL, "'%s' cannot name an annotation", key);
+    if (vh_values_set(&s->sheet.log.notes, key, value) < 0)
+        return vh_out_of_memory(&s->first_error.messages);
+    return 0;
+}
+
+void vmafhip_record_error(VmafHip *s, const char *text)
+{
+    if (!s)
+        return;
+    vh_first_error_keep(&s->first_error, text ? text : "");
+    vh_scorer_stop(s, -ECANCELED);
+}
+
+/* A signal makes ffmpeg end the inputs as if they had no more frames. */
+static bool ended_early(const VmafHip *s)
+{
+    return s->input_ended && s->latest_time < s->title_end;
+}
+
+static void add_last_warnings(VmafHip *s)
+{
+    char doubt[256];
+    if (s->checks)
+        vh_scorer_doubt(s, vh_picture_checks_conclude(s->checks));
+    if (s->failure)
+        return;
+    if (ended_early(s)) {
+        vh_snprintf(doubt, sizeof doubt,
+                    "the input ended at %.6g s, but the title goes on to %.6g s. If the run was "
+                    "stopped, run it again.",
+                    s->latest_time, s->title_end);
+        vh_scorer_doubt(s, (VhDoubt){"length", doubt});
+    }
+    const int64_t n_left = VH_MIN(s->backlog.end, s->end_frame) - s->next_received;
+    if (n_left > 0 && !s->may_stop_early)
+        vh_message(&s->first_error.messages, VMAFHIP_WARNING,
+                   "%" PRId64
+                   " pair(s) were submitted and not received, and are left out. To score "
+                   "them, call vmafhip_flush, then vmafhip_receive until it returns 0.",
+                   n_left);
+}
+
+static VhChunkRun describe_run(const VmafHip *s)
+{
+    const int64_t length = s->backlog.end;
+    const int64_t end = s->next_received < s->end_frame ? s->next_received : s->end_frame;
+    return (VhChunkRun){
+        .start_frame = s->start_frame,
+        .end_frame = end,
+        .title_ended = s->input_ended && length == end && !ended_early(s),
+        .title_id = s->title_id,
+        .assumed_length = s->input_ended && length < end + s->request.look_ahead ? length : 0,
+        .failed = s->failure < 0,
+        .seconds = vh_seconds() - s->start_time,
+    };
+}
+
+static int conclude(VmafHip *s)
+{
+    VhLog *log = &s->sheet.log;
+    const VhChunkRun run = describe_run(s);
+    add_last_warnings(s);
+    /* With n_subsample, a short chunk may score no frame, but the merge still needs it. */
+    const bool is_chunk = log->format == VH_LOG_CHUNK && run.end_frame > run.start_frame;
+    if (!s->sheet.table.n_rows && !is_chunk)
+        return s->failure ? s->failure
+                          : vh_fail(&s->first_error.messages, -EINVAL, "no frame was scored");
+    log->width = s->request.geometry.width[0];
+    log->height = s->request.geometry.height[0];
+    log->fps = (double)(run.end_frame - run.start_frame) / run.seconds;
+    log->backend = vmafhip_backend_name(s);
+    log->device = vmafhip_device_name(s);
+
+    VhText chunk = {0};
+    if (is_chunk)
+        vh_chunk_describe(&chunk, &run, &s->request, &s->sheet);
+    log->chunk = chunk.data;
+    const char *cause = *vh_first_error_text(&s->first_error) ? vh_first_error_text(&s->first_error)
+                                                              : strerror(-s->failure);
+    const int status = chunk.failed ? vh_out_of_memory(&s->first_error.messages)
+                                    : vh_scoresheet_conclude(&s->sheet, s->failure ? cause : NULL);
+    vh_text_free(&chunk);
+    return s->failure ? s->failure : status;
+}
+
+int vmafhip_finish(VmafHip *s)
+{
+    if (!s)
+        return vh_refuse_null(s, __func__);
+    if (s->stage != FINISHED)
+        s->verdict = conclude(s);
+    s->stage = FINISHED;
+    return s->verdict;
+}
+
+int vmafhip_pooled(const VmafHip *s, const char *key, const char *method, double *score)
+{
+    if (!s || !key || !score)
+        return vh_refuse_null(s, __func__);
+    VhPooling pooling = s->sheet.pooling;
+    if (method && vh_pooling_parse(&pooling, method, &s->user) < 0)
+        return -EINVAL;
+    if (!s->sheet.table.n_rows)
+        return vh_fail(&s->user, -EINVAL, "no frame was scored");
+    return vh_pool_key(&pooling, &s->sheet.table, key, score, &s->user);
+}

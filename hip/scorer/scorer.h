@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the public calls on a scorer share. */
+#ifndef VH_SCORER_SCORER_H
+#define VH_SCORER_SCORER_H
+
+#include "base/first_error.h"
+#include "chunk/chunk.h"
+#include "engine/feed.h"
+#include "scorer/backlog.h"
+#include "scorer/picture_checks.h"
+
+typedef enum VhStage { CREATED, UNUSABLE, RUNNING, FLUSHED, FINISHED } VhStage;
+
+struct VmafHip {
+    /* A message goes to first_error, which keeps the run's first for the log, and then to these. */
+    VhFirstError first_error;
+    VmafHipMessages user;
+    VmafHipSizes sizes; /* of the caller's structs */
+    VhStage stage;
+    int failure; /* that stopped the run */
+    int verdict; /* of vmafhip_finish */
+    bool may_stop_early;
+
+    VhRequest request;
+    VhScoresheet sheet;
+    VhEngineConfig engine;
+    VhInstance **instances;
+    VhFeed *feed;
+    bool checks_pictures;
+    VhPictureChecks *checks;
+    int thumbnails; /* the place of their instance and its records */
+
+    int64_t start_frame, end_frame;
+    char *title_id;
+    double title_end, latest_time;
+    VhBacklog backlog; /* ends at the next frame to be submitted */
+    int64_t next_taken, next_received;
+    bool input_ended;
+    double start_time;
+};
+
+static inline int vh_misuse(const VmafHip *s, const char *function)
+{
+    return vh_fail(&s->user, -EINVAL, "%s is called out of turn", function);
+}
+
+static inline int vh_refuse_null(const VmafHip *s, const char *function)
+{
+    return vh_fail(s ? &s->user : NULL, -EINVAL, "%s is given a NULL", function);
+}
+
+/* Returns `failure`. */
+static inline int vh_scorer_stop(VmafHip *s, int failure)
+{
+    if (!s->failure)
+        s->failure = failure;
+    return failure;
+}
+
+/* Passes messages on to the user, and logs each warning as advice. */
+VmafHipMessages vh_scorer_messages(VmafHip *s);
+
+/* Logs the doubt, if there is one, and sends it unless the log had it. */
+void vh_scorer_doubt(VmafHip *s, VhDoubt doubt);
+
+#endif

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the filters before an input do to its pictures. */
+#ifndef AVFILTER_VMAF_HIP_UPSTREAM_H
+#define AVFILTER_VMAF_HIP_UPSTREAM_H
+
+#include "avfilter.h"
+#include "vmaf_hip_voice.h"
+
+/* Where a link's pictures come from, or NULL. `hops` ends the walk in a graph with a loop. */
+AVFilterLink *ff_vmaf_hip_link_before(const AVFilterLink *link, unsigned hops);
+
+/* The ffmpeg program's name for the stream that a link comes from, such as "1:0". Else NULL. */
+const char *ff_vmaf_hip_stream_name(const AVFilterLink *link);
+
+/* The matrix that the scaler takes a tag for. */
+enum AVColorSpace ff_vmaf_hip_matrix_meant(enum AVColorSpace tag);
+
+/* Raises the doubt "scaler" if one changes the scores. `role` is "distorted input" or the like. */
+void ff_vmaf_hip_check_scalers(const AVFilterLink *input, const char *role, VmafHipVoice *voice);
+
+/*
+ * crop leaves hardware frames whole, and only sets their crop fields. Returns whether those of this
+ * link's frames still say where to cut, or an error if a later filter has misread them.
+ */
+int ff_vmaf_hip_crop_fields_hold(const AVFilterLink *input, VmafHipVoice *voice);
+
+#endif /* AVFILTER_VMAF_HIP_UPSTREAM_H */
