@@ -47,6 +47,8 @@ typedef struct VMAFHIPContext {
     int strict;
     char *title_id;
     double title_end;
+    char *scale;
+    int width, height;
 
     bool is_alias; /* runs under the name libvmaf */
     VmafHipNegotiation negotiation;
@@ -100,6 +102,8 @@ static const AVOption vmaf_hip_options[] = {
     { "first_reference", "set the number that the first reference frame has in the title (-1 = first_frame)", OFFSET(first_reference), AV_OPT_TYPE_INT64, { .i64 = UNSET }, UNSET, MAX_FRAME, FLAGS },
     { "title_id",     "set what tells a chunk's videos from others",          OFFSET(title_id),     AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
     { "title_end",    "set a time, in seconds, that the last pair must reach", OFFSET(title_end),   AV_OPT_TYPE_DOUBLE,   { .dbl = 0 },     0, 1e15, FLAGS },
+    { "scale",        "set the kernel that fits the distorted video (bicubic, bilinear, lanczos, lanczos5, off)", OFFSET(scale), AV_OPT_TYPE_STRING, { .str = "bicubic" }, 0, 0, FLAGS },
+    { "size",         "scale both inputs to this size",                       OFFSET(width),        AV_OPT_TYPE_IMAGE_SIZE, { .str = NULL }, 0, 0, FLAGS },
     { NULL }
 };
 /* clang-format on */
@@ -150,6 +154,9 @@ static VmafHipLadderParams get_params(AVFilterContext *ctx)
         .may_stop_early = true,
         .title_id = s->title_id,
         .title_end = s->title_end,
+        .scale = s->scale ? s->scale : "",
+        .width = s->width,
+        .height = s->height,
     };
     const VmafHipPairRules rules = {
         .by_index = s->pair == PAIR_BY_INDEX,

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "libavutil/avstring.h"
 #include "libavutil/imgutils.h"
@@ -12,6 +13,7 @@
 #include "vmaf_hip_align.h"
 #include "vmaf_hip_ladder.h"
 #include "vmaf_hip_log_name.h"
+#include "vmaf_hip_shapes.h"
 #include "vmaf_hip_upstream.h"
 
 void ff_vmaf_hip_ladder_warn(VmafHipLadder *l, const char *code, const char *format, ...)
@@ -190,9 +192,12 @@ static int start_rungs(VmafHipLadder *l)
 {
     void *cuda_context = choose_cuda_context(l);
     bool has_reference = ff_vmaf_hip_input_queued(&l->reference);
+    bool scales = *l->params.config.scale && strcmp(l->params.config.scale, "off") != 0;
     VmafHip *first = NULL;
 
     name_reference(l);
+    if (has_reference && ff_vmaf_hip_check_shapes(l->rungs, l->n_rungs, scales) < 0)
+        return AVERROR(EINVAL);
     for (int i = 0; i < l->n_rungs; i++) {
         VmafHipRung *rung = &l->rungs[i];
         int ret;
@@ -207,6 +212,8 @@ static int start_rungs(VmafHipLadder *l)
             continue;
         }
         ret = ff_vmaf_hip_rung_start(rung, cuda_context, first);
+        if (ret == AVERROR(EDOM))
+            ff_vmaf_hip_suggest_layouts(l->rungs, l->n_rungs, rung);
         if (ret >= 0 && l->params.align)
             ret = ff_vmaf_hip_align(rung, l->params.align);
         if (ret < 0)

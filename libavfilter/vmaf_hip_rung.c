@@ -5,12 +5,9 @@
 #include <string.h>
 
 #include "libavutil/avstring.h"
-#include "libavutil/bprint.h"
 #include "libavutil/mem.h"
-#include "libavutil/pixdesc.h"
 
 #include "filters.h"
-#include "vmaf_hip_formats.h"
 #include "vmaf_hip_rung.h"
 #include "vmaf_hip_tags.h"
 #include "vmaf_hip_upstream.h"
@@ -22,47 +19,6 @@ typedef struct HeldFrame {
     AVFrame *frame;
     bool submitted;
 } HeldFrame;
-
-/* The format that both inputs fit in without losing bits. */
-static const char *common_format(const VmafHipRung *rung)
-{
-    const VmafHipFormat *ours = &rung->distorted.format, *theirs = &rung->pairing.reference->format;
-
-    return av_get_pix_fmt_name(
-        ff_vmaf_hip_planar_format(theirs->chroma, FFMAX(ours->depth, theirs->depth)));
-}
-
-/* Shows the whole graph, in which this rung's input first goes through `filters`. */
-static void suggest_graph(VmafHipRung *rung, const char *problem, const char *filters)
-{
-    AVFilterContext *ctx = rung->ctx;
-    AVBPrint graph;
-
-    av_bprint_init(&graph, 0, AV_BPRINT_SIZE_UNLIMITED);
-    av_bprintf(&graph, "[%d:v]%sformat=%s[d];", rung->index, filters, common_format(rung));
-    for (int i = 0; i < (int)ctx->nb_inputs; i++)
-        av_bprintf(&graph, i == rung->index ? "[d]" : "[%d:v]", i);
-    av_bprintf(&graph, "%s", ctx->filter->name);
-    if (ctx->nb_outputs > 1)
-        av_bprintf(&graph, "=distorted=%u", ctx->nb_outputs);
-    ff_vmaf_hip_say(&rung->voice, VMAFHIP_ERROR, "%s: %s", problem, graph.str);
-    av_bprint_finalize(&graph, NULL);
-}
-
-static int check_size(VmafHipRung *rung)
-{
-    const VmafHipFormat *ours = &rung->distorted.format, *theirs = &rung->pairing.reference->format;
-    char problem[160] = "", scale[64] = "";
-
-    if (ours->width == theirs->width && ours->height == theirs->height)
-        return 0;
-    av_strlcatf(problem, sizeof(problem),
-                "The sizes differ: the distorted input is %dx%d and the reference %dx%d. Scale it",
-                ours->width, ours->height, theirs->width, theirs->height);
-    av_strlcatf(scale, sizeof(scale), "scale=%d:%d:flags=bicubic,", theirs->width, theirs->height);
-    suggest_graph(rung, problem, scale);
-    return AVERROR(EINVAL);
-}
 
 int ff_vmaf_hip_rung_config(VmafHipRung *rung, VmafHipInput *reference, const VmafHipConfig *config,
                             const VmafHipPairRules *rules)
@@ -127,20 +83,8 @@ int ff_vmaf_hip_rung_start(VmafHipRung *rung, void *cuda_context, VmafHip *share
         .log_path = rung->log_path,
         .share_with = share_with,
     };
-    int ret = check_size(rung);
+    int ret = vmafhip_start(rung->voice.scorer, &inputs);
 
-    if (ret >= 0)
-        ret = vmafhip_start(rung->voice.scorer, &inputs);
-    if (ret == AVERROR(EDOM)) {
-        char problem[160] = "";
-
-        av_strlcatf(problem, sizeof(problem),
-                    "The chroma layouts differ: the distorted input is %s and the reference %s. "
-                    "Convert it",
-                    av_get_pix_fmt_name(rung->distorted.sw_format),
-                    av_get_pix_fmt_name(reference->sw_format));
-        suggest_graph(rung, problem, "");
-    }
     if (ret < 0)
         return ret;
     if (!strcmp(vmafhip_backend_name(rung->voice.scorer), "cuda"))

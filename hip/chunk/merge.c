@@ -42,20 +42,29 @@ static int load_chunks(Merger *m, const char *const *paths, int count)
     return 0;
 }
 
+static bool agree_in(const json_t *a, const json_t *b, const char *name)
+{
+    const json_t *ours = json_object_get(a, name), *theirs = json_object_get(b, name);
+    return ours == theirs || json_equal(ours, theirs);
+}
+
 static int check_settings(const Merger *m, const VhChunk *chunk)
 {
     const VhChunk *first = &m->chunks[0];
-    const char *name;
+    const char *name, *differs = NULL;
     json_t *value;
     json_object_foreach(first->settings, name, value)
     {
-        if (!json_equal(value, json_object_get(chunk->settings, name)))
-            return vh_fail(m->messages, -EINVAL,
-                           "the chunks '%s' and '%s' were made with other settings: they differ "
-                           "in \"%s\"",
-                           first->path, chunk->path, name);
+        if (!differs && !agree_in(first->settings, chunk->settings, name))
+            differs = name;
     }
-    return 0;
+    if (!differs && !agree_in(first->document, chunk->document, "conversion"))
+        differs = "conversion";
+    if (!differs)
+        return 0;
+    return vh_fail(m->messages, -EINVAL,
+                   "the chunks '%s' and '%s' were made with other settings: they differ in \"%s\"",
+                   first->path, chunk->path, differs);
 }
 
 /* A chunk that was made by hand, or by the first release, may have no id. */
@@ -204,6 +213,7 @@ static int describe_title(Merger *m)
     log->width = m->request.geometry.width[0];
     log->height = m->request.geometry.height[0];
     log->fps = (double)m->chunks[m->n_chunks - 1].run.end_frame / seconds;
+    log->conversion = json_string_value(json_object_get(m->chunks[0].document, "conversion"));
     log->backend = vh_text_string(&m->backends);
     log->device = vh_text_string(&m->devices);
     m->sheet.table.frame_step = m->chunks[0].table.frame_step;

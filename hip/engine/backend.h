@@ -12,6 +12,9 @@ typedef struct VhBackend {
     int (*open)(VhEngine *engine, const VhEngineConfig *config);
     /* Adds `history` buffers to each ring. */
     int (*grow)(VhEngine *engine);
+    /* Points the scaling at a copy of its tables that the backend can read. NULL if it can already.
+     */
+    int (*keep_tables)(VhEngine *engine, VhScaling *scaling);
     /* Takes a filled slot, which ends in vh_slot_done. Reads no caller's frame after returning. */
     int (*run)(VhSlot *slot);
     /* Also after a failed open. False: the device is stuck, and the engine must stay allocated. */

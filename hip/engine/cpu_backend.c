@@ -99,4 +99,4 @@ static bool close_cpu(VhEngine *engine)
     return true;
 }
 
-const VhBackend vh_cpu_backend = {open_cpu, grow, run, close_cpu};
+const VhBackend vh_cpu_backend = {open_cpu, grow, NULL, run, close_cpu};

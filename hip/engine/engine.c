@@ -53,9 +53,32 @@ bool vh_engine_wait(VhEngine *engine)
     return !engine->stuck;
 }
 
-static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
+unsigned vh_planes_read(const VhEngineConfig *config)
 {
     unsigned planes = 0;
+    for (int i = 0; i < config->n_instances; i++) {
+        const VhNeeds *needs = &config->instances[i]->needs;
+        planes |= needs->reference_planes | needs->distorted_planes;
+    }
+    return planes & ((1U << config->geometry.n_planes) - 1);
+}
+
+size_t vh_staging_size(const VhEngineConfig *config)
+{
+    const unsigned planes = vh_planes_read(config);
+    size_t size = vh_layout(&config->geometry, planes).size;
+    for (int side = 0; side < 2; side++) {
+        const VmafHipFormat *format =
+            side == VH_REFERENCE ? &config->reference : &config->distorted;
+        const VhGeometry own =
+            vh_geometry(format->width, format->height, format->depth, format->chroma);
+        size = VH_MAX(size, vh_layout(&own, planes).size);
+    }
+    return size;
+}
+
+static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
+{
     for (int i = 0; i < config->n_instances; i++) {
         const VhNeeds *needs = &config->instances[i]->needs;
         engine->steps[i] = (VhStep){config->instances[i]->metric->name, engine->results_size,
@@ -67,10 +90,10 @@ static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
         engine->local_size = VH_MAX(engine->local_size, needs->local_size);
         engine->history = VH_MAX(engine->history, needs->reference_history);
         engine->history = VH_MAX(engine->history, needs->distorted_history);
-        planes |= needs->reference_planes | needs->distorted_planes;
     }
     engine->n_steps = config->n_instances;
-    engine->layout = vh_layout(&config->geometry, planes);
+    engine->layout = vh_layout(&config->geometry, vh_planes_read(config));
+    engine->staging_size = vh_staging_size(config);
 }
 
 static VhEngine *create_engine(const VhEngineConfig *config, VmafHipBackend kind)

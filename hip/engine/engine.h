@@ -17,9 +17,10 @@ typedef struct VhEngineConfig {
     /* Set up for `geometry`. They must outlive the feed. */
     VhInstance *const *instances;
     int n_instances;
-    /* If the two chroma layouts differ, no instance may read chroma. */
     VhGeometry geometry;
+    /* One whose size differs from the geometry's is scaled, and so is chroma that is read. */
     VmafHipFormat distorted, reference;
+    VhKernel kernel;
 
     VmafHipBackend backend;
     int device, n_threads, frames_in_flight;
@@ -71,6 +72,7 @@ struct VhEngine {
     VhWorkers *workers;
 
     VhLayout layout;
+    size_t staging_size; /* has room for a frame of the first feed, before it is scaled */
     int history;
     int n_steps;
     size_t results_size, constants_size, cpu_scratch_size, gpu_scratch_size, local_size;
@@ -94,6 +96,11 @@ struct VhEngine {
 };
 
 const char *vh_backend_name(VmafHipBackend backend);
+
+/* The planes that any instance reads, of either side. */
+unsigned vh_planes_read(const VhEngineConfig *config);
+/* The room that either of its frames takes on the way to a GPU. */
+size_t vh_staging_size(const VhEngineConfig *config);
 
 /* Opens the backend that the configuration asks for, or the best that works. */
 int vh_engine_open(VhEngine **engine, const VhEngineConfig *config);

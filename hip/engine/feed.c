@@ -2,6 +2,7 @@
 #include "engine/feed.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/thread.h"
 #include "engine/backend.h"
@@ -12,6 +13,8 @@ struct VhFeed {
     VhEngineConfig config;
     unsigned planes[2][2]; /* by `all`, then side */
     int history[2];
+    VhScaling scalings[2];
+    void *tables[2];
     bool clamped, sent_failure;
 
     VhBuffer *recent[2][VH_MAX_HISTORY];
@@ -24,12 +27,16 @@ static bool same_format(const VmafHipFormat *a, const VmafHipFormat *b)
            a->shift == b->shift && a->chroma == b->chroma && a->packing == b->packing;
 }
 
-static bool can_share(const VhEngineConfig *a, const VhEngineConfig *b)
+static bool can_share(const VhEngineConfig *a, const VhFeed *other)
 {
-    bool same = a->n_instances == b->n_instances && same_format(&a->reference, &b->reference) &&
-                a->geometry.depth == b->geometry.depth &&
-                a->geometry.chroma == b->geometry.chroma && a->backend == b->backend &&
-                a->device == b->device && a->cuda_context == b->cuda_context;
+    const VhEngineConfig *b = &other->config;
+    bool same =
+        a->n_instances == b->n_instances && same_format(&a->reference, &b->reference) &&
+        a->geometry.width[0] == b->geometry.width[0] &&
+        a->geometry.height[0] == b->geometry.height[0] && !strcmp(a->kernel.name, b->kernel.name) &&
+        vh_staging_size(a) <= other->engine->staging_size &&
+        a->geometry.depth == b->geometry.depth && a->geometry.chroma == b->geometry.chroma &&
+        a->backend == b->backend && a->device == b->device && a->cuda_context == b->cuda_context;
     for (int i = 0; same && i < a->n_instances; i++)
         same = vh_instance_same(a->instances[i], b->instances[i], false);
     return same;
@@ -71,6 +78,34 @@ static int lock_and_send_failure(VhFeed *feed)
     return status;
 }
 
+static const VmafHipFormat *format_of(const VhFeed *feed, int side)
+{
+    return side == VH_REFERENCE ? &feed->config.reference : &feed->config.distorted;
+}
+
+static int plan_scaling(VhFeed *feed, int side)
+{
+    const VhEngineConfig *config = &feed->config;
+    return vh_scaling_make(&feed->scalings[side], &feed->tables[side], format_of(feed, side),
+                           &config->geometry, vh_planes_read(config), &config->kernel,
+                           &config->messages);
+}
+
+static int join_engine(VhFeed *feed, const VhFeed *share_with)
+{
+    if (!share_with || !can_share(&feed->config, share_with))
+        return vh_engine_open(&feed->engine, &feed->config);
+    feed->engine = share_with->engine;
+    return feed->engine->backend->grow(feed->engine) ? lock_and_send_failure(feed) : 0;
+}
+
+static void free_feed(VhFeed *feed)
+{
+    free(feed->tables[VH_DISTORTED]);
+    free(feed->tables[VH_REFERENCE]);
+    free(feed);
+}
+
 int vh_feed_open(VhFeed **opened, const VhEngineConfig *config, const VhFeed *share_with)
 {
     *opened = NULL;
@@ -81,20 +116,25 @@ int vh_feed_open(VhFeed **opened, const VhEngineConfig *config, const VhFeed *sh
     feed->queue_end = &feed->oldest;
     note_needs(feed);
 
-    int status;
-    if (share_with && can_share(config, &share_with->config)) {
-        feed->engine = share_with->engine;
-        status = feed->engine->backend->grow(feed->engine) ? lock_and_send_failure(feed) : 0;
-    } else {
-        status = vh_engine_open(&feed->engine, config);
-    }
+    int status = plan_scaling(feed, VH_DISTORTED);
+    if (!status)
+        status = plan_scaling(feed, VH_REFERENCE);
+    if (!status)
+        status = join_engine(feed, share_with);
     if (status) {
-        free(feed);
+        free_feed(feed);
         return status;
     }
-    feed->engine->n_feeds++;
+    VhEngine *engine = feed->engine;
+    engine->n_feeds++;
+    for (int side = 0; side < 2 && engine->backend->keep_tables && !status; side++)
+        if (feed->scalings[side].size &&
+            engine->backend->keep_tables(engine, &feed->scalings[side]))
+            status = lock_and_send_failure(feed);
+    if (status)
+        vh_feed_close(&feed);
     *opened = feed;
-    return 0;
+    return status;
 }
 
 const char *vh_feed_backend_name(const VhFeed *feed)
@@ -107,17 +147,13 @@ const char *vh_feed_device_name(const VhFeed *feed)
     return feed->engine->device_name;
 }
 
-static const VmafHipFormat *format_of(const VhFeed *feed, int side)
-{
-    return side == VH_REFERENCE ? &feed->config.reference : &feed->config.distorted;
-}
-
 static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VmafHipFrame *frame)
 {
     const VhTransfer incoming = {
         .format = *format_of(feed, side),
         .frame = *frame,
         .planes = feed->planes[slot->all][side],
+        .scaling = feed->scalings[side],
     };
     vh_slot_attach(slot, side, &incoming, feed->recent[side], feed->history[side]);
 }
@@ -228,6 +264,6 @@ void vh_feed_close(VhFeed **closed)
         free(feed->oldest);
         feed->oldest = next;
     }
-    free(feed);
+    free_feed(feed);
     *closed = NULL;
 }

@@ -22,13 +22,15 @@
 /* Copy, link, kernels and reduction overlap, with some slack between them. */
 enum { USEFUL_SLOTS = 6 };
 
-typedef enum Errand { NONE, OPEN, GROW, CLOSE } Errand;
+typedef enum Errand { NONE, OPEN, GROW, KEEP_TABLES, CLOSE } Errand;
 
 typedef struct Gpu {
     VhEngine *engine;
     int index, n_wanted;
     void *cuda_context;
     uint8_t *constants;
+    void *tables; /* a copy for KEEP_TABLES, since a caller may give up on the errand */
+    size_t tables_size;
     VhThread thread;
     bool has_thread;
     /* Of the thread and a caller that gave up on it, the second to leave frees everything. */
@@ -44,6 +46,7 @@ typedef struct Gpu {
 static void free_gpu(Gpu *gpu)
 {
     vh_cond_destroy(&gpu->work_came);
+    free(gpu->tables);
     free(gpu);
 }
 
@@ -75,6 +78,8 @@ static void run_errand(Gpu *gpu)
     vh_unlock(&engine->lock);
     if (errand == GROW)
         vh_streams_add_buffers(&gpu->streams, engine, engine->history);
+    else if (errand == KEEP_TABLES)
+        vh_streams_add_tables(&gpu->streams, engine, gpu->tables, gpu->tables_size);
     else if (!vh_device_open(device, engine->kind, gpu->index, gpu->cuda_context))
         vh_streams_open(&gpu->streams, engine, gpu->n_wanted, gpu->constants);
     lock_and_publish_failure(gpu);
@@ -92,7 +97,7 @@ static void enqueue_next(Gpu *gpu)
     vh_unlock(&engine->lock);
     vh_streams_enqueue(&gpu->streams, slot);
     if (caller_waits)
-        vh_stream_drain(&gpu->streams.device, gpu->streams.upload_stream);
+        vh_stream_drain(&gpu->streams.device, gpu->streams.uploader.stream);
     lock_and_publish_failure(gpu);
     if (gpu->streams.device.status && !engine->stuck)
         vh_slot_done(slot, false);
@@ -226,6 +231,28 @@ static int grow(VhEngine *engine)
     return ask(engine->backend_state, GROW);
 }
 
+static int keep_tables(VhEngine *engine, VhScaling *scaling)
+{
+    Gpu *gpu = engine->backend_state;
+    void *copy = malloc(scaling->size);
+    vh_lock(&engine->lock);
+    if (!copy)
+        vh_engine_fail(engine, -ENOMEM, "out of host memory");
+    int status = engine->status;
+    vh_unlock(&engine->lock);
+    if (status || !copy) {
+        free(copy);
+        return status;
+    }
+    free(gpu->tables);
+    gpu->tables = memcpy(copy, scaling->tables, scaling->size);
+    gpu->tables_size = scaling->size;
+    status = ask(gpu, KEEP_TABLES);
+    if (!status)
+        scaling->tables = gpu->streams.tables[gpu->streams.n_tables - 1];
+    return status;
+}
+
 static Gpu *create_gpu(VhEngine *engine, const VhEngineConfig *config)
 {
     Gpu *gpu = calloc(1, sizeof *gpu + engine->constants_size);
@@ -244,7 +271,7 @@ static Gpu *create_gpu(VhEngine *engine, const VhEngineConfig *config)
         }
     }
     const size_t pair_size = 2 * engine->layout.size;
-    const int most = vh_slot_count(config, pair_size, PINNED_BUDGET, USEFUL_SLOTS);
+    const int most = vh_slot_count(config, 2 * engine->staging_size, PINNED_BUDGET, USEFUL_SLOTS);
     gpu->n_wanted =
         vh_slot_count(config, pair_size + engine->gpu_scratch_size, DEVICE_BUDGET, most);
     return gpu;
@@ -291,4 +318,4 @@ static bool close_gpu(VhEngine *engine)
     return true;
 }
 
-const VhBackend vh_gpu_backend = {open_gpu, grow, run, close_gpu};
+const VhBackend vh_gpu_backend = {open_gpu, grow, keep_tables, run, close_gpu};

@@ -20,6 +20,22 @@ int vh_streams_add_buffers(VhStreams *streams, VhEngine *engine, int count)
     return device->status;
 }
 
+int vh_streams_add_tables(VhStreams *streams, const VhEngine *engine, void *tables, size_t size)
+{
+    VhDevice *device = &streams->device;
+    void **list = (void **)realloc((void *)streams->tables, (streams->n_tables + 1) * sizeof *list);
+    if (!list)
+        return vh_device_fail(device, -ENOMEM, "out of host memory");
+    streams->tables = list;
+    vh_device_module(device, "scale");
+    if (!streams->uploader.unscaled)
+        streams->uploader.unscaled = vh_device_alloc(device, engine->staging_size);
+    void *copy = list[streams->n_tables++] = vh_device_alloc(device, size);
+    VH_GPU(device, upload, copy, tables, size, streams->uploader.stream);
+    vh_stream_drain(device, streams->uploader.stream);
+    return device->status;
+}
+
 static void open_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
 {
     const VhEngine *engine = slot->engine;
@@ -28,7 +44,7 @@ static void open_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
     own->results = vh_device_alloc(device, engine->results_size);
     slot->results = vh_pinned_alloc(device, engine->results_size);
     slot->scratch = vh_device_alloc(device, engine->gpu_scratch_size);
-    vh_upload_port_open(device, &own->port, &engine->layout);
+    vh_upload_port_open(device, &own->port, engine->staging_size);
     for (int side = 0; side < 2; side++)
         slot->staging[side] = own->port.pinned[side];
 }
@@ -53,7 +69,7 @@ static void close_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
 static void close_slots(VhStreams *streams, VhEngine *engine)
 {
     VhDevice *device = &streams->device;
-    vh_stream_drain(device, streams->upload_stream);
+    vh_stream_drain(device, streams->uploader.stream);
     for (int i = 0; i < engine->n_slots; i++)
         vh_stream_drain(device, streams->at[i].stream);
     for (int i = 0; i < engine->n_slots; i++)
@@ -70,11 +86,11 @@ int vh_streams_open(VhStreams *streams, VhEngine *engine, int n_wanted, void *co
     for (int i = 0; i < engine->n_steps; i++)
         vh_device_module(device, engine->steps[i].module);
     /* Urgent, so that importing a frame does not queue behind other frames' kernels. */
-    streams->upload_stream = vh_stream_create(device, true);
+    streams->uploader.stream = vh_stream_create(device, true);
     if (engine->constants_size) {
         streams->constants = vh_device_alloc(device, engine->constants_size);
         VH_GPU(device, upload, streams->constants, constants, engine->constants_size,
-               streams->upload_stream);
+               streams->uploader.stream);
     }
 
     for (int count = n_wanted; !device->status; count /= 2) {
@@ -134,8 +150,9 @@ int vh_streams_enqueue(VhStreams *streams, const VhSlot *slot)
 {
     VhDevice *device = &streams->device;
     VhSlotStream *own = &streams->at[slot->index];
-    vh_upload(device, streams->upload_stream, &own->port, &slot->engine->layout, slot->transfers,
-              own->stream);
+    vh_upload(device, &streams->uploader, &own->port, &slot->engine->layout, slot->transfers);
+    /* And so for all earlier uploads too, which may have brought a shared reference. */
+    vh_stream_follow(device, own->stream, streams->uploader.stream, own->port.uploaded);
     VhGraphExec graph = device->api.use_graphs ? find_graph(device, own, slot) : NULL;
     if (graph)
         VH_GPU(device, graph_launch, graph, own->stream);
@@ -155,6 +172,10 @@ int vh_streams_poll(VhStreams *streams, const VhSlot *slot)
 void vh_streams_close(VhStreams *streams, VhEngine *engine)
 {
     close_slots(streams, engine);
+    for (int i = 0; i < streams->n_tables; i++)
+        vh_device_free(&streams->device, streams->tables[i]);
+    free((void *)streams->tables);
+    vh_device_free(&streams->device, streams->uploader.unscaled);
     vh_device_free(&streams->device, streams->constants);
-    vh_stream_destroy(&streams->device, streams->upload_stream);
+    vh_stream_destroy(&streams->device, streams->uploader.stream);
 }

@@ -35,14 +35,19 @@ typedef struct VhSlotStream {
 
 typedef struct VhStreams {
     VhDevice device;
-    VhStream upload_stream;
+    VhUploader uploader;
     uint8_t *constants;
+    void **tables; /* each feed's for scaling */
+    int n_tables;
     VhSlotStream at[VH_MAX_SLOTS];
 } VhStreams;
 
 /* Sets engine->n_slots: to n_wanted, or fewer if memory is short. `constants` is on the host. */
 int vh_streams_open(VhStreams *streams, VhEngine *engine, int n_wanted, void *constants);
 int vh_streams_add_buffers(VhStreams *streams, VhEngine *engine, int count);
+/* Copies a feed's tables to the end of streams->tables, and makes sure that frames can be scaled.
+ */
+int vh_streams_add_tables(VhStreams *streams, const VhEngine *engine, void *tables, size_t size);
 
 /* Queues the slot's upload, its launches and the download of its results. */
 int vh_streams_enqueue(VhStreams *streams, const VhSlot *slot);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gpu/upload.h"
 
-int vh_upload_port_open(VhDevice *device, VhUploadPort *port, const VhLayout *layout)
+int vh_upload_port_open(VhDevice *device, VhUploadPort *port, size_t staging_size)
 {
     for (int side = 0; side < 2; side++)
-        port->pinned[side] = vh_pinned_alloc(device, layout->size);
+        port->pinned[side] = vh_pinned_alloc(device, staging_size);
     port->produced = vh_event_create(device);
     port->uploaded = vh_event_create(device);
     return device->status;
@@ -41,17 +41,39 @@ static void import_frame(VhDevice *device, VhStream stream, const VhLayout *layo
     }
 }
 
-int vh_upload(VhDevice *device, VhStream stream, const VhUploadPort *port, const VhLayout *layout,
-              const VhTransfer transfers[2], VhStream consumer)
+static void scale_frame(VhDevice *device, VhStream stream, const VhLayout *layout,
+                        const VhTransfer *unscaled, void *picture)
+{
+    for (int p = 0; p < 3; p++) {
+        if (!(unscaled->planes >> p & 1))
+            continue;
+        const VhConversion source = vh_conversion(unscaled, &unscaled->scaling.source, p);
+        const VhScalePlane plane = vh_scale_plane(&unscaled->scaling, source, layout, picture, p);
+        const VhDim grid = {VH_DIV_UP(plane.columns, VH_SCALE_COLUMNS),
+                            VH_DIV_UP(plane.rows, VH_SCALE_ROWS), 1};
+        vh_device_launch(device, stream, "scale", "scale_plane", grid,
+                         (VhDim){VH_SCALE_THREADS, 1, 1}, &plane);
+    }
+}
+
+int vh_upload(VhDevice *device, const VhUploader *uploader, const VhUploadPort *port,
+              const VhLayout *layout, const VhTransfer transfers[2])
 {
     for (int side = 0; side < 2; side++) {
-        const VhTransfer *transfer = &transfers[side];
-        if (transfer->planes && transfer->frame.on_device) {
-            vh_stream_follow(device, stream, transfer->frame.cuda_stream, port->produced);
-            import_frame(device, stream, layout, transfer);
-        } else if (transfer->planes) {
-            send_staged(device, stream, layout, transfer, port->pinned[side]);
+        VhTransfer transfer = transfers[side];
+        const VhLayout *travelling = vh_travel_layout(&transfer, layout);
+        if (!transfer.planes)
+            continue;
+        if (transfer.scaling.size)
+            transfer.to = uploader->unscaled;
+        if (transfer.frame.on_device) {
+            vh_stream_follow(device, uploader->stream, transfer.frame.cuda_stream, port->produced);
+            import_frame(device, uploader->stream, travelling, &transfer);
+        } else {
+            send_staged(device, uploader->stream, travelling, &transfer, port->pinned[side]);
         }
+        if (transfer.scaling.size)
+            scale_frame(device, uploader->stream, layout, &transfer, transfers[side].to);
     }
-    return vh_stream_follow(device, consumer, stream, port->uploaded);
+    return device->status;
 }

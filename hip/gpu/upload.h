@@ -16,14 +16,20 @@ typedef struct VhUploadPort {
     VhEvent produced, uploaded;
 } VhUploadPort;
 
-int vh_upload_port_open(VhDevice *device, VhUploadPort *port, const VhLayout *layout);
+int vh_upload_port_open(VhDevice *device, VhUploadPort *port, size_t staging_size);
 void vh_upload_port_close(VhDevice *device, VhUploadPort *port);
 
+/* All pictures come by one stream, so one buffer serves every frame that waits to be scaled. */
+typedef struct VhUploader {
+    VhStream stream;
+    void *unscaled;
+} VhUploader;
+
 /*
- * Queues both transfers on `stream`, whose `to` is device memory, and makes `consumer` wait for
- * them and for all earlier uploads. Frames that are on_device are read until `stream` is drained.
+ * Queues both transfers, whose `to` is device memory. Frames that are on_device are read until the
+ * uploader's stream is drained.
  */
-int vh_upload(VhDevice *device, VhStream stream, const VhUploadPort *port, const VhLayout *layout,
-              const VhTransfer transfers[2], VhStream consumer);
+int vh_upload(VhDevice *device, const VhUploader *uploader, const VhUploadPort *port,
+              const VhLayout *layout, const VhTransfer transfers[2]);
 
 #endif

@@ -130,6 +130,15 @@ typedef struct VmafHipConfig {
     const char *title_id;
     /* For a title's last chunk: a pts_time that it must reach, or else its input was cut short. */
     double title_end;
+
+    /*
+     * The kernel that gives the distorted video the reference's size and chroma layout, whatever
+     * its shape: bicubic, bilinear, lanczos, or lanczos2 to lanczos5. NULL or "off": they must
+     * agree.
+     */
+    const char *scale;
+    int width,
+        height; /* if set, both videos are scaled to this size; by bicubic if scale is NULL */
 } VmafHipConfig;
 
 typedef struct VmafHipInputs {
@@ -208,13 +217,12 @@ VMAFHIP_API int vmafhip_create(VmafHip **scorer, const VmafHipConfig *config);
  *
  *   inputs   is not read again
  *
- *   -EINVAL   a bad format, sizes that differ, an unknown key in a gate, or too short a margin
- *   -ENOTSUP  a metric that was asked for cannot take the format
- *   -EDOM     the chroma layouts differ, and a metric reads chroma
- *   -ENOENT, -ENOSYS, -ENODEV   the backend has no driver, too old a one, or no usable GPU
- *   -EIO, -ETIMEDOUT            the device failed, or gave no answer
- *   -EEXIST   log_path holds a video, an image or a model
- *   others    the system's, if the log cannot be written
+ *   -EINVAL   a bad format, sizes that are not to be scaled, an unknown key in a gate, or too short
+ * a margin -ENOTSUP  a metric that was asked for cannot take the format -EDOM     a metric reads
+ * chroma, whose layouts differ and are not to be scaled -ENOENT, -ENOSYS, -ENODEV   the backend has
+ * no driver, too old a one, or no usable GPU -EIO, -ETIMEDOUT            the device failed, or gave
+ * no answer -EEXIST   log_path holds a video, an image or a model others    the system's, if the
+ * log cannot be written
  */
 VMAFHIP_API int vmafhip_start(VmafHip *scorer, const VmafHipInputs *inputs);
 

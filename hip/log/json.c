@@ -41,6 +41,10 @@ static void add_head(VhText *out, const VhLog *log)
     vh_add_json_string(out, log->backend);
     begin_member(out, false, 2, "device");
     vh_add_json_string(out, log->device);
+    if (log->conversion) {
+        begin_member(out, false, 2, "conversion");
+        vh_add_json_string(out, log->conversion);
+    }
     for (int i = 0; i < log->notes.count; i++) {
         begin_member(out, false, 2, log->notes.items[i].name);
         add_short(out, log->notes.items[i].value);
@@ -128,18 +132,22 @@ static void add_tail(VhText *out, const VhLog *log)
     vh_text_add(out, "\n}\n");
 }
 
-void vh_jsonl_line(VhText *line, const VhText *entry, VhNamedValues notes, VhWarnings warnings)
+void vh_jsonl_line(VhText *line, const VhText *entry, const VhLog *facts)
 {
     vh_text_append(line, entry->data, entry->length - strlen("}"));
-    for (int i = 0; i < notes.count; i++) {
+    for (int i = 0; i < facts->notes.count; i++) {
         vh_text_add(line, ",");
-        vh_add_json_string(line, notes.items[i].name);
+        vh_add_json_string(line, facts->notes.items[i].name);
         vh_text_add(line, ":");
-        add_short(line, notes.items[i].value);
+        add_short(line, facts->notes.items[i].value);
     }
-    if (warnings.count) {
+    if (facts->conversion) {
+        vh_text_add(line, ",\"conversion\":");
+        vh_add_json_string(line, facts->conversion);
+    }
+    if (facts->warnings.count) {
         vh_text_add(line, ",\"warnings\":");
-        add_warnings(line, warnings, "");
+        add_warnings(line, facts->warnings, "");
     }
     vh_text_add(line, "}\n");
 }

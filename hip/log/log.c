@@ -29,8 +29,9 @@ VhLogFormat vh_log_format_of_path(const char *path)
 bool vh_can_name_note(const char *name)
 {
     static const char *const taken[] = {
-        "version",           "fps",    "backend",  "device", "chunk", "frames", "pooled_metrics",
-        "aggregate_metrics", "errors", "warnings",
+        "version", "fps",      "backend",        "device",
+        "chunk",   "frames",   "pooled_metrics", "aggregate_metrics",
+        "errors",  "warnings", "conversion",
     };
     for (size_t i = 0; i < sizeof taken / sizeof *taken; i++)
         if (!strcmp(name, taken[i]))

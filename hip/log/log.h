@@ -29,6 +29,7 @@ typedef struct VhLog {
     int width, height;
     double fps;
     const char *backend, *device;
+    const char *conversion; /* NULL if nothing is scaled */
 
     int n_keys;
     const char *const *keys;
@@ -48,8 +49,8 @@ typedef struct VhLog {
 /* False for the names that the logs themselves have at their top level. */
 bool vh_can_name_note(const char *name);
 
-/* A frame's JSON entry as a line, with the notes and warnings that there is no head to hold. */
-void vh_jsonl_line(VhText *line, const VhText *entry, VhNamedValues notes, VhWarnings warnings);
+/* A frame's JSON entry as a line, with the notes, conversion and warnings of `facts`. */
+void vh_jsonl_line(VhText *line, const VhText *entry, const VhLog *facts);
 
 /* Writes and closes the file. jsonl has its frames already, and gains only warnings and errors. */
 int vh_log_write(const VhLog *log, VhOutputFile *file);

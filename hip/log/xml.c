@@ -21,6 +21,11 @@ static void add_head(VhText *out, const VhLog *log)
         vh_add_xml_name(out, log->notes.items[i].name);
         vh_text_printf(out, "=\"%s\" ", vh_format_short(number, log->notes.items[i].value));
     }
+    if (log->conversion) {
+        vh_text_add(out, "conversion=\"");
+        vh_add_xml_text(out, log->conversion);
+        vh_text_add(out, "\" ");
+    }
     vh_text_add(out, "/>\n  <frames>\n");
 }
 

@@ -13,9 +13,9 @@
 #define VH_MAX_PREDICTORS 1024
 
 /* The SVM works on slope * value + intercept. */
-typedef struct VhScaling {
+typedef struct VhNormalisation {
     double slope, intercept;
-} VhScaling;
+} VhNormalisation;
 
 typedef struct VhKnot {
     double x, y;
@@ -31,7 +31,7 @@ typedef struct VhTransform {
 
 typedef struct VhPredictor {
     VhSvm svm;
-    VhScaling score_scaling, input_scaling[VH_MAX_MODEL_INPUTS];
+    VhNormalisation score_scaling, input_scaling[VH_MAX_MODEL_INPUTS];
     /* If not 0: a chroma input of 0 is estimated from the luma input instead. */
     double chroma_correction;
     int chroma_input, luma_input;

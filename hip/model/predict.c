@@ -20,19 +20,19 @@ void vh_model_add_suffix(const VhModel *model, int output, VhText *key)
         vh_text_printf(key, "_%04d", output);
 }
 
-static double scale(VhScaling scaling, double value)
+static double scale(VhNormalisation scaling, double value)
 {
     return scaling.slope * value + scaling.intercept;
 }
 
-static double unscale(VhScaling scaling, double value)
+static double unscale(VhNormalisation scaling, double value)
 {
     return (value - scaling.intercept) / scaling.slope;
 }
 
 static void correct_chroma(const VhPredictor *predictor, double *scaled)
 {
-    const VhScaling *scaling = predictor->input_scaling;
+    const VhNormalisation *scaling = predictor->input_scaling;
     const int chroma = predictor->chroma_input;
     const int luma = predictor->luma_input;
     const double factor = predictor->chroma_correction;

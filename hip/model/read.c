@@ -111,8 +111,8 @@ static int read_scaling(const Reader *reader, int n_inputs, VhPredictor *predict
                       "must be a list with a number for the score and one for each feature");
     for (size_t i = 0; i < count; i++)
         *(i ? &predictor->input_scaling[i - 1] : &predictor->score_scaling) =
-            scaled ? (VhScaling){number_at(slopes, i), number_at(intercepts, i)}
-                   : (VhScaling){1, 0};
+            scaled ? (VhNormalisation){number_at(slopes, i), number_at(intercepts, i)}
+                   : (VhNormalisation){1, 0};
     return predictor->score_scaling.slope == 0 ? refuse(reader, "slopes", "starts with 0") : 0;
 }
 

@@ -7,13 +7,16 @@
 
 /* Small enough to share out evenly, large enough to be worth waking a thread for. */
 enum { BAND_BYTES = 96 << 10, MAX_PLANES = 6 };
+/* Each band scales a few rows across that its neighbour scales too. */
+enum { SCALED_BAND_ROWS = 64 };
 /* By then, memory is the limit. */
 enum { MOST_USEFUL_WORKERS = 15 };
 
 typedef struct Staging {
     VhStageRows *copy_rows;
+    VhScaleRows *scale_rows;
     bool streaming;
-    VhConversion planes[MAX_PLANES];
+    VhScalePlane planes[MAX_PLANES]; /* one that is only copied has only its source */
     int first_band[MAX_PLANES + 1];
     atomic_bool clamped;
 } Staging;
@@ -40,9 +43,14 @@ VhConversion vh_conversion(const VhTransfer *transfer, const VhLayout *layout, i
     };
 }
 
-static int band_rows(const VhConversion *plane)
+static int count_rows(const VhScalePlane *plane)
 {
-    return (int)VH_DIV_UP(BAND_BYTES, plane->to_pitch);
+    return plane->to ? plane->rows : plane->source.rows;
+}
+
+static int band_rows(const VhScalePlane *plane)
+{
+    return plane->to ? SCALED_BAND_ROWS : (int)VH_DIV_UP(BAND_BYTES, plane->source.to_pitch);
 }
 
 static void copy_band(void *context, int band, void *local)
@@ -52,27 +60,31 @@ static void copy_band(void *context, int band, void *local)
     int p = 0;
     while (band >= staging->first_band[p + 1])
         p++;
-    const VhConversion *plane = &staging->planes[p];
+    const VhScalePlane *plane = &staging->planes[p];
     const int first = (band - staging->first_band[p]) * band_rows(plane);
-    const int end = VH_MIN(first + band_rows(plane), plane->rows);
-    if (staging->copy_rows(plane, first, end, staging->streaming))
+    const int end = VH_MIN(first + band_rows(plane), count_rows(plane));
+    if (plane->to ? staging->scale_rows(plane, first, end)
+                  : staging->copy_rows(&plane->source, first, end, staging->streaming))
         atomic_store(&staging->clamped, true);
 }
 
 bool vh_stage(VhWorkers *workers, VhCpuLevel level, const VhLayout *layout,
-              const VhTransfer transfers[2], bool streaming)
+              const VhTransfer transfers[2], bool for_gpu)
 {
-    static VhStageRows *const variants[] = VH_CPU_VARIANTS(vh_stage_rows);
-    Staging staging = {.copy_rows = variants[level], .streaming = streaming};
+    static VhStageRows *const copiers[] = VH_CPU_VARIANTS(vh_stage_rows);
+    static VhScaleRows *const scalers[] = VH_CPU_VARIANTS(vh_scale_rows);
+    Staging staging = {copiers[level], scalers[level], .streaming = for_gpu};
     int n = 0;
-    for (int side = 0; side < 2; side++) {
+    for (const VhTransfer *transfer = transfers; transfer < transfers + 2; transfer++) {
         for (int p = 0; p < 3; p++) {
-            if (transfers[side].frame.on_device || !(transfers[side].planes >> p & 1))
+            if (transfer->frame.on_device || !(transfer->planes >> p & 1))
                 continue;
-            const VhConversion plane = vh_conversion(&transfers[side], layout, p);
-            staging.planes[n] = plane;
+            VhScalePlane *plane = &staging.planes[n];
+            plane->source = vh_conversion(transfer, vh_travel_layout(transfer, layout), p);
+            if (transfer->scaling.size && !for_gpu)
+                *plane = vh_scale_plane(&transfer->scaling, plane->source, layout, transfer->to, p);
             staging.first_band[n + 1] =
-                staging.first_band[n] + VH_DIV_UP(plane.rows, band_rows(&plane));
+                staging.first_band[n] + VH_DIV_UP(count_rows(plane), band_rows(plane));
             n++;
         }
     }

@@ -5,28 +5,7 @@
 #include <string.h>
 
 #include "base/first_error.h"
-#include "picture/format.h"
 #include "request/request.h"
-
-static const char *const chroma_names[] = {"4:2:0", "4:2:2", "4:4:4", "gray"};
-
-static int choose_geometry(VhRequest *request, const VmafHipFormat *distorted,
-                           const VmafHipFormat *reference)
-{
-    if (vh_check_format(distorted, "distorted", &request->messages) < 0 ||
-        vh_check_format(reference, "reference", &request->messages) < 0)
-        return -EINVAL;
-    if (distorted->width != reference->width || distorted->height != reference->height)
-        return vh_fail(&request->messages, -EINVAL,
-                       "the distorted video is %dx%d, but the reference is %dx%d", distorted->width,
-                       distorted->height, reference->width, reference->height);
-    /* Against gray, a metric must not quietly skip the chroma that the other input has. */
-    const VmafHipChroma chroma =
-        reference->chroma == VMAFHIP_CHROMA_NONE ? distorted->chroma : reference->chroma;
-    const int depth = distorted->depth > reference->depth ? distorted->depth : reference->depth;
-    request->geometry = vh_geometry(reference->width, reference->height, depth, chroma);
-    return 0;
-}
 
 static const VhRequestedModel *model_reading(const VhRequest *request, const VhFeature *feature)
 {
@@ -81,21 +60,6 @@ static void drop_what_cannot_run(VhRequest *request)
     }
 }
 
-static int check_chroma(const VhRequest *request, const VmafHipInputs *inputs)
-{
-    if (inputs->distorted.chroma == inputs->reference.chroma)
-        return 0;
-    for (const VhFeature *feature = request->features; feature; feature = feature->next) {
-        const VhNeeds *needs = &feature->instance->needs;
-        if ((needs->reference_planes | needs->distorted_planes) & VH_CHROMA)
-            return vh_fail(&request->messages, -EDOM,
-                           "%s reads chroma, but the distorted video is %s and the reference is %s",
-                           feature->instance->metric->name, chroma_names[inputs->distorted.chroma],
-                           chroma_names[inputs->reference.chroma]);
-    }
-    return 0;
-}
-
 /* A file does not say what it was trained on, but Netflix's names do. */
 static void check_training(VhRequest *request, const VhRequestedModel *requested, bool hdr)
 {
@@ -112,12 +76,17 @@ static void check_training(VhRequest *request, const VhRequestedModel *requested
     const double height = request->geometry.height[0];
     /* The lines of the 16:9 screen that it fills, so that letterbox and portrait count fairly. */
     const double lines = fmax(fmin(width, height), fmax(width, height) * 9 / 16);
-    if (lines >= 2 * trained || 2 * lines <= trained)
-        vh_request_warn(
-            request,
-            "model '%s' was trained for %dp, but the video is %.0fx%.0f: scale both inputs "
-            "to %dp, or choose a model for this size",
-            name, trained, width, height, trained);
+    if (lines < 2 * trained && 2 * lines > trained)
+        return;
+    const char *other = trained == 2160 ? "version=vmaf_v0.6.1" : "version=vmaf_4k_v0.6.1";
+    const bool other_suits =
+        trained == 2160 ? lines > 540 && lines < 2160 : lines > 1080 && lines < 4320;
+    vh_request_warn(request,
+                    "model '%s' was trained for %dp, but the video is %.0fx%.0f: size=%.0fx%.0f "
+                    "scales both inputs to that%s%s",
+                    name, trained, width, height, 2 * fmax(round(width * trained / lines / 2), 1),
+                    2 * fmax(round(height * trained / lines / 2), 1),
+                    other_suits ? "; or use model=" : "", other_suits ? other : "");
 }
 
 static void measure_reach(VhRequest *request)
@@ -144,7 +113,7 @@ static int refuse_empty_request(const VhRequest *request)
 
 int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs)
 {
-    int status = choose_geometry(request, &inputs->distorted, &inputs->reference);
+    int status = vh_request_choose_geometry(request, inputs);
     for (VhFeature *feature = request->features; feature && status == 0; feature = feature->next)
         status = set_up(request, feature);
     if (status < 0)
@@ -156,5 +125,5 @@ int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs)
          requested = requested->next)
         check_training(request, requested, inputs->hdr);
     measure_reach(request);
-    return check_chroma(request, inputs);
+    return vh_request_plan_conversion(request, inputs);
 }

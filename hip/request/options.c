@@ -69,8 +69,8 @@ int vh_request_parse(VhRequest *request, const VmafHipConfig *config)
 {
     request->lenient = config->libvmaf_compatible;
     const VhPreset *preset = NULL;
-    int status = 0;
-    if (config->preset && *config->preset)
+    int status = vh_request_parse_scaling(request, config);
+    if (status == 0 && config->preset && *config->preset)
         status = vh_preset_find(&preset, config->preset, &request->messages);
     if (status == 0)
         status = choose_models(request, config->model, preset);

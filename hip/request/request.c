@@ -73,6 +73,7 @@ void vh_request_free(VhRequest *request)
     while (request->features)
         vh_request_drop_feature(&request->features);
     vh_text_free(&request->warnings);
+    vh_text_free(&request->conversion);
     free(request->values);
     free(request->column_values);
 }

@@ -10,6 +10,7 @@
 #include "log/table.h"
 #include "metrics/instance.h"
 #include "model/model.h"
+#include "picture/taps.h"
 
 /* A metric with its options. */
 typedef struct VhFeature {
@@ -44,7 +45,11 @@ typedef struct VhRequest {
     VhFeature *features;
     VhRequestedModel *models;
 
+    VhKernel kernel;
+    int width, height; /* that both inputs are to have, or 0 */
+
     VhGeometry geometry;
+    VhText conversion; /* what is scaled, in words */
     int n_features;
     int look_back, look_ahead; /* records around a frame that its scores depend on */
     int margin_before;         /* likewise, but pictures */
@@ -70,6 +75,10 @@ void vh_request_free(VhRequest *request);
 /* Finds or adds the feature with these options, an object of strings or NULL. */
 int vh_request_add_feature(VhRequest *request, const VhMetric *metric, json_t *options, bool listed,
                            VhFeature **feature);
+int vh_request_parse_scaling(VhRequest *request, const VmafHipConfig *config);
+int vh_request_choose_geometry(VhRequest *request, const VmafHipInputs *inputs);
+/* Once the features are set up: checks that their planes can be had, and fills in `conversion`. */
+int vh_request_plan_conversion(VhRequest *request, const VmafHipInputs *inputs);
 int vh_request_add_models(VhRequest *request, const char *text, bool required, bool from_preset);
 void vh_request_drop_feature(VhFeature **link);
 void vh_request_drop_model(VhRequestedModel **link);

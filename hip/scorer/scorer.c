@@ -138,6 +138,9 @@ static int prepare(VmafHip *s, const VmafHipInputs *inputs)
     if (status < 0)
         return status;
     give_advice(s, inputs->share_with);
+    s->sheet.log.conversion = s->request.conversion.data;
+    if (s->sheet.log.conversion)
+        vh_message(&s->user, VMAFHIP_INFO, "conversion: %s", s->sheet.log.conversion);
     status = vh_request_aggregate(&s->request, &s->sheet.table.aggregates);
     return status < 0 ? status : vh_scoresheet_open(&s->sheet, inputs->log_path);
 }
@@ -149,6 +152,7 @@ static int start(VmafHip *s, const VmafHipInputs *inputs)
     if (s->failure < 0)
         return s->failure;
     s->engine.geometry = s->request.geometry;
+    s->engine.kernel = s->request.kernel;
     s->engine.distorted = inputs->distorted;
     s->engine.reference = inputs->reference;
     s->engine.cuda_context = inputs->cuda_context;

@@ -92,23 +92,25 @@ int vh_scoresheet_open(VhScoresheet *sheet, const char *log_path)
     return status < 0 ? log_failure(sheet, status) : 0;
 }
 
-/* Advice from the start goes with the first frame, so that a sound run's lines are all frames. */
-static VhWarnings take_early_advice(VhScoresheet *sheet)
+/* What is known at the start goes with the first frame, so that a sound run's lines are all frames.
+ */
+static VhLog take_opening_facts(VhScoresheet *sheet)
 {
-    VhWarnings early = {.items = sheet->log.warnings.items};
-    if (sheet->table.n_rows)
-        return early;
-    while (early.count < sheet->log.warnings.count && !vh_is_doubt(&early.items[early.count]))
-        early.count++;
-    sheet->n_warnings_written = early.count;
-    return early;
+    VhLog facts = sheet->log;
+    int count = 0;
+    while (count < facts.warnings.count && !vh_is_doubt(&facts.warnings.items[count]))
+        count++;
+    sheet->n_warnings_written = facts.warnings.count = count;
+    return facts;
 }
 
 /* In one write, so that a reader never sees half a line. */
 static int write_line(VhScoresheet *sheet)
 {
     VhText line = {0};
-    vh_jsonl_line(&line, &sheet->entry.json, sheet->log.notes, take_early_advice(sheet));
+    const VhLog facts =
+        sheet->table.n_rows ? (VhLog){.notes = sheet->log.notes} : take_opening_facts(sheet);
+    vh_jsonl_line(&line, &sheet->entry.json, &facts);
     const int status = line.failed ? -ENOMEM : vh_output_write(sheet->file, line.data, line.length);
     vh_text_free(&line);
     return status;

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from filter_lab import LOG, NULL, scores_of
+from test_filter_fit import check_random_cases
 
 METRICS = "model='':feature='name=psnr|name=ssim|name=motion'"
 DEVICE = ("-init_hw_device", "cuda=gpu", "-filter_hw_device", "gpu")
@@ -116,6 +117,11 @@ def test_scale_cuda_is_doubted_and_has_used_up_a_crop(lab, long_pictures):
     result = lab.score([*DEVICE, long_pictures[0]], long_pictures[1], before=before)
     assert result.doubts == {"scaler"}
     assert result.scores[0]["psnr_y"] > 22
+
+
+@pytest.mark.parametrize("seed", range(200, 208))
+def test_scaling_equals_swscales(lab, seed):
+    check_random_cases(lab, seed, "cuda", upload=seed % 2)
 
 
 def test_8k_at_16_bits(lab):

@@ -189,7 +189,7 @@ def test_reinit_filter_0_gives_one_log(lab):
 )
 def test_a_change_of_size_with_no_scaler_keeps_the_scores_so_far(lab, reinit, message):
     distorted, reference = lab.numbered_pair(40, 40)
-    inputs = ["-reinit_filter", reinit, changing(lab, distorted, "scale=16:16")], reference
+    inputs = ["-reinit_filter", reinit, changing(lab, distorted, "scale=16:32,setsar=1")], reference
     result = lab.score(*inputs, fails=True)
     assert message in result.errors
     assert result.pairs == in_step(20 if reinit == "0" else len(result.pairs))

@@ -154,7 +154,7 @@ def suggested_graph(result):
 
 def test_different_sizes_get_the_graph_that_fixes_them(lab, pictures):
     small = lab.convert(pictures[0], "small.y4m", "-s", "48x32", "-pix_fmt", "yuv420p10le")
-    result = lab.score(small, pictures[1], fails=True)
+    result = lab.score(small, pictures[1], options="scale=off", fails=True)
     assert "48x32" in result.errors
     assert "scale=96:64:flags=bicubic,format=yuv420p10le" in result.errors
     assert len(lab.score(small, pictures[1], before=suggested_graph(result)).scores) == 4
@@ -165,7 +165,7 @@ def test_different_chroma_layouts(lab, pictures):
     luma = lab.score(*pictures, metrics=LUMA_PSNR).scores
     assert lab.score(pictures[0], full, metrics=LUMA_PSNR, output=NO_CONVERSION).scores == luma
 
-    result = lab.score(pictures[0], full, fails=True)
+    result = lab.score(pictures[0], full, options="scale=off", fails=True)
     assert "format=yuv444p" in result.errors
     assert "psnr_cb" in lab.score(pictures[0], full, before=suggested_graph(result)).scores[0]
 

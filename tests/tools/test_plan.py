@@ -169,7 +169,10 @@ def test_a_short_title_gets_fewer_chunks(lab, frames, chunks):
 
 def test_an_input_is_scaled(lab):
     clips = lab.encode("d.mp4", MPEG4, size="32x24"), lab.encode("r.y4m")
-    assert "32x24 and the reference 64x48" in lab.plan(*clips, "--chunks=3").stderr
+    settings = (*CHEAP, "scale=lanczos")
+    log, _ = lab.check_plan(*clips, "--chunks=3", settings=settings)
+    assert log["conversion"] == "distorted 32x24 yuv420p to 64x48 yuv420p, lanczos"
+    shutil.rmtree(lab.folder / "chunks")
     scale = r"scale='max(64,iw)':min(48\,2*ih):flags=bicubic,format=yuv420p"
     lab.check_plan(*clips, "--chunks=3", "--distorted-filter", scale, before=scale)
 

@@ -12,7 +12,8 @@
 #include "tools/common/quote.h"
 
 #define SETTINGS                                                                                   \
-    "model, feature, preset, pool, n_subsample, pair, shortest, guard, backend, device, "          \
+    "model, feature, preset, scale, size, pool, n_subsample, pair, shortest, guard, backend, "     \
+    "device, "                                                                                     \
     "n_threads, in_flight, timeout"
 #define MERGE_SETTINGS "log_path, log_fmt, precision, fail_below, fail_above, strict"
 #define INPUT_FLAGS                                                                                \
@@ -73,9 +74,15 @@ static int take_setting(Parser *p, const char *setting)
         p->config.preset = value;
     else if (is_listed("pool", setting, length))
         p->config.pool = value;
+    else if (is_listed("scale", setting, length))
+        p->config.scale = value;
     else if (is_listed("device", setting, length))
         p->names_device = true;
     else if (is_listed("pair", setting, length)) {
+        if (!strcmp(value, "content"))
+            return usage_error("plan",
+                               "with pair=content, which frames meet depends on all frames before, "
+                               "so a chunk cannot equal a single run. Score the title in one.");
         if (!is_listed("time, index", value, strlen(value)))
             return usage_error("plan", "pair is time or index, not '%s'", value);
         p->options->rules.by_index = !strcmp(value, "index");

@@ -20,7 +20,7 @@ static const char help[] =
     "      --frames N                or the frames in each\n"
     "  -o, --output FOLDER           for the chunks' logs (default: chunks)\n"
     "  -s, --set KEY=VALUE           an option of the filter, with no escaping; may be repeated\n"
-    "      --distorted-filter CHAIN  filters for that input, such as scale=1920:1080\n"
+    "      --distorted-filter CHAIN  filters for that input, such as crop=1920:800\n"
     "      --reference-filter CHAIN\n"
     "      --input-flags FLAGS       for both inputs, such as '-hwaccel cuda'\n"
     "      --gpus N                  each job takes a free one of its machine's N GPUs\n"
@@ -79,20 +79,6 @@ static int make_folders(char *path)
     }
 }
 
-static void warn_of_sizes(const PlanOptions *o, const Timeline *inputs)
-{
-    const Timeline *ours = &inputs[DISTORTED];
-    const Timeline *theirs = &inputs[REFERENCE];
-    if (o->filters[DISTORTED] || o->filters[REFERENCE] ||
-        (ours->width == theirs->width && ours->height == theirs->height))
-        return;
-    vh_message(&console, VMAFHIP_WARNING,
-               "the distorted video is %dx%d and the reference %dx%d, which the filter refuses. "
-               "Add --distorted-filter scale=%d:%d:flags=bicubic,format=FORMAT.",
-               ours->width, ours->height, theirs->width, theirs->height, theirs->width,
-               theirs->height);
-}
-
 static int read_timelines(Timeline *inputs, const PlanOptions *o, const VmafHipMessages *refusals)
 {
     int status = 0;
@@ -122,8 +108,6 @@ static int cut_title(Split *split, Timeline *inputs, const PlanOptions *o)
     int status = read_timelines(inputs, o, &console);
     if (status == 0)
         status = split_title(split, inputs, &o->rules);
-    if (status == 0)
-        warn_of_sizes(o, inputs);
     if (status == -ENOTSUP)
         vh_message(&console, VMAFHIP_INFO, "With --chunks 1, the title is scored in one piece.");
     return status;

@@ -88,8 +88,6 @@ static void take_stream(Probe *p, const char *line)
     p->tick_numerator = strtoll(field(line, "time_base"), &slash, 10);
     p->tick_denominator = *slash == '/' ? strtoll(slash + 1, NULL, 10) : 0;
     p->stream_start = integer_field(line, "start_pts");
-    p->timeline->width = (int)integer_field(line, "width");
-    p->timeline->height = (int)integer_field(line, "height");
 }
 
 static void take_format(Probe *p, const char *line)
@@ -221,11 +219,10 @@ int timeline_read(Timeline *timeline, const char *ffprobe, const char *path,
 {
     Probe p = {.ffprobe = ffprobe, .path = path, .refusals = refusals, .timeline = timeline};
     *timeline = (Timeline){.hash = VH_HASH_START};
-    int status =
-        run_ffprobe(&p,
-                    "packet=pts,dts,flags,data_hash:stream=time_base,start_pts,width,height:"
-                    "format=format_name,start_time",
-                    NULL);
+    int status = run_ffprobe(&p,
+                             "packet=pts,dts,flags,data_hash:stream=time_base,start_pts:"
+                             "format=format_name,start_time",
+                             NULL);
     if (status < 0)
         return status;
     if (!timeline->n_frames || p.tick_numerator <= 0 || p.tick_denominator <= 0)

@@ -20,7 +20,6 @@ typedef struct Timeline {
     double tick;   /* seconds in a unit of pts */
     double origin; /* where pts 0 lies for -ss, in seconds */
     SeekAim aim;
-    int width, height;
     uint64_t hash; /* of its packets */
 } Timeline;
 
