@@ -49,6 +49,7 @@ typedef struct VMAFHIPContext {
     double title_end;
     char *scale;
     int width, height;
+    VmafHipColourOptions colour;
 
     bool is_alias; /* runs under the name libvmaf */
     VmafHipNegotiation negotiation;
@@ -104,6 +105,9 @@ static const AVOption vmaf_hip_options[] = {
     { "title_end",    "set a time, in seconds, that the last pair must reach", OFFSET(title_end),   AV_OPT_TYPE_DOUBLE,   { .dbl = 0 },     0, 1e15, FLAGS },
     { "scale",        "set the kernel that fits the distorted video (bicubic, bilinear, lanczos, lanczos5, off)", OFFSET(scale), AV_OPT_TYPE_STRING, { .str = "bicubic" }, 0, 0, FLAGS },
     { "size",         "scale both inputs to this size",                       OFFSET(width),        AV_OPT_TYPE_IMAGE_SIZE, { .str = NULL }, 0, 0, FLAGS },
+    { "colour",       "override both inputs' tags for colour metrics (TAG=NAME|...)", OFFSET(colour.both), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
+    { "distorted_colour", "the same for the distorted inputs alone",          OFFSET(colour.distorted), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
+    { "reference_colour", "the same for the reference alone",                 OFFSET(colour.reference), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
     { NULL }
 };
 /* clang-format on */
@@ -173,6 +177,7 @@ static VmafHipLadderParams get_params(AVFilterContext *ctx)
         .log_path = s->log_path && *s->log_path ? s->log_path : NULL,
         .number_logs = s->nb_distorted != UNSET,
         .align = s->align,
+        .colour = s->colour,
         .negotiation = &s->negotiation,
     };
 }

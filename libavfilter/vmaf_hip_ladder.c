@@ -211,7 +211,7 @@ static int start_rungs(VmafHipLadder *l)
             retire(l, rung, AVERROR_INVALIDDATA);
             continue;
         }
-        ret = ff_vmaf_hip_rung_start(rung, cuda_context, first);
+        ret = ff_vmaf_hip_rung_start(rung, &l->params.colour, cuda_context, first);
         if (ret == AVERROR(EDOM))
             ff_vmaf_hip_suggest_layouts(l->rungs, l->n_rungs, rung);
         if (ret >= 0 && l->params.align)

@@ -12,6 +12,7 @@ typedef struct VmafHipLadderParams {
     const char *log_path;
     bool number_logs;
     int align;
+    VmafHipColourOptions colour;
     const VmafHipNegotiation *negotiation;
 } VmafHipLadderParams;
 

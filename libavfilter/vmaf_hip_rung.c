@@ -71,20 +71,30 @@ static bool is_hdr(const AVFrame *frame)
     return frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
 }
 
-int ff_vmaf_hip_rung_start(VmafHipRung *rung, void *cuda_context, VmafHip *share_with)
+int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour,
+                           void *cuda_context, VmafHip *share_with)
 {
     const VmafHipInput *reference = rung->pairing.reference;
     const AVFrame *first = ff_vmaf_hip_input_peek(&rung->distorted, 0);
+    const AVFrame *first_reference = ff_vmaf_hip_input_peek(reference, 0);
+    AVRational rate = ff_filter_link(rung->distorted.link)->frame_rate;
+    char *ours = ff_vmaf_hip_describe_colour(first, colour->both, colour->distorted);
+    char *theirs = ff_vmaf_hip_describe_colour(first_reference, colour->both, colour->reference);
     const VmafHipInputs inputs = {
         .distorted = rung->distorted.format,
         .reference = reference->format,
-        .hdr = is_hdr(first) || is_hdr(ff_vmaf_hip_input_peek(reference, 0)),
+        .hdr = is_hdr(first) || is_hdr(first_reference),
         .cuda_context = cuda_context,
         .log_path = rung->log_path,
         .share_with = share_with,
+        .distorted_colour = ours,
+        .reference_colour = theirs,
+        .frame_rate = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0,
     };
-    int ret = vmafhip_start(rung->voice.scorer, &inputs);
+    int ret = ours && theirs ? vmafhip_start(rung->voice.scorer, &inputs) : AVERROR(ENOMEM);
 
+    av_free(ours);
+    av_free(theirs);
     if (ret < 0)
         return ret;
     if (!strcmp(vmafhip_backend_name(rung->voice.scorer), "cuda"))

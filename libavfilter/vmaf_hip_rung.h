@@ -6,6 +6,11 @@
 
 #include "vmaf_hip_pair.h"
 
+/* The tags that the user puts in place of the frames' own. Any may be NULL. */
+typedef struct VmafHipColourOptions {
+    char *both, *distorted, *reference;
+} VmafHipColourOptions;
+
 typedef struct VmafHipRung {
     AVFilterContext *ctx;
     int index;
@@ -34,7 +39,8 @@ void ff_vmaf_hip_rungs_free(VmafHipRung **rungs, int count);
 
 /* Starts the backend. The first frame of both inputs must have come: it has the crop and the tags.
  */
-int ff_vmaf_hip_rung_start(VmafHipRung *rung, void *cuda_context, VmafHip *share_with);
+int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour,
+                           void *cuda_context, VmafHip *share_with);
 
 /* Takes one step of the pairing. Returns 1, or 0 if an input is starved. */
 int ff_vmaf_hip_rung_step(VmafHipRung *rung);

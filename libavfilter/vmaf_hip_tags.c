@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "libavutil/bprint.h"
 #include "libavutil/pixdesc.h"
 
 #include "vmaf_hip_tags.h"
@@ -116,6 +117,30 @@ static bool check_range(const AVFrame *ours, const AVFrame *theirs, VmafHipVoice
                      "scale=out_range=%s on the distorted input.",
                      full ? "full" : "limited", full ? "limited" : "full", full ? "tv" : "pc");
     return true;
+}
+
+char *ff_vmaf_hip_describe_colour(const AVFrame *frame, const char *for_both, const char *for_this)
+{
+    AVBPrint text;
+    char *description;
+
+    av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
+    if (frame->color_range != AVCOL_RANGE_UNSPECIFIED)
+        av_bprintf(&text, "range=%s|", or_unknown(av_color_range_name(frame->color_range)));
+    if (names_matrix(frame))
+        av_bprintf(&text, "matrix=%s|", or_unknown(av_color_space_name(frame->colorspace)));
+    if (curve_of(frame) != AVCOL_TRC_UNSPECIFIED)
+        av_bprintf(&text, "transfer=%s|", or_unknown(av_color_transfer_name(frame->color_trc)));
+    if (frame->color_primaries != AVCOL_PRI_UNSPECIFIED &&
+        frame->color_primaries != AVCOL_PRI_RESERVED &&
+        frame->color_primaries != AVCOL_PRI_RESERVED0)
+        av_bprintf(&text, "primaries=%s|",
+                   or_unknown(av_color_primaries_name(frame->color_primaries)));
+    if (frame->chroma_location != AVCHROMA_LOC_UNSPECIFIED)
+        av_bprintf(&text, "siting=%s|",
+                   or_unknown(av_chroma_location_name(frame->chroma_location)));
+    av_bprintf(&text, "%s|%s", for_both ? for_both : "", for_this ? for_this : "");
+    return av_bprint_finalize(&text, &description) < 0 ? NULL : description;
 }
 
 void ff_vmaf_hip_compare_tags(const AVFrame *distorted, const AVFrame *reference,

@@ -60,6 +60,8 @@ static int check_settings(const Merger *m, const VhChunk *chunk)
     }
     if (!differs && !agree_in(first->document, chunk->document, "conversion"))
         differs = "conversion";
+    if (!differs && !agree_in(first->document, chunk->document, "colour"))
+        differs = "colour";
     if (!differs)
         return 0;
     return vh_fail(m->messages, -EINVAL,
@@ -213,6 +215,8 @@ static int describe_title(Merger *m)
     log->width = m->request.geometry.width[0];
     log->height = m->request.geometry.height[0];
     log->fps = (double)m->chunks[m->n_chunks - 1].run.end_frame / seconds;
+    json_t *colour = json_object_get(m->chunks[0].document, "colour");
+    log->colour = json_is_object(colour) ? colour : NULL;
     log->conversion = json_string_value(json_object_get(m->chunks[0].document, "conversion"));
     log->backend = vh_text_string(&m->backends);
     log->device = vh_text_string(&m->devices);

@@ -3,10 +3,15 @@
 #ifndef VH_COMPUTE_JOB_H
 #define VH_COMPUTE_JOB_H
 
-#include "compute/portable.h"
+#include "compute/colour.h"
+#include "compute/cpu.h"
 #include "vmafhip.h"
 
-#define VH_MAX_HISTORY 2
+enum { VH_DISTORTED, VH_REFERENCE };
+
+/* The earlier frames whose derived pictures a job can read, and those whose planes it can. */
+#define VH_MAX_HISTORY 32
+#define VH_MAX_PLANE_HISTORY 2
 
 /* The form that both inputs have by the time a metric sees them. */
 typedef struct VhGeometry {
@@ -19,12 +24,18 @@ typedef struct VhGeometry {
      * cuts off are there all the same.
      */
     int width[3], height[3];
+
+    /* Only where a metric asks for them; else zeros. */
+    VhColour colour[2]; /* by side */
+    int rgb_depth;      /* of VhPicture.rgb, if a side has VH_MATRIX_RGB */
+    double frame_rate;  /* 0 if it is not known */
 } VhGeometry;
 
 VhGeometry vh_geometry(int width, int height, int depth, VmafHipChroma chroma);
 
 typedef struct VhPicture {
     VhPlane plane[3]; /* data is NULL for a plane that no metric asked for */
+    VhPlane rgb[3];   /* of an input that has VH_MATRIX_RGB; frame 0 only */
 } VhPicture;
 
 typedef struct VhExecutor VhExecutor;
@@ -32,8 +43,11 @@ typedef struct VhExecutor VhExecutor;
 /* On a GPU backend, the pictures and the three buffers are device memory. */
 typedef struct VhJob {
     /* [0] is this frame, [1] the one before. Before the first frame, data is NULL. */
-    VhPicture reference[1 + VH_MAX_HISTORY];
-    VhPicture distorted[1 + VH_MAX_HISTORY];
+    VhPicture reference[1 + VH_MAX_PLANE_HISTORY];
+    VhPicture distorted[1 + VH_MAX_PLANE_HISTORY];
+    /* What the metric's derivation made of them: by side, then age. Aligned to 256 bytes. */
+    void *derived[2][1 + VH_MAX_HISTORY];
+    const VhGeometry *geometry;
     const void *constants;
     void *scratch; /* starts as garbage; aligned to 256 bytes */
     void *results; /* starts as zeros; likewise aligned */
@@ -47,6 +61,19 @@ typedef struct VhJob {
  */
 typedef void VhTask(void *context, int index, void *local);
 void vh_parallel_for(const VhJob *job, int count, VhTask *task, void *context);
+
+/*
+ * A derived picture is made once of each frame, before any job that reads it, and a reference's
+ * once for a whole ladder. `run` fills job->derived[side][0] from that side's picture 0. Its job
+ * has no scratch or results, and its CPU tasks no `local`. `state` is that of the metric that names
+ * it.
+ */
+typedef void VhDerive(const void *state, const VhJob *job, int side);
+typedef struct VhDerivation {
+    const char *module; /* NULL: the metric's own. Else it needs no state, and metrics share it. */
+    VhDerive *run_cpu[VH_CPU_LEVELS];
+    VhDerive *run_gpu;
+} VhDerivation;
 
 typedef struct VhDim {
     unsigned x, y, z; /* 0 counts as 1 */

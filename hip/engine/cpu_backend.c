@@ -23,6 +23,7 @@ static void score_slot(void *context, void *local)
     memset(slot->results, 0, engine->results_size);
     for (int i = 0; i < engine->n_steps; i++) {
         const VhInstance *instance = slot->instances[i];
+        vh_slot_point_job(slot, i, &job);
         job.constants = instance->needs.constants;
         job.results = slot->results + engine->steps[i].results_offset;
         if (slot->records->of[i])
@@ -31,9 +32,29 @@ static void score_slot(void *context, void *local)
     vh_slot_reduce(slot, local);
 }
 
+/* On the caller's thread, since the pairs after this one may read the pictures too. */
+static void derive(VhSlot *slot)
+{
+    const VhEngine *engine = slot->engine;
+    VhExecutor executor = {.workers = engine->workers};
+    for (int i = 0; i < engine->n_steps; i++) {
+        const VhInstance *instance = slot->instances[i];
+        for (int side = 0; side < 2; side++) {
+            if (!vh_slot_derives(slot, i, side))
+                continue;
+            VhJob job = vh_slot_job(slot);
+            vh_slot_point_job(slot, i, &job);
+            job.executor = &executor;
+            job.constants = instance->needs.constants;
+            instance->needs.derivation->run_cpu[engine->level](instance->state, &job, side);
+        }
+    }
+}
+
 static int run(VhSlot *slot)
 {
     VhEngine *engine = slot->engine;
+    derive(slot);
     vh_lock(&engine->lock);
     slot->state = VH_SLOT_WITH_WORKERS;
     vh_unlock(&engine->lock);
@@ -53,7 +74,7 @@ static int out_of_memory(VhEngine *engine)
 static int add_buffers(VhEngine *engine, int count)
 {
     for (int i = 0; i < 2 * count; i++) {
-        void *memory = vh_alloc_aligned(engine->layout.size);
+        void *memory = vh_alloc_aligned(engine->buffer_size);
         if (!vh_ring_add(&engine->rings[i % 2], memory)) {
             free(memory);
             return out_of_memory(engine);
@@ -71,7 +92,7 @@ static int open_cpu(VhEngine *engine, const VhEngineConfig *config)
 {
     const int n_threads =
         VH_MIN(config->n_threads > 0 ? config->n_threads : vh_usable_cores(), MOST_THREADS);
-    const size_t slot_size = 2 * engine->layout.size + engine->cpu_scratch_size;
+    const size_t slot_size = 2 * engine->buffer_size + engine->cpu_scratch_size;
     vh_cpu_model(engine->device_name, sizeof engine->device_name);
     engine->n_slots = vh_slot_count(config, slot_size, MEMORY_BUDGET, n_threads + 1);
     for (int i = 0; i < engine->n_slots; i++) {

@@ -82,7 +82,7 @@ static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
     for (int i = 0; i < config->n_instances; i++) {
         const VhNeeds *needs = &config->instances[i]->needs;
         engine->steps[i] = (VhStep){config->instances[i]->metric->name, engine->results_size,
-                                    engine->constants_size};
+                                    engine->constants_size, 0};
         engine->results_size += VH_ALIGN_UP(needs->results_size, BLOCK_ALIGN);
         engine->constants_size += VH_ALIGN_UP(needs->constants_size, BLOCK_ALIGN);
         engine->cpu_scratch_size = VH_MAX(engine->cpu_scratch_size, needs->cpu_scratch_size);
@@ -94,6 +94,37 @@ static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
     engine->n_steps = config->n_instances;
     engine->layout = vh_layout(&config->geometry, vh_planes_read(config));
     engine->staging_size = vh_staging_size(config);
+}
+
+/* An earlier instance whose derived picture this one shares, or else itself. */
+static int first_to_derive(const VhEngineConfig *config, int instance)
+{
+    const VhDerivation *derivation = config->instances[instance]->needs.derivation;
+    int first = derivation->module ? 0 : instance;
+    while (config->instances[first]->needs.derivation != derivation)
+        first++;
+    return first;
+}
+
+static void lay_out_buffers(VhEngine *engine, const VhEngineConfig *config)
+{
+    const VhGeometry *geometry = &config->geometry;
+    if (geometry->rgb_depth) {
+        const VhGeometry rgb = vh_geometry(geometry->width[0], geometry->height[0],
+                                           geometry->rgb_depth, VMAFHIP_CHROMA_444);
+        engine->rgb_layout = vh_layout(&rgb, VH_LUMA | VH_CHROMA);
+    }
+    engine->buffer_size = engine->layout.size + engine->rgb_layout.size;
+    for (int i = 0; i < config->n_instances; i++) {
+        const VhNeeds *needs = &config->instances[i]->needs;
+        if (!needs->derivation)
+            continue;
+        engine->steps[i].derived_offset = engine->steps[first_to_derive(config, i)].derived_offset;
+        if (engine->steps[i].derived_offset)
+            continue;
+        engine->steps[i].derived_offset = VH_ALIGN_UP(engine->buffer_size, BLOCK_ALIGN);
+        engine->buffer_size = engine->steps[i].derived_offset + needs->derived_size;
+    }
 }
 
 static VhEngine *create_engine(const VhEngineConfig *config, VmafHipBackend kind)
@@ -110,6 +141,7 @@ static VhEngine *create_engine(const VhEngineConfig *config, VmafHipBackend kind
     for (int i = 0; i < VH_MAX_SLOTS; i++)
         engine->slots[i] = (VhSlot){.engine = engine, .index = i};
     add_up_needs(engine, config);
+    lay_out_buffers(engine, config);
     return engine;
 }
 

@@ -8,7 +8,6 @@
 #include "engine/ring.h"
 #include "picture/stage.h"
 
-enum { VH_DISTORTED, VH_REFERENCE };
 enum { VH_MAX_SLOTS = 32 };
 
 typedef struct VhEngine VhEngine;
@@ -21,6 +20,7 @@ typedef struct VhEngineConfig {
     /* One whose size differs from the geometry's is scaled, and so is chroma that is read. */
     VmafHipFormat distorted, reference;
     VhKernel kernel;
+    int rgb_depths[2]; /* by side: of the frames' rgb planes, or 0 if those are not read */
 
     VmafHipBackend backend;
     int device, n_threads, frames_in_flight;
@@ -47,7 +47,7 @@ typedef struct VhSlot {
     bool all;
     VhRecords *records;
     VhBuffer *buffers[2][1 + VH_MAX_HISTORY];
-    VhTransfer transfers[2];
+    VhTransfer transfers[2], rgb_transfers[2];
 
     void *staging[2]; /* where host frames go first, or NULL: straight to their buffers */
     uint8_t *results; /* in host memory */
@@ -59,6 +59,7 @@ typedef struct VhSlot {
 typedef struct VhStep {
     const char *module;
     size_t results_offset, constants_offset;
+    size_t derived_offset; /* in a buffer; 0 if it has no derivation */
 } VhStep;
 
 struct VhEngine {
@@ -71,7 +72,9 @@ struct VhEngine {
     VhCpuLevel level;
     VhWorkers *workers;
 
-    VhLayout layout;
+    /* A buffer holds a frame's planes, then its RGB planes, then its derived pictures. */
+    VhLayout layout, rgb_layout;
+    size_t buffer_size;
     size_t staging_size; /* has room for a frame of the first feed, before it is scaled */
     int history;
     int n_steps;

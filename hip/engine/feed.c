@@ -15,6 +15,7 @@ struct VhFeed {
     int history[2];
     VhScaling scalings[2];
     void *tables[2];
+    bool rgb_for_history; /* so frames that are skipped need their RGB planes too */
     bool clamped, sent_failure;
 
     VhBuffer *recent[2][VH_MAX_HISTORY];
@@ -27,16 +28,24 @@ static bool same_format(const VmafHipFormat *a, const VmafHipFormat *b)
            a->shift == b->shift && a->chroma == b->chroma && a->packing == b->packing;
 }
 
+static bool same_meaning(const VhEngineConfig *a, const VhEngineConfig *b)
+{
+    return !memcmp(a->geometry.colour, b->geometry.colour, sizeof a->geometry.colour) &&
+           a->geometry.rgb_depth == b->geometry.rgb_depth &&
+           a->geometry.frame_rate == b->geometry.frame_rate;
+}
+
 static bool can_share(const VhEngineConfig *a, const VhFeed *other)
 {
     const VhEngineConfig *b = &other->config;
-    bool same =
-        a->n_instances == b->n_instances && same_format(&a->reference, &b->reference) &&
-        a->geometry.width[0] == b->geometry.width[0] &&
-        a->geometry.height[0] == b->geometry.height[0] && !strcmp(a->kernel.name, b->kernel.name) &&
-        vh_staging_size(a) <= other->engine->staging_size &&
-        a->geometry.depth == b->geometry.depth && a->geometry.chroma == b->geometry.chroma &&
-        a->backend == b->backend && a->device == b->device && a->cuda_context == b->cuda_context;
+    bool same = a->n_instances == b->n_instances && same_format(&a->reference, &b->reference) &&
+                a->geometry.width[0] == b->geometry.width[0] &&
+                a->geometry.height[0] == b->geometry.height[0] && same_meaning(a, b) &&
+                !strcmp(a->kernel.name, b->kernel.name) &&
+                vh_staging_size(a) <= other->engine->staging_size &&
+                a->geometry.depth == b->geometry.depth &&
+                a->geometry.chroma == b->geometry.chroma && a->backend == b->backend &&
+                a->device == b->device && a->cuda_context == b->cuda_context;
     for (int i = 0; same && i < a->n_instances; i++)
         same = vh_instance_same(a->instances[i], b->instances[i], false);
     return same;
@@ -49,6 +58,8 @@ static void note_needs(VhFeed *feed)
         const VhNeeds *needs = &feed->config.instances[i]->needs;
         const unsigned planes[2] = {needs->distorted_planes, needs->reference_planes};
         const int history[2] = {needs->distorted_history, needs->reference_history};
+        feed->rgb_for_history |= feed->config.instances[i]->metric->sees_colour &&
+                                 (needs->every_frame || history[0] || history[1]);
         for (int side = 0; side < 2; side++) {
             feed->history[side] = VH_MAX(feed->history[side], history[side]);
             feed->planes[true][side] |= planes[side] & present;
@@ -147,6 +158,20 @@ const char *vh_feed_device_name(const VhFeed *feed)
     return feed->engine->device_name;
 }
 
+static VhTransfer rgb_transfer(const VhFeed *feed, int side, const VmafHipFrame *frame, bool all)
+{
+    const VmafHipFormat *format = format_of(feed, side);
+    const int depth = feed->config.rgb_depths[side];
+    VhTransfer transfer = {
+        .format = {format->width, format->height, depth, .chroma = VMAFHIP_CHROMA_444}};
+    if (!depth || !(all || feed->rgb_for_history))
+        return transfer;
+    transfer.planes = VH_LUMA | VH_CHROMA;
+    memcpy((void *)transfer.frame.data, (const void *)frame->rgb, sizeof frame->rgb);
+    memcpy(transfer.frame.linesize, frame->rgb_linesize, sizeof frame->rgb_linesize);
+    return transfer;
+}
+
 static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VmafHipFrame *frame)
 {
     const VhTransfer incoming = {
@@ -156,6 +181,10 @@ static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VmafHipF
         .scaling = feed->scalings[side],
     };
     vh_slot_attach(slot, side, &incoming, feed->recent[side], feed->history[side]);
+    if (!slot->transfers[side].planes || !feed->config.rgb_depths[side])
+        return;
+    slot->rgb_transfers[side] = rgb_transfer(feed, side, frame, slot->all);
+    slot->rgb_transfers[side].to = (uint8_t *)slot->transfers[side].to + feed->engine->layout.size;
 }
 
 bool vh_feed_has_clamped(const VhFeed *feed)
@@ -169,6 +198,10 @@ static int check_frame(const VhFeed *feed, int side, const VmafHipFrame *frame, 
     if (frame->on_device && (!config->cuda_context || feed->engine->kind == VMAFHIP_BACKEND_CPU))
         return vh_fail(&config->messages, -EINVAL,
                        "frames on the device need the cuda backend and their cuda_context");
+    const VhTransfer rgb = rgb_transfer(feed, side, frame, all);
+    if (rgb.planes &&
+        vh_check_frame(&rgb.frame, &rgb.format, rgb.planes, "RGB", &config->messages) < 0)
+        return -EINVAL;
     return vh_check_frame(frame, format_of(feed, side), feed->planes[all][side],
                           side == VH_REFERENCE ? "reference" : "distorted", &config->messages);
 }

@@ -186,22 +186,32 @@ static bool write_launches(Gpu *gpu, const VhSlot *slot)
 {
     const VhEngine *engine = gpu->engine;
     VhSlotStream *own = &gpu->streams.at[slot->index];
-    VhExecutor executor = {.launches = &own->launches};
+    VhExecutor executor;
     VhJob job = vh_slot_job(slot);
     job.executor = &executor;
     job.scratch = slot->scratch;
-    own->launches.size = 0;
+    own->launches.size = own->derivations.size = 0;
     for (int i = 0; i < engine->n_steps; i++) {
         const VhInstance *instance = slot->instances[i];
+        const VhDerivation *derivation = instance->needs.derivation;
         const VhStep *step = &engine->steps[i];
-        executor.module = step->module;
+        vh_slot_point_job(slot, i, &job);
         job.constants =
             instance->needs.constants_size ? gpu->streams.constants + step->constants_offset : NULL;
         job.results = own->results + step->results_offset;
+        for (int side = 0; side < 2; side++) {
+            if (!vh_slot_derives(slot, i, side))
+                continue;
+            executor =
+                (VhExecutor){.launches = &own->derivations,
+                             .module = derivation->module ? derivation->module : step->module};
+            derivation->run_gpu(instance->state, &job, side);
+        }
+        executor = (VhExecutor){.launches = &own->launches, .module = step->module};
         if (slot->records->of[i])
             instance->metric->run_gpu(instance->state, &job);
     }
-    return !own->launches.out_of_memory;
+    return !own->launches.out_of_memory && !own->derivations.out_of_memory;
 }
 
 static int run(VhSlot *slot)
@@ -270,8 +280,9 @@ static Gpu *create_gpu(VhEngine *engine, const VhEngineConfig *config)
                    needs->constants_size);
         }
     }
-    const size_t pair_size = 2 * engine->layout.size;
-    const int most = vh_slot_count(config, 2 * engine->staging_size, PINNED_BUDGET, USEFUL_SLOTS);
+    const size_t pair_size = 2 * engine->buffer_size;
+    const int most = vh_slot_count(config, 2 * (engine->staging_size + engine->rgb_layout.size),
+                                   PINNED_BUDGET, USEFUL_SLOTS);
     gpu->n_wanted =
         vh_slot_count(config, pair_size + engine->gpu_scratch_size, DEVICE_BUDGET, most);
     return gpu;

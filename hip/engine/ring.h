@@ -8,6 +8,7 @@
 typedef struct VhBuffer {
     void *memory;
     unsigned planes;
+    bool for_all; /* it has every derived picture, not only those of frames that are skipped */
     int n_users;
     struct VhBuffer *next;
 } VhBuffer;

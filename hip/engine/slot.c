@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "engine/slot.h"
 
+#include <string.h>
+
 int vh_slot_count(const VhEngineConfig *config, size_t slot_size, size_t budget, int most)
 {
     if (config->frames_in_flight > 0)
@@ -29,12 +31,16 @@ static VhBuffer *choose_buffer(VhSlot *slot, int side, const VhTransfer *incomin
     VhBuffer *last = side == VH_REFERENCE ? engine->last_reference : NULL;
     if (!incoming->planes)
         return NULL;
-    if (last && id && id == engine->last_reference_id && !(incoming->planes & ~last->planes))
+    const bool lacks_derived =
+        last && slot->all && !last->for_all && engine->buffer_size > engine->layout.size;
+    if (last && id && id == engine->last_reference_id && !(incoming->planes & ~last->planes) &&
+        !lacks_derived)
         return last;
 
     /* There is a buffer for every slot and every feed's history, so one has no user. */
     VhBuffer *buffer = vh_ring_take(&engine->rings[side]);
     buffer->planes = incoming->planes;
+    buffer->for_all = slot->all;
     slot->transfers[side] = *incoming;
     slot->transfers[side].to = buffer->memory;
     if (side == VH_REFERENCE) {
@@ -48,7 +54,8 @@ void vh_slot_attach(VhSlot *slot, int side, const VhTransfer *incoming, VhBuffer
                     int history)
 {
     VhBuffer **buffers = slot->buffers[side];
-    slot->transfers[side] = (VhTransfer){0};
+    slot->transfers[side].planes = slot->rgb_transfers[side].planes = 0;
+    slot->transfers[side].frame.on_device = false;
     vh_buffer_hold(&buffers[0], choose_buffer(slot, side, incoming));
     for (int age = 0; age < history; age++) {
         vh_buffer_hold(&buffers[age + 1], recent[age]);
@@ -56,35 +63,83 @@ void vh_slot_attach(VhSlot *slot, int side, const VhTransfer *incoming, VhBuffer
     }
 }
 
+static bool stage(const VhSlot *slot, const VhLayout *layout, const VhTransfer planned[2],
+                  size_t staging_offset)
+{
+    VhTransfer transfers[2] = {planned[0], planned[1]};
+    const bool pinned = slot->staging[0] != NULL;
+    for (int side = 0; pinned && side < 2; side++)
+        transfers[side].to = (uint8_t *)slot->staging[side] + staging_offset;
+    return vh_stage(slot->engine->workers, slot->engine->level, layout, transfers, pinned);
+}
+
 bool vh_slot_stage(VhSlot *slot)
 {
     const VhEngine *engine = slot->engine;
-    VhTransfer transfers[2] = {slot->transfers[0], slot->transfers[1]};
-    const bool pinned = slot->staging[0] != NULL;
-    for (int side = 0; pinned && side < 2; side++)
-        transfers[side].to = slot->staging[side];
-    return vh_stage(engine->workers, engine->level, &engine->layout, transfers, pinned);
+    bool clamped = stage(slot, &engine->layout, slot->transfers, 0);
+    if (engine->rgb_layout.size)
+        clamped |= stage(slot, &engine->rgb_layout, slot->rgb_transfers, engine->staging_size);
+    return clamped;
 }
 
 VhJob vh_slot_job(const VhSlot *slot)
 {
-    VhJob job = {0};
+    const VhEngine *engine = slot->engine;
+    VhJob job = {.geometry = &engine->layout.geometry};
     for (int side = 0; side < 2; side++) {
         VhPicture *pictures = side == VH_REFERENCE ? job.reference : job.distorted;
-        for (int age = 0; age <= VH_MAX_HISTORY; age++) {
+        for (int age = 0; age <= VH_MAX_PLANE_HISTORY; age++) {
             const VhBuffer *buffer = slot->buffers[side][age];
-            pictures[age] = vh_layout_picture(&slot->engine->layout, buffer ? buffer->memory : NULL,
+            pictures[age] = vh_layout_picture(&engine->layout, buffer ? buffer->memory : NULL,
                                               buffer ? buffer->planes : 0);
         }
+        if (!engine->rgb_layout.size || !slot->buffers[side][0])
+            continue;
+        const uint8_t *memory = slot->buffers[side][0]->memory;
+        const VhPicture rgb = vh_layout_picture(&engine->rgb_layout, memory + engine->layout.size,
+                                                VH_LUMA | VH_CHROMA);
+        memcpy(pictures->rgb, rgb.plane, sizeof rgb.plane);
     }
     return job;
+}
+
+void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job)
+{
+    const size_t offset = slot->engine->steps[instance].derived_offset;
+    for (int side = 0; side < 2; side++) {
+        for (int age = 0; age <= slot->engine->history; age++) {
+            const VhBuffer *buffer = slot->buffers[side][age];
+            job->derived[side][age] = buffer && offset ? (uint8_t *)buffer->memory + offset : NULL;
+        }
+    }
+}
+
+static bool wants_derived(const VhSlot *slot, int instance, int side)
+{
+    const VhNeeds *needs = &slot->instances[instance]->needs;
+    const int history = side == VH_REFERENCE ? needs->reference_history : needs->distorted_history;
+    const unsigned planes =
+        side == VH_REFERENCE ? needs->reference_planes : needs->distorted_planes;
+    return needs->derivation && planes && (slot->records->of[instance] || history);
+}
+
+bool vh_slot_derives(const VhSlot *slot, int instance, int side)
+{
+    const VhStep *steps = slot->engine->steps;
+    if (!slot->transfers[side].planes || !wants_derived(slot, instance, side))
+        return false;
+    for (int earlier = 0; earlier < instance; earlier++)
+        if (steps[earlier].derived_offset == steps[instance].derived_offset &&
+            wants_derived(slot, earlier, side))
+            return false;
+    return true;
 }
 
 void vh_slot_done(VhSlot *slot, bool complete)
 {
     slot->records->state = complete ? VH_RECORDS_COMPLETE : VH_RECORDS_LOST;
     for (int side = 0; side < 2; side++) {
-        for (int age = 0; age <= VH_MAX_HISTORY; age++)
+        for (int age = 0; age <= slot->engine->history; age++)
             vh_buffer_hold(&slot->buffers[side][age], NULL);
     }
     slot->state = VH_SLOT_FREE;

@@ -26,6 +26,10 @@ bool vh_slot_stage(VhSlot *slot);
 
 /* A job with the slot's pictures, and nothing else set. */
 VhJob vh_slot_job(const VhSlot *slot);
+/* Gives it an instance's derived pictures. */
+void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job);
+/* Whether it falls to this instance to derive its picture of a side's frame. */
+bool vh_slot_derives(const VhSlot *slot, int instance, int side);
 
 /* Turns the slot's results into its records, and frees it. */
 void vh_slot_reduce(VhSlot *slot, void *local);

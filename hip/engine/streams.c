@@ -11,7 +11,7 @@ int vh_streams_add_buffers(VhStreams *streams, VhEngine *engine, int count)
 {
     VhDevice *device = &streams->device;
     for (int i = 0; i < 2 * count && !device->status; i++) {
-        void *memory = vh_device_alloc(device, engine->layout.size);
+        void *memory = vh_device_alloc(device, engine->buffer_size);
         if (!vh_ring_add(&engine->rings[i % 2], memory)) {
             vh_device_fail(device, -ENOMEM, "out of host memory");
             vh_device_free(device, memory);
@@ -44,7 +44,7 @@ static void open_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
     own->results = vh_device_alloc(device, engine->results_size);
     slot->results = vh_pinned_alloc(device, engine->results_size);
     slot->scratch = vh_device_alloc(device, engine->gpu_scratch_size);
-    vh_upload_port_open(device, &own->port, engine->staging_size);
+    vh_upload_port_open(device, &own->port, engine->staging_size + engine->rgb_layout.size);
     for (int side = 0; side < 2; side++)
         slot->staging[side] = own->port.pinned[side];
 }
@@ -61,6 +61,7 @@ static void close_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
     vh_device_free(device, own->results);
     vh_event_destroy(device, own->finished);
     vh_stream_destroy(device, own->stream);
+    free(own->derivations.entries);
     free(own->launches.entries);
     memset(own, 0, sizeof *own);
     slot->scratch = slot->results = NULL;
@@ -150,7 +151,13 @@ int vh_streams_enqueue(VhStreams *streams, const VhSlot *slot)
 {
     VhDevice *device = &streams->device;
     VhSlotStream *own = &streams->at[slot->index];
-    vh_upload(device, &streams->uploader, &own->port, &slot->engine->layout, slot->transfers);
+    const VhEngine *engine = slot->engine;
+    VhUploadPort rgb_port = own->port;
+    for (int side = 0; side < 2; side++)
+        rgb_port.pinned[side] = (uint8_t *)own->port.pinned[side] + engine->staging_size;
+    vh_upload(device, &streams->uploader, &own->port, &engine->layout, slot->transfers);
+    vh_upload(device, &streams->uploader, &rgb_port, &engine->rgb_layout, slot->rgb_transfers);
+    vh_device_launch_all(device, streams->uploader.stream, &own->derivations);
     /* And so for all earlier uploads too, which may have brought a shared reference. */
     vh_stream_follow(device, own->stream, streams->uploader.stream, own->port.uploaded);
     VhGraphExec graph = device->api.use_graphs ? find_graph(device, own, slot) : NULL;

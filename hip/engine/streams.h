@@ -23,7 +23,7 @@ typedef struct VhSlotStream {
     VhEvent finished;
     VhUploadPort port;
     uint8_t *results;
-    VhLaunchList launches; /* written by the caller while it has the slot */
+    VhLaunchList derivations, launches; /* written by the caller while it has the slot */
 
     int n_graphs;
     struct {

@@ -92,6 +92,9 @@ typedef struct VmafHipFrame {
     uint64_t id;
     bool on_device;    /* data is memory of VmafHipInputs.cuda_context */
     void *cuda_stream; /* with on_device: the CUstream whose work produces the frame */
+    /* Read only where VmafHipInputs has an RGB depth: red, green and blue, in host memory. */
+    const void *rgb[3];
+    ptrdiff_t rgb_linesize[3];
 } VmafHipFrame;
 
 /* Zero means the default in every field. Strings are copied. */
@@ -151,6 +154,16 @@ typedef struct VmafHipInputs {
      * allow, the two then use one device queue and upload a reference frame once.
      */
     VmafHip *share_with;
+
+    /*
+     * Read only for a metric that sees colour. Each input's tags, by FFmpeg's names, as in
+     * "range=tv:matrix=bt709:transfer=bt709:primaries=bt709:siting=left". Of a repeated tag the
+     * last counts, and missing ones are guessed.
+     */
+    const char *distorted_colour, *reference_colour;
+    /* Likewise. 8 to 16 for an input that was RGB: its frames then have those planes too. */
+    int distorted_rgb_depth, reference_rgb_depth;
+    double frame_rate; /* read only for a metric that needs it; 0 if it is not known */
 } VmafHipInputs;
 
 /* The result for one submitted pair. Pointers last until the next call on the scorer. */
@@ -211,6 +224,9 @@ VMAFHIP_API void vmafhip_preload(VmafHipBackend backend);
  *   -ENOTSUP  the program was built for a later library
  */
 VMAFHIP_API int vmafhip_create(VmafHip **scorer, const VmafHipConfig *config);
+
+/* Whether any of its metrics sees colour, and so wants an RGB input's own planes. Takes NULL. */
+VMAFHIP_API bool vmafhip_sees_colour(const VmafHip *scorer);
 
 /*
  * Checks the formats, the gates' keys and the log's path, and starts the backend. Once a scorer.

@@ -31,7 +31,7 @@ bool vh_can_name_note(const char *name)
     static const char *const taken[] = {
         "version", "fps",      "backend",        "device",
         "chunk",   "frames",   "pooled_metrics", "aggregate_metrics",
-        "errors",  "warnings", "conversion",
+        "errors",  "warnings", "conversion",     "colour",
     };
     for (size_t i = 0; i < sizeof taken / sizeof *taken; i++)
         if (!strcmp(name, taken[i]))

@@ -4,6 +4,7 @@
 #define VH_LOG_LOG_H
 
 #include "base/file.h"
+#include "base/json.h"
 #include "log/named_values.h"
 #include "log/warnings.h"
 
@@ -30,6 +31,7 @@ typedef struct VhLog {
     double fps;
     const char *backend, *device;
     const char *conversion; /* NULL if nothing is scaled */
+    json_t *colour;         /* NULL, or for each input an object of strings and lists of strings */
 
     int n_keys;
     const char *const *keys;
@@ -49,7 +51,7 @@ typedef struct VhLog {
 /* False for the names that the logs themselves have at their top level. */
 bool vh_can_name_note(const char *name);
 
-/* A frame's JSON entry as a line, with the notes, conversion and warnings of `facts`. */
+/* A frame's JSON entry as a line, with the notes, conversion, colour and warnings of `facts`. */
 void vh_jsonl_line(VhText *line, const VhText *entry, const VhLog *facts);
 
 /* Writes and closes the file. jsonl has its frames already, and gains only warnings and errors. */

@@ -10,6 +10,27 @@ static void add_value(VhText *out, const VhLog *log, double score)
     vh_text_add(out, "\" ");
 }
 
+static void add_colour(VhText *out, const char *role, json_t *tags)
+{
+    const char *name;
+    json_t *value;
+    vh_text_add(out, "  <colour input=\"");
+    vh_add_xml_text(out, role);
+    json_object_foreach(tags, name, value)
+    {
+        vh_text_add(out, "\" ");
+        vh_add_xml_name(out, name);
+        vh_text_add(out, "=\"");
+        for (size_t i = 0; i < (json_is_array(value) ? json_array_size(value) : 1); i++) {
+            const char *word =
+                json_string_value(json_is_array(value) ? json_array_get(value, i) : value);
+            vh_text_add(out, i ? " " : "");
+            vh_add_xml_text(out, word ? word : "");
+        }
+    }
+    vh_text_add(out, "\" />\n");
+}
+
 static void add_head(VhText *out, const VhLog *log)
 {
     char number[VH_NUMBER_SIZE];
@@ -26,7 +47,11 @@ static void add_head(VhText *out, const VhLog *log)
         vh_add_xml_text(out, log->conversion);
         vh_text_add(out, "\" ");
     }
-    vh_text_add(out, "/>\n  <frames>\n");
+    vh_text_add(out, "/>\n");
+    const char *role;
+    json_t *tags;
+    json_object_foreach(log->colour, role, tags) add_colour(out, role, tags);
+    vh_text_add(out, "  <frames>\n");
 }
 
 static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)

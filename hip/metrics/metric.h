@@ -52,6 +52,9 @@ typedef struct VhNeeds {
     bool every_frame;                            /* runs on frames that n_subsample skips */
     int look_back, look_ahead;                   /* records that finalize reads, to VH_MAX_REACH */
 
+    const VhDerivation *derivation; /* or NULL */
+    size_t derived_size;
+
     const void *constants; /* lives as long as the state; copied to the device once */
     size_t constants_size;
     size_t cpu_scratch_size, gpu_scratch_size;
@@ -93,6 +96,8 @@ typedef struct VhMetric {
     const char *name;
     const char *alias;
     bool internal;               /* users cannot ask for it */
+    bool sees_colour;            /* needs the geometry's colour */
+    bool needs_rate;             /* likewise its frame rate */
     const VhOption *options;     /* ends at a NULL name; or NULL */
     const char *const *features; /* each VhOutput.feature it can have, then NULL; or NULL */
     size_t state_size;

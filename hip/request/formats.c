@@ -114,6 +114,8 @@ static int refuse_empty_request(const VhRequest *request)
 int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs)
 {
     int status = vh_request_choose_geometry(request, inputs);
+    if (status == 0)
+        status = vh_request_choose_colour(request, inputs);
     for (VhFeature *feature = request->features; feature && status == 0; feature = feature->next)
         status = set_up(request, feature);
     if (status < 0)

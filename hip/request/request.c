@@ -74,6 +74,7 @@ void vh_request_free(VhRequest *request)
         vh_request_drop_feature(&request->features);
     vh_text_free(&request->warnings);
     vh_text_free(&request->conversion);
+    json_decref(request->colour);
     free(request->values);
     free(request->column_values);
 }

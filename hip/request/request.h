@@ -50,6 +50,8 @@ typedef struct VhRequest {
 
     VhGeometry geometry;
     VhText conversion; /* what is scaled, in words */
+    json_t *colour;    /* the log's member, or NULL if no metric sees colour */
+    int rgb_depths[2];
     int n_features;
     int look_back, look_ahead; /* records around a frame that its scores depend on */
     int margin_before;         /* likewise, but pictures */
@@ -59,6 +61,7 @@ typedef struct VhRequest {
 } VhRequest;
 
 int vh_request_parse(VhRequest *request, const VmafHipConfig *config);
+bool vh_request_sees_colour(const VhRequest *request);
 int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs);
 int vh_request_lay_out(VhRequest *request, VhTable *table);
 
@@ -77,6 +80,8 @@ int vh_request_add_feature(VhRequest *request, const VhMetric *metric, json_t *o
                            VhFeature **feature);
 int vh_request_parse_scaling(VhRequest *request, const VmafHipConfig *config);
 int vh_request_choose_geometry(VhRequest *request, const VmafHipInputs *inputs);
+/* Adds to the geometry the colours and the frame rate, as far as a feature needs them. */
+int vh_request_choose_colour(VhRequest *request, const VmafHipInputs *inputs);
 /* Once the features are set up: checks that their planes can be had, and fills in `conversion`. */
 int vh_request_plan_conversion(VhRequest *request, const VmafHipInputs *inputs);
 int vh_request_add_models(VhRequest *request, const char *text, bool required, bool from_preset);

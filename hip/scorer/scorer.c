@@ -82,6 +82,11 @@ int vmafhip_create_sized(VmafHip **scorer, const VmafHipConfig *config, const Vm
     return status;
 }
 
+bool vmafhip_sees_colour(const VmafHip *s)
+{
+    return s && vh_request_sees_colour(&s->request);
+}
+
 static int check_margin(const VmafHip *s)
 {
     const int64_t first_frame = s->backlog.oldest;
@@ -138,6 +143,7 @@ static int prepare(VmafHip *s, const VmafHipInputs *inputs)
     if (status < 0)
         return status;
     give_advice(s, inputs->share_with);
+    s->sheet.log.colour = s->request.colour;
     s->sheet.log.conversion = s->request.conversion.data;
     if (s->sheet.log.conversion)
         vh_message(&s->user, VMAFHIP_INFO, "conversion: %s", s->sheet.log.conversion);
@@ -153,6 +159,7 @@ static int start(VmafHip *s, const VmafHipInputs *inputs)
         return s->failure;
     s->engine.geometry = s->request.geometry;
     s->engine.kernel = s->request.kernel;
+    memcpy(s->engine.rgb_depths, s->request.rgb_depths, sizeof s->engine.rgb_depths);
     s->engine.distorted = inputs->distorted;
     s->engine.reference = inputs->reference;
     s->engine.cuda_context = inputs->cuda_context;

@@ -12,7 +12,8 @@
 #include "tools/common/quote.h"
 
 #define SETTINGS                                                                                   \
-    "model, feature, preset, scale, size, pool, n_subsample, pair, shortest, guard, backend, "     \
+    "model, feature, preset, scale, size, colour, distorted_colour, reference_colour, pool, "      \
+    "n_subsample, pair, shortest, guard, backend, "                                                \
     "device, "                                                                                     \
     "n_threads, in_flight, timeout"
 #define MERGE_SETTINGS "log_path, log_fmt, precision, fail_below, fail_above, strict"

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Makes a picture's linear light. A thread makes four pixels. */
+#include "compute/kernel.h"
+#include "picture/curves.h"
+
+VH_KERNEL(light_quads, VhLightArgs, VH_LIGHT_THREADS_X *VH_LIGHT_THREADS_Y)
+{
+    const int x = 4 * (int)(blockIdx.x * VH_LIGHT_THREADS_X + threadIdx.x);
+    const int y = (int)(blockIdx.y * VH_LIGHT_THREADS_Y + threadIdx.y);
+    const int height = args.signal.planes[0].height;
+    if (x >= args.signal.planes[0].width || y >= height)
+        return;
+    VhRgb pixels[4];
+    if (args.signal.wide)
+        vh_signal_quad(&args.signal, x, y, true, pixels);
+    else
+        vh_signal_quad(&args.signal, x, y, false, pixels);
+
+    VhVector<float, 4> planes[3];
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        VhRgb light = {vh_curve_light(pixels[i].r, args.curve),
+                       vh_curve_light(pixels[i].g, args.curve),
+                       vh_curve_light(pixels[i].b, args.curve)};
+        if (args.curve == VH_CURVE_HLG)
+            light = vh_hlg_display(light);
+        if (args.mixes)
+            light = vh_mix(&args.to_709, light);
+        planes[0].at[i] = light.r;
+        planes[1].at[i] = light.g;
+        planes[2].at[i] = light.b;
+    }
+#pragma unroll
+    for (ptrdiff_t c = 0; c < 3; c++)
+        *(VhVector<float, 4> *)(args.light + (c * height + y) * args.stride + x) = planes[c];
+}

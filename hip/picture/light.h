@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The derived picture that colour metrics share: linear light with BT.709's primaries, and white at
+ * 1. HDR goes above 1, and colours outside those primaries below 0.
+ */
+#ifndef VH_PICTURE_LIGHT_H
+#define VH_PICTURE_LIGHT_H
+
+#include "compute/job.h"
+#include "picture/curves.h"
+
+extern const VhDerivation vh_light;
+size_t vh_light_size(const VhGeometry *geometry);
+
+/* Red, green or blue, as floats. Rows are aligned, and what lies between them is garbage. */
+VhPlane vh_light_plane(const VhJob *job, int side, int channel);
+
+/* For a metric that has a display model of its own, and for the loops. */
+
+VhSignal vh_signal_of(const VhJob *job, int side);
+VhRgbMatrix vh_primaries_to_xyz(VhPrimaries primaries);
+
+/* The R'G'B' of up to VH_SIGNAL_SPAN pixels of a row. `left` is even. */
+enum { VH_SIGNAL_SPAN = 256 };
+typedef void VhSignalSpan(const VhSignal *signal, int left, int y, int count,
+                          float rgb[3][VH_SIGNAL_SPAN]);
+VH_CPU_DECLARE(VhSignalSpan, vh_signal_span);
+
+VhLightArgs vh_light_args(const VhJob *job, int side);
+VH_CPU_DECLARE(VhDerive, vh_light_cpu);
+
+#endif

@@ -1,0 +1,214 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Settles what each input's samples mean: by its own tags, else by the other's, else by a guess.
+ */
+#include <math.h>
+#include <string.h>
+
+#include "base/option_syntax.h"
+#include "picture/scaling.h"
+#include "request/request.h"
+
+enum { RANGE, MATRIX, TRANSFER, PRIMARIES, SITING, N_TAGS };
+
+typedef struct Word {
+    const char *name;
+    int meaning;
+} Word;
+
+/* clang-format off */
+static const struct {
+    const char *name;
+    const Word *words;
+} tags[N_TAGS] = {
+    {"range", (const Word[]){{"tv", 0}, {"pc", 1}, {"limited", 0}, {"full", 1}, {0}}},
+    {"matrix", (const Word[]){
+        {"bt709", VH_MATRIX_709}, {"bt601", VH_MATRIX_601}, {"bt470bg", VH_MATRIX_601},
+        {"smpte170m", VH_MATRIX_601}, {"bt2020nc", VH_MATRIX_2020}, {"smpte240m", VH_MATRIX_240M},
+        {"fcc", VH_MATRIX_FCC}, {0}}},
+    {"transfer", (const Word[]){
+        {"bt709", VH_CURVE_GAMMA_2_4}, {"smpte170m", VH_CURVE_GAMMA_2_4},
+        {"bt2020-10", VH_CURVE_GAMMA_2_4}, {"bt2020-12", VH_CURVE_GAMMA_2_4},
+        {"smpte240m", VH_CURVE_GAMMA_2_4}, {"iec61966-2-4", VH_CURVE_GAMMA_2_4},
+        {"bt1361e", VH_CURVE_GAMMA_2_4}, {"bt470m", VH_CURVE_GAMMA_2_2}, {"gamma22", VH_CURVE_GAMMA_2_2},
+        {"bt470bg", VH_CURVE_GAMMA_2_8}, {"gamma28", VH_CURVE_GAMMA_2_8},
+        {"iec61966-2-1", VH_CURVE_SRGB}, {"srgb", VH_CURVE_SRGB}, {"linear", VH_CURVE_LINEAR},
+        {"smpte2084", VH_CURVE_PQ}, {"pq", VH_CURVE_PQ}, {"arib-std-b67", VH_CURVE_HLG},
+        {"hlg", VH_CURVE_HLG}, {0}}},
+    {"primaries", (const Word[]){
+        {"bt709", VH_PRIMARIES_709}, {"bt470bg", VH_PRIMARIES_625}, {"smpte170m", VH_PRIMARIES_525},
+        {"smpte240m", VH_PRIMARIES_525}, {"bt2020", VH_PRIMARIES_2020}, {"smpte432", VH_PRIMARIES_P3},
+        {"ebu3213", VH_PRIMARIES_EBU}, {0}}},
+    {"siting", (const Word[]){
+        {"left", VH_AT_LEFT}, {"center", VH_AT_CENTRE}, {"topleft", VH_AT_TOP_LEFT}, {"top", VH_AT_TOP},
+        {"bottomleft", VH_AT_BOTTOM_LEFT}, {"bottom", VH_AT_BOTTOM}, {0}}},
+};
+/* clang-format on */
+
+static const Word rgb_matrix = {"rgb", VH_MATRIX_RGB};
+static const char *const roles[2] = {"distorted", "reference"};
+
+typedef struct Side {
+    const Word *own[N_TAGS], *used[N_TAGS];
+    bool is_rgb;
+} Side;
+
+static const Word *find_word(int tag, const char *name)
+{
+    for (const Word *word = tags[tag].words; word->name; word++)
+        if (!strcmp(word->name, name))
+            return word;
+    return NULL;
+}
+
+static int refuse_word(const VhRequest *request, int side, int tag, const char *name)
+{
+    VhText known = {0};
+    for (const Word *word = tags[tag].words; word->name; word++)
+        vh_text_list(&known, word->name);
+    vh_message(&request->messages, VMAFHIP_ERROR,
+               "the %s video's %s is '%s', which colour metrics cannot read. Convert the video, or "
+               "if the tag is wrong, set %s_colour=%s=NAME. Known: %s",
+               roles[side], tags[tag].name, name, roles[side], tags[tag].name,
+               vh_text_string(&known));
+    vh_text_free(&known);
+    return -ENOTSUP;
+}
+
+static int read_tags(const VhRequest *request, int side, json_t *given, Side *own)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach(given, name, value)
+    {
+        int tag = 0;
+        while (tag < N_TAGS && strcmp(name, tags[tag].name) != 0)
+            tag++;
+        if (tag == N_TAGS)
+            return vh_fail(
+                &request->messages, -EINVAL,
+                "unknown colour tag '%s'. Known: range, matrix, transfer, primaries, siting", name);
+        own->own[tag] = find_word(tag, json_string_value(value));
+        if (!own->own[tag] && !(tag == MATRIX && own->is_rgb))
+            return refuse_word(request, side, tag, json_string_value(value));
+    }
+    if (own->is_rgb)
+        own->own[MATRIX] = &rgb_matrix;
+    return 0;
+}
+
+static int parse_tags(const VhRequest *request, int side, const char *text, Side *own)
+{
+    json_t *entries, *given = json_object();
+    int status = vh_parse_option_list(&entries, text ? text : "", "colour", &request->messages);
+    for (size_t i = 0; i < json_array_size(entries) && status == 0; i++)
+        if (json_object_update(given, json_array_get(entries, i)))
+            status = vh_out_of_memory(&request->messages);
+    if (status == 0)
+        status = read_tags(request, side, given, own);
+    json_decref(entries);
+    json_decref(given);
+    return status;
+}
+
+static const char *guess(const Side *side, int tag, const VmafHipFormat *reference)
+{
+    switch (tag) {
+    case RANGE:
+        return side->is_rgb ? "pc" : "tv";
+    case MATRIX:
+        return reference->width >= 1280 || reference->height > 576 ? "bt709" : "smpte170m";
+    case TRANSFER:
+        return side->is_rgb ? "iec61966-2-1" : "bt709";
+    case PRIMARIES:
+        return side->used[MATRIX]->meaning == VH_MATRIX_2020 ? "bt2020" : "bt709";
+    default:
+        return "left";
+    }
+}
+
+static void fill_in(Side *side, const Side *other, const VmafHipFormat *reference)
+{
+    for (int tag = 0; tag < N_TAGS; tag++) {
+        side->used[tag] = side->own[tag];
+        if (!side->used[tag] && tag != RANGE && tag != SITING && side->is_rgb == other->is_rgb)
+            side->used[tag] = other->own[tag];
+        if (!side->used[tag])
+            side->used[tag] = find_word(tag, guess(side, tag, reference));
+    }
+}
+
+static int describe(json_t *colour, const char *role, const Side *side)
+{
+    json_t *about = json_object(), *guessed = json_array();
+    bool failed = json_object_set_new(colour, role, about);
+    for (int tag = 0; tag < (side->is_rgb ? SITING : N_TAGS) && !failed; tag++) {
+        failed = vh_json_set_string(about, tags[tag].name, side->used[tag]->name) < 0 ||
+                 (!side->own[tag] && json_array_append_new(guessed, json_string(tags[tag].name)));
+    }
+    failed = failed || json_object_set(about, "guessed", guessed);
+    json_decref(guessed);
+    return failed ? -ENOMEM : 0;
+}
+
+static int check_rgb(VhRequest *request, int side, const VmafHipFormat *format)
+{
+    const int depth = request->rgb_depths[side];
+    if (depth && (depth < 8 || depth > 16))
+        return vh_fail(&request->messages, -EINVAL,
+                       "the %s video's RGB has %d bits; it must have 8 to 16", roles[side], depth);
+    if (depth && vh_needs_scaling(format, &request->geometry, VH_LUMA))
+        return vh_fail(&request->messages, -EINVAL,
+                       "the %s video is RGB, which is not scaled for colour metrics", roles[side]);
+    request->geometry.rgb_depth = VH_MAX(request->geometry.rgb_depth, depth);
+    return 0;
+}
+
+static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
+{
+    const VmafHipFormat *formats[2] = {&inputs->distorted, &inputs->reference};
+    const char *texts[2] = {inputs->distorted_colour, inputs->reference_colour};
+    VhGeometry *geometry = &request->geometry;
+    Side sides[2] = {0};
+    request->rgb_depths[VH_DISTORTED] = inputs->distorted_rgb_depth;
+    request->rgb_depths[VH_REFERENCE] = inputs->reference_rgb_depth;
+    for (int s = 0; s < 2; s++) {
+        sides[s].is_rgb = request->rgb_depths[s];
+        int status = check_rgb(request, s, formats[s]);
+        if (status == 0)
+            status = parse_tags(request, s, texts[s], &sides[s]);
+        if (status < 0)
+            return status;
+    }
+    request->colour = json_object();
+    for (int s = 0; s < 2; s++) {
+        const Word *const *used = sides[s].used;
+        fill_in(&sides[s], &sides[!s], &inputs->reference);
+        geometry->colour[s] =
+            (VhColour){used[RANGE]->meaning,     used[MATRIX]->meaning, used[TRANSFER]->meaning,
+                       used[PRIMARIES]->meaning, used[SITING]->meaning, 0};
+        if (sides[s].is_rgb)
+            geometry->colour[s].shift = geometry->rgb_depth - request->rgb_depths[s];
+        else if (!vh_needs_scaling(formats[s], geometry, VH_CHROMA))
+            geometry->colour[s].shift = geometry->depth - formats[s]->depth;
+        if (describe(request->colour, roles[s], &sides[s]) < 0)
+            return vh_out_of_memory(&request->messages);
+    }
+    return 0;
+}
+
+bool vh_request_sees_colour(const VhRequest *request)
+{
+    for (const VhFeature *feature = request->features; feature; feature = feature->next)
+        if (feature->instance->metric->sees_colour)
+            return true;
+    return false;
+}
+
+int vh_request_choose_colour(VhRequest *request, const VmafHipInputs *inputs)
+{
+    for (const VhFeature *feature = request->features; feature; feature = feature->next)
+        if (feature->instance->metric->needs_rate && isfinite(inputs->frame_rate))
+            request->geometry.frame_rate = fmax(inputs->frame_rate, 0);
+    return vh_request_sees_colour(request) ? choose_colours(request, inputs) : 0;
+}
