@@ -27,7 +27,7 @@
 /* An option's limit is a double. */
 #define MAX_FRAME 0x1p53
 
-enum { PAIR_BY_TIME, PAIR_BY_INDEX };
+enum { PAIR_BY_TIME, PAIR_BY_INDEX, PAIR_BY_CONTENT };
 enum { PRECISION_DEFAULT = 6, PRECISION_MAX = 17 };
 
 typedef struct VMAFHIPContext {
@@ -82,9 +82,10 @@ static const AVOption vmaf_hip_options[] = {
     { "fail_below",   "fail if a pooled score is lower (KEY[@POOL]=VALUE|...)", OFFSET(fail_below),   AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
     { "fail_above",   "fail if a pooled score is higher (KEY[@POOL]=VALUE|...)", OFFSET(fail_above),   AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
     { "distorted",    "set the number of distorted inputs (-1 = one, with no %d in log_path)", OFFSET(nb_distorted), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, VMAF_HIP_MAX_RUNGS, FLAGS },
-    { "pair",         "set which frames meet",                                OFFSET(pair),         AV_OPT_TYPE_INT,      { .i64 = PAIR_BY_TIME }, PAIR_BY_TIME, PAIR_BY_INDEX, FLAGS, .unit = "pair" },
+    { "pair",         "set which frames meet",                                OFFSET(pair),         AV_OPT_TYPE_INT,      { .i64 = PAIR_BY_TIME }, PAIR_BY_TIME, PAIR_BY_CONTENT, FLAGS, .unit = "pair" },
         { "time",     "those with the same timestamp",                        0,                    AV_OPT_TYPE_CONST,    { .i64 = PAIR_BY_TIME },  0, 0, FLAGS, .unit = "pair" },
         { "index",    "the nth frame and the nth frame",                      0,                    AV_OPT_TYPE_CONST,    { .i64 = PAIR_BY_INDEX }, 0, 0, FLAGS, .unit = "pair" },
+        { "content",  "a frame and the reference frame that it shows",        0,                    AV_OPT_TYPE_CONST,    { .i64 = PAIR_BY_CONTENT }, 0, 0, FLAGS, .unit = "pair" },
     { "align",        "look this many frames either way for a constant offset", OFFSET(align),      AV_OPT_TYPE_INT,      { .i64 = 0 },     0, 1000, FLAGS },
     { "guard",        "warn of frames that look misaligned or unrelated", OFFSET(guard),     AV_OPT_TYPE_BOOL,     { .i64 = 1 },     0, 1, FLAGS },
     { "eof_action",   "set what happens when one input ends first (default pass; libvmaf: repeat)", OFFSET(eof_action), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, EOF_ACTION_PASS, FLAGS, .unit = "eof_action" },
@@ -123,7 +124,7 @@ static enum EOFAction get_eof_action(const VMAFHIPContext *s)
 {
     if (s->shortest || (s->eof_action == EOF_ACTION_ENDALL && s->repeatlast))
         return EOF_ACTION_ENDALL;
-    if (!s->repeatlast || s->eof_action == EOF_ACTION_PASS)
+    if (!s->repeatlast || s->eof_action == EOF_ACTION_PASS || s->pair == PAIR_BY_CONTENT)
         return EOF_ACTION_PASS;
     if (s->repeatlast == 1 || s->eof_action == EOF_ACTION_REPEAT || s->is_alias)
         return EOF_ACTION_REPEAT;
@@ -161,9 +162,11 @@ static VmafHipLadderParams get_params(AVFilterContext *ctx)
         .scale = s->scale ? s->scale : "",
         .width = s->width,
         .height = s->height,
+        .pair_by_content = s->pair == PAIR_BY_CONTENT,
     };
     const VmafHipPairRules rules = {
         .by_index = s->pair == PAIR_BY_INDEX,
+        .by_content = s->pair == PAIR_BY_CONTENT,
         .nearest = s->ts_sync_mode == UNSET ? !s->is_alias : s->ts_sync_mode == TS_NEAREST,
         .eof_action = get_eof_action(s),
         .max_pairs = s->end_frame ? s->end_frame + VMAFHIP_MARGIN_AFTER - s->first_frame : 0,
@@ -192,6 +195,10 @@ static av_cold int check_options(AVFilterContext *ctx)
 
     if (s->precision != PRECISION_DEFAULT && s->precision != PRECISION_MAX) {
         av_log(ctx, AV_LOG_ERROR, "precision must be 6 or max.\n");
+        return AVERROR(EINVAL);
+    }
+    if (s->align && s->pair == PAIR_BY_CONTENT) {
+        av_log(ctx, AV_LOG_ERROR, "pair=content finds an offset itself: leave align out.\n");
         return AVERROR(EINVAL);
     }
     if (!s->nb_distorted) {

@@ -232,6 +232,7 @@ static int start_rungs(VmafHipLadder *l)
 static int start(VmafHipLadder *l)
 {
     int window = l->params.align ? ff_vmaf_hip_align_window(l->params.align) : 1;
+    int held = l->params.rules.by_content ? 2 * VMAFHIP_LONGEST_LOSS + 8 : window;
     bool waiting = false;
 
     for (int i = 0; i <= l->n_rungs; i++) {
@@ -241,12 +242,12 @@ static int start(VmafHipLadder *l)
         if (is_spare(l, i))
             continue;
         waiting |= ff_vmaf_hip_input_awaits(in, window - 1);
-        if (l->params.align && first && ff_vmaf_hip_is_from_fixed_pool(first) && !l->warned_pool) {
+        if (held > 1 && first && ff_vmaf_hip_is_from_fixed_pool(first) && !l->warned_pool) {
             ff_vmaf_hip_ladder_warn(
                 l, "advice",
-                "align holds %d frames of a decoder that has a fixed number of them. If it "
+                "%s holds %d frames of a decoder that has a fixed number of them. If it "
                 "runs out, put -extra_hw_frames %d before its -i.",
-                window, window);
+                l->params.align ? "align" : "pair=content", held, held);
             l->warned_pool = true;
         }
     }

@@ -136,7 +136,8 @@ static void check_timing(VmafHipPairing *p, int64_t gap)
             p->distorted->voice, "timing",
             "The frame rates differ: %.5g fps against the reference's %.5g. Frames are paired "
             "by time. If both inputs hold the same frames, use pair=index. If the fps filter "
-            "made the distorted one, put fps=%d/%d on the reference too.",
+            "made the distorted one, put fps=%d/%d on the reference too. If -r made it, which "
+            "picks other frames, use pair=content.",
             av_q2d(ours), av_q2d(theirs), ours.num, ours.den);
     else
         ff_vmaf_hip_warn(
@@ -144,7 +145,7 @@ static void check_timing(VmafHipPairing *p, int64_t gap)
             "The timestamps do not line up: distorted frame %" PRId64
             " meets reference frame %" PRId64 ", after %" PRId64 ". The cause may be a "
             "variable frame rate, or dropped, repeated or rounded timestamps. If both inputs "
-            "hold the same frames, use %s.",
+            "hold the same frames, use %s. If frames were dropped or repeated, use pair=content.",
             p->rules.first_distorted + p->distorted->first, p->rules.first_reference + p->cursor,
             p->rules.first_reference + p->last_paired,
             p->rules.nearest ? "pair=index. If the reference shows each frame until its next, use "
@@ -258,6 +259,52 @@ static int match_by_time(VmafHipPairing *p)
     return PAIR_SCORE;
 }
 
+/* Returns 1, or 0 if the frame has yet to come. */
+static int show_next(VmafHipPairing *p, VmafHipInput *in, int64_t *number)
+{
+    VmafHip *scorer = p->distorted->voice->scorer;
+    const AVFrame *frame = ff_vmaf_hip_input_peek(in, *number);
+    VmafHipFrame pixels;
+    int ret;
+
+    if (ff_vmaf_hip_input_awaits(in, *number))
+        return 0;
+    ret = frame ? ff_vmaf_hip_input_pixels(in, frame, in == p->reference ? *number + 1 : 0, NULL,
+                                           &pixels)
+                : 0;
+    if (ret >= 0)
+        ret = vmafhip_show(scorer, frame ? &pixels : NULL,
+                           frame ? TS2T(frame->pts, in->link->time_base) : 0);
+    ++*number;
+    return ret < 0 ? ret : 1;
+}
+
+static int match_by_content(VmafHipPairing *p)
+{
+    int64_t oldest, time, reference_time;
+    int ret = vmafhip_match(p->distorted->voice->scorer, &oldest);
+
+    if (ret < 0)
+        return ret;
+    p->cursor_used &= oldest == p->cursor;
+    p->cursor = oldest;
+    if (ret == VMAFHIP_SHOW_DISTORTED || ret == VMAFHIP_SHOW_REFERENCE) {
+        ret = show_next(p, ret == VMAFHIP_SHOW_REFERENCE ? p->reference : p->distorted,
+                        &p->n_shown[ret]);
+        return ret < 0 ? ret : ret ? PAIR_MOVED : PAIR_STARVED;
+    }
+    if (ret != VMAFHIP_MATCHED)
+        return after_reference(p);
+    /* At the end, these tell whether the reference goes on. */
+    p->shift = 0;
+    time = frame_time(p, p->distorted, p->distorted->first);
+    reference_time = frame_time(p, p->reference, p->cursor);
+    measure_step(&p->reference_step, reference_time, frame_time(p, p->reference, p->cursor + 1));
+    if (time != AV_NOPTS_VALUE && reference_time != AV_NOPTS_VALUE)
+        p->shift = av_sat_sub64(time, reference_time);
+    return PAIR_SCORE;
+}
+
 /* As in FFFrameSync, the last distorted frame meets each reference frame that remains. */
 static int repeat_distorted(VmafHipPairing *p, AVFrame **frame)
 {
@@ -333,6 +380,8 @@ int ff_vmaf_hip_pair_step(VmafHipPairing *p, AVFrame **frame)
         step = PAIR_PASS;
     else if (p->exhausted)
         step = after_reference(p);
+    else if (p->rules.by_content)
+        step = match_by_content(p);
     else
         step = p->rules.by_index ? match_by_index(p) : match_by_time(p);
     if (step != PAIR_SCORE && step != PAIR_PASS)

@@ -10,7 +10,7 @@
 #include "vmaf_hip_input.h"
 
 typedef struct VmafHipPairRules {
-    bool by_index;
+    bool by_index, by_content;
     bool nearest; /* else the last reference frame that is not later */
     enum EOFAction eof_action;
     int64_t max_pairs; /* the output ends after these, unless 0 */
@@ -24,6 +24,7 @@ typedef struct VmafHipPairing {
 
     int64_t cursor; /* the reference frame under consideration; no earlier one is needed again */
     bool cursor_used;
+    int64_t n_shown[2];  /* by content: the distorted and the reference frames that were shown */
     int64_t last_paired; /* the reference frame of the last pair */
     int64_t to_skip;     /* distorted frames that alignment leaves without a partner */
     AVFrame *last_frame; /* a copy of the last distorted frame, if it may have to be repeated */

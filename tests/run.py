@@ -22,7 +22,7 @@ ROOT = Path(__file__).resolve().parent.parent
 VERDICT = re.compile(r"^(ok|FAIL|skip) ", re.MULTILINE)
 # The stand-in runs kernels slowly, so it gets the small clips, each with one wave size.
 STANDIN_CLIPS = {"akiyo": "64", "sparks": "32"}
-SITUATIONS = ["trust"]
+SITUATIONS = ["trust", "fit", "content"]
 
 
 @dataclass(frozen=True)

@@ -142,6 +142,9 @@ typedef struct VmafHipConfig {
     const char *scale;
     int width,
         height; /* if set, both videos are scaled to this size; by bicubic if scale is NULL */
+
+    /* If not 0, each pair is one that vmafhip_match has just found, and the log says which. */
+    int64_t pair_by_content;
 } VmafHipConfig;
 
 typedef struct VmafHipInputs {
@@ -192,6 +195,18 @@ typedef struct VmafHipMerge {
     bool strict;
     VmafHipOnWarning *on_warning; /* if set, gets each of the log's, with messages.opaque */
 } VmafHipMerge;
+
+/* What vmafhip_match says. */
+typedef enum VmafHipMatch {
+    VMAFHIP_SHOW_DISTORTED, /* call vmafhip_show with that input's next frame */
+    VMAFHIP_SHOW_REFERENCE,
+    VMAFHIP_MATCHED,     /* submit the oldest distorted frame that was shown, with that reference */
+    VMAFHIP_UNMATCHED,   /* that frame comes after the reference's end: pass it over */
+    VMAFHIP_MATCHES_END, /* every distorted frame is dealt with: flush */
+} VmafHipMatch;
+
+/* The most frames in a row whose loss pairing by content can follow. */
+#define VMAFHIP_LONGEST_LOSS 60
 
 /* The neighbours that a frame range must be given, whatever the metrics. */
 #define VMAFHIP_MARGIN_BEFORE 4
@@ -248,6 +263,28 @@ VMAFHIP_API int vmafhip_start(VmafHip *scorer, const VmafHipInputs *inputs);
  */
 VMAFHIP_API const char *vmafhip_backend_name(const VmafHip *scorer);
 VMAFHIP_API const char *vmafhip_device_name(const VmafHip *scorer);
+
+/*
+ * With pair_by_content: finds the reference frame that each distorted frame shows. The caller keeps
+ * the frames that it has shown, which are at most 18 distorted ones and 128 of the reference.
+ * Returns a VmafHipMatch.
+ *
+ *   reference   gets a reference frame's number, from 0: the match, or else the oldest that may
+ *               still become one. Earlier frames are not needed again.
+ *
+ *   -EINVAL     the scorer does not pair by content, or the last match has not been submitted
+ */
+VMAFHIP_API int vmafhip_match(VmafHip *scorer, int64_t *reference);
+
+/*
+ * Shows the frame that vmafhip_match has just asked for.
+ *
+ *   frame      in host memory; only luma is read, and not again. NULL if that input has ended.
+ *   pts_time   in seconds, or NaN
+ *
+ *   -EINVAL    no frame was asked for, or this one is on_device or lacks its luma
+ */
+VMAFHIP_API int vmafhip_show(VmafHip *scorer, const VmafHipFrame *frame, double pts_time);
 
 /*
  * Queues a pair, waiting if too many are in flight.

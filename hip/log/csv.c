@@ -34,7 +34,7 @@ static void add_head(VhText *out, const VhLog *log)
             add_other_name_for_frame(out, log);
         vh_text_add(out, ",");
     }
-    vh_text_add(out, "\n");
+    vh_text_add(out, log->reference_frames ? "reference_frame,\n" : "\n");
 }
 
 static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
@@ -44,6 +44,8 @@ static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
         vh_add_score(out, log, frame->scores[k]);
         vh_text_add(out, ",");
     }
+    if (frame->reference)
+        vh_text_printf(out, "%" PRId64 ",", *frame->reference);
     vh_text_add(out, "\n");
 }
 

@@ -22,13 +22,18 @@ int vh_entry_init(VhEntry *entry, const char *const *keys, int n_keys, bool max_
     return entry->keys.failed ? -ENOMEM : 0;
 }
 
-int vh_entry_format(VhEntry *entry, int64_t frame, double time, const double *scores)
+int vh_entry_format(VhEntry *entry, int64_t frame, int64_t reference_frame, double time,
+                    const double *scores)
 {
     char number[VH_NUMBER_SIZE];
     VhText *json = &entry->json;
     vh_text_clear(json);
     vh_text_add(json, "{\"frameNum\":");
     vh_text_add(json, vh_format_short(number, (double)frame));
+    if (reference_frame >= 0) {
+        vh_text_add(json, ",\"reference_frame\":");
+        vh_text_add(json, vh_format_short(number, (double)reference_frame));
+    }
     vh_text_add(json, ",\"pts_time\":");
     vh_text_add(json, isfinite(time) ? vh_format_short(number, time) : "null");
     vh_text_add(json, ",\"metrics\":{");

@@ -17,7 +17,9 @@ typedef struct VhEntry {
 
 /* The entry starts as zeros, and needs vh_entry_free even after a failure. */
 int vh_entry_init(VhEntry *entry, const char *const *keys, int n_keys, bool max_precision);
-int vh_entry_format(VhEntry *entry, int64_t frame, double time, const double *scores);
+/* `reference_frame` is left out if it is negative. */
+int vh_entry_format(VhEntry *entry, int64_t frame, int64_t reference_frame, double time,
+                    const double *scores);
 void vh_entry_free(VhEntry *entry);
 
 #endif

@@ -73,8 +73,11 @@ static void add_head(VhText *out, const VhLog *log)
 
 static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
 {
-    vh_text_printf(out, "%s\n    {\n      \"frameNum\": %" PRId64 ",\n      \"pts_time\": ",
-                   frame->first ? "" : ",", frame->number);
+    vh_text_printf(out, "%s\n    {\n      \"frameNum\": %" PRId64, frame->first ? "" : ",",
+                   frame->number);
+    if (frame->reference)
+        vh_text_printf(out, ",\n      \"reference_frame\": %" PRId64, *frame->reference);
+    vh_text_add(out, ",\n      \"pts_time\": ");
     add_short(out, frame->time);
     vh_text_add(out, ",\n      \"metrics\": {");
     const char *key = NULL;

@@ -57,8 +57,12 @@ static int write_frames(VhText *out, const VhLog *log, VhOutputFile *file)
     int status = keys.failed ? -ENOMEM : 0;
     for (int64_t i = 0; i < log->n_frames && status == 0; i++) {
         const double *row = log->rows + i * (1 + log->n_keys);
-        const VhLogFrame frame = {log->first_frame + i * log->frame_step, i == 0, row[0], row + 1,
-                                  &keys};
+        const VhLogFrame frame = {log->first_frame + i * log->frame_step,
+                                  i == 0,
+                                  row[0],
+                                  row + 1,
+                                  &keys,
+                                  log->reference_frames ? &log->reference_frames[i] : NULL};
         writer->frame(out, log, &frame);
         if (out->length >= WRITE_SIZE)
             status = drain(out, file);

@@ -36,7 +36,8 @@ typedef struct VhLog {
     int n_keys;
     const char *const *keys;
     int64_t n_frames, first_frame, frame_step;
-    const double *rows; /* for each frame: its time, then a score for each key */
+    const double *rows;              /* for each frame: its time, then a score for each key */
+    const int64_t *reference_frames; /* for each frame, or NULL */
 
     int n_poolings;
     const char *const *pooling_names;

@@ -40,6 +40,12 @@ double *vh_table_next_row(VhTable *table)
         if (!rows)
             return NULL;
         table->rows = rows;
+        if (table->has_reference_frames) {
+            int64_t *numbers = realloc(table->reference_frames, capacity * sizeof *numbers);
+            if (!numbers)
+                return NULL;
+            table->reference_frames = numbers;
+        }
         table->capacity = capacity;
     }
     return table->rows + table->n_rows * width;
@@ -97,5 +103,6 @@ void vh_table_free(VhTable *table)
     free((void *)table->keys);
     free(table->columns);
     free(table->rows);
+    free(table->reference_frames);
     vh_values_free(&table->aggregates);
 }

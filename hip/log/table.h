@@ -6,6 +6,10 @@
 #include "base/message.h"
 #include "log/named_values.h"
 
+/* The aggregates of pairing by content. */
+#define VH_DROPPED "dropped_frames"
+#define VH_REPEATED "repeated_frames"
+
 typedef struct VhColumn {
     int line; /* the column that heads the closing line with this one in it, or -1 */
     bool is_model;
@@ -22,8 +26,10 @@ typedef struct VhTable {
     VhColumn *columns;
     int64_t first_frame, frame_step;
     int64_t n_rows, capacity;
-    double *rows;             /* for each: the frame's time, then its scores */
-    VhNamedValues aggregates; /* scores of the whole video that no pooling of its frames gives */
+    double *rows; /* for each: the frame's time, then its scores */
+    bool has_reference_frames;
+    int64_t *reference_frames; /* for each row, when pairing by content */
+    VhNamedValues aggregates;  /* scores of the whole video that no pooling of its frames gives */
 } VhTable;
 
 int vh_table_add_column(VhTable *table, const char *key);

@@ -12,7 +12,8 @@ typedef struct VhLogFrame {
     bool first;
     double time;
     const double *scores;
-    const VhText *keys; /* items, escaped */
+    const VhText *keys;       /* items, escaped */
+    const int64_t *reference; /* its number, or NULL */
 } VhLogFrame;
 
 /* Any part may be NULL. */

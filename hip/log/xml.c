@@ -57,6 +57,8 @@ static void add_head(VhText *out, const VhLog *log)
 static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
 {
     vh_text_printf(out, "    <frame frameNum=\"%" PRId64 "\" ", frame->number);
+    if (frame->reference)
+        vh_text_printf(out, "reference_frame=\"%" PRId64 "\" ", *frame->reference);
     const char *key = NULL;
     for (int k = 0; (key = vh_text_next_item(frame->keys, key)); k++) {
         vh_text_add(out, key);

@@ -121,7 +121,7 @@ static bool has_free_keys(const VhRequestedModel *requested, const VhTable *tabl
     for (int i = 0; i < vh_model_outputs(requested->model); i++)
         if (vh_table_find(table, model_key(requested, i, key)) >= 0 && !key->failed)
             return false;
-    return true;
+    return !table->has_reference_frames || strcmp(requested->name, "reference_frame") != 0;
 }
 
 /* Given two models of one name, libvmaf prints the first one's score twice. */

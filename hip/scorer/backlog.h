@@ -7,7 +7,8 @@
 
 typedef struct VhPending {
     double time;
-    VhRecords *records; /* NULL until taken from the engine */
+    int64_t reference_frame; /* when pairing by content */
+    VhRecords *records;      /* NULL until taken from the engine */
 } VhPending;
 
 /* Holds the frames from `oldest` up to, not including, `end`. */

@@ -36,10 +36,10 @@ struct VhMisalignmentCheck {
     int64_t n_pairs;
     Pair pairs[KEPT];
     Streak streaks[2 * REACH + 1];
-    int n_warnings, warned_offset;
+    int n_warnings, warned_offset, n_growths;
     int n_strays;
     int64_t first_stray, last_stray;
-    char warning[400];
+    char warning[512];
 };
 
 VhMisalignmentCheck *vh_misalignment_create(void)
@@ -83,12 +83,25 @@ static const char *warn_of_offset(VhMisalignmentCheck *check, int offset)
 {
     if (offset == check->warned_offset)
         return NULL;
+    const bool grows =
+        offset * check->warned_offset >= 0 && abs(offset) > abs(check->warned_offset);
     check->warned_offset = offset;
     check->n_warnings++;
+    check->n_growths += grows;
+    if (check->n_growths == MOST_WARNINGS) {
+        (void)snprintf(
+            check->warning, sizeof check->warning,
+            "the offset keeps growing, to %+d at frame %" PRId64 ", so the inputs run at "
+            "different frame rates, whatever their timestamps say. ffmpeg's -r before an "
+            "-i relabels a rate, and after it drops or repeats frames. Use pair=content.",
+            offset, check->streaks[REACH + offset].start);
+        return check->warning;
+    }
     (void)snprintf(check->warning, sizeof check->warning,
                    "the inputs look misaligned from frame %" PRId64 " on: distorted frames match "
                    "the reference better at offset %+d, as if frames had been %s, so the scores "
-                   "are too low. align=%d corrects an offset that is there from the start; "
+                   "are too low. pair=content follows such changes, and align=%d corrects an "
+                   "offset that is there from the start; "
                    "guard=0 turns this check off.",
                    check->streaks[REACH + offset].start, offset,
                    offset > 0 ? "dropped" : "repeated", 2 * abs(offset));
@@ -110,7 +123,7 @@ static const char *count_stray(VhMisalignmentCheck *check, int64_t frame)
                    "single frames look misaligned from frame %" PRId64 " on: they match a "
                    "neighbouring reference frame far better, so their scores are too low. The "
                    "encoder may repeat frames, or the two frame rates were converted in different "
-                   "ways; guard=0 turns this check off.",
+                   "ways. Use pair=content; guard=0 turns this check off.",
                    check->first_stray);
     return check->warning;
 }

@@ -33,6 +33,19 @@ static int configure_range(VmafHip *s, const VmafHipConfig *config)
     return 0;
 }
 
+static int configure_matching(VmafHip *s)
+{
+    if (s->sheet.log.format == VH_LOG_CHUNK)
+        return vh_fail(
+            &s->first_error.messages, -EINVAL,
+            "a chunk cannot pair by content, since that depends on all frames before it");
+    s->sheet.table.has_reference_frames = true;
+    s->last_answer = VMAFHIP_MATCHES_END;
+    s->match = s->last_match = -1;
+    s->matcher = vh_matcher_create();
+    return s->matcher ? 0 : vh_out_of_memory(&s->first_error.messages);
+}
+
 static int configure(VmafHip *s, const VmafHipConfig *config)
 {
     if ((unsigned)config->backend > VMAFHIP_BACKEND_CPU)
@@ -58,6 +71,8 @@ static int configure(VmafHip *s, const VmafHipConfig *config)
     int status = vh_request_parse(&s->request, config);
     if (status == 0)
         status = vh_scoresheet_configure(&s->sheet, config, &s->request.warnings);
+    if (status == 0 && config->pair_by_content)
+        status = configure_matching(s);
     return status < 0 ? status : configure_range(s, config);
 }
 
@@ -148,6 +163,8 @@ static int prepare(VmafHip *s, const VmafHipInputs *inputs)
     if (s->sheet.log.conversion)
         vh_message(&s->user, VMAFHIP_INFO, "conversion: %s", s->sheet.log.conversion);
     status = vh_request_aggregate(&s->request, &s->sheet.table.aggregates);
+    if (status == 0 && s->matcher)
+        status = vh_scorer_count_gaps(s, -1, false);
     return status < 0 ? status : vh_scoresheet_open(&s->sheet, inputs->log_path);
 }
 
@@ -231,7 +248,7 @@ int vmafhip_submit(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame
         return vh_refuse_null(s, __func__);
     if (s->failure)
         return s->failure;
-    if (s->stage != RUNNING)
+    if (s->stage != RUNNING || (s->matcher && s->match < 0))
         return vh_misuse(s, __func__);
     if (vh_backlog_reserve(&s->backlog) < 0)
         return vh_scorer_stop(s, vh_out_of_memory(&s->first_error.messages));
@@ -240,6 +257,8 @@ int vmafhip_submit(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame
     if (status < 0)
         return vh_scorer_stop(s, status);
     vh_backlog_push(&s->backlog, pts_time);
+    vh_backlog_at(&s->backlog, frame)->reference_frame = s->match;
+    s->match = -1;
     s->latest_time = fmax(s->latest_time, pts_time);
     return 0;
 }
@@ -295,6 +314,8 @@ static int score(VmafHip *s, int64_t frame, VmafHipScores *scores)
         vh_instance_outputs(f->instance, &window, s->request.values + f->first_value);
     }
     row[0] = vh_backlog_at(&s->backlog, frame)->time;
+    if (table->has_reference_frames)
+        table->reference_frames[table->n_rows] = vh_backlog_at(&s->backlog, frame)->reference_frame;
     vh_request_predict(&s->request, table->n_columns, row + 1);
     const int status = vh_scoresheet_add_row(&s->sheet);
     *scores = (VmafHipScores){
@@ -342,7 +363,10 @@ int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)
         return status;
 
     VmafHipScores own = {.frame = frame};
-    status = is_scored(s, frame) ? score(s, frame, &own) : 0;
+    const int64_t match = vh_backlog_at(&s->backlog, frame)->reference_frame;
+    status = s->matcher ? vh_scorer_count_gaps(s, match, in_range(s, frame)) : 0;
+    if (status == 0 && is_scored(s, frame))
+        status = score(s, frame, &own);
     memcpy(scores, &own, s->sizes.scores);
     if (status < 0) {
         s->stage = UNUSABLE;
@@ -365,6 +389,7 @@ void vmafhip_destroy(VmafHip **scorer)
     vh_backlog_free(&s->backlog);
     vh_picture_checks_destroy(&s->checks);
     free(s->title_id);
+    free(s->matcher);
     free((void *)s->instances);
     vh_scoresheet_free(&s->sheet);
     vh_request_free(&s->request);

@@ -7,6 +7,7 @@
 #include "chunk/chunk.h"
 #include "engine/feed.h"
 #include "scorer/backlog.h"
+#include "scorer/matcher.h"
 #include "scorer/picture_checks.h"
 
 typedef enum VhStage { CREATED, UNUSABLE, RUNNING, FLUSHED, FINISHED } VhStage;
@@ -29,6 +30,11 @@ struct VmafHip {
     bool checks_pictures;
     VhPictureChecks *checks;
     int thumbnails; /* the place of their instance and its records */
+
+    VhMatcher *matcher; /* NULL unless it pairs by content */
+    VmafHipMatch last_answer;
+    int64_t match, last_match; /* of the pair to be submitted, or -1; of the last one received */
+    int64_t n_dropped, n_repeated;
 
     int64_t start_frame, end_frame;
     char *title_id;
@@ -56,6 +62,9 @@ static inline int vh_scorer_stop(VmafHip *s, int failure)
         s->failure = failure;
     return failure;
 }
+
+/* With a matcher: counts the reference frames that a received pair skips or repeats. */
+int vh_scorer_count_gaps(VmafHip *s, int64_t reference_frame, bool in_range);
 
 /* Passes messages on to the user, and logs each warning as advice. */
 VmafHipMessages vh_scorer_messages(VmafHip *s);

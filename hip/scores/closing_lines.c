@@ -106,6 +106,12 @@ int vh_send_closing_lines(const VhTable *table, const VhPooling *pooling,
     }
     if (judge >= 0)
         add_worst_line(&lines, table, judge);
+    if (table->has_reference_frames) {
+        vh_text_printf(&lines, "Paired by content: %.0f dropped and %.0f repeated frame(s)",
+                       vh_values_find(&table->aggregates, VH_DROPPED)->value,
+                       vh_values_find(&table->aggregates, VH_REPEATED)->value);
+        vh_text_end_item(&lines);
+    }
     const int status = lines.failed ? vh_out_of_memory(messages) : 0;
     for (const char *line = NULL; status == 0 && (line = vh_text_next_item(&lines, line));)
         vh_message(messages, VMAFHIP_INFO, "%s", line);

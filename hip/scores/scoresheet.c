@@ -120,8 +120,9 @@ int vh_scoresheet_add_row(VhScoresheet *sheet)
 {
     VhTable *table = &sheet->table;
     const double *row = vh_table_row(table, table->n_rows);
-    int status =
-        vh_entry_format(&sheet->entry, vh_table_frame(table, table->n_rows), row[0], row + 1);
+    int status = vh_entry_format(
+        &sheet->entry, vh_table_frame(table, table->n_rows),
+        table->has_reference_frames ? table->reference_frames[table->n_rows] : -1, row[0], row + 1);
     if (status == 0 && sheet->file && sheet->log.format == VH_LOG_JSONL)
         status = write_line(sheet);
     if (status < 0)
@@ -153,6 +154,7 @@ static int write_log(VhScoresheet *sheet, const VhText *errors)
     log.first_frame = table->first_frame;
     log.frame_step = table->frame_step;
     log.rows = table->rows;
+    log.reference_frames = table->reference_frames;
     log.n_poolings = n_poolings;
     log.pooling_names = names;
     log.pooled = pooled;

@@ -94,10 +94,6 @@ def test_command(name, home, build_dir, tmp_path):
         "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
         "HOME": str(tmp_path),
     }
-    if "scale=1920:1080" in script and "[1:v]" in script:
-        # This one brings an encode to the size of a 1080p reference.
-        source = ["-lavfi", "testsrc2=s=1920x1080:d=0.08", "-c:v", "mpeg4", "reference.mov"]
-        subprocess.run(["ffmpeg", "-y", "-v", "error", *source], cwd=tmp_path, env=env, check=True)
     done = subprocess.run(
         ["bash", "-e", "-o", "pipefail", "-c", script],
         cwd=tmp_path,

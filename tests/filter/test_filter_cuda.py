@@ -51,7 +51,7 @@ def test_inputs_in_different_places(lab, long_pictures, uploads):
     uploaded(lab, long_pictures, "nv12", uploads)
 
 
-@pytest.mark.parametrize("options", ["backend=cpu", "align=2"])
+@pytest.mark.parametrize("options", ["backend=cpu", "align=2", "pair=content:backend=cuda"])
 def test_frames_that_are_needed_on_the_host(lab, long_pictures, options):
     uploaded(lab, long_pictures, "nv12", options=options)
 

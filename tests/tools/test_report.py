@@ -545,6 +545,17 @@ def test_command_follows_align(show, lab, offset):
         assert extracted_pair(lab, command, clips) == (row + skips[1], row + skips[0]), command
 
 
+def test_command_follows_pairing_by_content(show, lab):
+    source = "testsrc2=size=96x64:rate=2,trim=end_frame=30"
+    clips = ["dis.y4m", "ref.y4m"]
+    lab.ffmpeg("-lavfi", f"{source},select='not(between(n,5,7))',setpts=N", clips[0])
+    lab.ffmpeg("-lavfi", source, clips[1])
+    lab.score(*clips, options="pair=content")
+    page = show("log.json", "--distorted", clips[0], "--reference", clips[1])
+    for row, command in commands_for_rows(page, [4, 20], ["the log's pairs"]):
+        assert extracted_pair(lab, command, clips) == (row, row + 3 * (row > 4)), command
+
+
 def test_200000_frames_stay_quick_and_keep_a_one_frame_dip(show, tmp_path, browser):
     count, dip = 200_000, 123_457
     features = "".join(f',"integer_vif_scale{n}":0.9{n}' for n in range(4))

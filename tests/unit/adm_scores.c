@@ -58,12 +58,12 @@ static VhRecords *score(VhInstance *instance, VmafHipBackend backend, bool flat)
         const TwinPlane planes[3] = {{samples[side], WIDTH, HEIGHT, WIDTH}};
         frames[side] = pack_frame(planes, 10, &format, (Padding){0});
     }
-    const VhEngineConfig config = {&instance,
-                                   1,
-                                   geometry,
-                                   format,
-                                   format,
-                                   backend,
+    const VhEngineConfig config = {.instances = &instance,
+                                   .n_instances = 1,
+                                   .geometry = geometry,
+                                   .distorted = format,
+                                   .reference = format,
+                                   .backend = backend,
                                    .n_threads = 2,
                                    .device_timeout = 600,
                                    .messages = capture_messages()};

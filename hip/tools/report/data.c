@@ -167,6 +167,10 @@ static void add_series(VhText *out, const ReportLog *log)
     add_packed(out, log->columns[COLUMN_FRAME].values, log->n_frames, 1);
     vh_text_add(out, ",\n\"times\":");
     add_packed(out, log->columns[COLUMN_TIME].values, log->n_frames, six_decimals);
+    if (isfinite(log->columns[COLUMN_REFERENCE].values[0])) {
+        vh_text_add(out, ",\n\"referenceFrames\":");
+        add_packed(out, log->columns[COLUMN_REFERENCE].values, log->n_frames, 1);
+    }
     vh_text_add(out, ",\"series\":[");
     for (int c = COLUMN_FIRST_SCORE; c < log->n_columns; c++) {
         vh_text_add(out, c == COLUMN_FIRST_SCORE ? "\n{\"key\":" : ",\n{\"key\":");

@@ -83,6 +83,8 @@ static bool read_frame_member(Reader *reader)
         log->columns[COLUMN_FRAME].values[log->n_frames] = vh_scan_number(&reader->scanner);
     else if (is_at(reader, "pts_time"))
         log->columns[COLUMN_TIME].values[log->n_frames] = vh_scan_number(&reader->scanner);
+    else if (is_at(reader, "reference_frame"))
+        log->columns[COLUMN_REFERENCE].values[log->n_frames] = vh_scan_number(&reader->scanner);
     else if (is_at(reader, "metrics"))
         read_scores(reader);
     else
@@ -198,7 +200,8 @@ static void read_objects(Reader *reader)
 {
     VhScanner *scanner = &reader->scanner;
     reader->log->capacity = FIRST_CAPACITY;
-    if (!add_column(reader, "frameNum") || !add_column(reader, "pts_time"))
+    if (!add_column(reader, "frameNum") || !add_column(reader, "pts_time") ||
+        !add_column(reader, "reference_frame"))
         return;
     while (!reader->is_document && vh_scan_peek(scanner) != EOF)
         read_object(reader);

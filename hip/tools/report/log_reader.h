@@ -13,7 +13,7 @@ typedef struct ReportColumn {
     double *values;
 } ReportColumn;
 
-enum { COLUMN_FRAME, COLUMN_TIME, COLUMN_FIRST_SCORE };
+enum { COLUMN_FRAME, COLUMN_TIME, COLUMN_REFERENCE, COLUMN_FIRST_SCORE };
 
 typedef struct ReportLog {
     int64_t n_frames, capacity;

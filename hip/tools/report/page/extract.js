@@ -18,6 +18,10 @@ const METHODS = {
     name: "frame number",
     help: "Pairs the nth frame with the nth, as pair=index does, and decodes from the start.",
   },
+  content: {
+    name: "the log's pairs",
+    help: "Takes the two frames that pair=content matched, and decodes from the start.",
+  },
 };
 
 const PLACEHOLDERS = { distorted: "DISTORTED_VIDEO", reference: "REFERENCE_VIDEO" };
@@ -32,6 +36,7 @@ const READ_SOUND = " -map 0:v:0 -map '0:a?' -c copy -t 0 -f null -";
  * @returns {Method[]}
  */
 function methodsFor(log) {
+  if (log.referenceFrames) return ["content"];
   // With align, times count from the first pair, which a frame range may not have.
   const hasOrigin = !log.data.alignOffset || log.frames[0] === 0;
   return log.times && hasOrigin ? ["time", "seek", "number"] : ["number"];
@@ -108,9 +113,10 @@ function lookUpByTime({ log, row }, seeks) {
  * @returns {Lookup[]}
  */
 function lookUpByNumber({ log, row }) {
-  return skippedFrames(log).map((skipped) => ({
+  const numbers = [log.frames[row], (log.referenceFrames ?? log.frames)[row]];
+  return skippedFrames(log).map((skipped, input) => ({
     seek: 0,
-    filters: [`trim=start_frame=${log.frames[row] + skipped}`],
+    filters: [`trim=start_frame=${numbers[input] + skipped}`],
   }));
 }
 
@@ -122,8 +128,8 @@ function lookUpByNumber({ log, row }) {
  */
 function extractCommand(frame, method, prefix) {
   const { log, row } = frame;
-  const lookups =
-    method === "number" ? lookUpByNumber(frame) : lookUpByTime(frame, method === "seek");
+  const counts = method === "number" || method === "content";
+  const lookups = counts ? lookUpByNumber(frame) : lookUpByTime(frame, method === "seek");
   const roles = /** @type {const} */ (["distorted", "reference"]);
   const inputs = roles.flatMap((role, i) => [
     lookups[i].seek ? ` -ss ${lookups[i].seek} -i ` : " -i ",
@@ -136,6 +142,6 @@ function extractCommand(frame, method, prefix) {
   });
   // A seek would otherwise shift the timestamps, and round them.
   const program = lookups[0].seek ? "ffmpeg -copyts -start_at_zero" : "ffmpeg";
-  const startsLate = method !== "number" && log.frames[0] === 0 && !firstFramesMet(log);
+  const startsLate = !counts && log.frames[0] === 0 && !firstFramesMet(log);
   return [program, ...inputs, ...outputs, startsLate ? READ_SOUND : ""];
 }

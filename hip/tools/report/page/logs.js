@@ -28,6 +28,7 @@
  * @property {number} count
  * @property {Packed} frames
  * @property {Packed} times
+ * @property {Packed} [referenceFrames] with pair=content
  * @property {Series[]} series
  */
 
@@ -96,6 +97,7 @@ class Log {
     this.lineStyle = LINE_STYLES[Math.floor(index / N_COLOURS) % LINE_STYLES.length];
     this.series = new Map(data.series.map((series) => [series.key, series]));
     this.frames = unpack(data.frames, data.count);
+    this.referenceFrames = data.referenceFrames && unpack(data.referenceFrames, data.count);
     const times = unpack(data.times, data.count);
     /** Null unless each frame has a time of its own. */
     this.times = times.every((time, row) => time > (times[row - 1] ?? -Infinity)) ? times : null;
