@@ -44,7 +44,7 @@ all: $(PROGRAMS) $(SHARED_LIBRARY) ## build ffmpeg with the filter, ffprobe, vma
 
 deps: ## install the Debian packages that the build and the tests need
 	@scripts/install-packages build test
-	@scripts/install-packages rdna4 || echo "warning: RDNA 4 GPUs need clang 20 or later" >&2
+	@scripts/install-packages rdna4 || echo "warning: the newest AMD GPUs need clang 20 or later" >&2
 
 demo: all ## generate a clip, encode it and score the encode
 	@scripts/demo $(BUILD)/ffmpeg $(BUILD)/demo

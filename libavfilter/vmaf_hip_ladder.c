@@ -174,7 +174,7 @@ static void *choose_cuda_context(VmafHipLadder *l)
 
     for (int i = 0; i < l->n_rungs && !context; i++)
         context = l->rungs[i].distorted.cuda_context;
-    return backend == VMAFHIP_BACKEND_AUTO || backend == VMAFHIP_BACKEND_CUDA ? context : NULL;
+    return backend == VMAFHIP_BACKEND_HIP || backend == VMAFHIP_BACKEND_CPU ? NULL : context;
 }
 
 /* Swapped inputs give a score that looks right and is not. */

@@ -8,21 +8,7 @@ SANITIZE ?=
 comma := ,
 OUT := $(BUILD)/$(if $(SANITIZE),$(subst $(comma),-,$(SANITIZE)),lib)
 
-# RDNA 4 can read a stale scalar register unless the code waits, which clang does from 20 on.
-clang_major = $(firstword $(subst ., ,$(shell $1 -dumpversion 2>/dev/null)))
-is_recent = $(filter-out 1%,$(call clang_major,$1))
-ifeq ($(origin RDNA4_CLANG),undefined)
-RDNA4_CLANG := $(firstword $(foreach c,$(CLANG) clang-22 clang-21 clang-20,$(if $(call is_recent,$c),$c)))
-endif
-rdna4_clang = $(if $(call is_recent,$(RDNA4_CLANG)),$(RDNA4_CLANG),$(error $1 needs clang 20 or \
-              later: install clang-22 and lld-22, or set RDNA4_CLANG))
-kernel_clang = $(if $(filter gfx12%,$1),$(call rdna4_clang,$1),$(CLANG))
-
-AMD_ARCHS := gfx908 gfx90a gfx942 gfx1010 gfx1011 gfx1012 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 \
-             gfx1035 gfx1036 gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 \
-             $(if $(RDNA4_CLANG),gfx1200 gfx1201)
-GPU_ARCH ?= $(AMD_ARCHS) sm_75
-ARCHS := $(sort $(subst $(comma), ,$(GPU_ARCH)))
+include mk/gpus.mk
 
 CFLAGS ?= -O3 -g1
 WARNINGS := -Wall -Wextra -Werror
@@ -65,7 +51,7 @@ $(OUT)/hip/%.avx512.o: hip/%.c $(HOST_STAMP)
 
 # A module is one .hip file, named after its metric. An image is a module for one GPU.
 KERNEL_SOURCES := $(wildcard hip/metrics/*/*.hip hip/gpu/*.hip)
-KERNEL_IMAGES := $(foreach arch,$(ARCHS),$(addprefix $(BUILD)/kernels/$(arch)/,$(notdir $(KERNEL_SOURCES:.hip=.image))))
+KERNEL_IMAGES := $(foreach arch,$(COMPILED_ARCHS),$(addprefix $(BUILD)/kernels/$(arch)/,$(notdir $(KERNEL_SOURCES:.hip=.image))))
 vpath %.hip $(sort $(dir $(KERNEL_SOURCES)))
 
 # Version 4 code objects load on ROCm 5 and later. PTX 6.4 is the first with Turing's shuffles.
@@ -76,12 +62,14 @@ kernel_depends = $(addprefix -Xclang ,-dependency-file $@.d -MT $@ -MP)
 define image_rule
 $(BUILD)/kernels/$1/%.image: %.hip $(KERNEL_STAMP)
 	@mkdir -p $$(@D) && echo "HIP $$@"
-	@$$(call kernel_clang,$1) $(KERNEL_FLAGS) $(call $(if $(filter sm_%,$1),nvidia,amd)_flags,$1) $$(kernel_depends) $$< -o $$@
+	@$$(call kernel_clang,$1) $(KERNEL_FLAGS) $(call $(if $(filter sm_%,$1),nvidia,amd)_flags,$1) \
+	    $$(kernel_depends) $$< -o $$@
 endef
-$(foreach arch,$(ARCHS),$(eval $(call image_rule,$(arch))))
+$(foreach arch,$(COMPILED_ARCHS),$(eval $(call image_rule,$(arch))))
 
 image_entry = IMAGE($(basename $(notdir $1)), $(notdir $(patsubst %/,%,$(dir $1))), "$1")
 IMAGE_LIST := $(call remember,$(BUILD)/gen/image_list.h,$(foreach image,$(KERNEL_IMAGES),$(call image_entry,$(image))))
+TARGET_LIST := $(call remember,$(BUILD)/gen/target_list.h,$(TARGET_ROWS))
 $(OUT)/hip/gpu/images.o: $(KERNEL_IMAGES)
 $(OUT)/hip/gpu/images.o: override LAUNCHER :=
 

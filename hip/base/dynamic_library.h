@@ -3,10 +3,13 @@
 #ifndef VH_BASE_DYNAMIC_LIBRARY_H
 #define VH_BASE_DYNAMIC_LIBRARY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
-/* Opens the first of the NULL-ended names that loads. On failure, `why` has the loader's words. */
-void *vh_library_open(const char *const *names, char *why, size_t why_size);
+/* On failure, `why` has the loader's words, or is empty if there is no such library. */
+void *vh_library_open(const char *name, char *why, size_t why_size);
+/* Whether the process has it already. */
+bool vh_library_is_loaded(const char *name);
 void *vh_library_symbol(void *library, const char *name);
 
 #endif

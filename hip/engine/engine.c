@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* An engine's life: sizing it for its metrics, choosing its backend, and its failures. */
+/* An engine's life: sizing it for its metrics, starting its backend, and its failures. */
 #include "engine/engine.h"
 
 #include <stdlib.h>
@@ -9,10 +9,11 @@
 #include "base/thread.h"
 #include "compute/processor.h"
 #include "engine/backend.h"
+#include "gpu/survey.h"
 
 enum { DEFAULT_TIMEOUT = 60, TIMEOUT_STEPS = 16, BLOCK_ALIGN = 256 };
 
-static const char *const backend_names[] = {"auto", "hip", "cuda", "cpu"};
+static const char *const backend_names[] = {"auto", "hip", "cuda", "cpu", "gpu"};
 
 const char *vh_backend_name(VmafHipBackend backend)
 {
@@ -45,10 +46,7 @@ bool vh_engine_wait(VhEngine *engine)
         engine->n_silences = 0;
     } else if (++engine->n_silences >= TIMEOUT_STEPS) {
         engine->stuck = true;
-        vh_engine_fail(engine, -ETIMEDOUT,
-                       "the device gave no answer for %g seconds. If it is only slow or busy, "
-                       "raise the timeout option.",
-                       engine->timeout);
+        vh_engine_fail(engine, -ETIMEDOUT, VH_NO_ANSWER, engine->timeout);
     }
     return !engine->stuck;
 }
@@ -127,6 +125,11 @@ static void lay_out_buffers(VhEngine *engine, const VhEngineConfig *config)
     }
 }
 
+double vh_engine_timeout(const VhEngineConfig *config)
+{
+    return config->device_timeout > 0 ? config->device_timeout : DEFAULT_TIMEOUT;
+}
+
 static VhEngine *create_engine(const VhEngineConfig *config, VmafHipBackend kind)
 {
     VhEngine *engine = calloc(1, sizeof *engine + config->n_instances * sizeof(VhStep));
@@ -134,7 +137,7 @@ static VhEngine *create_engine(const VhEngineConfig *config, VmafHipBackend kind
         return NULL;
     engine->backend = kind == VMAFHIP_BACKEND_CPU ? &vh_cpu_backend : &vh_gpu_backend;
     engine->kind = kind;
-    engine->timeout = config->device_timeout > 0 ? config->device_timeout : DEFAULT_TIMEOUT;
+    engine->timeout = vh_engine_timeout(config);
     engine->level = vh_cpu_level();
     vh_lock_init(&engine->lock);
     vh_cond_init(&engine->progress);
@@ -158,8 +161,16 @@ void vh_engine_close(VhEngine *engine)
         vh_engine_free(engine);
 }
 
-static int try_backend(VhEngine **opened, const VhEngineConfig *config, VmafHipBackend kind,
-                       bool required)
+void vh_report_no_start(const VmafHipMessages *messages, VmafHipBackend kind, bool required,
+                        bool runtime_missing, const char *why)
+{
+    const VmafHipLevel optional_level = runtime_missing ? VMAFHIP_VERBOSE : VMAFHIP_WARNING;
+    vh_message(messages, required ? VMAFHIP_ERROR : optional_level,
+               "the %s backend cannot start: %s", vh_backend_name(kind), why);
+}
+
+int vh_engine_try(VhEngine **opened, const VhEngineConfig *config, VmafHipBackend kind,
+                  bool required)
 {
     const VmafHipMessages *messages = &config->messages;
     VhEngine *engine = create_engine(config, kind);
@@ -173,25 +184,10 @@ static int try_backend(VhEngine **opened, const VhEngineConfig *config, VmafHipB
         return 0;
     }
     vh_lock(&engine->lock);
-    const VmafHipLevel optional_level = engine->runtime_missing ? VMAFHIP_VERBOSE : VMAFHIP_WARNING;
-    vh_message(messages, required ? VMAFHIP_ERROR : optional_level,
-               "the %s backend cannot start: %s", vh_backend_name(kind), engine->error);
+    vh_report_no_start(messages, kind, required, engine->runtime_missing, engine->error);
     vh_unlock(&engine->lock);
     vh_engine_close(engine);
     return required ? status : 0;
-}
-
-int vh_engine_open(VhEngine **engine, const VhEngineConfig *config)
-{
-    *engine = NULL;
-    if (config->backend != VMAFHIP_BACKEND_AUTO)
-        return try_backend(engine, config, config->backend, true);
-    if (config->cuda_context)
-        return try_backend(engine, config, VMAFHIP_BACKEND_CUDA, true);
-    int status = 0;
-    for (VmafHipBackend kind = VMAFHIP_BACKEND_HIP; !status && !*engine; kind++)
-        status = try_backend(engine, config, kind, kind == VMAFHIP_BACKEND_CPU);
-    return status;
 }
 
 static void keep_error(void *engine, VmafHipLevel level, const char *text)

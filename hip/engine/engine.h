@@ -105,8 +105,13 @@ unsigned vh_planes_read(const VhEngineConfig *config);
 /* The room that either of its frames takes on the way to a GPU. */
 size_t vh_staging_size(const VhEngineConfig *config);
 
-/* Opens the backend that the configuration asks for, or the best that works. */
-int vh_engine_open(VhEngine **engine, const VhEngineConfig *config);
+/* Seconds. */
+double vh_engine_timeout(const VhEngineConfig *config);
+/* Unless it is required, a backend that cannot start is reported and leaves *opened as it is. */
+int vh_engine_try(VhEngine **opened, const VhEngineConfig *config, VmafHipBackend kind,
+                  bool required);
+void vh_report_no_start(const VmafHipMessages *messages, VmafHipBackend kind, bool required,
+                        bool runtime_missing, const char *why);
 void vh_engine_close(VhEngine *engine);
 /* For a backend whose close returned false, once its thread is done. */
 void vh_engine_free(VhEngine *engine);

@@ -6,6 +6,7 @@
 
 #include "base/thread.h"
 #include "engine/backend.h"
+#include "engine/choice.h"
 #include "picture/format.h"
 
 struct VhFeed {

@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "engine/streams.h"
+#include "gpu/open.h"
 
 /* With the driver's own context, which takes half of that on an H100, this stays below 1 GiB. */
 #define DEVICE_BUDGET ((size_t)448 << 20)

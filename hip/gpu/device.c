@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gpu/device.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/c_locale.h"
 #include "gpu/images.h"
-
-enum { OLDEST_CUDA_CAPABILITY = 75 };
 
 int vh_device_fail(VhDevice *device, int status, const char *format, ...)
 {
@@ -30,72 +28,12 @@ int vh_device_check(VhDevice *device, int result, size_t call)
                           vh_gpu_error_text(&device->api, result), result);
 }
 
-int vh_device_start_runtime(VhDevice *device, VmafHipBackend backend)
-{
-    memset(device, 0, sizeof *device);
-    device->status = vh_gpu_api_load(&device->api, backend, device->error, sizeof device->error);
-    device->runtime_found = device->status != -ENOENT;
-    VH_GPU(device, init, 0);
-    VH_GPU(device, version, &device->version);
-    VH_GPU(device, device_count, &device->n_devices);
-    return device->n_devices ? device->status
-                             : vh_device_fail(device, -ENODEV, "the runtime found no GPU");
-}
-
-static void enter_hip(VhDevice *device, int index)
-{
-    _Alignas(16) char properties[VH_HIP_PROPERTIES_ROOM] = {0};
-    VH_GPU(device, hip_set_device, index);
-    VH_GPU(device, hip_properties, properties, index);
-    /* Our code objects suit any setting of the features that follow, as in gfx90a:xnack-. */
-    const char *arch = properties + device->api.hip_arch_name_offset;
-    (void)snprintf(device->arch, sizeof device->arch, "%.*s", (int)strcspn(arch, ":"), arch);
-}
-
-static void enter_cuda(VhDevice *device, VhContext context)
-{
-    if (!context)
-        device->owns_context = !VH_GPU(device, cuda_context_retain, &context, device->handle);
-    VH_GPU(device, cuda_context_set, context);
-    VH_GPU(device, cuda_context_device, &device->handle);
-    int major = 0, minor = 0;
-    VH_GPU(device, cuda_attribute, &major, VH_CUDA_CAPABILITY_MAJOR, device->handle);
-    VH_GPU(device, cuda_attribute, &minor, VH_CUDA_CAPABILITY_MINOR, device->handle);
-    (void)snprintf(device->arch, sizeof device->arch, "sm_%d%d", major, minor);
-    if (major * 10 + minor < OLDEST_CUDA_CAPABILITY) {
-        VH_GPU(device, device_name, device->name, sizeof device->name, device->handle);
-        vh_device_fail(device, -ENODEV, "%s (%s) is older than Turing (sm_75), the first supported",
-                       device->name, device->arch);
-    }
-}
-
-int vh_device_open(VhDevice *device, VmafHipBackend backend, int index, void *cuda_context)
-{
-    if (vh_device_start_runtime(device, backend))
-        return device->status;
-    if (index < 0 || index >= device->n_devices) {
-        return vh_device_fail(device, -ENODEV, "there is no device %d: the indices are 0 to %d",
-                              index, device->n_devices - 1);
-    }
-    VH_GPU(device, device_get, &device->handle, index);
-    if (device->api.is_hip)
-        enter_hip(device, index);
-    else
-        enter_cuda(device, cuda_context);
-    VH_GPU(device, device_name, device->name, sizeof device->name - 1, device->handle);
-
-    if (!vh_kernel_image("import", device->arch)) {
-        vh_device_fail(device, -ENODEV,
-                       "this build has no kernels for %s (%s). Rebuild with: make GPU_ARCH=%s",
-                       device->name, device->arch, device->api.is_hip ? device->arch : "sm_75");
-    }
-    return device->status;
-}
-
 void vh_device_close(VhDevice *device)
 {
-    while (device->n_modules)
+    while (device->n_modules) {
         VH_GPU_ALWAYS(device, module_unload, device->modules[--device->n_modules].handle);
+        free(device->modules[device->n_modules].image);
+    }
     if (device->owns_context) {
         VH_GPU_ALWAYS(device, cuda_context_set, NULL);
         VH_GPU_ALWAYS(device, cuda_context_release, device->handle);
@@ -109,13 +47,20 @@ VhModule vh_device_module(VhDevice *device, const char *name)
         if (!strcmp(device->modules[i].name, name))
             return device->modules[i].handle;
     }
-    const void *image = vh_kernel_image(name, device->arch);
-    if (!image || device->n_modules == VH_MAX_MODULES)
+    void *image = NULL;
+    const int status =
+        device->n_modules < VH_MAX_MODULES ? vh_kernel_image(name, device->arch, &image) : -ENOENT;
+    if (status == -ENOMEM)
+        vh_device_fail(device, -ENOMEM, "out of host memory");
+    else if (status)
         vh_device_fail(device, -ENOSYS, "cannot load the kernels of %s", name);
     VhModule module = NULL;
-    if (VH_GPU(device, module_load, &module, image))
+    if (VH_GPU(device, module_load, &module, image)) {
+        free(image);
         return NULL;
+    }
     device->modules[device->n_modules].name = name;
+    device->modules[device->n_modules].image = image;
     return device->modules[device->n_modules++].handle = module;
 }
 

@@ -15,8 +15,10 @@ enum { VH_MAX_MODULES = 32, VH_MAX_KERNELS = 256 };
 typedef struct VhDevice {
     VhGpuApi api;
     bool runtime_found, owns_context;
+    const char *library; /* the runtime's name or path */
     int version, n_devices, handle;
     char name[256], arch[64];
+    int lanes; /* how many threads it runs at once, roughly: its size */
 
     int status; /* 0, -ENOMEM when memory ran out, or another negative errno */
     char error[512];
@@ -25,6 +27,7 @@ typedef struct VhDevice {
     struct {
         const char *name;
         VhModule handle;
+        void *image;
     } modules[VH_MAX_MODULES];
     struct {
         const char *module, *name;
@@ -45,11 +48,7 @@ static inline int vh_device_status(const VhDevice *device)
     return device->status;
 }
 
-/* Starts the runtime and counts its devices. vh_device_open begins with this. */
-int vh_device_start_runtime(VhDevice *device, VmafHipBackend backend);
-
-/* With a cuda_context, its device is used and `index` is not. Close it even after a failure. */
-int vh_device_open(VhDevice *device, VmafHipBackend backend, int index, void *cuda_context);
+/* Unloads the modules and leaves the context. gpu/open.h opens a device. */
 void vh_device_close(VhDevice *device);
 
 /* These give NULL after a failure, and the freeing ones take NULL. */

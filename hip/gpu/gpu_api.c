@@ -45,25 +45,11 @@ static bool hip_graphs_wanted(void)
     return setting && !strcmp(setting, "1");
 }
 
-int vh_gpu_api_load(VhGpuApi *api, VmafHipBackend backend, char *why, size_t why_size)
+int vh_gpu_api_bind(VhGpuApi *api, VmafHipBackend backend, void *library, char *why,
+                    size_t why_size)
 {
-    static const char *const hip_names[] = {
-        "libamdhip64.so",
-        "libamdhip64.so.7",
-        "libamdhip64.so.6",
-        "libamdhip64.so.5",
-        "/opt/rocm/lib/libamdhip64.so",
-        "/opt/rocm/lib/libamdhip64.so.7",
-        "/opt/rocm/lib/libamdhip64.so.6",
-        NULL,
-    };
-    static const char *const cuda_names[] = {"libcuda.so.1", NULL};
-
     *api = (VhGpuApi){.is_hip = backend == VMAFHIP_BACKEND_HIP};
     api->use_graphs = !api->is_hip || hip_graphs_wanted();
-    void *library = vh_library_open(api->is_hip ? hip_names : cuda_names, why, why_size);
-    if (!library)
-        return -ENOENT;
     for (size_t i = 0; i < VH_COUNT(symbols); i++) {
         const char *name = symbol_name(api, &symbols[i]);
         if (name && !bind(api, symbols[i].offset, library, name)) {

@@ -22,11 +22,14 @@ enum {
     /* The same in both. */
     VH_GPU_SUCCESS = 0,
     VH_GPU_OUT_OF_MEMORY = 2,
+    VH_GPU_INVALID_DEVICE = 101,
     VH_GPU_NOT_READY = 600,
     VH_GPU_STREAM_NON_BLOCKING = 1,
     VH_GPU_EVENT_DISABLE_TIMING = 2,
     VH_GPU_CAPTURE_THREAD_LOCAL = 1,
 
+    VH_HIP_MULTIPROCESSORS = 63,
+    VH_CUDA_MULTIPROCESSORS = 16,
     VH_CUDA_CAPABILITY_MAJOR = 75,
     VH_CUDA_CAPABILITY_MINOR = 76,
 
@@ -44,6 +47,7 @@ enum {
     F(device_count, hipGetDeviceCount, cuDeviceGetCount, (int *count)) \
     F(device_get, hipDeviceGet, cuDeviceGet, (int *device, int index)) \
     F(device_name, hipDeviceGetName, cuDeviceGetName, (char *name, int size, int device)) \
+    F(device_attribute, hipDeviceGetAttribute, cuDeviceGetAttribute, (int *value, int attribute, int device)) \
     F(device_alloc, hipMalloc, cuMemAlloc_v2, (void **memory, size_t size)) \
     F(device_free, hipFree, cuMemFree_v2, (void *memory)) \
     F(pinned_alloc, hipHostMalloc, cuMemHostAlloc, (void **memory, size_t size, unsigned flags)) \
@@ -77,7 +81,6 @@ enum {
 
 #define VH_CUDA_CALLS(F) \
     F(cuda_error_text, cuGetErrorString, (int status, const char **text)) \
-    F(cuda_attribute, cuDeviceGetAttribute, (int *value, int attribute, int device)) \
     F(cuda_context_retain, cuDevicePrimaryCtxRetain, (VhContext *context, int device)) \
     F(cuda_context_release, cuDevicePrimaryCtxRelease_v2, (int device)) \
     F(cuda_context_set, cuCtxSetCurrent, (VhContext context)) \
@@ -99,11 +102,9 @@ typedef struct VhGpuApi {
     bool use_graphs;
 } VhGpuApi;
 
-/*
- * Opens the runtime's library, which then stays loaded. Fails with -ENOENT if it does not load, or
- * -ENOSYS if it lacks a call.
- */
-int vh_gpu_api_load(VhGpuApi *api, VmafHipBackend backend, char *why, size_t why_size);
+/* Fills the table from the runtime's library. Fails with -ENOSYS if that lacks a call. */
+int vh_gpu_api_bind(VhGpuApi *api, VmafHipBackend backend, void *library, char *why,
+                    size_t why_size);
 
 const char *vh_gpu_error_text(const VhGpuApi *api, int status);
 

@@ -1,23 +1,42 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gpu/images.h"
 
+#include <elf.h>
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
+#include "compute/portable.h"
+
 /* The closing zero ends PTX, which is text. */
 #define IMAGE(module, arch, path)                                                                  \
-    __asm__(".pushsection .rodata\n.balign 256\n"                                                  \
-            "vh_image_" #module "_" #arch ": .incbin \"" path "\"\n.byte 0\n.popsection");         \
-    extern const char vh_image_##module##_##arch[] __attribute__((visibility("hidden")));
+    __asm__(".pushsection .rodata\n"                                                               \
+            "vh_image_" #module "_" #arch ": .incbin \"" path "\"\n.byte 0\n"                      \
+            "vh_image_" #module "_" #arch "_end:\n.popsection");                                   \
+    extern const char vh_image_##module##_##arch[] __attribute__((visibility("hidden")));          \
+    extern const char vh_image_##module##_##arch##_end[] __attribute__((visibility("hidden")));
 #include "image_list.h"
 #undef IMAGE
 
 static const struct Image {
-    const char *module, *arch, *code;
+    const char *module, *arch, *code, *end;
 } images[] = {
-#define IMAGE(module, arch, path) {#module, #arch, vh_image_##module##_##arch},
+#define IMAGE(module, arch, path)                                                                  \
+    {#module, #arch, vh_image_##module##_##arch, vh_image_##module##_##arch##_end},
 #include "image_list.h"
-    {NULL, NULL, NULL},
+    {NULL, NULL, NULL, NULL},
+};
+
+/* See mk/gpus.mk. */
+static const struct Target {
+    const char *arch, *donor;
+    unsigned elf_number; /* 0 if the code is its own */
+} targets[] = {
+#define TARGET(arch, donor, elf_number) {#arch, #donor, elf_number},
+#include "target_list.h"
+    {NULL, NULL, 0},
 };
 
 /* 0 for AMD. */
@@ -26,28 +45,60 @@ static long compute_capability(const char *arch)
     return strncmp(arch, "sm_", 3) ? 0 : strtol(arch + 3, NULL, 10);
 }
 
-const void *vh_kernel_image(const char *module, const char *arch)
+static const struct Target *target_for(const char *arch)
 {
-    const void *best = NULL;
+    const struct Target *best = NULL;
     long best_capability = 0;
-    for (const struct Image *image = images; image->module; image++) {
-        if (strcmp(image->module, module) != 0)
-            continue;
-        if (!strcmp(image->arch, arch))
-            return image->code;
-        const long capability = compute_capability(image->arch);
+    for (const struct Target *target = targets; target->arch; target++) {
+        if (!strcmp(target->arch, arch))
+            return target;
+        const long capability = compute_capability(target->arch);
         if (capability > best_capability && capability < compute_capability(arch)) {
-            best = image->code;
+            best = target;
             best_capability = capability;
         }
     }
     return best;
 }
 
+bool vh_has_kernels(const char *arch)
+{
+    return target_for(arch) != NULL;
+}
+
+/* A code object names its GPU twice: in its header's flags, and in its metadata. */
+static void relabel(void *code, size_t size, const struct Target *target)
+{
+    Elf64_Ehdr *header = code;
+    header->e_flags = (header->e_flags & ~0xffU) | target->elf_number;
+    char triple[64];
+    const size_t length = snprintf(triple, sizeof triple, "amdhsa--%s", target->donor);
+    char *found = memmem(code, size, triple, length);
+    const size_t name_length = strlen(target->arch); /* the donor's is as long */
+    if (found)
+        memcpy(found + length - name_length, target->arch, name_length);
+}
+
+int vh_kernel_image(const char *module, const char *arch, void **copy)
+{
+    const struct Target *target = target_for(arch);
+    *copy = NULL;
+    for (const struct Image *image = images; target && image->module; image++) {
+        if (strcmp(image->module, module) != 0 || strcmp(image->arch, target->donor) != 0)
+            continue;
+        const size_t size = image->end - image->code;
+        *copy = vh_alloc_aligned(size);
+        if (!*copy)
+            return -ENOMEM;
+        memcpy(*copy, image->code, size);
+        if (target->elf_number)
+            relabel(*copy, size, target);
+        return 0;
+    }
+    return -ENOENT;
+}
+
 const char *vh_kernel_arch(int index)
 {
-    for (const struct Image *image = images; image->module; image++)
-        if (!strcmp(image->module, images[0].module) && index-- == 0)
-            return image->arch;
-    return NULL;
+    return index < (int)VH_COUNT(targets) ? targets[index].arch : NULL;
 }

@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/thread.h"
-#include "gpu/device.h"
+#include "gpu/open.h"
 
 static VhThread thread;
 static VmafHipBackend wanted;
@@ -11,8 +11,8 @@ static VmafHipBackend wanted;
 static void *start_runtime(void *unused)
 {
     VhDevice device;
-    if (wanted != VMAFHIP_BACKEND_CUDA && !vh_device_start_runtime(&device, VMAFHIP_BACKEND_HIP))
-        return unused;
+    if (wanted != VMAFHIP_BACKEND_CUDA)
+        vh_device_start_runtime(&device, VMAFHIP_BACKEND_HIP);
     if (wanted != VMAFHIP_BACKEND_HIP)
         vh_device_start_runtime(&device, VMAFHIP_BACKEND_CUDA);
     return unused;
@@ -29,7 +29,8 @@ static void finish_preload(void)
 void vmafhip_preload(VmafHipBackend backend)
 {
     static atomic_flag started = ATOMIC_FLAG_INIT;
-    if ((unsigned)backend >= VMAFHIP_BACKEND_CPU || atomic_flag_test_and_set(&started))
+    if ((unsigned)backend > VMAFHIP_BACKEND_GPU || backend == VMAFHIP_BACKEND_CPU ||
+        atomic_flag_test_and_set(&started))
         return;
     wanted = backend;
     if (!vh_thread_start(&thread, start_runtime, NULL) && !vh_before_exit(finish_preload))

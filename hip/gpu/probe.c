@@ -9,13 +9,14 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "compute/processor.h"
+#include "gpu/open.h"
 #include "gpu/upload.h"
 
 void vh_probe_runtime(VmafHipBackend backend, VhRuntimeInfo *info)
 {
     VhDevice device;
     vh_device_start_runtime(&device, backend);
-    *info = (VhRuntimeInfo){device.runtime_found, device.version, device.n_devices, ""};
+    *info = (VhRuntimeInfo){device.library, device.version, device.n_devices, ""};
     if (device.status)
         (void)snprintf(info->problem, sizeof info->problem, "%s", device.error);
 }

@@ -6,7 +6,7 @@
 #include "vmafhip.h"
 
 typedef struct VhRuntimeInfo {
-    bool found; /* its library loaded */
+    const char *library; /* NULL if none loaded */
     int version;
     int n_devices;
     char problem[512]; /* why there is no device, or empty */

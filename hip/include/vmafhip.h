@@ -49,7 +49,11 @@ typedef enum VmafHipBackend {
     VMAFHIP_BACKEND_HIP,
     VMAFHIP_BACKEND_CUDA,
     VMAFHIP_BACKEND_CPU,
+    VMAFHIP_BACKEND_GPU, /* as AUTO, but an error if no GPU starts */
 } VmafHipBackend;
+
+/* In place of a GPU's index: the largest GPU that works, of the backend or of either vendor. */
+#define VMAFHIP_DEVICE_BEST (-1)
 
 typedef enum VmafHipLevel {
     VMAFHIP_ERROR,
@@ -106,7 +110,7 @@ typedef struct VmafHipConfig {
     bool libvmaf_compatible;
 
     VmafHipBackend backend;
-    int device;            /* the GPU's index */
+    int device;            /* the GPU's index, or VMAFHIP_DEVICE_BEST */
     int n_threads;         /* 0 or less: the library chooses */
     int frames_in_flight;  /* likewise; above 32 counts as 32 */
     double device_timeout; /* seconds without an answer before the run fails; default 60 */

@@ -48,7 +48,7 @@ static int configure_matching(VmafHip *s)
 
 static int configure(VmafHip *s, const VmafHipConfig *config)
 {
-    if ((unsigned)config->backend > VMAFHIP_BACKEND_CPU)
+    if ((unsigned)config->backend > VMAFHIP_BACKEND_GPU)
         return vh_fail(&config->messages, -EINVAL, "there is no backend %d", (int)config->backend);
     s->user = config->messages;
     const VmafHipMessages messages = vh_scorer_messages(s);

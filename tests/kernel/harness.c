@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "gpu/device.h"
+#include "gpu/open.h"
 #include "kernel/compare.h"
 #include "support/check.h"
 

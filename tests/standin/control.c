@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The stand-in's settings, its injected faults, and the calls that describe the device. */
+/* The stand-in's settings, its injected faults and its errors. */
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/gpu_api.h"
 #include "standin/state.h"
 
 #ifndef STANDIN_DEFAULT_ARCH
@@ -31,6 +29,9 @@ StandinSettings standin_defaults(void)
         .wave = (int)number_from("STANDIN_WAVE", 32),
         .n_devices = (int)number_from("STANDIN_DEVICES", 1),
         .arch = arch ? arch : STANDIN_DEFAULT_ARCH,
+        .gpus = getenv("STANDIN_GPUS"),
+        .rocm5 = number_from("STANDIN_ROCM5", 0),
+        .keep_in = getenv("STANDIN_KEEP_IN"),
         .memory_limit = number_from("STANDIN_MEMORY", 0),
         .broken = getenv("STANDIN_BREAK"),
         .fault_at = number_from("STANDIN_FAIL_AT", 0),
@@ -108,72 +109,11 @@ const char *hipGetErrorString(int status)
         return "out of memory";
     case NO_DEVICE:
         return "no ROCm-capable device is detected";
+    case INVALID_DEVICE:
+        return "hipErrorInvalidDevice";
     case INJECTED_FAULT:
         return "injected fault";
     default:
         return "refused by the stand-in";
     }
-}
-
-int hipInit(unsigned flags)
-{
-    ENTER();
-    return leave(flags ? INVALID_VALUE : 0);
-}
-
-int hipRuntimeGetVersion(int *version)
-{
-    ENTER();
-    *version = 60300000;
-    return leave(0);
-}
-
-int hipGetDeviceCount(int *count)
-{
-    ENTER();
-    *count = settings.n_devices;
-    return leave(*count ? 0 : NO_DEVICE);
-}
-
-static int check_index(int index)
-{
-    return index >= 0 && index < settings.n_devices ? 0 : INVALID_DEVICE;
-}
-
-int hipDeviceGet(int *device, int index)
-{
-    ENTER();
-    *device = index;
-    return leave(check_index(index));
-}
-
-int hipSetDevice(int index)
-{
-    ENTER();
-    return leave(check_index(index));
-}
-
-int hipDeviceGetName(char *name, int size, int device)
-{
-    ENTER();
-    (void)snprintf(name, size, "Stand-in GPU %d, waves of %d", device, settings.wave);
-    return leave(check_index(device));
-}
-
-static int describe(char *arch_name, int index)
-{
-    (void)snprintf(arch_name, 256, "%s:sramecc+:xnack-", settings.arch);
-    return leave(check_index(index));
-}
-
-int hipGetDeviceProperties(char *properties, int index)
-{
-    ENTER();
-    return describe(properties + VH_HIP5_ARCH_NAME_OFFSET, index);
-}
-
-int hipGetDevicePropertiesR0600(char *properties, int index)
-{
-    const int fault = enter("hipGetDeviceProperties");
-    return fault ? leave(fault) : describe(properties + VH_HIP6_ARCH_NAME_OFFSET, index);
 }

@@ -1,14 +1,48 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Checks the embedded AMD code object, and finds the host's build of the same kernels. */
 #include <elf.h>
+#include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "standin/state.h"
 
 typedef struct Module {
     const char *name;
+    const Elf64_Ehdr *image; /* ROCm goes on reading it */
+    Elf64_Ehdr header;
 } Module;
+
+/* ROCm 6.0 to 6.3 open the file that an image lies in, by its path up to the first space. */
+static bool lies_in_file_with_space(const void *image)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    bool found = false;
+    for (char line[8192]; maps && !found && fgets(line, sizeof line, maps);) {
+        char *rest;
+        const uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, NULL, 16);
+        const char *path = strchr(line, '/');
+        found = (uintptr_t)image >= start && (uintptr_t)image < end && path && strchr(path, ' ');
+    }
+    if (maps)
+        (void)fclose(maps);
+    return found;
+}
+
+/* Reading the maps for every module would slow the other tests. */
+static bool program_has_space(void)
+{
+    return strchr(program_invocation_name, ' ') != NULL;
+}
+
+static void keep(const Elf64_Ehdr *image)
+{
+    const size_t size = image->e_shoff + (size_t)image->e_shnum * image->e_shentsize;
+    FILE *file = fopen(settings.keep_in, "we");
+    if (!file || fwrite(image, size, 1, file) != 1 || fclose(file))
+        standin_misuse("cannot write STANDIN_KEEP_IN");
+}
 
 /* The section headers end the file. */
 static bool image_has(const Elf64_Ehdr *image, const char *text, size_t size)
@@ -40,8 +74,13 @@ static int count_kernels(const Elf64_Ehdr *image, const char *module)
 int hipModuleLoadData(Module **loaded, const Elf64_Ehdr *image)
 {
     ENTER();
-    char target[64];
-    const int length = snprintf(target, sizeof target, "amdgcn-amd-amdhsa--%s", settings.arch);
+    if (program_has_space() && lies_in_file_with_space(image))
+        return leave(INVALID_VALUE);
+    if (settings.keep_in)
+        keep(image);
+    char target[128];
+    const Gpu gpu = current_gpu();
+    const int length = snprintf(target, sizeof target, "amdgcn-amd-amdhsa--%s", gpu.arch);
     if (memcmp(image->e_ident, ELFMAG, SELFMAG) != 0 || image->e_machine != EM_AMDGPU ||
         image->e_type != ET_DYN || !image_has(image, target, length))
         return leave(NO_BINARY_FOR_GPU);
@@ -60,13 +99,15 @@ int hipModuleLoadData(Module **loaded, const Elf64_Ehdr *image)
     if (!best)
         return leave(NO_BINARY_FOR_GPU);
     *loaded = new_object(sizeof **loaded);
-    (*loaded)->name = best;
+    **loaded = (Module){best, image, *image};
     return leave(0);
 }
 
 int hipModuleUnload(Module *module)
 {
     const int fault = enter(__func__);
+    if (memcmp(module->image, &module->header, sizeof module->header) != 0)
+        standin_misuse("a module's image was freed before the module was unloaded");
     drop_object(module);
     return leave(fault);
 }

@@ -11,9 +11,13 @@
 
 /* Change it only while no engine is open. The variable in brackets gives the first value. */
 typedef struct StandinSettings {
-    int wave;            /* 32 or 64 [STANDIN_WAVE] */
-    int n_devices;       /* [STANDIN_DEVICES] */
-    const char *arch;    /* [STANDIN_ARCH] */
+    int wave;         /* 32 or 64 [STANDIN_WAVE] */
+    int n_devices;    /* [STANDIN_DEVICES] */
+    const char *arch; /* [STANDIN_ARCH] */
+    /* In place of those two: ARCH:MULTIPROCESSORS,... [STANDIN_GPUS] */
+    const char *gpus;
+    bool rocm5;          /* with no GPU, hipInit fails as in ROCm 5.2 [STANDIN_ROCM5] */
+    const char *keep_in; /* a file that gets each loaded code object [STANDIN_KEEP_IN] */
     size_t memory_limit; /* in bytes, or 0 [STANDIN_MEMORY] */
     bool eager_uploads;  /* copies to the device run at once, while kernels still wait */
     const char *broken;  /* this metric's kernels leave out their first block [STANDIN_BREAK] */

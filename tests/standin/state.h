@@ -34,6 +34,14 @@ int leave(int status);
             return leave(fault);                                                                   \
     } while (0)
 
+typedef struct Gpu {
+    char arch[64];
+    int multiprocessors;
+} Gpu;
+
+/* The one that the calling thread has selected. */
+Gpu current_gpu(void);
+
 /* Zeros that count as a live object until they are dropped. */
 void *new_object(size_t size);
 void drop_object(void *object);

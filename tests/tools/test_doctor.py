@@ -52,8 +52,8 @@ def test_it_describes_the_build(doctor, build_dir, models):
     assert ", level base\n" in said
     listed = re.search(r"Models:(.*)Targets:(.*?)\n\n", said, re.DOTALL)
     assert listed[1].split() == list(models)
-    images = (build_dir / "gen/image_list.h").read_text()
-    assert listed[2].split() == re.findall(r"IMAGE\(psnr, (\w+)", images)
+    targets = (build_dir / "gen/target_list.h").read_text()
+    assert listed[2].split() == re.findall(r"TARGET\((\w+)", targets)
 
 
 def test_each_gpu_is_checked(doctor):

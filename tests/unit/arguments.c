@@ -12,7 +12,7 @@ static const TestClip clip = {.end = 1};
 
 static void an_unknown_backend_is_refused(void)
 {
-    static const int backends[] = {100000, -1, INT_MIN, VMAFHIP_BACKEND_CPU + 1};
+    static const int backends[] = {100000, -1, INT_MIN, VMAFHIP_BACKEND_GPU + 1};
     for (size_t i = 0; i < sizeof backends / sizeof *backends; i++) {
         VmafHipConfig config = {.messages = capture_messages()};
         memcpy(&config.backend, &backends[i], sizeof config.backend);

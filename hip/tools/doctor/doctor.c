@@ -108,7 +108,7 @@ static void examine_runtime(Doctor *d, const Runtime *runtime)
 {
     VhRuntimeInfo info;
     vh_probe_runtime(runtime->backend, &info);
-    printf("\n%s runtime: %s", runtime->name, info.found ? "found" : "not found");
+    printf("\n%s runtime: %s", runtime->name, info.library ? "found" : "not found");
     if (info.version)
         printf(", version %d.%d", info.version / runtime->major_unit,
                info.version % runtime->major_unit / runtime->minor_unit);

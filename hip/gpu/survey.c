@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gpu/survey.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/c_locale.h"
+#include "base/thread.h"
+#include "gpu/open.h"
+
+enum { TIMEOUT_STEPS = 16 };
+
+typedef struct Errand {
+    VmafHipBackend backend;
+    VhSurvey survey;
+    /* Of the thread and a caller that gave up on it, the second to leave frees this. */
+    atomic_bool one_has_left;
+} Errand;
+
+static void keep_problem(VhSurvey *survey, const VhDevice *device)
+{
+    survey->status = device->status;
+    survey->unusable_lanes = device->lanes;
+    (void)snprintf(survey->problem, sizeof survey->problem, "%s", device->error);
+}
+
+static void *look(void *argument)
+{
+    Errand *errand = argument;
+    VhSurvey *survey = &errand->survey;
+    VhDevice runtime;
+    if (vh_device_start_runtime(&runtime, errand->backend))
+        keep_problem(survey, &runtime);
+    else
+        survey->n_gpus = VH_MIN(runtime.n_devices, VH_MAX_SURVEYED);
+    survey->runtime_found = runtime.runtime_found;
+    for (int i = 0; i < survey->n_gpus; i++) {
+        VhDevice gpu = runtime;
+        if (!vh_device_describe(&gpu, i))
+            survey->lanes[i] = VH_MAX(gpu.lanes, 1);
+        else if (!survey->status || gpu.lanes > survey->unusable_lanes)
+            keep_problem(survey, &gpu);
+    }
+    if (atomic_exchange(&errand->one_has_left, true))
+        free(errand);
+    return NULL;
+}
+
+/* In short steps, so that time spent suspended is not held against the driver. */
+static bool join_patiently(VhThread thread, double timeout)
+{
+    for (int step = 0; step < TIMEOUT_STEPS; step++)
+        if (vh_thread_join_within(thread, timeout / TIMEOUT_STEPS))
+            return true;
+    return false;
+}
+
+void vh_survey(VhSurvey *survey, VmafHipBackend backend, double timeout)
+{
+    *survey = (VhSurvey){.runtime_found = true, .status = -ENOMEM, .problem = "out of host memory"};
+    Errand *errand = calloc(1, sizeof *errand);
+    if (!errand)
+        return;
+    errand->backend = backend;
+    VhThread thread;
+    if (vh_thread_start(&thread, look, errand)) {
+        free(errand);
+        return;
+    }
+    if (!join_patiently(thread, timeout)) {
+        vh_thread_detach(thread);
+        if (!atomic_exchange(&errand->one_has_left, true)) {
+            survey->status = -ETIMEDOUT;
+            vh_snprintf(survey->problem, sizeof survey->problem, VH_NO_ANSWER, timeout);
+            return;
+        }
+    }
+    *survey = errand->survey;
+    free(errand);
+}
