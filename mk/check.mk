@@ -38,3 +38,17 @@ $(HIPCC_OBJECTS): $(BUILD)/hipcc/%.o: %.hip
 
 check-aarch64: ## cross-compile the library for 64-bit Arm
 	@$(MAKE) library BUILD=$(BUILD)/aarch64 GPU_ARCH=sm_75 CFLAGS="-O3 --target=aarch64-linux-gnu"
+
+# librocjitsu.so, libamdhip64.so, and the emulator's JSON file for each GPU. See docs/amd.md.
+EMULATOR ?=
+HIP_RUNTIME ?=
+EMULATED_GPUS ?=
+RUNS ?= 1
+ifneq ($(filter check-amd,$(MAKECMDGOALS)),)
+$(foreach name,EMULATOR HIP_RUNTIME EMULATED_GPUS,$(if $($(name)),,$(error check-amd needs $(name): see docs/amd.md)))
+endif
+
+.PHONY: check-amd
+check-amd: $(BUILD)/ffmpeg $(BUILD)/vmaf-hip ## run the AMD code under a real HIP runtime and AMD's emulator
+	@$(PYTHON) tests/emulated/check_amd.py --build $(BUILD) --emulator '$(EMULATOR)' \
+	    --runtime '$(HIP_RUNTIME)' --runs $(RUNS) $(EMULATED_GPUS)

@@ -46,6 +46,18 @@ def test_one_broken_metric_among_all_fails(doctor):
     assert said.count(" ok, ") == len(METRICS) - 1
 
 
+def test_the_small_clips_reach_every_metric(doctor):
+    said = doctor(HIP, "--small")
+    assert re.findall(r"^  (\w+) +ok, \d+ values$", said, re.MULTILINE) == METRICS
+    said = doctor(HIP, "--small", "--metric=psnr", status=1, STANDIN_BREAK="psnr")
+    assert re.findall(r"DIFFERS at (\S+)", said) == ["251x37", "219x35"]
+
+
+def test_a_silent_gpu_fails_after_the_timeout(doctor):
+    hang = {"STANDIN_FAIL_CALL": "hipEventQuery", "STANDIN_FAIL_AT": "1", "STANDIN_HANG": "1"}
+    assert "no answer for 0.2 seconds" in doctor(*BRIEF, "--timeout=0.2", status=1, **hang)
+
+
 def test_it_describes_the_build(doctor, build_dir, models):
     said = doctor(*BRIEF, VMAF_HIP_CPU="base")
     assert said.startswith(run(build_dir / "vmaf-hip", "--version").stdout)
@@ -90,7 +102,13 @@ def test_no_gpu_is_no_pass(doctor):
 
 @pytest.mark.parametrize(
     ("flag", "reason"),
-    [("--backend=cpu", "hip or cuda"), ("--metric=x", "Known: adm"), ("now", "argument 'now'")],
+    [
+        ("--backend=cpu", "hip or cuda"),
+        ("--metric=x", "Known: adm"),
+        ("now", "argument 'now'"),
+        ("--timeout=0", "seconds above 0"),
+        ("--timeout=1m", "not '1m'"),
+    ],
 )
 def test_bad_usage(doctor, flag, reason):
     assert reason in doctor(flag, status=2)

@@ -3,18 +3,36 @@
 
 #include <stdio.h>
 
-/* The first is just large enough for speed_chroma. The last fills a GPU with blocks. */
-static const struct {
+typedef struct ClipKind {
     const char *name;
     VmafHipFormat format;
-} clips[MOST_TRIALS] = {
-    {"327x321 8-bit 4:2:0", {.width = 327, .height = 321, .depth = 8}},
-    {"177x219 10-bit 4:2:2",
-     {.width = 177, .height = 219, .depth = 10, .chroma = VMAFHIP_CHROMA_422}},
-    {"224x176 16-bit 4:4:4",
-     {.width = 224, .height = 176, .depth = 16, .chroma = VMAFHIP_CHROMA_444}},
-    {"1280x720 10-bit 4:2:0", {.width = 1280, .height = 720, .depth = 10}},
+    bool for_the_rest; /* only for metrics that the clips before it are too small for */
+} ClipKind;
+
+/* The first is just large enough for speed_chroma. The last fills a GPU with blocks. */
+static const ClipKind full_clips[MOST_TRIALS] = {
+    {.name = "327x321 8-bit 4:2:0", .format = {.width = 327, .height = 321, .depth = 8}},
+    {.name = "177x219 10-bit 4:2:2",
+     .format = {.width = 177, .height = 219, .depth = 10, .chroma = VMAFHIP_CHROMA_422}},
+    {.name = "224x176 16-bit 4:4:4",
+     .format = {.width = 224, .height = 176, .depth = 16, .chroma = VMAFHIP_CHROMA_444}},
+    {.name = "1280x720 10-bit 4:2:0", .format = {.width = 1280, .height = 720, .depth = 10}},
 };
+
+/* For an emulator, which runs well under a million wave instructions a second. */
+static const ClipKind small_clips[MOST_TRIALS - 1] = {
+    {.name = "251x37 8-bit 4:2:0", .format = {.width = 251, .height = 37, .depth = 8}},
+    {.name = "219x35 10-bit 4:2:2",
+     .format = {.width = 219, .height = 35, .depth = 10, .chroma = VMAFHIP_CHROMA_422}},
+    {.name = "177x176 16-bit 4:4:4",
+     .format = {.width = 177, .height = 176, .depth = 16, .chroma = VMAFHIP_CHROMA_444},
+     .for_the_rest = true},
+};
+
+static const ClipKind *clips_of(const Checker *c)
+{
+    return c->size == CHECK_SMALL ? small_clips : full_clips;
+}
 
 /* On standard output, as it belongs in the bug report. */
 static void print_message(void *clip_name, VmafHipLevel level, const char *text)
@@ -26,15 +44,17 @@ static void print_message(void *clip_name, VmafHipLevel level, const char *text)
 
 static bool run_trials(Checker *c, int n_trials, VmafHipBackend backend, int device)
 {
+    const ClipKind *clips = clips_of(c);
     for (int i = 0; i < n_trials; i++) {
         const VmafHipMessages messages = {print_message, (void *)clips[i].name};
         if (i == c->n_prepared) {
             trial_free(&c->trials[i]);
-            if (trial_prepare(&c->trials[i], &clips[i].format, c->only, &messages) < 0)
+            const TrialMetrics metrics = {c->only, c->trials, clips[i].for_the_rest ? i : 0};
+            if (trial_prepare(&c->trials[i], &clips[i].format, &metrics, &messages) < 0)
                 return false;
             c->n_prepared++;
         }
-        if (trial_run_on_gpu(&c->trials[i], backend, device, &messages) < 0)
+        if (trial_run_on_gpu(&c->trials[i], backend, device, c->timeout, &messages) < 0)
             return false;
     }
     return true;
@@ -48,7 +68,7 @@ static bool check_metric(const Checker *c, int n_trials, const VhMetric *metric)
         VhText difference = {0};
         n_values += trial_compare(&c->trials[i], metric, &difference);
         if (difference.length || difference.failed) {
-            printf("  %-15s DIFFERS at %s: %s\n", metric->name, clips[i].name,
+            printf("  %-15s DIFFERS at %s: %s\n", metric->name, clips_of(c)[i].name,
                    vh_text_string(&difference));
             same = false;
         }
@@ -63,10 +83,10 @@ static bool check_metric(const Checker *c, int n_trials, const VhMetric *metric)
 
 bool check_gpu(Checker *c, VmafHipBackend backend, int device)
 {
-    const int n_trials = c->quick ? MOST_TRIALS - 1 : MOST_TRIALS;
+    const int n_trials = c->size == CHECK_FULL ? MOST_TRIALS : MOST_TRIALS - 1;
     printf("  %d frames each of", CLIP_FRAMES);
     for (int i = 0; i < n_trials; i++)
-        printf(" %s%s", clips[i].name, i + 1 < n_trials ? "," : "\n");
+        printf(" %s%s", clips_of(c)[i].name, i + 1 < n_trials ? "," : "\n");
     if (!run_trials(c, n_trials, backend, device))
         return false;
     bool passed = true;

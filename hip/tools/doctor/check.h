@@ -7,10 +7,13 @@
 
 enum { MOST_TRIALS = 4 };
 
-/* Starts as zeros, but for the first two members. The CPU scores once, for all GPUs. */
+typedef enum CheckSize { CHECK_FULL, CHECK_QUICK, CHECK_SMALL } CheckSize;
+
+/* Starts as zeros, but for the first three members. The CPU scores once, for all GPUs. */
 typedef struct Checker {
     const VhMetric *only; /* or NULL for all */
-    bool quick;
+    CheckSize size;
+    double timeout; /* seconds, or 0 for the default */
     int n_prepared;
     Trial trials[MOST_TRIALS];
 } Checker;

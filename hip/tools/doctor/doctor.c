@@ -23,6 +23,8 @@ static const char help[] =
     "      --backend NAME  only hip or cuda; it is then a failure if that has no GPU\n"
     "      --metric NAME   only this metric\n"
     "      --quick         leave out the largest clip\n"
+    "      --small         only tiny clips, for an emulated GPU\n"
+    "      --timeout SECS  fail a GPU that gives no answer for this long (default 60)\n"
     "  -h, --help\n"
     "\n"
     "Exit status: 0 every GPU passed, or there is none; 1 a GPU failed or cannot be used;\n"
@@ -46,7 +48,7 @@ typedef struct Doctor {
     int n_passed, n_failed;
 } Doctor;
 
-enum { LABEL_WIDTH = 9, LINE_WIDTH = 100 };
+enum { LABEL_WIDTH = 9, LINE_WIDTH = 100, LONGEST_TIMEOUT = 1000000000 };
 
 static void print_list(const char *label, const char *(*item)(int index))
 {
@@ -109,6 +111,8 @@ static void examine_runtime(Doctor *d, const Runtime *runtime)
     VhRuntimeInfo info;
     vh_probe_runtime(runtime->backend, &info);
     printf("\n%s runtime: %s", runtime->name, info.library ? "found" : "not found");
+    if (info.library)
+        printf(" as %s", info.library);
     if (info.version)
         printf(", version %d.%d", info.version / runtime->major_unit,
                info.version % runtime->major_unit / runtime->minor_unit);
@@ -156,6 +160,13 @@ static int unknown_metric(const char *name)
     return status;
 }
 
+static bool read_seconds(const char *text, double *seconds)
+{
+    char *end;
+    *seconds = vh_strtod(text, &end);
+    return !*end && *seconds > 0 && *seconds <= LONGEST_TIMEOUT;
+}
+
 static int examine(Doctor *d)
 {
     /* If a driver takes the process down, the output shows how far it got. */
@@ -175,6 +186,8 @@ int doctor_command(int argc, char **argv)
         {"backend", required_argument, NULL, 'b'},
         {"metric", required_argument, NULL, 'm'},
         {"quick", no_argument, NULL, 'q'},
+        {"small", no_argument, NULL, 's'},
+        {"timeout", required_argument, NULL, 't'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -192,7 +205,14 @@ int doctor_command(int argc, char **argv)
                 return unknown_metric(optarg);
             break;
         case 'q':
-            d.checker.quick = true;
+            d.checker.size = CHECK_QUICK;
+            break;
+        case 's':
+            d.checker.size = CHECK_SMALL;
+            break;
+        case 't':
+            if (!read_seconds(optarg, &d.checker.timeout))
+                return usage_error("doctor", "--timeout takes seconds above 0, not '%s'", optarg);
             break;
         case 'h':
             (void)fputs(help, stdout);

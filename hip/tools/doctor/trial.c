@@ -83,8 +83,8 @@ static int take_records(VhFeed *feed, VhBacklog *backlog, const VmafHipMessages 
     return taken < 0 ? taken : 0;
 }
 
-static int score(const Trial *t, VmafHipBackend backend, int device, TrialScores *scores,
-                 const VmafHipMessages *messages)
+static int score(const Trial *t, VmafHipBackend backend, int device, double timeout,
+                 TrialScores *scores, const VmafHipMessages *messages)
 {
     const VhEngineConfig config = {
         .instances = t->instances,
@@ -94,6 +94,7 @@ static int score(const Trial *t, VmafHipBackend backend, int device, TrialScores
         .reference = t->clip.format,
         .backend = backend,
         .device = device,
+        .device_timeout = timeout,
         .frames_in_flight = CLIP_FRAMES - 1, /* so that a slot is used again */
         .messages = *messages,
     };
@@ -113,7 +114,16 @@ static int score(const Trial *t, VmafHipBackend backend, int device, TrialScores
     return status;
 }
 
-int trial_prepare(Trial *t, const VmafHipFormat *format, const VhMetric *only,
+static bool is_wanted(const TrialMetrics *metrics, const VhMetric *metric)
+{
+    for (int other = 0; other < metrics->n_others; other++)
+        for (int i = 0; i < metrics->others[other].n_instances; i++)
+            if (metrics->others[other].instances[i]->metric == metric)
+                return false;
+    return !metrics->only || metric == metrics->only;
+}
+
+int trial_prepare(Trial *t, const VmafHipFormat *format, const TrialMetrics *metrics,
                   const VmafHipMessages *messages)
 {
     size_t most = VH_COUNT(variants);
@@ -128,19 +138,20 @@ int trial_prepare(Trial *t, const VmafHipFormat *format, const VhMetric *only,
         return vh_out_of_memory(messages);
     int status = 0;
     for (const VhMetric *const *metric = vh_metrics; *metric && status == 0; metric++) {
-        if (only && *metric != only)
+        if (!is_wanted(metrics, *metric))
             continue;
         status = add_instance(t, *metric, NULL, messages);
         for (size_t i = 0; i < VH_COUNT(variants) && status == 0; i++)
             if (!strcmp(variants[i].metric, (*metric)->name))
                 status = add_instance(t, *metric, &variants[i], messages);
     }
-    return status < 0 ? status : score(t, VMAFHIP_BACKEND_CPU, 0, t->on_cpu, messages);
+    return status < 0 ? status : score(t, VMAFHIP_BACKEND_CPU, 0, 0, t->on_cpu, messages);
 }
 
-int trial_run_on_gpu(Trial *t, VmafHipBackend backend, int device, const VmafHipMessages *messages)
+int trial_run_on_gpu(Trial *t, VmafHipBackend backend, int device, double timeout,
+                     const VmafHipMessages *messages)
 {
-    return score(t, backend, device, t->on_gpu, messages);
+    return score(t, backend, device, timeout, t->on_gpu, messages);
 }
 
 static bool same_bits(double a, double b)

@@ -16,10 +16,16 @@ typedef struct Trial {
     TrialScores *on_cpu, *on_gpu; /* by instance */
 } Trial;
 
-/* Also scores on the CPU. `only` is one metric, or NULL for all. Free the trial in any case. */
-int trial_prepare(Trial *trial, const VmafHipFormat *format, const VhMetric *only,
+typedef struct TrialMetrics {
+    const VhMetric *only; /* or NULL for all */
+    const Trial *others;  /* a metric that one of these has is left out */
+    int n_others;
+} TrialMetrics;
+
+/* Also scores on the CPU. Free the trial in any case. */
+int trial_prepare(Trial *trial, const VmafHipFormat *format, const TrialMetrics *metrics,
                   const VmafHipMessages *messages);
-int trial_run_on_gpu(Trial *trial, VmafHipBackend backend, int device,
+int trial_run_on_gpu(Trial *trial, VmafHipBackend backend, int device, double timeout,
                      const VmafHipMessages *messages);
 
 /*

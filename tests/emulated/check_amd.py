@@ -1,0 +1,161 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Runs the AMD machine code under a real HIP runtime and AMD's emulator. See docs/amd.md."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+# Seconds. The first is for one frame's answer, the second for a whole program.
+DEVICE_TIMEOUT, PROGRAM_TIMEOUT = 900, 3600
+
+# Size, pixel format and options. The wide ones reach the kernels of CAMBI's larger windows.
+CAMBI = r"model='':feature='name=cambi\:window_size=127':guard=0"
+FILTER_CASES = [
+    ("96x64", "yuv420p", "n_subsample=1"),
+    ("96x64", "yuv420p10le", "size=120x50:model='':feature=name=psnr"),
+    ("1600x8", "yuv420p", CAMBI),
+    ("3200x8", "yuv420p", CAMBI),
+    ("6200x8", "yuv420p", CAMBI),
+]
+# A dark ramp with bands, and moving texture to the right of it.
+PICTURE = "if(lt(X,W/2),40+mod(X+Y+2*N,600)/24,120+50*sin((X+2*N)/5)*cos(Y/7)+mod(7*X*X+Y*Y,23))"
+
+
+class CheckError(Exception):
+    """What is wrong, in the program's own words."""
+
+
+@dataclass
+class EmulatedGpu:
+    arch: str
+    build: Path
+    folder: Path
+    env: dict[str, str]
+
+    def run(self, *command: str | Path, **variables: str) -> str:
+        try:
+            done = subprocess.run(
+                command,
+                cwd=self.folder,
+                env=self.env | variables,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                timeout=PROGRAM_TIMEOUT,
+                check=False,
+            )
+        except subprocess.TimeoutExpired as error:
+            raise CheckError(str(error)) from error
+        if done.returncode:
+            said = re.sub(r"(?m)^\[rocjitsu\] Kernel dispatch.*\n", "", done.stdout)
+            raise CheckError(f"exit status {done.returncode}\n{said}")
+        return done.stdout
+
+    def doctor(self, **variables: str) -> str:
+        options = ["--backend=hip", "--small", f"--timeout={DEVICE_TIMEOUT}"]
+        said = self.run(self.build / "vmaf-hip", "doctor", *options, **variables)
+        if re.findall(r"hip device \d+: .*\((\w+)\)", said) != [self.arch]:
+            raise CheckError(f"the runtime did not run on one {self.arch}\n{said}")
+        return said
+
+    def check_metrics(self) -> str:
+        return f"{self.doctor().count(' ok, ')} metrics equal the CPU"
+
+    def check_races(self) -> str:
+        """The emulator runs waves in step, so a missing barrier seldom changes a score."""
+        said = self.doctor(RJ_RACE="1")
+        launches = said.count("Kernel dispatch")
+        if not launches:
+            raise CheckError("the race detector did not run")
+        races = re.findall(r"(?ms)^RACE .*?^END_RACE", said)
+        if races:
+            raise CheckError(f"{len(races)} races. The first:\n{races[0]}")
+        return f"no race in {launches} launches"
+
+    def scores(self, backend: str, size: str, pixel_format: str, options: str) -> list[object]:
+        source = f"nullsrc=s={size}:r=2:d=1,format={pixel_format},geq=lum='{PICTURE}':cb=X:cr=Y"
+        graph = (
+            f"{source},split[a][r];[a]geq=lum='p(X,Y)+mod(X/9+Y/5,2)*gt(X,W/2)*5':cb=X+Y:cr=X[d];"
+            f"[d][r]vmaf_hip={options}:backend={backend}:timeout={DEVICE_TIMEOUT}"
+            ":precision=max:log_fmt=json:log_path=log.json"
+        )
+        self.run(self.build / "ffmpeg", "-v", "error", "-lavfi", graph, "-f", "null", "-")
+        log = json.loads((self.folder / "log.json").read_text())
+        if log["backend"] != backend or not any(log["frames"][-1]["metrics"].values()):
+            raise CheckError(f"{options} at {size} measured nothing on {backend}: {log}")
+        return list(log["frames"])
+
+    def check_filter(self) -> str:
+        for case in FILTER_CASES:
+            on_cpu, on_gpu = self.scores("cpu", *case), self.scores("hip", *case)
+            if on_gpu != on_cpu:
+                raise CheckError(f"{case} gives\n{on_gpu}\nand on the CPU\n{on_cpu}")
+        return f"{len(FILTER_CASES)} logs equal the CPU's"
+
+
+def arch_of(config: Path) -> str:
+    found = re.search(r'"gfx_target_version":\s*(\d+)', config.read_text())
+    if not found:
+        sys.exit(f"{config} has no gfx_target_version, so it describes no GPU")
+    version = int(found[1])
+    return f"gfx{version // 10000}{version // 100 % 100}{version % 100:x}"
+
+
+def passes(arch: str, name: str, check: Callable[[], str]) -> bool:
+    start = time.monotonic()
+    try:
+        verdict, words = "ok", check()
+    except CheckError as error:
+        verdict, words = "FAIL", str(error)
+    print(f"{verdict} {arch} {name} ({time.monotonic() - start:.0f} s): {words}", flush=True)
+    return verdict == "ok"
+
+
+def check_gpu(args: argparse.Namespace, config: Path, folder: Path) -> list[bool]:
+    (folder / "config_path").write_text(f"{config}\n")
+    variables = {
+        "LD_PRELOAD": str(args.emulator),
+        "ROCJITSU_RUNTIME_DIR": str(folder),
+        "VMAF_HIP_RUNTIME": str(args.runtime),
+    }
+    gpu = EmulatedGpu(arch_of(config), args.build, folder, {**os.environ, **variables})
+    checks = [(f"doctor {run + 1}", gpu.check_metrics) for run in range(args.runs)]
+    checks.append(("filter", gpu.check_filter))
+    if not gpu.arch.startswith("gfx12"):  # the detector does not know its waits and barriers
+        checks.append(("races", gpu.check_races))
+    return [passes(gpu.arch, name, check) for name, check in checks]
+
+
+def existing(text: str) -> Path:
+    if not text or not Path(text).exists():
+        raise argparse.ArgumentTypeError(f"'{text}' does not exist")
+    return Path(text).absolute()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=existing, required=True)
+    parser.add_argument("--emulator", type=existing, required=True, help="librocjitsu.so")
+    parser.add_argument("--runtime", type=existing, required=True, help="libamdhip64.so")
+    parser.add_argument("--runs", type=int, default=1, help="of the doctor, on each GPU")
+    parser.add_argument("configs", type=existing, nargs="+", help="the emulator's file for a GPU")
+    args = parser.parse_args()
+    verdicts = []
+    for config in args.configs:
+        with tempfile.TemporaryDirectory() as folder:
+            verdicts += check_gpu(args, config, Path(folder))
+    print(f"{verdicts.count(True)} passed, {verdicts.count(False)} failed")
+    return 0 if all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
