@@ -27,3 +27,9 @@ SHARED_CODE := gfx90c:gfx900:0x32 gfx1012:gfx1011:0x35 gfx1031:gfx1030:0x37 gfx1
 code_row = $(or $(filter $1:%,$(SHARED_CODE)),$1:$1:0)
 COMPILED_ARCHS := $(sort $(foreach arch,$(ARCHS),$(word 2,$(subst :, ,$(call code_row,$(arch))))))
 TARGET_ROWS := $(foreach arch,$(ARCHS),TARGET($(subst :,$(comma),$(call code_row,$(arch)))))
+
+# More flags for a module on the AMD GPU $1. Constants that the compiler hoists out of these long
+# loops, or shares between their parts, overflow the scalar registers.
+AMD_FLAGS_ciede = -mllvm -disable-machine-licm $(if $(filter gfx90%,$1),-mllvm -disable-machine-cse)
+AMD_FLAGS_vif = $(if $(filter gfx9%,$1),-mllvm -disable-machine-licm)
+MODULE_FLAGS := $(foreach name,$(sort $(filter AMD_FLAGS_%,$(.VARIABLES))),$(name) $(value $(name)))

@@ -32,7 +32,7 @@ remember = $(if $(call differs,x$(strip $(file <$1)),x$(strip $2)),$(shell mkdir
 METRICS := $(notdir $(patsubst %/,%,$(sort $(dir $(wildcard hip/metrics/*/*.c)))))
 METRIC_LIST := $(call remember,$(BUILD)/gen/metric_list.h,$(foreach m,$(METRICS),METRIC($m)))
 HOST_STAMP := $(call remember,$(OUT)/flags,$(CLANG) $(HOST_FLAGS) $(HIDDEN))
-KERNEL_STAMP := $(call remember,$(BUILD)/kernels/flags,$(CLANG) $(RDNA4_CLANG) $(KERNEL_FLAGS))
+KERNEL_STAMP := $(call remember,$(BUILD)/kernels/flags,$(CLANG) $(RDNA4_CLANG) $(KERNEL_FLAGS) $(MODULE_FLAGS))
 
 LIB_SOURCES := $(filter-out hip/tools/%,$(wildcard hip/*/*.c hip/metrics/*/*.c hip/metrics/common/*/*.c))
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(OUT)/%.o) $(EXTRA_LIB_OBJECTS:%=$(OUT)/%)
@@ -63,7 +63,7 @@ define image_rule
 $(BUILD)/kernels/$1/%.image: %.hip $(KERNEL_STAMP)
 	@mkdir -p $$(@D) && echo "HIP $$@"
 	@$$(call kernel_clang,$1) $(KERNEL_FLAGS) $(call $(if $(filter sm_%,$1),nvidia,amd)_flags,$1) \
-	    $$(kernel_depends) $$< -o $$@
+	    $(if $(filter gfx%,$1),$$(call AMD_FLAGS_$$*,$1)) $$(kernel_depends) $$< -o $$@
 endef
 $(foreach arch,$(COMPILED_ARCHS),$(eval $(call image_rule,$(arch))))
 

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The one header of every .hip file. On top of HIP's __shared__, threadIdx, blockIdx, blockDim,
- * gridDim and __syncthreads, it has the operations whose results are the same on every GPU.
+ * The one header of every .hip file. On top of HIP's __shared__, threadIdx, blockIdx and
+ * __syncthreads, it has the operations whose results are the same on every GPU. There is no
+ * blockDim or gridDim: an AMD GPU would read them from the dispatch packet, which lies in host
+ * memory.
  */
 #ifndef VH_COMPUTE_KERNEL_H
 #define VH_COMPUTE_KERNEL_H
@@ -20,38 +22,47 @@
  *   VH_DEVICE                                             an inlined device function
  *   vh_wave_lane(), vh_wave_read(word, lane)              for the group operations below
  *   vh_atomic_add(pointer, value), vh_atomic_max          integers, in shared or device memory
- *   vh_dot4, vh_dot2_low, vh_dot2_high, vh_pick_bytes     see the plain forms below
+ *   vh_dot4, vh_dot2_low, vh_pick_bytes                   where the GPU has them; else below
  */
 
-VH_DEVICE unsigned vh_thread_index()
-{
-    return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
-}
-
-#ifndef VH_HAVE_PACKED_OPS
+#ifndef VH_HAVE_DOT4
 /* sum + the four unsigned bytes of a times those of b, modulo 2^32 */
 VH_DEVICE uint32_t vh_dot4(uint32_t a, uint32_t b, uint32_t sum)
 {
-#if defined(__AMDGCN__) && __has_builtin(__builtin_amdgcn_udot4)
-    return __builtin_amdgcn_udot4(a, b, sum, false); /* false: wrap, do not saturate */
-#else
     for (int at = 0; at < 32; at += 8)
         sum += (a >> at & 0xff) * (b >> at & 0xff);
     return sum;
-#endif
 }
+#endif
 
-/* sum + the two unsigned halves of `words` times the two low, or high, bytes of `bytes` */
+#ifndef VH_HAVE_DOT2
+/* sum + the two unsigned halves of `words` times the two low bytes of `bytes` */
 VH_DEVICE uint32_t vh_dot2_low(uint32_t words, uint32_t bytes, uint32_t sum)
 {
     return sum + (words & 0xffff) * (bytes & 0xff) + (words >> 16) * (bytes >> 8 & 0xff);
 }
+#endif
 
-VH_DEVICE uint32_t vh_dot2_high(uint32_t words, uint32_t bytes, uint32_t sum)
+/* The same two where each byte of `picks` is 0 or 1, which needs no multiplier. */
+VH_DEVICE uint32_t vh_add_picked_bytes(uint32_t bytes, uint32_t picks, uint32_t sum)
 {
-    return vh_dot2_low(words, bytes >> 16, sum);
+#if defined(VH_HAVE_PART_SUMS) && !defined(VH_HAVE_DOT4)
+    return vh_add_bytes(bytes & picks * 0xff, sum);
+#else
+    return vh_dot4(bytes, picks, sum);
+#endif
 }
 
+VH_DEVICE uint32_t vh_add_picked_halves(uint32_t words, uint32_t picks, uint32_t sum)
+{
+#if defined(VH_HAVE_PART_SUMS) && !defined(VH_HAVE_DOT2)
+    return vh_add_halves(words & ((picks & 1) | (picks & 0x100) << 8) * 0xffff, sum);
+#else
+    return vh_dot2_low(words, picks, sum);
+#endif
+}
+
+#ifndef VH_HAVE_PICK_BYTES
 /* Nibble n of `picks`, 0 to 7, says which byte of high:low becomes byte n. */
 VH_DEVICE uint32_t vh_pick_bytes(uint32_t low, uint32_t high, uint32_t picks)
 {
@@ -62,6 +73,28 @@ VH_DEVICE uint32_t vh_pick_bytes(uint32_t low, uint32_t high, uint32_t picks)
     return picked;
 }
 #endif
+
+/*
+ * As a kernel's max_threads: leaves registers for that many blocks at a time on NVIDIA. On AMD the
+ * shared memory runs out first, and such a limit would only make the older GPUs spill.
+ */
+#ifdef __AMDGCN__
+#define VH_ROOM_FOR(blocks, threads) (threads)
+#else
+#define VH_ROOM_FOR(blocks, threads) ((blocks) * (threads))
+#endif
+
+/*
+ * `value`, but new to an AMD compiler each time. It would else keep every comparison with it in
+ * scalar registers throughout a loop, and spill some.
+ */
+template <typename T> VH_DEVICE T vh_opaque(T value)
+{
+#if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
+    asm volatile("" : "+v"(value));
+#endif
+    return value;
+}
 
 /* planes[index], without the variable index that would copy a kernel's argument to memory. */
 VH_DEVICE VhPlane vh_plane_of(const VhPlane (&planes)[3], unsigned index)
@@ -88,35 +121,49 @@ VH_DEVICE unsigned vh_group_lane()
     return vh_wave_lane() % VH_GROUP;
 }
 
-/* The value that the group's thread `lane`, modulo 32, passes. */
-template <typename T> VH_DEVICE T vh_group_read(T value, unsigned lane)
+/* `value` with each of its 32-bit words replaced by move(word). */
+template <typename T, typename Move> VH_DEVICE T vh_move_words(T value, Move move)
 {
     static_assert(sizeof(T) % 4 == 0, "moved as 32-bit words");
     uint32_t words[sizeof(T) / 4];
     __builtin_memcpy(words, &value, sizeof(T));
-    const unsigned source = vh_wave_lane() / VH_GROUP * VH_GROUP + lane % VH_GROUP;
 #pragma unroll
     for (uint32_t &word : words)
-        word = vh_wave_read(word, source);
+        word = move(word);
     __builtin_memcpy(&value, words, sizeof(T));
     return value;
 }
 
-/* Every thread gets the sum, added as a tree: lanes 16 apart first, neighbours last. */
-template <typename T> VH_DEVICE T vh_group_sum(T value)
+/* The value that the group's thread `lane`, modulo 32, passes. */
+template <typename T> VH_DEVICE T vh_group_read(T value, unsigned lane)
 {
-#pragma unroll
-    for (unsigned step = VH_GROUP / 2; step; step /= 2)
-        value += vh_group_read(value, vh_group_lane() ^ step);
+    const unsigned source = vh_wave_lane() / VH_GROUP * VH_GROUP + lane % VH_GROUP;
+    return vh_move_words(value, [source](uint32_t word) { return vh_wave_read(word, source); });
+}
+
+#ifndef VH_HAVE_TREE_PARTNER
+/* The word of a thread STEP lanes away, in a group whose words repeat every 2 * STEP lanes. */
+template <unsigned STEP> VH_DEVICE uint32_t vh_tree_partner(uint32_t word)
+{
+    return vh_group_read(word, vh_group_lane() ^ STEP);
+}
+#endif
+
+/* Every thread gets the sum, added as a tree: lanes 16 apart first, neighbours last. */
+template <typename T, unsigned STEP = VH_GROUP / 2> VH_DEVICE T vh_group_sum(T value)
+{
+    value += vh_move_words(value, [](uint32_t word) { return vh_tree_partner<STEP>(word); });
+    if constexpr (STEP > 1)
+        return vh_group_sum<T, STEP / 2>(value);
     return value;
 }
 
-/* Adds the N integers of each of a block's THREADS threads to totals[N]. All must call it. */
+/* Adds the N integers of each thread to totals[N]. All of a THREADS x 1 block must call it. */
 template <int THREADS, int N, typename T>
 VH_DEVICE void vh_block_add(T *totals, const T (&values)[N])
 {
     __shared__ T sums[THREADS / VH_GROUP][N];
-    const unsigned thread = vh_thread_index();
+    const unsigned thread = threadIdx.x;
     __syncthreads(); /* an earlier call may still be reading */
 #pragma unroll
     for (int i = 0; i < N; i++) {

@@ -1,15 +1,17 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """What the stand-in runtime cannot show: that the embedded AMD code loads and rounds as C does."""
 
+import os
 import re
+import shutil
 import subprocess
 
 import pytest
 
 LDS_LIMIT = 64 << 10
 KERNARG_LIMIT = 4 << 10
-# Bytes a thread. Much more means that a tile has left the registers.
-SCRATCH_LIMIT = 512
+# LLVM 19 cannot disassemble these.
+RECENT = ("gfx95", "gfx125")
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +35,36 @@ def read_elf(images, *options):
 def disassemble(images, module):
     chosen = [image for image in images if image.stem == module]
     assert chosen
-    return [(image, output("llvm-objdump-19", "-d", image)) for image in chosen]
+    return [(image, output(tool_for("llvm-objdump", image), "-d", image)) for image in chosen]
+
+
+def tool_for(name, image):
+    if not image.parent.name.startswith(RECENT):
+        return f"{name}-19"
+    found = [f"{name}-{n}" for n in (22, 21, 20) if shutil.which(f"{name}-{n}")]
+    assert found, f"{image} needs {name}-22: install llvm-22"
+    return found[0]
+
+
+def kernels_in(images):
+    """For each kernel: where it is, its metadata's text, and the fields of that."""
+    for image, text in read_elf(images, "--notes"):
+        kernels = re.split(r"^  - (?=\.)", text, flags=re.MULTILINE)[1:]
+        assert kernels, image
+        for kernel in kernels:
+            fields = dict(re.findall(r"\.(\w+): +(\S+)", kernel))
+            yield f"{fields['name']} in {image}", kernel, fields
+
+
+def descriptors_in(images):
+    """For each kernel: where it is, and the 64 bytes that tell the GPU how to start it."""
+    for image, text in read_elf(images, "--dyn-syms"):
+        data = image.read_bytes()
+        found = re.findall(r": (\w+) +64 OBJECT .* (\w+)\.kd", text)
+        assert found, image
+        # A descriptor is in the first segment, where addresses are offsets into the file.
+        for address, name in found:
+            yield f"{name} in {image}", data[int(address, 16) :][:64]
 
 
 def test_nothing_is_left_for_the_loader_to_find(images):
@@ -43,27 +74,61 @@ def test_nothing_is_left_for_the_loader_to_find(images):
 
 
 def test_kernels_take_one_argument_and_fit_the_gpu(images):
-    for image, text in read_elf(images, "--notes"):
-        kernels = re.split(r"^  - (?=\.)", text, flags=re.MULTILINE)[1:]
-        assert kernels, image
-        for kernel in kernels:
-            fields = dict(re.findall(r"\.(\w+): +(\S+)", kernel))
-            where = f"{fields['name']} in {image}"
-            # Hidden arguments are for AMD's device library, and differ between runtimes.
-            assert re.findall(r"value_kind: +(\w+)", kernel) == ["by_value"], where
-            assert int(fields["kernarg_segment_size"]) <= KERNARG_LIMIT, where
-            assert int(fields["group_segment_fixed_size"]) <= LDS_LIMIT, where
-            assert int(fields["private_segment_fixed_size"]) <= SCRATCH_LIMIT, where
+    for where, kernel, fields in kernels_in(images):
+        # Hidden arguments are for AMD's device library, and differ between runtimes.
+        assert re.findall(r"value_kind: +(\w+)", kernel) == ["by_value"], where
+        assert int(fields["kernarg_segment_size"]) <= KERNARG_LIMIT, where
+        assert int(fields["group_segment_fixed_size"]) <= LDS_LIMIT, where
+
+
+def test_no_kernel_uses_scratch_or_spills(images):
+    """docs/amd.md has the usual causes and their cures."""
+    costs = ("private_segment_fixed_size", "sgpr_spill_count", "vgpr_spill_count")
+    found = [
+        f"{where}: {cost} is {fields[cost]}"
+        for where, _, fields in kernels_in(images)
+        for cost in costs
+        if int(fields[cost])
+    ]
+    assert not found, "\n".join(found)
+
+
+def test_no_kernel_reads_the_dispatch_packet(images):
+    """Both it and the queue lie in host memory. A kernel must ask for their addresses."""
+    dispatch_and_queue = 0b110
+    found = [where for where, start in descriptors_in(images) if start[56] & dispatch_and_queue]
+    assert not found, "\n".join(found)
 
 
 def test_kernels_round_to_nearest_and_keep_denormals(images):
-    for image, text in read_elf(images, "--dyn-syms"):
-        data = image.read_bytes()
-        # A descriptor is in the first segment, where addresses are offsets into the file.
-        for address, name in re.findall(r": (\w+) +64 OBJECT .* (\w+)\.kd", text):
-            resources = int.from_bytes(data[int(address, 16) + 48 :][:4], "little")
-            rounding, denormals = resources >> 12 & 0xF, resources >> 16 & 0xF
-            assert (rounding, denormals) == (0, 0xF), f"{name} in {image}"
+    for where, start in descriptors_in(images):
+        resources = int.from_bytes(start[48:52], "little")
+        assert (resources >> 12 & 0xF, resources >> 16 & 0xF) == (0, 0xF), where
+
+
+def test_shared_code_is_what_the_compiler_makes(repo_root, build_dir, standin_env, tmp_path):
+    """For a GPU that runs its donor's code, the runtime gets what a build of its own would be."""
+    rows = re.findall(r"TARGET\((\w+),\w+,0x", (build_dir / "gen/target_list.h").read_text())
+    if not rows:
+        pytest.skip("GPU_ARCH names no GPU that shares its code")
+    own = [tmp_path / "kernels" / arch / "psnr.image" for arch in rows]
+    variables = [f"BUILD={tmp_path}", f"GPU_ARCH={','.join(rows)}", "SHARED_CODE="]
+    outside_make = {k: v for k, v in os.environ.items() if k not in ("MAKEFLAGS", "MAKELEVEL")}
+    subprocess.run(["make", "-s", *variables, *own], cwd=repo_root, env=outside_make, check=True)
+
+    def contents(image):
+        flags = image.read_bytes()[48:52]
+        parts = output("llvm-readelf-19", "--notes", "-x", ".text", "-x", ".rodata", image)
+        return flags, re.findall(r"amdhsa--\w+", parts), parts
+
+    for image in own:
+        loaded = tmp_path / "loaded"
+        machine = {"STANDIN_ARCH": image.parent.name, "STANDIN_KEEP_IN": str(loaded)}
+        doctor = [build_dir / "vmaf-hip", "doctor", "--backend=hip", "--small", "--metric=psnr"]
+        subprocess.run(doctor, env=standin_env | machine, capture_output=True, check=True)
+        # The donor's compiler may not know gfx1153, and another one orders the code differently.
+        compared = slice(2 if image.parent.name == "gfx1153" else None)
+        assert contents(loaded)[compared] == contents(image)[compared], image.parent.name
 
 
 def test_products_and_sums_are_not_fused(images):
@@ -83,7 +148,7 @@ def test_division_and_square_root_are_corrected(images):
 
 
 def test_rdna4_waits_for_its_scalar_registers(images):
-    rdna4 = [image for image in images if image.parent.name.startswith("gfx12")]
+    rdna4 = [image for image in images if image.parent.name.startswith("gfx120")]
     if not rdna4:
         pytest.skip("GPU_ARCH names no RDNA 4 GPU")
     for image, code in disassemble(rdna4, "float_ssim"):

@@ -16,7 +16,7 @@
 enum { MAX_THREADS = 1024, STACK_SIZE = (256 << 10) + 320 };
 
 StandinKernel *standin_kernels;
-StandinIndex threadIdx, blockIdx, blockDim, gridDim;
+StandinIndex threadIdx, blockIdx;
 unsigned standin_lane;
 
 static void run_threads_forever(void);
@@ -169,8 +169,6 @@ void standin_run(const StandinKernel *kernel, StandinIndex grid, StandinIndex bl
     running = kernel;
     running_args = args;
     wave_size = wave;
-    gridDim = grid;
-    blockDim = block;
     const unsigned n_threads = block.x * block.y * block.z, n_blocks = grid.x * grid.y * grid.z;
     for (unsigned i = 0; i < n_threads; i++)
         threads[i].index = unflatten(i, block);

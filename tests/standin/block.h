@@ -25,7 +25,7 @@ typedef struct StandinKernel {
 
 #pragma GCC visibility push(hidden)
 extern StandinKernel *standin_kernels;
-extern StandinIndex threadIdx, blockIdx, blockDim, gridDim;
+extern StandinIndex threadIdx, blockIdx;
 extern unsigned standin_lane;
 
 void standin_barrier(void);

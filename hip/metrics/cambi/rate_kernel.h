@@ -69,8 +69,8 @@ VH_DEVICE int read_count(const WindowCounts<BITS> &counts, const CountReader &re
 #pragma unroll
         for (int i = 0; i < 4; i++) {
             const uint32_t picks = reader.picks[4 * half + i];
-            count = BITS == 8 ? vh_dot4(steps.at[i], picks, count)
-                              : vh_dot2_low(steps.at[i], picks, count);
+            count = BITS == 8 ? vh_add_picked_bytes(steps.at[i], picks, count)
+                              : vh_add_picked_halves(steps.at[i], picks, count);
         }
     }
     return (int)count;
@@ -119,6 +119,12 @@ struct Strip {
     int radius, span;
 };
 
+/* The widest window has too many conditions on a thread's column to keep them from row to row. */
+template <int LOADS> VH_DEVICE int in_loop(int column)
+{
+    return LOADS > 5 ? vh_opaque(column) : column;
+}
+
 template <int LOADS> VH_DEVICE RowPixels<LOADS> load_row(const Strip &strip, int y)
 {
     const auto load = [&](bool wanted, int row, int x) -> uint32_t {
@@ -126,11 +132,12 @@ template <int LOADS> VH_DEVICE RowPixels<LOADS> load_row(const Strip &strip, int
     };
     const int in = y + strip.radius;
     const int out = y - strip.radius - 1;
+    const int thread = in_loop<LOADS>((int)threadIdx.x), own_x = in_loop<LOADS>(strip.x);
     RowPixels<LOADS> row;
 #pragma unroll
     for (int i = 0; i < LOADS; i++) {
-        const bool covered = (int)threadIdx.x + i * CAMBI_RATE_THREADS < strip.span;
-        const int x = strip.x - strip.radius + i * CAMBI_RATE_THREADS;
+        const bool covered = thread + i * CAMBI_RATE_THREADS < strip.span;
+        const int x = own_x - strip.radius + i * CAMBI_RATE_THREADS;
         row.entering[i] = load(covered && in < strip.height, in, x);
         row.leaving[i] = load(covered && y > strip.top && out >= 0, out, x);
     }
@@ -189,7 +196,7 @@ template <int MAX_WINDOW> VH_DEVICE void rate(const CambiArgs &args)
         for (int i = 0; i < LOADS; i++) {
             if (row.entering[i] == row.leaving[i])
                 continue;
-            const int place = column + i * CAMBI_RATE_THREADS;
+            const int place = in_loop<LOADS>(column) + i * CAMBI_RATE_THREADS;
             count_pixel(counts, row.entering[i] - darkest, place, window, false);
             count_pixel(counts, row.leaving[i] - darkest, place, window, true);
         }

@@ -307,7 +307,7 @@ VH_DEVICE void add_run(const VifArgs &args, int left, int top, const Tile &tile,
 {
     const int row = (int)threadIdx.x % RUN;
     const int column = (int)threadIdx.x / RUN * RUN;
-    const int count = VH_MIN(args.reference.width - left, VIF_BLOCK_COLUMNS) - column;
+    const int count = vh_opaque(VH_MIN(args.reference.width - left, VIF_BLOCK_COLUMNS) - column);
     if (count <= 0 || top + row >= args.reference.height)
         return;
     Run reference;
@@ -371,9 +371,8 @@ template <int SCALE, bool WIDE> VH_DEVICE void run_block(const VifArgs &args)
         vh_block_add<VIF_THREADS>(args.sums, totals);
 }
 
-/* The bound is that of three blocks, so that their registers fit one multiprocessor. */
 #define VIF_KERNEL(name, scale, wide)                                                              \
-    VH_KERNEL(name, VifArgs, 2 * VIF_THREADS)                                                      \
+    VH_KERNEL(name, VifArgs, VH_ROOM_FOR(2, VIF_THREADS))                                          \
     {                                                                                              \
         run_block<scale, wide>(args);                                                              \
     }

@@ -63,9 +63,9 @@ template <typename Value> VH_DEVICE void adm_reflect_span(Value (&span)[ADM_SPAN
 {
 #pragma unroll
     for (int i = 2; i < ADM_SPAN; i++) {
-        span[i] = i == edge ? span[i - 1] : span[i];
-        if (i > 2)
-            span[i] = i == edge + 1 ? span[i - 3] : span[i];
+        /* Values first: a choice between addresses would put the span in scratch memory. */
+        const Value own = span[i], last = span[i - 1], before_last = span[VH_MAX(i - 3, 0)];
+        span[i] = i > 2 && i == edge + 1 ? before_last : (i == edge ? last : own);
     }
 }
 

@@ -6,8 +6,7 @@
 #include "compute/kernel.h"
 #include "metrics/common/ssim/window.h"
 
-/* As a kernel's thread limit, this leaves registers for three blocks at a time. */
-constexpr int VH_SSIM_THREAD_LIMIT = 3 * VH_SSIM_THREADS;
+constexpr int VH_SSIM_THREAD_LIMIT = VH_ROOM_FOR(3, VH_SSIM_THREADS);
 
 /* The moments of a few rows. Four of the five come in one load. */
 struct VhSsimStage {
