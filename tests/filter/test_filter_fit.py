@@ -38,6 +38,7 @@ def random_case(rng, upload):
     if rng.random() < 0.4:
         source = PACKED.get((layout, depth), source)
     if upload:
+        size[1] += size[1] % 2  # hwupload leaves out an odd height's last row of chroma
         source, new_depth = rng.choice(["nv12", "p010le", "yuv420p", "yuv444p16le"]), 16
         layout, new_layout = "444" if "444" in source else "420", rng.choice(["420", "422", "444"])
     if size == target and layout == new_layout:
