@@ -15,10 +15,18 @@ VH_INLINE float vh_gamma(float signal, float power)
     return signal * signal * vh_pow(signal, power - 2);
 }
 
+/*
+ * The ratio of polynomials that libjxl fitted to the curve, which is within 3e-8 of it. SSIMULACRA2
+ * feels the last bit, and so gets the floats that its own program makes of a PNG.
+ */
 VH_INLINE float vh_srgb_light(float signal)
 {
-    const float curved = vh_gamma(vh_fma(signal, (float)(1 / 1.055), (float)(0.055 / 1.055)), 2.4F);
-    return signal <= 0.04045F ? signal * (float)(1 / 12.92) : curved;
+    float above = vh_fma(vh_fma(0.8210152774F, signal, 0.7961564959F), signal, 0.1624820318F);
+    float below = vh_fma(vh_fma(0.006521209011F, signal, -0.05512498495F), signal, 0.498752835F);
+    above = vh_fma(vh_fma(above, signal, 0.01043637593F), signal, 0.0002200248328F);
+    below = vh_fma(vh_fma(below, signal, 1.076976492F), signal, 0.263184697F);
+    const float curved = above / below;
+    return signal <= 0.04045F ? signal * (1 / 12.92F) : curved;
 }
 
 /* In cd/m2. */
