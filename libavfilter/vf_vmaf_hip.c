@@ -190,7 +190,7 @@ static VmafHipLadderParams get_params(AVFilterContext *ctx)
 /* ffmpeg also runs this on an instance that it throws away: so no log, device or warning here. */
 static av_cold int check_options(AVFilterContext *ctx)
 {
-    const VMAFHIPContext *s = ctx->priv;
+    VMAFHIPContext *s = ctx->priv;
     const VmafHipLadderParams params = get_params(ctx);
     VmafHip *scorer = NULL;
     int ret;
@@ -214,6 +214,7 @@ static av_cold int check_options(AVFilterContext *ctx)
     }
     vmafhip_preload(s->backend);
     ret = vmafhip_create(&scorer, &params.config);
+    s->negotiation.sees_colour = vmafhip_sees_colour(scorer);
     vmafhip_destroy(&scorer);
     return ret;
 }
@@ -231,7 +232,7 @@ static void announce_alias(AVFilterContext *ctx)
 {
     VMAFHIPContext *s = ctx->priv;
     VmafHipLadder *ladder = &s->head.ladder;
-    const AVFilterLink *distorted = ctx->inputs[0], *reference = ctx->inputs[1];
+    const VmafHipInput *distorted = &ladder->rungs[0].distorted, *reference = &ladder->reference;
 
     av_log(ctx, AV_LOG_INFO, "vmaf_hip " VMAFHIP_VERSION " is doing the work of libvmaf.\n");
     if (s->negotiation.chroma_converted)
@@ -244,8 +245,8 @@ static void announce_alias(AVFilterContext *ctx)
             ladder, "advice",
             "The bit depths differ: the deeper input keeps its bits. libvmaf's own filter "
             "dithers it down, and gives other scores.");
-    if (av_pix_fmt_desc_get(distorted->format)->nb_components == 1 ||
-        av_pix_fmt_desc_get(reference->format)->nb_components == 1)
+    if (distorted->format.chroma == VMAFHIP_CHROMA_NONE ||
+        reference->format.chroma == VMAFHIP_CHROMA_NONE)
         ff_vmaf_hip_ladder_warn(
             ladder, "advice",
             "Gray samples are compared as they are. libvmaf's own filter converts them to "

@@ -4,6 +4,8 @@
  * wait a round, look at what each input would be if nothing converted it, and ask for just that.
  */
 
+#include "config_components.h"
+
 #include "libavutil/avconfig.h"
 #include "libavutil/pixdesc.h"
 
@@ -301,6 +303,32 @@ static bool convert_alike(AVFilterLink *reference, AVFilterLink *const rungs[2])
     return formats[0] == formats[1] && matrices[0] == matrices[1] && full[0] == full[1];
 }
 
+/* Gray is taken too, since a scaler would drop the tag by which a PNG says that it is RGB. */
+static bool can_stay_rgb(AVFilterLink *link)
+{
+    enum AVPixelFormat own = native_format(link);
+    const AVFilterFormats *spaces = link->incfg.color_spaces, *ranges = link->incfg.color_ranges;
+
+    if (!CONFIG_SCALE_FILTER || !CONFIG_FORMAT_FILTER || own == AV_PIX_FMT_NONE ||
+        is_accepted(own) || has_flag(own, AV_PIX_FMT_FLAG_XYZ))
+        return false;
+    /* A scaler that was given a matrix or a range is meant to make YUV. */
+    if (link->incfg.formats->nb_formats > 1 &&
+        ((spaces && spaces->nb_formats == 1) || (ranges && ranges->nb_formats == 1)))
+        return false;
+    return is_rgb(own) || av_pix_fmt_desc_get(own)->nb_components < 3;
+}
+
+static VmafHipTarget target_for(AVFilterLink *link, AVFilterLink *partner,
+                                enum AVPixelFormat pix_fmt)
+{
+    const AVFilterFormats *spaces = tags_for(link, partner, &colour_space);
+    const AVFilterFormats *ranges = tags_for(link, partner, &colour_range);
+
+    return (VmafHipTarget){true, pix_fmt, spaces ? spaces->formats[0] : AVCOL_SPC_UNSPECIFIED,
+                           ranges ? ranges->formats[0] : AVCOL_RANGE_UNSPECIFIED};
+}
+
 int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *negotiation,
                               AVFilterFormatsConfig **cfg_in, AVFilterFormatsConfig **cfg_out)
 {
@@ -317,6 +345,7 @@ int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *ne
     for (unsigned i = 0; i < ctx->nb_inputs; i++) {
         AVFilterLink *link = ctx->inputs[i];
         AVFilterFormatsConfig *out = link == reference ? NULL : cfg_out[i];
+        AVFilterLink *partner = out ? reference : ctx->inputs[0];
         enum AVPixelFormat pix_fmt = out ? choose_format(link, reference_format) : reference_format;
         int ret;
 
@@ -325,13 +354,17 @@ int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *ne
                 !convert_alike(reference, (AVFilterLink *[]){ctx->inputs[0], link});
         if (out && negotiation->match_chroma)
             negotiation->chroma_converted = match_chroma(&pix_fmt, &reference_format);
+        if (negotiation->sees_colour && can_stay_rgb(link)) {
+            negotiation->targets[i] = target_for(link, partner, pix_fmt);
+            pix_fmt = native_format(link);
+        }
         if (pix_fmt == AV_PIX_FMT_NONE && !open)
             open = accepted_formats();
         ret = set_list(pix_fmt == AV_PIX_FMT_NONE ? open : ff_make_formats_list_singleton(pix_fmt),
                        &pixel_format, cfg_in[i], out);
         if (ret < 0)
             return ret;
-        ret = set_tags(link, out ? reference : ctx->inputs[0], cfg_in[i], out);
+        ret = set_tags(link, partner, cfg_in[i], out);
         if (ret < 0)
             return ret;
     }

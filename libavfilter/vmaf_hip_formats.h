@@ -15,12 +15,22 @@ bool ff_vmaf_hip_describe_format(enum AVPixelFormat pix_fmt, VmafHipFormat *form
 /* A planar format with this chroma layout and at least `depth` bits. */
 enum AVPixelFormat ff_vmaf_hip_planar_format(VmafHipChroma layout, int depth);
 
+/* What an input that is taken as RGB would else have been converted to. */
+typedef struct VmafHipTarget {
+    bool is_set;
+    enum AVPixelFormat format;
+    enum AVColorSpace colorspace;
+    enum AVColorRange range;
+} VmafHipTarget;
+
 typedef struct VmafHipNegotiation {
     bool match_chroma;     /* convert an input whose chroma layout differs; for two inputs only */
     bool chroma_converted; /* set if that was needed */
     bool libvmaf_would_dither; /* set if libvmaf's own filter would cut an input's bit depth */
     /* Set for each rung that would meet another conversion of the reference in a run of its own. */
     bool differs_alone[VMAF_HIP_MAX_RUNGS];
+    bool sees_colour; /* take RGB as it is, and set its target */
+    VmafHipTarget targets[VMAF_HIP_MAX_RUNGS + 1];
     bool postponed;
 } VmafHipNegotiation;
 

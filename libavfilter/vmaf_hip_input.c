@@ -35,7 +35,8 @@ int ff_vmaf_hip_input_config(VmafHipInput *in, AVFilterLink *link, VmafHipVoice 
     in->link = link;
     in->voice = voice;
     in->first_damaged = -1;
-    in->sw_format = link->format;
+    in->sw_format = in->target.is_set ? in->target.format : link->format;
+    in->colorspace = in->target.is_set ? in->target.colorspace : link->colorspace;
     if (frames && av_pix_fmt_desc_get(link->format)->flags & AV_PIX_FMT_FLAG_HWACCEL)
         ret = config_hardware(in, (const AVHWFramesContext *)frames->data);
     if (ret >= 0)
@@ -65,6 +66,7 @@ void ff_vmaf_hip_input_uninit(VmafHipInput *in)
     ff_vmaf_hip_input_drop_before(in, INT64_MAX);
     av_fifo_freep2(&in->queue);
     av_frame_free(&in->download);
+    ff_vmaf_hip_rgb_uninit(&in->rgb);
     av_buffer_unref(&in->device);
 }
 
@@ -87,6 +89,19 @@ static Region visible_region(const VmafHipInput *in, const AVFrame *frame)
                     (int)(height - frame->crop_top - frame->crop_bottom)};
 }
 
+/* A gray PNG is tagged as RGB, and is that with three equal planes. */
+static int rgb_depth_of(const VmafHipInput *in, const AVFrame *frame)
+{
+    enum AVPixelFormat planar = ff_vmaf_hip_planar_rgb(in->link->format);
+
+    if (planar != AV_PIX_FMT_NONE)
+        return av_pix_fmt_desc_get(planar)->comp[0].depth;
+    if (frame->colorspace != AVCOL_SPC_RGB || in->device || in->format.shift ||
+        in->format.chroma != VMAFHIP_CHROMA_NONE)
+        return 0;
+    return in->format.depth;
+}
+
 static void take_note_of(VmafHipInput *in, const AVFrame *frame)
 {
     int64_t number = in->first + ff_vmaf_hip_input_queued(in);
@@ -96,6 +111,8 @@ static void take_note_of(VmafHipInput *in, const AVFrame *frame)
         in->format.width = region.width;
         in->format.height = region.height;
     }
+    if (!number)
+        in->rgb_depth = rgb_depth_of(in, frame);
     if (in->first_damaged < 0 &&
         (frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT))
         in->first_damaged = number;
@@ -197,7 +214,7 @@ static int check_frame(const VmafHipInput *in, const AVFrame *frame, Region regi
                             FF_INLINK_IDX(link), in->format.width, in->format.height,
                             av_get_pix_fmt_name(link->format), region.width, region.height,
                             av_get_pix_fmt_name(frame->format), in->format.width, in->format.height,
-                            av_get_pix_fmt_name(in->sw_format));
+                            av_get_pix_fmt_name(in->device ? in->sw_format : link->format));
 }
 
 static int download(VmafHipInput *in, const AVFrame *frame, uint64_t id)
@@ -220,6 +237,28 @@ static int download(VmafHipInput *in, const AVFrame *frame, uint64_t id)
     return ret;
 }
 
+static void point_to_rgb(const VmafHipInput *in, Region region, VmafHipFrame *pixels)
+{
+    const AVFrame *planar = in->rgb.planar.frame;
+
+    for (int c = 0; c < 3; c++) {
+        pixels->rgb[c] = pixels->data[0];
+        pixels->rgb_linesize[c] = pixels->linesize[0];
+        if (planar) {
+            const AVComponentDescriptor *comp = &av_pix_fmt_desc_get(planar->format)->comp[c];
+
+            pixels->rgb_linesize[c] = planar->linesize[comp->plane];
+            pixels->rgb[c] = planar->data[comp->plane] + region.y * pixels->rgb_linesize[c] +
+                             (ptrdiff_t)region.x * comp->step;
+        }
+    }
+}
+
+const AVFrame *ff_vmaf_hip_input_as_yuv(const VmafHipInput *in, const AVFrame *frame)
+{
+    return in->target.is_set ? in->rgb.yuv.frame : frame;
+}
+
 int ff_vmaf_hip_input_pixels(VmafHipInput *in, const AVFrame *frame, uint64_t id,
                              const void *cuda_context, VmafHipFrame *pixels)
 {
@@ -238,6 +277,13 @@ int ff_vmaf_hip_input_pixels(VmafHipInput *in, const AVFrame *frame, uint64_t id
         if (ret < 0)
             return ret;
         frame = in->download;
+    } else if (in->target.is_set) {
+        ret = ff_vmaf_hip_rgb_convert(&in->rgb, in->link, &in->target, frame, id);
+        if (ret < 0)
+            return ff_vmaf_hip_fail(in->voice, ret, "Cannot convert a %s frame to %s: %s.",
+                                    av_get_pix_fmt_name(frame->format),
+                                    av_get_pix_fmt_name(in->sw_format), av_err2str(ret));
+        frame = in->rgb.yuv.frame;
     }
     for (int c = 0; c < (desc->nb_components < 3 ? 1 : 3); c++) {
         int plane = desc->comp[c].plane;
@@ -248,5 +294,7 @@ int ff_vmaf_hip_input_pixels(VmafHipInput *in, const AVFrame *frame, uint64_t id
             frame->data[plane] + y * frame->linesize[plane] + x * desc->comp[c].step;
         pixels->linesize[plane] = frame->linesize[plane];
     }
+    if (in->rgb_depth)
+        point_to_rgb(in, region, pixels);
     return 0;
 }

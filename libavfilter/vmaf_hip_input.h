@@ -8,6 +8,7 @@
 #include "libavutil/fifo.h"
 
 #include "avfilter.h"
+#include "vmaf_hip_rgb.h"
 #include "vmaf_hip_voice.h"
 
 typedef struct VmafHipInput {
@@ -23,7 +24,12 @@ typedef struct VmafHipInput {
 
     VmafHipFormat format; /* its size is the first frame's, less that frame's crop */
     bool crops;           /* the frames' crop fields count */
-    enum AVPixelFormat sw_format;
+    enum AVPixelFormat sw_format; /* with a target, that one's */
+    enum AVColorSpace colorspace; /* likewise */
+
+    VmafHipTarget target; /* set by the caller before config */
+    VmafHipRgb rgb;
+    int rgb_depth; /* from the first frame on; 0 unless it is RGB */
 
     AVBufferRef *device; /* of hardware frames: keeps their context alive as long as we are */
     void *cuda_context, *cuda_stream;
@@ -63,5 +69,8 @@ bool ff_vmaf_hip_is_from_fixed_pool(const AVFrame *frame);
  */
 int ff_vmaf_hip_input_pixels(VmafHipInput *in, const AVFrame *frame, uint64_t id,
                              const void *cuda_context, VmafHipFrame *pixels);
+
+/* The frame whose pixels were last described, with the tags that its YUV has. */
+const AVFrame *ff_vmaf_hip_input_as_yuv(const VmafHipInput *in, const AVFrame *frame);
 
 #endif /* AVFILTER_VMAF_HIP_INPUT_H */

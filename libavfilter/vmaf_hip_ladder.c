@@ -60,6 +60,7 @@ static int config_rung(VmafHipLadder *l, int index)
     rung->ctx = l->ctx;
     rung->index = index;
     rung->voice = l->voice;
+    rung->distorted.target = l->params.negotiation->targets[index];
     ret = ff_vmaf_hip_rung_config(rung, &l->reference, &l->params.config, &l->params.rules);
     if (ret < 0)
         return ret;
@@ -71,7 +72,7 @@ static int config_rung(VmafHipLadder *l, int index)
                          "and would be converted otherwise for this one, whose scores may so be "
                          "wrong. Score it in a run of its own.",
                          av_get_pix_fmt_name(l->reference.sw_format),
-                         av_color_space_name(l->reference.link->colorspace));
+                         av_color_space_name(l->reference.colorspace));
     return name_log(l, rung);
 }
 
@@ -89,6 +90,7 @@ int ff_vmaf_hip_ladder_config(VmafHipLadder *l, AVFilterContext *ctx,
     l->n_rungs = (int)ctx->nb_outputs;
     l->voice = (VmafHipVoice){.log_ctx = ctx, .cause = l->run->cause};
 
+    l->reference.target = params->negotiation->targets[l->n_rungs];
     ret = ff_vmaf_hip_input_config(&l->reference, ctx->inputs[l->n_rungs], &l->voice);
     for (int i = 0; i < l->n_rungs && ret >= 0; i++)
         ret = config_rung(l, i);
@@ -185,7 +187,8 @@ static void name_reference(VmafHipLadder *l)
     ff_vmaf_hip_say(&l->voice, VMAFHIP_INFO, "The reference is the %s input%s%s: %dx%d %s.",
                     l->n_rungs > 1 ? "last" : "second", stream ? ", stream " : "",
                     stream ? stream : "", l->reference.format.width, l->reference.format.height,
-                    av_get_pix_fmt_name(l->reference.sw_format));
+                    av_get_pix_fmt_name(l->reference.device ? l->reference.sw_format
+                                                            : l->reference.link->format));
 }
 
 static int start_rungs(VmafHipLadder *l)
@@ -197,6 +200,8 @@ static int start_rungs(VmafHipLadder *l)
 
     name_reference(l);
     if (has_reference && ff_vmaf_hip_check_shapes(l->rungs, l->n_rungs, scales) < 0)
+        return AVERROR(EINVAL);
+    if (has_reference && ff_vmaf_hip_check_rgb_sizes(l->rungs, l->n_rungs, &l->params.config) < 0)
         return AVERROR(EINVAL);
     for (int i = 0; i < l->n_rungs; i++) {
         VmafHipRung *rung = &l->rungs[i];

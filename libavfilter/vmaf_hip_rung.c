@@ -89,6 +89,8 @@ int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour
         .share_with = share_with,
         .distorted_colour = ours,
         .reference_colour = theirs,
+        .distorted_rgb_depth = rung->distorted.rgb_depth,
+        .reference_rgb_depth = reference->rgb_depth,
         .frame_rate = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0,
     };
     int ret = ours && theirs ? vmafhip_start(rung->voice.scorer, &inputs) : AVERROR(ENOMEM);
@@ -119,7 +121,8 @@ static int submit(VmafHipRung *rung, const AVFrame *frame)
                                    &reference);
     if (ret < 0)
         return ret;
-    ff_vmaf_hip_compare_tags(frame, partner,
+    ff_vmaf_hip_compare_tags(ff_vmaf_hip_input_as_yuv(&rung->distorted, frame),
+                             ff_vmaf_hip_input_as_yuv(p->reference, partner),
                              rung->distorted.format.chroma != VMAFHIP_CHROMA_NONE &&
                                  p->reference->format.chroma != VMAFHIP_CHROMA_NONE,
                              &rung->tag_doubts, &rung->voice);

@@ -114,6 +114,12 @@ static bool takes_part(const Remedy *r, int index)
     return !r->rungs[index].finished && ff_vmaf_hip_input_queued(input_of(r, index));
 }
 
+/* Whether colour metrics take an input as RGB, which the library does not scale. */
+static bool stays_rgb(const Remedy *r, int index)
+{
+    return input_of(r, index)->rgb_depth && vmafhip_sees_colour(r->rungs[0].voice.scorer);
+}
+
 #define add(r, index, ...)                                                                         \
     av_strlcatf((r)->chains[index].filters, sizeof(VmafHipChain), __VA_ARGS__)
 
@@ -138,12 +144,31 @@ static void add_crop(Remedy *r, int index, Shape whole, Shape part, bool stays_o
         (part.width | part.height) & 1 ? ":exact=1" : "");
 }
 
+/* A scaler drops the tag by which gray is RGB, so gray is told its curve. */
+static void add_rgb_scale(Remedy *r, int index, Shape target)
+{
+    const VmafHipInput *in = input_of(r, index);
+    enum AVPixelFormat format = ff_vmaf_hip_planar_rgb(in->link->format);
+
+    add(r, index, "scale=%d:%d:flags=bicubic,", target.width, target.height);
+    if (format == AV_PIX_FMT_NONE && input_of(r, r->n_rungs)->format.chroma != VMAFHIP_CHROMA_NONE)
+        format = in->rgb_depth > 8 ? AV_PIX_FMT_GBRP16 : AV_PIX_FMT_GBRP;
+    if (format != AV_PIX_FMT_NONE)
+        add(r, index, "format=%s,", av_get_pix_fmt_name(format));
+    else if (ff_vmaf_hip_input_peek(in, in->first)->color_trc == AVCOL_TRC_UNSPECIFIED)
+        add(r, index, "setparams=color_trc=iec61966-2-1,");
+}
+
 /* Gives a rung of this shape the target's size, and the reference's layout without losing bits. */
 static void add_scale(Remedy *r, int index, Shape shape, Shape target, bool for_layout)
 {
     const VmafHipFormat *ours = &input_of(r, index)->format,
                         *theirs = &input_of(r, r->n_rungs)->format;
 
+    if (!same_size(shape, target) && stays_rgb(r, index)) {
+        add_rgb_scale(r, index, target);
+        return;
+    }
     if (same_size(shape, target) && (!for_layout || ours->chroma == theirs->chroma))
         return;
     bring_to_host(r, index);
@@ -189,7 +214,7 @@ static void mend_shapes(Remedy *r, bool scales)
         }
         part = misfit_of(ours, target) == FITS ? ours : part_like(ours, target);
         add_crop(r, i, ours, part, scales && misfit_of(part, target) == FITS);
-        if (!scales || misfit_of(part, target) != FITS)
+        if (!scales || stays_rgb(r, i) || misfit_of(part, target) != FITS)
             add_scale(r, i, part, target, !scales);
     }
 }
@@ -201,7 +226,7 @@ static void stretch(Remedy *r, bool scales)
     for (int i = 0; i < r->n_rungs; i++) {
         Shape ours = shape_of(input_of(r, i));
 
-        if (takes_part(r, i) && (!scales || misfit_of(ours, target) != FITS))
+        if (takes_part(r, i) && (!scales || stays_rgb(r, i) || misfit_of(ours, target) != FITS))
             add_scale(r, i, ours, target, !scales);
     }
 }
@@ -215,9 +240,9 @@ static void show(Remedy *r, const char *introduction)
         *r->chains[i].filters = '\0';
 }
 
-static void say(Remedy *r, const VmafHipRung *rung)
+static void say(Remedy *r, VmafHipVoice *voice)
 {
-    ff_vmaf_hip_say(rung->distorted.voice, VMAFHIP_ERROR, "%s", r->text.str);
+    ff_vmaf_hip_say(voice, VMAFHIP_ERROR, "%s", r->text.str);
     av_bprint_finalize(&r->text, NULL);
 }
 
@@ -258,7 +283,37 @@ int ff_vmaf_hip_check_shapes(const VmafHipRung *rungs, int n_rungs, bool scales)
     }
     stretch(&r, scales);
     show(&r, misfit == FITS ? "Scale it" : "\nOnly if the encode really was stretched, scale it");
-    say(&r, refused);
+    say(&r, refused->distorted.voice);
+    return AVERROR(EINVAL);
+}
+
+int ff_vmaf_hip_check_rgb_sizes(const VmafHipRung *rungs, int n_rungs, const VmafHipConfig *config)
+{
+    VmafHipChain chains[VMAF_HIP_MAX_RUNGS + 1] = {0};
+    Remedy r = {rungs, n_rungs, chains};
+    Shape target =
+        config->width ? (Shape){config->width, config->height} : shape_of(input_of(&r, n_rungs));
+    const VmafHipInput *refused = NULL;
+
+    for (int i = 0; i <= n_rungs && !refused; i++)
+        if ((i == n_rungs || takes_part(&r, i)) && stays_rgb(&r, i) &&
+            !same_size(shape_of(input_of(&r, i)), target))
+            refused = input_of(&r, i);
+    if (!refused)
+        return 0;
+    for (int i = 0; i <= n_rungs; i++) {
+        /* `size` may have another shape, and then no input can be left to the library. */
+        bool left = !stays_rgb(&r, i) && misfit_of(shape_of(input_of(&r, i)), target) == FITS;
+
+        if ((i == n_rungs || takes_part(&r, i)) && !left)
+            add_scale(&r, i, shape_of(input_of(&r, i)), target, false);
+    }
+    av_bprint_init(&r.text, 0, AV_BPRINT_SIZE_UNLIMITED);
+    av_bprintf(&r.text, "RGB is not scaled for colour metrics: the %s is %dx%d, and must be %dx%d. ",
+               refused == input_of(&r, n_rungs) ? "reference" : "distorted input",
+               refused->format.width, refused->format.height, target.width, target.height);
+    show(&r, "Scale it");
+    say(&r, refused->voice);
     return AVERROR(EINVAL);
 }
 
@@ -276,5 +331,5 @@ void ff_vmaf_hip_suggest_layouts(const VmafHipRung *rungs, int n_rungs, const Vm
                av_get_pix_fmt_name(refused->distorted.sw_format),
                av_get_pix_fmt_name(input_of(&r, n_rungs)->sw_format));
     show(&r, "Convert it");
-    say(&r, refused);
+    say(&r, refused->distorted.voice);
 }

@@ -12,4 +12,7 @@ int ff_vmaf_hip_check_shapes(const VmafHipRung *rungs, int n_rungs, bool scales)
 /* Shows the graph that gives every rung the reference's chroma layout. */
 void ff_vmaf_hip_suggest_layouts(const VmafHipRung *rungs, int n_rungs, const VmafHipRung *refused);
 
+/* Refuses RGB that would have to be scaled for a colour metric, with a graph that does so. */
+int ff_vmaf_hip_check_rgb_sizes(const VmafHipRung *rungs, int n_rungs, const VmafHipConfig *config);
+
 #endif /* AVFILTER_VMAF_HIP_SHAPES_H */

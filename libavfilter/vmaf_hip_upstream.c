@@ -64,10 +64,42 @@ static bool resizes(const AVFilterLink *in, const AVFilterLink *out)
     return in->w != out->w || in->h != out->h;
 }
 
+static bool carries_rgb(const AVFilterLink *link)
+{
+    return av_pix_fmt_desc_get(link->format)->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL);
+}
+
+/* Only the last scaler counts, and none whose format the user has set. */
+static void check_way_of_rgb(const AVFilterLink *out, const char *role, VmafHipVoice *voice)
+{
+    const AVFilterLink *in;
+
+    for (unsigned hops = 0; (in = ff_vmaf_hip_link_before(out, hops)) && !comes_from(out, "scale");
+         hops++, out = in)
+        if (comes_from(out, "format"))
+            return;
+    if (!in || !carries_rgb(in))
+        return;
+    if (carries_rgb(out))
+        ff_vmaf_hip_warn(voice, "advice",
+                         "The %s is scaled as RGB for the colour metrics, and only then becomes "
+                         "YUV for any others. Those may score it a little otherwise than they do "
+                         "alone. Put format=%s after the scaler, and both runs agree.",
+                         role, av_get_pix_fmt_name(out->format));
+    else
+        ff_vmaf_hip_warn(voice, "advice",
+                         "The %s was RGB, but reaches the colour metrics as %s, with the tags "
+                         "that the log shows. To keep it RGB, put format=gbrp on it, and use only "
+                         "filters that take RGB.",
+                         role, av_get_pix_fmt_name(out->format));
+}
+
 void ff_vmaf_hip_check_scalers(const AVFilterLink *input, const char *role, VmafHipVoice *voice)
 {
     const AVFilterLink *out = input, *in;
 
+    if (vmafhip_sees_colour(voice->scorer))
+        check_way_of_rgb(input, role, voice);
     for (unsigned hops = 0; (in = ff_vmaf_hip_link_before(out, hops)); hops++, out = in) {
         /* Another filter on the same pictures, such as psnr, can force that. */
         if (converts_matrix_unasked(in, out))

@@ -99,7 +99,7 @@ static int plan_scaling(VhFeed *feed, int side)
 {
     const VhEngineConfig *config = &feed->config;
     return vh_scaling_make(&feed->scalings[side], &feed->tables[side], format_of(feed, side),
-                           &config->geometry, vh_planes_read(config), &config->kernel,
+                           &config->geometry, feed->planes[true][side], &config->kernel,
                            &config->messages);
 }
 

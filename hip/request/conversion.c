@@ -65,20 +65,29 @@ static void describe_scaling(VhRequest *request, const char *role, const VmafHip
     vh_text_printf(text, ", %s", request->kernel.name);
 }
 
+static const VhFeature *chroma_reader(const VhRequest *request, int side)
+{
+    for (const VhFeature *feature = request->features; feature; feature = feature->next) {
+        const VhNeeds *needs = &feature->instance->needs;
+        if ((side == VH_REFERENCE ? needs->reference_planes : needs->distorted_planes) & VH_CHROMA)
+            return feature;
+    }
+    return NULL;
+}
+
 int vh_request_plan_conversion(VhRequest *request, const VmafHipInputs *inputs)
 {
     const VmafHipChroma ours = inputs->distorted.chroma, theirs = inputs->reference.chroma;
-    const VhFeature *reader = request->features;
-    while (reader &&
-           !((reader->instance->needs.reference_planes | reader->instance->needs.distorted_planes) &
-             VH_CHROMA))
-        reader = reader->next;
+    const VhFeature *readers[2] = {chroma_reader(request, VH_DISTORTED),
+                                   chroma_reader(request, VH_REFERENCE)};
+    /* Only an input whose layout is not the metrics' can be at fault. */
+    const VhFeature *reader = readers[theirs == VMAFHIP_CHROMA_NONE ? VH_REFERENCE : VH_DISTORTED];
     const bool has_gray = ours == VMAFHIP_CHROMA_NONE || theirs == VMAFHIP_CHROMA_NONE;
     if (reader && ours != theirs && (has_gray || request->kernel.kind == VH_NO_SCALING))
         return vh_fail(&request->messages, -EDOM,
                        "%s reads chroma, but the distorted video is %s and the reference is %s",
                        reader->instance->metric->name, chroma_names[ours], chroma_names[theirs]);
-    describe_scaling(request, "distorted", &inputs->distorted, reader);
-    describe_scaling(request, "reference", &inputs->reference, reader);
+    describe_scaling(request, "distorted", &inputs->distorted, readers[VH_DISTORTED]);
+    describe_scaling(request, "reference", &inputs->reference, readers[VH_REFERENCE]);
     return request->conversion.failed ? vh_out_of_memory(&request->messages) : 0;
 }

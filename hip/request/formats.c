@@ -17,6 +17,15 @@ static const VhRequestedModel *model_reading(const VhRequest *request, const VhF
     return NULL;
 }
 
+/* A colour metric reads an RGB input's own planes, whatever layout its YUV has. */
+static void spare_chroma_of_rgb(const VhRequest *request, VhNeeds *needs)
+{
+    if (request->rgb_depths[VH_DISTORTED])
+        needs->distorted_planes &= VH_LUMA;
+    if (request->rgb_depths[VH_REFERENCE])
+        needs->reference_planes &= VH_LUMA;
+}
+
 static int set_up(VhRequest *request, VhFeature *feature)
 {
     VhFirstError first_error;
@@ -24,6 +33,8 @@ static int set_up(VhRequest *request, VhFeature *feature)
     const int status =
         vh_instance_setup(feature->instance, &request->geometry, &first_error.messages);
     const char *cause = vh_first_error_text(&first_error);
+    if (feature->instance->metric->sees_colour)
+        spare_chroma_of_rgb(request, &feature->instance->needs);
     if (status == -ENOTSUP && !feature->required) {
         feature->left_out = strdup(cause);
         return feature->left_out ? 0 : vh_out_of_memory(&request->messages);
