@@ -29,7 +29,8 @@ static double memory_allowance(int n_rungs)
 
 static double frame_size(const VmafHipInput *in)
 {
-    return av_image_get_buffer_size(in->sw_format, in->link->w, in->link->h, 1);
+    return av_image_get_buffer_size(in->device ? in->sw_format : in->link->format, in->link->w,
+                                    in->link->h, 1);
 }
 
 int ff_vmaf_hip_align_check_memory(const VmafHipRung *rungs, int n_rungs, int max_offset)

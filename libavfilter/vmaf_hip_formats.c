@@ -16,6 +16,9 @@
 #include "vmaf_hip_formats.h"
 #include "vmaf_hip_upstream.h"
 
+/* What vmaf_hip_rgb.c needs. */
+#define CAN_CONVERT (CONFIG_SCALE_FILTER + CONFIG_FORMAT_FILTER == 2)
+
 /* By chroma layout and depth: what an input is converted to, when it has to be. */
 static const enum AVPixelFormat planar_formats[4][4] = {
     {AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUV420P10, AV_PIX_FMT_YUV420P12, AV_PIX_FMT_YUV420P16},
@@ -309,8 +312,8 @@ static bool can_stay_rgb(AVFilterLink *link)
     enum AVPixelFormat own = native_format(link);
     const AVFilterFormats *spaces = link->incfg.color_spaces, *ranges = link->incfg.color_ranges;
 
-    if (!CONFIG_SCALE_FILTER || !CONFIG_FORMAT_FILTER || own == AV_PIX_FMT_NONE ||
-        is_accepted(own) || has_flag(own, AV_PIX_FMT_FLAG_XYZ))
+    if (!CAN_CONVERT || own == AV_PIX_FMT_NONE || is_accepted(own) ||
+        has_flag(own, AV_PIX_FMT_FLAG_XYZ))
         return false;
     /* A scaler that was given a matrix or a range is meant to make YUV. */
     if (link->incfg.formats->nb_formats > 1 &&

@@ -22,8 +22,8 @@ typedef struct VmafHipInput {
 
     int64_t first_damaged; /* the first frame that a decoder flagged, or -1 */
 
-    VmafHipFormat format; /* its size is the first frame's, less that frame's crop */
-    bool crops;           /* the frames' crop fields count */
+    VmafHipFormat format;         /* its size is the first frame's, less that frame's crop */
+    bool crops;                   /* the frames' crop fields count */
     enum AVPixelFormat sw_format; /* with a target, that one's */
     enum AVColorSpace colorspace; /* likewise */
 

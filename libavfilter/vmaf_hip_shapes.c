@@ -309,7 +309,8 @@ int ff_vmaf_hip_check_rgb_sizes(const VmafHipRung *rungs, int n_rungs, const Vma
             add_scale(&r, i, shape_of(input_of(&r, i)), target, false);
     }
     av_bprint_init(&r.text, 0, AV_BPRINT_SIZE_UNLIMITED);
-    av_bprintf(&r.text, "RGB is not scaled for colour metrics: the %s is %dx%d, and must be %dx%d. ",
+    av_bprintf(&r.text,
+               "RGB is not scaled for colour metrics: the %s is %dx%d, and must be %dx%d. ",
                refused == input_of(&r, n_rungs) ? "reference" : "distorted input",
                refused->format.width, refused->format.height, target.width, target.height);
     show(&r, "Scale it");

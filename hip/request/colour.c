@@ -164,6 +164,19 @@ static int check_rgb(VhRequest *request, int side, const VmafHipFormat *format)
     return 0;
 }
 
+/* Such as a JPEG of a PNG: the two guesses differ, though the curves most likely do not. */
+static void check_guessed_curves(VhRequest *request, const Side sides[2])
+{
+    const Word *ours = sides[VH_DISTORTED].used[TRANSFER];
+    const Word *theirs = sides[VH_REFERENCE].used[TRANSFER];
+    if (ours->meaning != theirs->meaning && !(sides[0].own[TRANSFER] && sides[1].own[TRANSFER]))
+        vh_request_warn(request,
+                        "a transfer tag is missing, so colour metrics take the distorted video for "
+                        "%s and the reference for %s, and count that as damage. If the encode kept "
+                        "the curve, set colour=transfer=%s",
+                        ours->name, theirs->name, theirs->name);
+}
+
 static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
 {
     const VmafHipFormat *formats[2] = {&inputs->distorted, &inputs->reference};
@@ -194,6 +207,7 @@ static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
         if (describe(request->colour, roles[s], &sides[s]) < 0)
             return vh_out_of_memory(&request->messages);
     }
+    check_guessed_curves(request, sides);
     return 0;
 }
 

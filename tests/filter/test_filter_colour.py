@@ -165,7 +165,9 @@ def test_the_guess_goes_by_the_references_stored_size(lab):
     assert colour["distorted"]["matrix"] == colour["reference"]["matrix"] == "bt709"
 
 
-@pytest.mark.parametrize(("giver", "taker"), [("distorted", "reference"), ("reference", "distorted")])
+@pytest.mark.parametrize(
+    ("giver", "taker"), [("distorted", "reference"), ("reference", "distorted")]
+)
 def test_missing_tags_are_borrowed_but_for_range_and_siting(lab, giver, taker):
     lent = {"matrix": "fcc", "transfer": "linear", "primaries": "smpte432"}
     result = tagged(lab, **{giver: lent | {"range": "pc"}}, options=f"{giver}_colour=siting=top")
@@ -234,7 +236,9 @@ def test_a_tag_that_cannot_be_read_is_refused_with_a_fix(lab):
     errors = tagged(lab, odd, fails=True).errors
     assert "transfer is 'log100'" in errors
     assert "distorted_colour=transfer=NAME" in errors
-    assert tagged(lab, odd, options="distorted_colour=transfer=bt709").scores[0]["ssimulacra2"] == 100
+    assert (
+        tagged(lab, odd, options="distorted_colour=transfer=bt709").scores[0]["ssimulacra2"] == 100
+    )
 
 
 def test_every_log_has_the_colour(lab, pictures, build_dir):
@@ -251,7 +255,8 @@ def test_every_log_has_the_colour(lab, pictures, build_dir):
     assert colour["reference"]["transfer"] == "srgb"
     elements = ElementTree.fromstring(log("whole.xml", "log_fmt=xml")).findall("colour")
     assert [element.attrib for element in elements] == [
-        tags | {"input": role, "guessed": " ".join(tags["guessed"])} for role, tags in colour.items()
+        tags | {"input": role, "guessed": " ".join(tags["guessed"])}
+        for role, tags in colour.items()
     ]
     lines = [json.loads(line) for line in log("whole.jsonl", "log_fmt=jsonl").splitlines()]
     assert lines[0]["colour"] == colour

@@ -11,6 +11,7 @@ from filter_lab import scores_of
 COLOUR = "model='':feature=name=ssimulacra2"
 OTHERS = "model='':feature=name=psnr|name=ssim"
 BOTH = f"{OTHERS}|name=ssimulacra2"
+ONE_CURVE = "colour=transfer=srgb"
 WIDTH, HEIGHT = 75, 53
 PALETTE = bytes(i * step % 256 for i in range(256) for step in (1, 2, 3))
 
@@ -37,7 +38,9 @@ def write_png(path, kind, coarse):
         yield from [2**bits - 1] * alpha
 
     def chunk(name, data):
-        return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
+        return (
+            struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
+        )
 
     rows = b"".join(
         b"\0" + b"".join(v.to_bytes(bits // 8, "big") for x in range(WIDTH) for v in pixel(x, y))
@@ -108,7 +111,9 @@ def packed(code, *channels):
 
 
 def planar(code, peak):
-    return lambda pixels: b"".join(struct.pack(code, p[c] * peak) for c in (1, 2, 0) for p in pixels)
+    return lambda pixels: b"".join(
+        struct.pack(code, p[c] * peak) for c in (1, 2, 0) for p in pixels
+    )
 
 
 LAYOUTS = {
@@ -126,7 +131,9 @@ def test_pure_colours_are_the_same_at_every_depth(lab, pix_fmt):
     pixels = [[i * i // 7 >> c & 1 for c in range(3)] for i in range(32 * 16)]
     for name in (pix_fmt, "gbrp"):
         (lab.folder / name).write_bytes(LAYOUTS[name](pixels))
-    inputs = [["-f", "rawvideo", "-s", "32x16", "-pix_fmt", name, name] for name in (pix_fmt, "gbrp")]
+    inputs = [
+        ["-f", "rawvideo", "-s", "32x16", "-pix_fmt", name, name] for name in (pix_fmt, "gbrp")
+    ]
     # libswscale has no exact way from floats to integers.
     least = 99.5 if "f32" in pix_fmt else 100
     assert lab.score(*inputs, metrics=COLOUR).scores[0]["ssimulacra2"] >= least
@@ -147,14 +154,18 @@ def without_colour(scores):
         ("bgr0", "yuv420p", "[1]setparams=colorspace=bt2020nc:range=tv[r];[0][r]"),
         ("rgb24", "yuv420p", "sws_flags=neighbor;"),
         ("gray16be", "ya8", ""),
-        ("rgb24", "yuv420p", "[0]setfield=tff,setparams=color_trc=linear[d];[1]setparams=color_trc=bt709[r];[d][r]"),
+        (
+            "rgb24",
+            "yuv420p",
+            "[0]setfield=tff,setparams=color_trc=linear[d];[1]setparams=color_trc=bt709[r];[d][r]",
+        ),
     ],
 )
 def test_other_metrics_and_doubts_do_not_change(lab, pictures, distorted, reference, before):
     inputs = raw(lab, pictures[0], distorted), raw(lab, pictures[1], reference)
     alone = lab.score(*inputs, metrics=OTHERS, before=before)
     expected = alone.scores, alone.warnings
-    both = lab.score(*inputs, metrics=BOTH, before=before)
+    both = lab.score(*inputs, metrics=BOTH, before=before, options=ONE_CURVE)
     assert (without_colour(both.scores), both.warnings) == expected
     matrices = [tags["matrix"] == "rgb" for tags in both.log["colour"].values()]
     assert matrices == [not name.startswith(("y", "gray")) for name in (distorted, reference)]
@@ -164,7 +175,7 @@ def test_the_alias_says_what_it_says_without_a_colour_metric(lab, pictures, alia
     inputs = pictures[0], raw(lab, pictures[1], "rgb24")
     alone = lab.score(*inputs, metrics=OTHERS, name="libvmaf")
     expected = alone.scores, alone.warnings
-    both = lab.score(*inputs, metrics=BOTH, name="libvmaf")
+    both = lab.score(*inputs, metrics=BOTH, name="libvmaf", options=ONE_CURVE)
     assert (without_colour(both.scores), both.warnings) == expected
 
 
@@ -172,10 +183,15 @@ def test_rgb_leaves_the_filter_untouched(lab):
     inputs = pngs(lab, "rgb24", "rgb24")
     crc = ("-f", "framecrc", "-")
     scored = lab.score(*inputs, metrics=COLOUR, output=crc)
-    assert scored.frames[0].split(",")[5] == lab.run("null", inputs[0], output=crc).frames[0].split(",")[5]
+    assert (
+        scored.frames[0].split(",")[5]
+        == lab.run("null", inputs[0], output=crc).frames[0].split(",")[5]
+    )
 
 
-@pytest.mark.parametrize("options", ["backend=cpu", "backend=hip:n_subsample=2", "align=1"])
+@pytest.mark.parametrize(
+    "options", ["backend=cpu", "backend=hip:n_subsample=2", "align=1", "pair=content"]
+)
 def test_a_ladder_on_an_rgb_reference_equals_single_runs(lab, pictures, standin_env, options):
     reference = raw(lab, pictures[1], "rgb24")
     rungs = [pictures[0], raw(lab, pictures[0], "gbrp"), pictures[1]]
@@ -206,6 +222,17 @@ def test_rgb_of_another_size_is_refused_with_graphs_that_work(lab, kind, change,
         result = lab.run(graph, *inputs)
         assert {tags["transfer"] for tags in result.log["colour"].values()} == {"iec61966-2-1"}
         assert not result.warnings or graph != graphs[0]
+
+
+def test_a_jpeg_of_a_png_gets_advice_that_mends_its_score(lab):
+    reference = pngs(lab, "rgb24", "rgb24")[1]
+    inputs = lab.convert(reference, "dis.jpg", "-q:v", "1"), reference
+    guessed = lab.score(*inputs, metrics=COLOUR)
+    low = guessed.scores[0]["ssimulacra2"]
+    option = guessed.warning("a transfer tag is missing").split()[-1]
+    mended = lab.score(*inputs, metrics=COLOUR, options=option)
+    assert mended.scores[0]["ssimulacra2"] > low + 3
+    assert not mended.warnings
 
 
 def test_yuv_of_another_size_is_scaled_to_an_rgb_reference(lab, pictures):

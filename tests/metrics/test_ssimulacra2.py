@@ -19,7 +19,9 @@ def run(ffmpeg, standin_env, tmp_path):
         graph += "".join(f"[d{i}]" for i in range(len(blurs)))
         graph += f"[r]vmaf_hip={FEATURE}:backend={backend}:{options}"
         command = [ffmpeg, "-v", "warning", "-lavfi", graph, "-f", "null", "-"]
-        return subprocess.run(command, cwd=tmp_path, env=standin_env, capture_output=True, text=True)
+        return subprocess.run(
+            command, cwd=tmp_path, env=standin_env, capture_output=True, text=True
+        )
 
     return run
 

@@ -26,7 +26,8 @@ static void convert_row(const float *restrict light, size_t light_area, float *r
 static void halve_rows(const float *upper, const float *lower, float *restrict smaller, int width)
 {
     for (ptrdiff_t i = 0; i < width / 2; i++)
-        smaller[i] = s2_mean_of_four(upper[2 * i], upper[2 * i + 1], lower[2 * i], lower[2 * i + 1]);
+        smaller[i] =
+            s2_mean_of_four(upper[2 * i], upper[2 * i + 1], lower[2 * i], lower[2 * i + 1]);
     const int last = width - 1;
     if (width % 2)
         smaller[width / 2] = s2_mean_of_four(upper[last], upper[last], lower[last], lower[last]);

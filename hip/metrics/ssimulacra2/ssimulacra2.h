@@ -11,7 +11,8 @@ enum { S2_SCALES = 6, S2_PLANES = 3 * S2_SCALES };
 enum { S2_REFERENCE, S2_DISTORTED, S2_REFERENCE_2, S2_DISTORTED_2, S2_PRODUCT, S2_BLURS };
 
 /* A pixel's errors. Their sums are followed by those of their fourth powers. */
-enum { S2_STRUCTURE, S2_RINGING, S2_SMOOTHING, S2_ERRORS, S2_SUMS = 2 * S2_ERRORS };
+enum { S2_STRUCTURE, S2_RINGING, S2_SMOOTHING, S2_ERRORS };
+enum { S2_SUMS = 2 * S2_ERRORS };
 
 /*
  * The order of the sums: a column adds each fourth row into one float, from the top. Then these

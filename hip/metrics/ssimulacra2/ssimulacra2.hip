@@ -84,6 +84,7 @@ struct Share {
 
 VH_DEVICE Share fetch_share(const S2Plane &plane, const float *scratch, int left, int top)
 {
+    const unsigned width = vh_opaque(plane.width);
     Share share = {};
 #pragma unroll
     for (int i = 0; i < LOADS; i++) {
@@ -91,8 +92,7 @@ VH_DEVICE Share fetch_share(const S2Plane &plane, const float *scratch, int left
         const int x = left + 4 * ((int)(at % TILE_QUADS) - QUADS_BEFORE);
         const int y = top - S2_AHEAD + (int)(row % TILE_ROWS);
         const float *samples = scratch + (row < TILE_ROWS ? plane.reference : plane.distorted);
-        if (at < TILE_SIZE && (unsigned)x < (unsigned)plane.width &&
-            (unsigned)y < (unsigned)plane.height)
+        if (at < TILE_SIZE && (unsigned)x < width && (unsigned)y < (unsigned)plane.height)
             share.quads[i] = *(const Quad *)(samples + (unsigned)(y * plane.stride + x));
     }
     return share;

@@ -7,7 +7,7 @@
 
 typedef struct S2State {
     int n_scales;
-    S2Plane planes[S2_PLANES];   /* by scale, then X, Y and B */
+    S2Plane planes[S2_PLANES];  /* by scale, then X, Y and B */
     size_t light[S2_SCALES][2]; /* in the scratch memory, by side; from scale 1 on */
 } S2State;
 

@@ -57,8 +57,9 @@ static void check_xyb(VhRgb light, S2Xyb xyb)
     const double dark = 0.00379307326;
     double lms[3];
     for (int i = 0; i < 3; i++)
-        lms[i] = cbrt(cones[i][0] * light.r + cones[i][1] * light.g + cones[i][2] * light.b + dark) -
-                 cbrt(dark);
+        lms[i] =
+            cbrt(cones[i][0] * light.r + cones[i][1] * light.g + cones[i][2] * light.b + dark) -
+            cbrt(dark);
     CHECK(fabs(xyb.x - ((lms[0] - lms[1]) / 2 * 14 + 0.42)) < 1e-5);
     CHECK(fabs(xyb.y - ((lms[0] + lms[1]) / 2 + 0.01)) < 1e-6);
     CHECK(fabs(xyb.b - (lms[2] - (lms[0] + lms[1]) / 2 + 0.55)) < 1e-6);
@@ -135,7 +136,8 @@ static void blur_line(float *line, ptrdiff_t step, int length, bool down)
     const ptrdiff_t room = length + 6;
     float *all = calloc(4 * room, sizeof *all), *drive = all + 6;
     for (int n = -4; n < length; n++)
-        drive[n] = (n >= 6 ? line[(n - 6) * step] : 0) + (n + 4 < length ? line[(n + 4) * step] : 0);
+        drive[n] =
+            (n >= 6 ? line[(n - 6) * step] : 0) + (n + 4 < length ? line[(n + 4) * step] : 0);
     for (int k = 0; k < 3; k++) {
         const Resonator r = resonator(k);
         ring(&r, drive, drive + (k + 1) * room, length, down);
