@@ -3,6 +3,14 @@
 #include "compute/kernel.h"
 #include "picture/curves.h"
 
+VH_DEVICE void apply_curve(VhRgb (&pixels)[4], VhCurve curve)
+{
+#pragma unroll
+    for (VhRgb &pixel : pixels)
+        pixel = {vh_curve_light(pixel.r, curve), vh_curve_light(pixel.g, curve),
+                 vh_curve_light(pixel.b, curve)};
+}
+
 VH_KERNEL(light_quads, VhLightArgs, VH_LIGHT_THREADS_X *VH_LIGHT_THREADS_Y)
 {
     const int x = 4 * (int)(blockIdx.x * VH_LIGHT_THREADS_X + threadIdx.x);
@@ -16,12 +24,16 @@ VH_KERNEL(light_quads, VhLightArgs, VH_LIGHT_THREADS_X *VH_LIGHT_THREADS_Y)
     else
         vh_signal_quad(&args.signal, x, y, false, pixels);
 
+    /* The commonest curve does without a branch for each value. */
+    if (args.curve == VH_CURVE_GAMMA_2_4)
+        apply_curve(pixels, VH_CURVE_GAMMA_2_4);
+    else
+        apply_curve(pixels, args.curve);
+
     VhVector<float, 4> planes[3];
 #pragma unroll
     for (int i = 0; i < 4; i++) {
-        VhRgb light = {vh_curve_light(pixels[i].r, args.curve),
-                       vh_curve_light(pixels[i].g, args.curve),
-                       vh_curve_light(pixels[i].b, args.curve)};
+        VhRgb light = pixels[i];
         if (args.curve == VH_CURVE_HLG)
             light = vh_hlg_display(light);
         if (args.mixes)

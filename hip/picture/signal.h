@@ -89,6 +89,22 @@ VH_INLINE float vh_chroma_across(const float *weights, const float *five)
     return sum;
 }
 
+/* Away from the edges, the columns from `first` on share their rows' addresses. */
+VH_INLINE void vh_chroma_columns(const VhSignal *s, VhPlane plane, const VhChromaRows *rows,
+                                 int first, bool wide, float tall[VH_CHROMA_TAPS + 1])
+{
+    if (first >= 0 && first + VH_CHROMA_TAPS < plane.width) {
+        plane.data = (const uint8_t *)plane.data + (ptrdiff_t)first * (wide ? 2 : 1);
+#pragma unroll
+        for (int i = 0; i <= VH_CHROMA_TAPS; i++)
+            tall[i] = vh_chroma_down(s, plane, rows, i, wide);
+        return;
+    }
+#pragma unroll
+    for (int i = 0; i <= VH_CHROMA_TAPS; i++)
+        tall[i] = vh_chroma_down(s, plane, rows, vh_reflect(first + i, plane.width), wide);
+}
+
 /* For kernels: the pixels from x, a multiple of 4, to x + 3. Those past the row's end are garbage.
  */
 VH_INLINE void vh_signal_quad(const VhSignal *s, int x, int y, bool wide, VhRgb pixels[4])
@@ -99,11 +115,8 @@ VH_INLINE void vh_signal_quad(const VhSignal *s, int x, int y, bool wide, VhRgb 
 #pragma unroll
         for (int p = 0; p < 2; p++) {
             float tall[VH_CHROMA_TAPS + 1];
-#pragma unroll
-            for (int i = 0; i <= VH_CHROMA_TAPS; i++)
-                tall[i] = vh_chroma_down(
-                    s, s->planes[1 + p], &rows,
-                    vh_reflect(s->halved_across ? x / 2 - 2 + i : x + i, s->planes[1].width), wide);
+            vh_chroma_columns(s, s->planes[1 + p], &rows, s->halved_across ? x / 2 - 2 : x, wide,
+                              tall);
 #pragma unroll
             for (int i = 0; i < 4; i++)
                 chroma[p][i] =
