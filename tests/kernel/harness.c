@@ -37,8 +37,11 @@ static Case next_case(Run *run, Size size, int depth, VmafHipChroma chroma, Patt
 {
     Case test = run->base;
     test.geometry = vh_geometry(size.width, size.height, depth, chroma);
+    test.geometry.frame_rate = test.twin->frame_rate;
     test.pattern = pattern;
     test.seed += run->n_cases++;
+    if (test.twin->other_frame_rate && run->n_cases % 2)
+        test.geometry.frame_rate = test.twin->other_frame_rate;
     return test;
 }
 
@@ -122,7 +125,8 @@ static void try_large(Run *run)
 {
     try_case(run, (Size){577, 323}, 10, VMAFHIP_CHROMA_420, PATTERN_SCENE);
     run->base.large = true;
-    try_case(run, (Size){1920, 1080}, 8, VMAFHIP_CHROMA_420, PATTERN_SCENE);
+    const Size own = {run->base.twin->large_width, run->base.twin->large_height};
+    try_case(run, own.width ? own : (Size){1920, 1080}, 8, VMAFHIP_CHROMA_420, PATTERN_SCENE);
     run->base.large = false;
 }
 

@@ -32,12 +32,15 @@ typedef struct Twin {
     const char *metric;
     const char *const *options; /* sets to try, as "a=1:b=true", then NULL; "" comes first */
     int n_frames;               /* in a clip; 0 means 1 */
+    double frame_rate;          /* of a clip; 0 means that it is not known */
     /* Allowed between the twin and the CPU, times max(1, |twin|). Backends must agree exactly. */
     double tolerance;
     /* Whether the metric takes this clip, whose frames are not yet there. NULL: it takes all. */
     bool (*takes)(const TwinClip *clip);
     /* Writes one frame's outputs in the metric's order, and returns how many. */
     int (*score)(const TwinClip *clip, int frame, double *outputs);
+    double other_frame_rate;       /* unless 0, every second clip has this one */
+    int large_width, large_height; /* of the large clip; 0 means 1920x1080 */
 } Twin;
 
 #endif
