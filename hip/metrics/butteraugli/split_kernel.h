@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * A stage of bands.h on the GPU. Threads first blur a column each, from device memory to shared
+ * memory. Then each blurs four neighbours across in all the planes, and splits them.
+ */
+#ifndef VH_METRICS_BUTTERAUGLI_SPLIT_KERNEL_H
+#define VH_METRICS_BUTTERAUGLI_SPLIT_KERNEL_H
+
+#include "compute/kernel.h"
+#include "metrics/butteraugli/butteraugli.h"
+
+using BaQuad = VhVector<float, 4>;
+
+/* args.in[plane], without the variable index that would copy the arguments to memory. */
+template <int N> VH_DEVICE const float *ba_input(const BaSplitArgs &args, int plane)
+{
+    const float *found = args.in[0];
+#pragma unroll
+    for (int i = 1; i < N; i++) {
+        const float *next = args.in[i];
+        found = plane == i ? next : found;
+    }
+    return found;
+}
+
+template <bool REFLECTS, int COUNT>
+VH_DEVICE void ba_load_column(float (&values)[COUNT], const float *plane, BaSize size, int x,
+                              int top)
+{
+    const float *column = plane + vh_reflect(x, size.width);
+    if (top >= 0 && top + COUNT <= size.height) {
+        column += (ptrdiff_t)top * size.stride;
+#pragma unroll
+        for (int i = 0; i < COUNT; i++)
+            values[i] = column[(ptrdiff_t)i * size.stride];
+        return;
+    }
+#pragma unroll
+    for (int i = 0; i < COUNT; i++) {
+        const int y = REFLECTS ? vh_reflect(top + i, size.height) : top + i;
+        values[i] = (unsigned)y < (unsigned)size.height ? column[(ptrdiff_t)y * size.stride] : 0;
+    }
+}
+
+template <BaStage STAGE, int ROWS>
+VH_DEVICE void ba_blur_down(const BaSplitArgs &args, BaQuad (*tall)[ROWS][BA_SPAN / 4], int left,
+                            int top)
+{
+    constexpr BaShape shape = ba_shape(STAGE);
+    const int column = (int)threadIdx.x % BA_SPAN, x = left - ba_block_margin(STAGE) + column;
+    const bool counts = STAGE == BA_CONES || (x >= 0 && x < args.size.width);
+#pragma unroll 1
+    for (int plane = (int)threadIdx.x / BA_SPAN; plane < shape.n_inputs;
+         plane += BA_THREADS / BA_SPAN) {
+        float values[ROWS + 2 * shape.radius];
+        ba_load_column<STAGE == BA_CONES>(values, ba_input<shape.n_inputs>(args, plane), args.size,
+                                          x, top - shape.radius);
+#pragma unroll
+        for (int row = 0; row < ROWS; row++) {
+            const float sum = ba_blur(values + shape.radius + row, 1, args.taps, shape.radius);
+            ((float *)tall[plane][row])[column] = counts ? sum : 0;
+        }
+    }
+}
+
+/* `first` is the quad that lies a margin before the result. */
+template <BaStage STAGE>
+VH_DEVICE BaQuad ba_blur_across(const BaSplitArgs &args, const BaQuad *first)
+{
+    constexpr int MARGIN = ba_block_margin(STAGE);
+    float values[4 + 2 * MARGIN];
+#pragma unroll
+    for (int quad = 0; quad <= MARGIN / 2; quad++) {
+        const BaQuad loaded = first[quad];
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            values[4 * quad + i] = loaded.at[i];
+    }
+    BaQuad blurred;
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        blurred.at[i] = ba_blur(values + MARGIN + i, 1, args.taps, ba_shape(STAGE).radius);
+    return blurred;
+}
+
+template <BaStage STAGE, int ROWS>
+VH_DEVICE void ba_split_quad(const BaSplitArgs &args, const BaQuad *first, int x, int y)
+{
+    constexpr BaShape shape = ba_shape(STAGE);
+    const ptrdiff_t at = (ptrdiff_t)y * args.size.stride + x;
+    BaQuad gains = {{1, 1, 1, 1}}, errors = {};
+    float row_gain = 1;
+    if constexpr (STAGE != BA_CONES) {
+        gains = *(const BaQuad *)(args.column_gains + x);
+        row_gain = args.row_gains[y];
+    }
+    if constexpr (shape.adds)
+        errors = *(const BaQuad *)(args.error + at);
+    BaPixel pixels[4];
+#pragma unroll
+    for (int plane = 0; plane < shape.n_inputs; plane++) {
+        const BaQuad sharp = *(const BaQuad *)(args.in[plane] + at);
+        const BaQuad blurred = ba_blur_across<STAGE>(args, first + plane * ROWS * BA_SPAN / 4);
+#pragma unroll
+        for (int i = 0; i < 4; i++) {
+            pixels[i].sharp[plane] = sharp.at[i];
+            pixels[i].blurred[plane] = blurred.at[i] * (gains.at[i] * row_gain);
+        }
+    }
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        pixels[i].error = errors.at[i];
+        ba_split(STAGE, &pixels[i], args.white);
+    }
+#pragma unroll
+    for (int plane = 0; plane < shape.n_outputs; plane++)
+        *(BaQuad *)(args.out[plane] + at) = {
+            {pixels[0].out[plane], pixels[1].out[plane], pixels[2].out[plane], pixels[3].out[plane]}};
+}
+
+template <BaStage STAGE, int ROWS> VH_DEVICE void ba_split_block(const BaSplitArgs &args)
+{
+    constexpr int COLUMNS = ba_block_columns(STAGE), QUADS = COLUMNS / 4;
+    __shared__ BaQuad tall[ba_shape(STAGE).n_inputs][ROWS][BA_SPAN / 4];
+    const int left = (int)blockIdx.x * COLUMNS, top = (int)blockIdx.y * ROWS;
+    ba_blur_down<STAGE, ROWS>(args, tall, left, top);
+    __syncthreads();
+#pragma unroll 1
+    for (int item = (int)threadIdx.x; item < QUADS * ROWS; item += BA_THREADS) {
+        const int quad = item % QUADS, row = item / QUADS, x = left + 4 * quad, y = top + row;
+        if (x < args.size.width && y < args.size.height)
+            ba_split_quad<STAGE, ROWS>(args, &tall[0][row][quad], x, y);
+    }
+}
+
+/* The light that this block of the cones has just read is still in the cache. */
+VH_DEVICE void ba_halve_block(const BaSplitArgs &args)
+{
+    constexpr int COLUMNS = ba_block_columns(BA_CONES) / 2, ROWS = BA_CONE_BLOCK_ROWS / 2;
+    static_assert(COLUMNS * ROWS <= BA_THREADS, "a thread for each");
+    const BaSize half = args.halved_size;
+    const int x = (int)(blockIdx.x * COLUMNS + threadIdx.x % COLUMNS);
+    const int y = (int)(blockIdx.y * ROWS + threadIdx.x / COLUMNS);
+    if (threadIdx.x >= COLUMNS * ROWS || x >= half.width || y >= half.height)
+        return;
+    float means[BA_MOST_INPUTS];
+#pragma unroll
+    for (int i = 0; i < BA_MOST_INPUTS; i++)
+        means[i] = ba_halved(args.in[i], args.size, x, y);
+#pragma unroll
+    for (int i = 0; i < BA_MOST_INPUTS; i++)
+        args.halved[((ptrdiff_t)i * half.height + y) * half.stride + x] = means[i];
+}
+
+#endif
