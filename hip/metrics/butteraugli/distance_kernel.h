@@ -49,7 +49,7 @@ VH_DEVICE void ba_load_window(BaWindow &window, const BaPadded &tile)
     const BaQuad *first = &tile.at[threadIdx.x / BA_TILE_QUADS][threadIdx.x % BA_TILE_QUADS];
 #pragma unroll
     for (int item = 0; item < 3 * (2 * BA_REACH + 1); item++) {
-        const BaQuad loaded = first[item / 3 * BaPadded::QUADS + item % 3];
+        const BaQuad loaded = ba_in_one_load(first[item / 3 * BaPadded::QUADS + item % 3]);
 #pragma unroll
         for (int i = 0; i < 4; i++)
             window.at[4 * item + i] = loaded.at[i];

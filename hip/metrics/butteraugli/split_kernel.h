@@ -11,6 +11,16 @@
 
 using BaQuad = VhVector<float, 4>;
 
+/* For a quad that is used in part, NVIDIA's compiler would make several loads, each as slow. */
+VH_DEVICE BaQuad ba_in_one_load(const BaQuad &shared)
+{
+    BaQuad quad = shared;
+#ifdef __NVPTX__
+    asm("" : "+f"(quad.at[0]), "+f"(quad.at[1]), "+f"(quad.at[2]), "+f"(quad.at[3]));
+#endif
+    return quad;
+}
+
 /* args.in[plane], without the variable index that would copy the arguments to memory. */
 template <int N> VH_DEVICE const float *ba_input(const BaSplitArgs &args, int plane)
 {
@@ -28,17 +38,20 @@ VH_DEVICE void ba_load_column(float (&values)[COUNT], const float *plane, BaSize
                               int top)
 {
     const float *column = plane + vh_reflect(x, size.width);
+    const float *next = column + (ptrdiff_t)top * size.stride;
     if (top >= 0 && top + COUNT <= size.height) {
-        column += (ptrdiff_t)top * size.stride;
 #pragma unroll
-        for (int i = 0; i < COUNT; i++)
-            values[i] = column[(ptrdiff_t)i * size.stride];
+        for (int i = 0; i < COUNT; i++, next += size.stride)
+            values[i] = *next;
         return;
     }
+    top = vh_opaque(top);
 #pragma unroll
-    for (int i = 0; i < COUNT; i++) {
-        const int y = REFLECTS ? vh_reflect(top + i, size.height) : top + i;
-        values[i] = (unsigned)y < (unsigned)size.height ? column[(ptrdiff_t)y * size.stride] : 0;
+    for (int i = 0; i < COUNT; i++, next += size.stride) {
+        if constexpr (REFLECTS)
+            values[i] = column[(ptrdiff_t)vh_reflect(top + i, size.height) * size.stride];
+        else
+            values[i] = (unsigned)(top + i) < (unsigned)size.height ? *next : 0;
     }
 }
 
@@ -71,7 +84,7 @@ VH_DEVICE BaQuad ba_blur_across(const BaSplitArgs &args, const BaQuad *first)
     float values[4 + 2 * MARGIN];
 #pragma unroll
     for (int quad = 0; quad <= MARGIN / 2; quad++) {
-        const BaQuad loaded = first[quad];
+        const BaQuad loaded = ba_in_one_load(first[quad]);
 #pragma unroll
         for (int i = 0; i < 4; i++)
             values[4 * quad + i] = loaded.at[i];

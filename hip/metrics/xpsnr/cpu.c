@@ -71,7 +71,7 @@ VH_INLINE void add_sums(const Work *work, int band, void *local, bool wide)
         add_activity(&args, band, local, true, wide);
     else
         add_activity(&args, band, local, false, wide);
-    for (int plane = 0; plane < work->state->n_planes; plane++)
+    for (int plane = 0; plane < args.n_planes; plane++)
         add_errors(&args, band, plane, local, wide);
 }
 

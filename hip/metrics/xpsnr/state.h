@@ -19,7 +19,9 @@ static inline XpsnrArgs xpsnr_args(const XpsnrState *state, const VhJob *job)
     XpsnrArgs args = {
         .luma = state->luma,
         .chroma = state->chroma,
+        .n_planes = state->n_planes,
         .blocks_across = state->blocks_across,
+        .groups_a_block = VH_DIV_UP(state->luma.block_height, XPSNR_GROUP_ROWS),
         .squares = state->squares,
         .sums = job->results,
     };

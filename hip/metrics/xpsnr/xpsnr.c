@@ -60,8 +60,8 @@ static void run_gpu(const void *state, const VhJob *job)
 {
     const XpsnrState *s = state;
     const XpsnrArgs args = xpsnr_args(s, job);
-    vh_launch(job, s->depth > 8 ? "xpsnr_16" : "xpsnr_8",
-              (VhDim){s->blocks_across, s->blocks_down, s->n_planes}, (VhDim){XPSNR_THREADS, 1, 1},
+    const VhDim grid = {VH_DIV_UP(s->blocks_across * args.groups_a_block, XPSNR_GROUPS), s->blocks_down, 1};
+    vh_launch(job, s->depth > 8 ? "xpsnr_16" : "xpsnr_8", grid, (VhDim){XPSNR_THREADS, 1, 1},
               &args, sizeof args);
 }
 

@@ -9,7 +9,7 @@
 
 #include "compute/portable.h"
 
-enum { XPSNR_THREADS = 256 };
+enum { XPSNR_THREADS = 256, XPSNR_GROUPS = 8, XPSNR_GROUP_ROWS = 8 };
 enum { XPSNR_SPATIAL = 3, XPSNR_TEMPORAL, XPSNR_SUMS }; /* after each plane's squared error */
 
 typedef struct XpsnrGrid {
@@ -20,7 +20,8 @@ typedef struct XpsnrGrid {
 typedef struct XpsnrArgs {
     VhPlane reference[3], distorted[3];
     XpsnrGrid luma, chroma;
-    int blocks_across;
+    int n_planes, blocks_across;
+    int groups_a_block; /* on the GPU */
     bool squares;
     /*
      * A cell's change is its value less these multiples of its values one and two frames ago. A

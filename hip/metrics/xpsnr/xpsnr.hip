@@ -1,61 +1,70 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A block of threads takes one of XPSNR's blocks in plane blockIdx.z, and a group a row at a time. */
+/* A block's rows are dealt in turn to args.groups_a_block groups of threads. */
 #include "compute/kernel.h"
 #include "metrics/xpsnr/xpsnr.h"
 
+struct Share {
+    int column, row; /* of the block */
+    int turn, turns;
+};
+
 template <typename Term>
-VH_DEVICE uint64_t sum_cells(XpsnrGrid grid, bool squares, int margin, Term term)
+VH_DEVICE void add_cells(uint64_t *total, Share share, XpsnrGrid grid, bool squares, int margin,
+                         Term term)
 {
     const XpsnrRange columns =
-        xpsnr_cells((int)blockIdx.x, grid.block_width, grid.width, squares, margin);
-    const XpsnrRange rows =
-        xpsnr_cells((int)blockIdx.y, grid.block_height, grid.height, squares, margin);
+        xpsnr_cells(share.column, grid.block_width, grid.width, squares, margin);
+    const XpsnrRange rows = xpsnr_cells(share.row, grid.block_height, grid.height, squares, margin);
     uint64_t sum = 0;
     for (int x = columns.begin + (int)vh_group_lane(); x < columns.end; x += VH_GROUP) {
 #pragma unroll 4
-        for (int y = rows.begin + (int)(threadIdx.x / VH_GROUP); y < rows.end;
-             y += XPSNR_THREADS / VH_GROUP)
+        for (int y = rows.begin + share.turn; y < rows.end; y += share.turns)
             sum += term(x, y);
     }
-    return sum;
+    sum = vh_group_sum(sum);
+    if (vh_group_lane() == 0)
+        vh_atomic_add(total, sum);
 }
 
-template <bool SQUARES, bool WIDE> VH_DEVICE void add_activity(const XpsnrArgs &args, uint64_t *sums)
+template <bool SQUARES, bool WIDE>
+VH_DEVICE void add_activity(const XpsnrArgs &args, Share share, uint64_t *sums)
 {
-    const uint64_t activity[2] = {
-        sum_cells(args.luma, SQUARES, 1,
-                  [&](int x, int y) { return xpsnr_spatial(args.reference[0], x, y, SQUARES, WIDE); }),
-        sum_cells(args.luma, SQUARES, 0,
-                  [&](int x, int y) { return xpsnr_temporal(&args, x, y, SQUARES, WIDE); }),
-    };
-    vh_block_add<XPSNR_THREADS>(sums + XPSNR_SPATIAL, activity);
+    add_cells(sums + XPSNR_SPATIAL, share, args.luma, SQUARES, 1,
+              [&](int x, int y) { return xpsnr_spatial(args.reference[0], x, y, SQUARES, WIDE); });
+    add_cells(sums + XPSNR_TEMPORAL, share, args.luma, SQUARES, 0,
+              [&](int x, int y) { return xpsnr_temporal(&args, x, y, SQUARES, WIDE); });
 }
 
-template <bool WIDE> VH_DEVICE void add_block(const XpsnrArgs &args)
+template <bool WIDE> VH_DEVICE void add_share(const XpsnrArgs &args)
 {
-    uint64_t *sums = args.sums[blockIdx.y * args.blocks_across + blockIdx.x];
-    const VhPlane reference = vh_plane_of(args.reference, blockIdx.z);
-    const VhPlane distorted = vh_plane_of(args.distorted, blockIdx.z);
-    const auto error_at = [&](int x, int y) {
-        return xpsnr_squared_error(vh_row(reference, y, WIDE), vh_row(distorted, y, WIDE), x, WIDE);
-    };
-    const uint64_t error[1] = {blockIdx.z ? sum_cells(args.chroma, false, 0, error_at)
-                                          : sum_cells(args.luma, false, 0, error_at)};
-    vh_block_add<XPSNR_THREADS>(sums + blockIdx.z, error);
-    if (blockIdx.z)
+    static_assert(XPSNR_GROUPS * VH_GROUP == XPSNR_THREADS, "whole groups");
+    const int group = (int)(blockIdx.x * XPSNR_GROUPS + threadIdx.x / VH_GROUP);
+    const Share share = {group / args.groups_a_block, (int)blockIdx.y, group % args.groups_a_block,
+                         args.groups_a_block};
+    if (share.column >= args.blocks_across)
         return;
+    uint64_t *sums = args.sums[share.row * args.blocks_across + share.column];
+#pragma unroll
+    for (int p = 0; p < 3; p++) {
+        const VhPlane reference = args.reference[p], distorted = args.distorted[p];
+        if (p < args.n_planes)
+            add_cells(sums + p, share, p ? args.chroma : args.luma, false, 0, [&](int x, int y) {
+                return xpsnr_squared_error(vh_row(reference, y, WIDE), vh_row(distorted, y, WIDE), x,
+                                           WIDE);
+            });
+    }
     if (args.squares)
-        add_activity<true, WIDE>(args, sums);
+        add_activity<true, WIDE>(args, share, sums);
     else
-        add_activity<false, WIDE>(args, sums);
+        add_activity<false, WIDE>(args, share, sums);
 }
 
 VH_KERNEL(xpsnr_8, XpsnrArgs, XPSNR_THREADS)
 {
-    add_block<false>(args);
+    add_share<false>(args);
 }
 
 VH_KERNEL(xpsnr_16, XpsnrArgs, XPSNR_THREADS)
 {
-    add_block<true>(args);
+    add_share<true>(args);
 }
