@@ -24,64 +24,87 @@ VH_INLINE void add_columns(const XpsnrArgs *args, int band, int which, const voi
     }
 }
 
-VH_INLINE void add_errors(const XpsnrArgs *args, int band, int plane, void *local, bool wide)
+/* The loops wait for memory, unless each piece of a row asks for the piece that lies below it. */
+enum { PIECE = 256, CACHE_LINE = 64 };
+
+VH_INLINE void fetch_ahead(const void *samples, VhPlane like, int x, int y, bool wide)
+{
+    like.data = samples;
+    const uint8_t *row = vh_row(like, VH_MIN(y, like.height - 1), wide);
+#pragma unroll
+    for (int at = 0; at < PIECE << wide; at += CACHE_LINE)
+        __builtin_prefetch(row + (x << wide) + at, 0, 2);
+}
+
+/* Of the piece of row y that starts at `left`. */
+VH_INLINE void add_errors(const XpsnrArgs *args, int plane, int left, int y, void *restrict columns,
+                          bool wide)
+{
+    const VhPlane reference = args->reference[plane], distorted = args->distorted[plane];
+    const int end = VH_MIN(left + PIECE, plane ? args->chroma.width : args->luma.width);
+    fetch_ahead(reference.data, reference, left, y + 6, wide);
+    fetch_ahead(distorted.data, distorted, left, y + 2, wide);
+#pragma clang loop interleave_count(1)
+    for (int x = left; x < end; x++) {
+        const uint32_t error =
+            xpsnr_squared_error(vh_row(reference, y, wide), vh_row(distorted, y, wide), x, wide);
+        if (wide)
+            ((uint64_t *)columns)[x] += error;
+        else
+            ((uint32_t *)columns)[x] += error;
+    }
+}
+
+/* Likewise, for the row of cells that starts at row y. */
+VH_INLINE void add_activity(const XpsnrArgs *args, int left, int y, uint32_t *restrict spatial,
+                            uint32_t *restrict temporal, bool squares, bool wide)
+{
+    const int count = args->luma.width >> squares, row = y >> squares;
+    const int begin = left >> squares, end = (left + PIECE) >> squares;
+    for (int age = 0; age < 2 && args->earlier_weights[age]; age++)
+        for (int down = 2; down <= 2 + squares; down++)
+            fetch_ahead(args->earlier[age], args->reference[0], left, y + down, wide);
+    const int last = VH_MIN(end, count), inner_end = VH_MIN(end, count - 1);
+    for (int x = begin; x < last; x++)
+        temporal[x] += xpsnr_temporal(args, x, row, squares, wide);
+    if (row == 0 || row + 1 == args->luma.height >> squares)
+        return;
+    for (int x = VH_MAX(begin, 1); x < inner_end; x++)
+        spatial[x] += xpsnr_spatial(args->reference[0], x, row, squares, wide);
+}
+
+VH_INLINE void add_plane(const XpsnrArgs *args, int band, int plane, uint64_t *errors, bool wide)
 {
     const XpsnrGrid grid = plane ? args->chroma : args->luma;
     const XpsnrRange rows = xpsnr_cells(band, grid.block_height, grid.height, false, 0);
-    memset(local, 0, grid.width * sizeof(uint64_t));
+    uint32_t *spatial = (uint32_t *)(errors + grid.width), *temporal = spatial + grid.width;
+    memset(errors, 0, sizeof(uint64_t) * 2 * grid.width);
     for (int y = rows.begin; y < rows.end; y++) {
-        const void *reference = vh_row(args->reference[plane], y, wide);
-        const void *distorted = vh_row(args->distorted[plane], y, wide);
-        for (int x = 0; x < grid.width; x++) {
-            const uint32_t error = xpsnr_squared_error(reference, distorted, x, wide);
-            if (wide)
-                ((uint64_t *)local)[x] += error;
-            else
-                ((uint32_t *)local)[x] += error;
+        for (int left = 0; left < grid.width; left += PIECE) {
+            add_errors(args, plane, left, y, errors, wide);
+            if (!plane && !args->squares)
+                add_activity(args, left, y, spatial, temporal, false, wide);
+            else if (!plane && y % 2)
+                add_activity(args, left, y - 1, spatial, temporal, true, wide);
         }
     }
-    add_columns(args, band, plane, local, wide);
-}
-
-VH_INLINE void add_activity(const XpsnrArgs *args, int band, uint32_t *restrict spatial,
-                            bool squares, bool wide)
-{
-    const XpsnrGrid grid = args->luma;
-    const XpsnrRange rows = xpsnr_cells(band, grid.block_height, grid.height, squares, 0);
-    const XpsnrRange inner = xpsnr_cells(band, grid.block_height, grid.height, squares, 1);
-    const int count = grid.width >> squares;
-    uint32_t *temporal = spatial + count;
-    memset(spatial, 0, sizeof(uint32_t) * 2 * count);
-    for (int y = rows.begin; y < rows.end; y++) {
-        for (int x = 0; x < count; x++)
-            temporal[x] += xpsnr_temporal(args, x, y, squares, wide);
-        if (y < inner.begin || y >= inner.end)
-            continue;
-        for (int x = 1; x < count - 1; x++)
-            spatial[x] += xpsnr_spatial(args->reference[0], x, y, squares, wide);
+    add_columns(args, band, plane, errors, wide);
+    if (!plane) {
+        add_columns(args, band, XPSNR_SPATIAL, spatial, false);
+        add_columns(args, band, XPSNR_TEMPORAL, temporal, false);
     }
-    add_columns(args, band, XPSNR_SPATIAL, spatial, false);
-    add_columns(args, band, XPSNR_TEMPORAL, temporal, false);
-}
-
-VH_INLINE void add_sums(const Work *work, int band, void *local, bool wide)
-{
-    const XpsnrArgs args = work->args; /* the stores cannot change this one */
-    if (args.squares)
-        add_activity(&args, band, local, true, wide);
-    else
-        add_activity(&args, band, local, false, wide);
-    for (int plane = 0; plane < args.n_planes; plane++)
-        add_errors(&args, band, plane, local, wide);
 }
 
 static void add_band(void *context, int band, void *local)
 {
     const Work *work = context;
-    if (work->state->depth > 8)
-        add_sums(work, band, local, true);
-    else
-        add_sums(work, band, local, false);
+    const XpsnrArgs args = work->args; /* the stores cannot change this one */
+    for (int plane = 0; plane < args.n_planes; plane++) {
+        if (work->state->depth > 8)
+            add_plane(&args, band, plane, local, true);
+        else
+            add_plane(&args, band, plane, local, false);
+    }
 }
 
 void VH_CPU_NAME(vh_xpsnr_cpu)(const void *state, const VhJob *job)

@@ -49,7 +49,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     const size_t n_blocks = (size_t)s->blocks_across * s->blocks_down;
     needs->reference_planes = needs->distorted_planes = (1U << s->n_planes) - 1;
     needs->reference_history = s->history;
-    needs->local_size = VH_MAX(n_blocks * sizeof(double), s->luma.width * sizeof(uint64_t));
+    needs->local_size = VH_MAX(n_blocks * sizeof(double), sizeof(uint64_t) * 2 * s->luma.width);
     needs->results_size = n_blocks * XPSNR_SUMS * sizeof(uint64_t);
     needs->record_size = 3 * sizeof(double);
     needs->n_totals = N_TOTALS;
