@@ -71,13 +71,21 @@ static bool is_hdr(const AVFrame *frame)
     return frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
 }
 
+/* 0 if it is not known. */
+static double rate_of(const VmafHipInput *in)
+{
+    AVRational rate = ff_filter_link(in->link)->frame_rate;
+
+    return rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0;
+}
+
 int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour,
                            void *cuda_context, VmafHip *share_with)
 {
     const VmafHipInput *reference = rung->pairing.reference;
     const AVFrame *first = ff_vmaf_hip_input_peek(&rung->distorted, 0);
     const AVFrame *first_reference = ff_vmaf_hip_input_peek(reference, 0);
-    AVRational rate = ff_filter_link(rung->distorted.link)->frame_rate;
+    double rate = rate_of(&rung->distorted);
     char *ours = ff_vmaf_hip_describe_colour(first, colour->both, colour->distorted);
     char *theirs = ff_vmaf_hip_describe_colour(first_reference, colour->both, colour->reference);
     const VmafHipInputs inputs = {
@@ -91,7 +99,7 @@ int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour
         .reference_colour = theirs,
         .distorted_rgb_depth = rung->distorted.rgb_depth,
         .reference_rgb_depth = reference->rgb_depth,
-        .frame_rate = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0,
+        .frame_rate = rate > 0 ? rate : rate_of(reference),
     };
     int ret = ours && theirs ? vmafhip_start(rung->voice.scorer, &inputs) : AVERROR(ENOMEM);
 
