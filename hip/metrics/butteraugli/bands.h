@@ -195,8 +195,8 @@ VH_INLINE void ba_medium(BaPixel *p)
         const float rest_x = p->sharp[2 * side] - p->blurred[2 * side];
         const float rest_y = p->sharp[2 * side + 1] - p->blurred[2 * side + 1];
         /* An edge in brightness hides part of one in colour. */
-        const float shown = vh_fma(46 / vh_fma(rest_y, rest_y, 46), (float)(1 - 0.653020556257),
-                                   0.653020556257F);
+        const float shown =
+            vh_fma(46 / vh_fma(rest_y, rest_y, 46), (float)(1 - 0.653020556257), 0.653020556257F);
         p->out[2 * side] = shown * rest_x;
         p->out[2 * side + 1] = rest_y;
         x[side] = ba_without_faint(p->blurred[2 * side], 0.29F);

@@ -62,7 +62,8 @@ static size_t make_blurs(BaState *s)
         for (int size = 0; size < s->n_sizes && stage != BA_CONES; size++) {
             float *gains = s->gains + s->gains_at[size][stage];
             fill_gains(gains, s->sizes[size].width, s->taps[stage], radius);
-            fill_gains(gains + s->sizes[size].stride, s->sizes[size].height, s->taps[stage], radius);
+            fill_gains(gains + s->sizes[size].stride, s->sizes[size].height, s->taps[stage],
+                       radius);
         }
     }
     return count * sizeof(float);

@@ -46,7 +46,8 @@ VH_INLINE float ba_halved(const float *plane, BaSize size, int x, int y)
     return 0.25F * (above[left] + above[right] + below[left] + below[right]);
 }
 
-/* A block of a split kernel blurs this many columns down, and keeps those that it can blur across. */
+/* A block of a split kernel blurs this many columns down, and keeps those that it can blur across.
+ */
 enum { BA_THREADS = 256, BA_SPAN = 128 };
 
 VH_INLINE BA_CONSTANT int ba_block_margin(BaStage stage)

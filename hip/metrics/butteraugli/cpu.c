@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Butteraugli's passes on the CPU. A task copies its patch with a border, so loops have no edges. */
+/* Butteraugli's passes on the CPU. A task copies its patch with a border, so loops have no edges.
+ */
 #include <string.h>
 
 #include "metrics/butteraugli/state.h"
@@ -37,7 +38,8 @@ static float *padded_row(BaLocal *local, int row)
     return &local->padded[BA_MOST_RADIUS + row][BA_MOST_RADIUS];
 }
 
-/* With `radius` more rows and columns. Beyond the picture lies `outside`, or if NULL its reflection. */
+/* With `radius` more rows and columns. Beyond the picture lies `outside`, or if NULL its
+ * reflection. */
 static void load_padded(BaLocal *local, const float *plane, BaSize size, Patch patch, int radius,
                         const float *outside)
 {
@@ -82,8 +84,9 @@ VH_INLINE void split_pixel(const BaSplitArgs *args, const BaLocal *local, Patch 
 {
     const BaShape shape = ba_shape(stage);
     const ptrdiff_t at = row_start(args->size, patch, row) + x;
-    const float gain =
-        stage == BA_CONES ? 1 : args->column_gains[patch.left + x] * args->row_gains[patch.top + row];
+    const float gain = stage == BA_CONES
+                           ? 1
+                           : args->column_gains[patch.left + x] * args->row_gains[patch.top + row];
     BaPixel pixel;
 #pragma unroll
     for (int i = 0; i < BA_MOST_INPUTS; i++) {

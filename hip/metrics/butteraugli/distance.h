@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* From Butteraugli's bands to a pixel's distance, and from distances to the sums of their powers. */
+/* From Butteraugli's bands to a pixel's distance, and from distances to the sums of their powers.
+ */
 #ifndef VH_METRICS_BUTTERAUGLI_DISTANCE_H
 #define VH_METRICS_BUTTERAUGLI_DISTANCE_H
 
@@ -87,7 +88,8 @@ VH_INLINE float ba_masking(const float *centre, ptrdiff_t stride)
     for (int i = 0; i < 9; i++) {
         if (i == 4)
             continue;
-        const uint32_t next = vh_float_bits(centre[BA_CALM_STEP * ((i / 3 - 1) * stride + i % 3 - 1)]);
+        const uint32_t next =
+            vh_float_bits(centre[BA_CALM_STEP * ((i / 3 - 1) * stride + i % 3 - 1)]);
         const uint32_t after_first = VH_MAX(first, next), after_second = VH_MAX(second, next);
         first = VH_MIN(first, next);
         second = VH_MIN(second, after_first);

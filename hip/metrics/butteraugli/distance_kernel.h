@@ -80,8 +80,9 @@ VH_DEVICE BaQuad ba_quad_distances(const BaDistanceArgs &args, const BaPadded *t
     ba_load_window(activity, tiles[BA_LINE_BANDS]);
 #pragma unroll
     for (int i = 0; i < 4; i++)
-        values.at[i] = ba_distance(low_errors.at[i], values.at[i],
-                                   ba_masking(activity.at + BaWindow::CENTRE + i, BaWindow::STRIDE));
+        values.at[i] =
+            ba_distance(low_errors.at[i], values.at[i],
+                        ba_masking(activity.at + BaWindow::CENTRE + i, BaWindow::STRIDE));
     return values;
 }
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The order of Butteraugli's passes, and the planes of scratch memory that each reads and writes. */
+/* The order of Butteraugli's passes, and the planes of scratch memory that each reads and writes.
+ */
 #include <string.h>
 
 #include "metrics/butteraugli/state.h"
@@ -9,8 +10,8 @@
  * The first planes are named for what they hold in the end. A plane is used again once its readers
  * are done, but never by a pass that reads it.
  */
-enum { GAPS, ACTIVITY = GAPS + BA_LINE_BANDS, LOW_ERROR, DETAIL_ERROR, SPARE };
-enum { N_PLANES = SPARE + 6 };
+enum { ACTIVITY = BA_LINE_BANDS, LOW_ERROR, DETAIL_ERROR, SPARE };
+enum { GAPS = 0, N_PLANES = SPARE + 6 };
 
 typedef struct Route {
     uint8_t in[BA_MOST_INPUTS], error, out[BA_MOST_OUTPUTS];
@@ -35,9 +36,9 @@ static size_t plane_floats(BaSize size)
 }
 
 /*
- * The half size is scored between the whole size's cones and its low stage. Its light and its planes
- * fit where the whole size has nothing yet, unless the picture is so narrow that rows are mostly
- * padding. Its distances come last.
+ * The half size is scored between the whole size's cones and its low stage. Its light and its
+ * planes fit where the whole size has nothing yet, unless the picture is so narrow that rows are
+ * mostly padding. Its distances come last.
  */
 typedef struct Memory {
     size_t half_light, half_planes, half_distances, end; /* in floats */

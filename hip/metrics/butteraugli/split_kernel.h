@@ -127,8 +127,8 @@ VH_DEVICE void ba_split_quad(const BaSplitArgs &args, const BaQuad *first, int x
     }
 #pragma unroll
     for (int plane = 0; plane < shape.n_outputs; plane++)
-        *(BaQuad *)(args.out[plane] + at) = {
-            {pixels[0].out[plane], pixels[1].out[plane], pixels[2].out[plane], pixels[3].out[plane]}};
+        *(BaQuad *)(args.out[plane] + at) = {{pixels[0].out[plane], pixels[1].out[plane],
+                                              pixels[2].out[plane], pixels[3].out[plane]}};
 }
 
 template <BaStage STAGE, int ROWS> VH_DEVICE void ba_split_block(const BaSplitArgs &args)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A task takes a row of blocks. It sums each column first, so that its loops run along whole rows. */
+/* A task takes a row of blocks. It sums each column first, so that its loops run along whole rows.
+ */
 #include <string.h>
 
 #include "metrics/xpsnr/state.h"

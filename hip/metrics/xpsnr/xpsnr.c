@@ -60,9 +60,10 @@ static void run_gpu(const void *state, const VhJob *job)
 {
     const XpsnrState *s = state;
     const XpsnrArgs args = xpsnr_args(s, job);
-    const VhDim grid = {VH_DIV_UP(s->blocks_across * args.groups_a_block, XPSNR_GROUPS), s->blocks_down, 1};
-    vh_launch(job, s->depth > 8 ? "xpsnr_16" : "xpsnr_8", grid, (VhDim){XPSNR_THREADS, 1, 1},
-              &args, sizeof args);
+    const VhDim grid = {VH_DIV_UP(s->blocks_across * args.groups_a_block, XPSNR_GROUPS),
+                        s->blocks_down, 1};
+    vh_launch(job, s->depth > 8 ? "xpsnr_16" : "xpsnr_8", grid, (VhDim){XPSNR_THREADS, 1, 1}, &args,
+              sizeof args);
 }
 
 /* In samples along one side: all of a block's, and the first and the end of those off the edges. */
@@ -156,7 +157,8 @@ static void aggregate(const void *state, const VhTotal *totals, double *aggregat
 {
     const XpsnrState *s = state;
     for (int p = 0; p < s->n_planes; p++)
-        aggregates[p] = decibels(s, p, (double)totals[p] * ROOT_UNIT / (double)totals[TOTAL_FRAMES]);
+        aggregates[p] =
+            decibels(s, p, (double)totals[p] * ROOT_UNIT / (double)totals[TOTAL_FRAMES]);
 }
 
 const VhMetric vh_metric_xpsnr = {

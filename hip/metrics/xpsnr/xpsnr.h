@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * XPSNR: what the CPU loops and the kernel share. Each block of the picture gets its squared errors,
- * and the activity of the reference's luma in space and in time. Activity is measured on cells,
- * which are single samples, or squares of four in a large picture.
+ * XPSNR: what the CPU loops and the kernel share. Each block of the picture gets its squared
+ * errors, and the activity of the reference's luma in space and in time. Activity is measured on
+ * cells, which are single samples, or squares of four in a large picture.
  */
 #ifndef VH_METRICS_XPSNR_H
 #define VH_METRICS_XPSNR_H
@@ -44,9 +44,11 @@ VH_INLINE XpsnrRange xpsnr_cells(int block, int block_size, int size, bool squar
     return range;
 }
 
-VH_INLINE uint32_t xpsnr_squared_error(const void *reference, const void *distorted, int x, bool wide)
+VH_INLINE uint32_t xpsnr_squared_error(const void *reference, const void *distorted, int x,
+                                       bool wide)
 {
-    const uint32_t error = (uint32_t)(vh_sample(reference, x, wide) - vh_sample(distorted, x, wide));
+    const uint32_t error =
+        (uint32_t)(vh_sample(reference, x, wide) - vh_sample(distorted, x, wide));
     return error * error;
 }
 
@@ -64,7 +66,8 @@ VH_INLINE XpsnrPair xpsnr_pair(const void *samples, ptrdiff_t at, bool wide)
     return pair;
 }
 
-/* The sums of a square's two columns in the rows that are `out` above its top and below its bottom. */
+/* The sums of a square's two columns in the rows that are `out` above its top and below its bottom.
+ */
 VH_INLINE XpsnrPair xpsnr_ring(const void *top, ptrdiff_t stride, ptrdiff_t x, int out, bool wide)
 {
     const XpsnrPair above = xpsnr_pair(top, x - out * (stride / 2), wide);
@@ -95,7 +98,8 @@ VH_INLINE int xpsnr_sample_contrast(const void *row, ptrdiff_t stride, ptrdiff_t
     int sum = 0;
 #pragma unroll
     for (int i = 0; i < 9; i++)
-        sum += (i == 4 ? 12 : -1 - i % 2) * vh_sample(row, x + (i / 3 - 1) * stride + i % 3 - 1, wide);
+        sum +=
+            (i == 4 ? 12 : -1 - i % 2) * vh_sample(row, x + (i / 3 - 1) * stride + i % 3 - 1, wide);
     return sum;
 }
 
@@ -123,8 +127,8 @@ VH_INLINE uint32_t xpsnr_temporal(const XpsnrArgs *args, int x, int y, bool squa
     int change = xpsnr_cell(args->reference[0].data, stride, x, y, squares, wide);
 #pragma unroll
     for (int age = 0; age < 2; age++)
-        change -=
-            args->earlier_weights[age] * xpsnr_cell(args->earlier[age], stride, x, y, squares, wide);
+        change -= args->earlier_weights[age] *
+                  xpsnr_cell(args->earlier[age], stride, x, y, squares, wide);
     return __builtin_abs(change);
 }
 

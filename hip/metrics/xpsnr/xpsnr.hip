@@ -49,8 +49,8 @@ template <bool WIDE> VH_DEVICE void add_share(const XpsnrArgs &args)
         const VhPlane reference = args.reference[p], distorted = args.distorted[p];
         if (p < args.n_planes)
             add_cells(sums + p, share, p ? args.chroma : args.luma, false, 0, [&](int x, int y) {
-                return xpsnr_squared_error(vh_row(reference, y, WIDE), vh_row(distorted, y, WIDE), x,
-                                           WIDE);
+                return xpsnr_squared_error(vh_row(reference, y, WIDE), vh_row(distorted, y, WIDE),
+                                           x, WIDE);
             });
     }
     if (args.squares)

@@ -32,7 +32,8 @@ static Image blur_and_turn(Image in, double deviation, bool reflects)
     for (int k = 0; k <= radius; k++)
         weights[k] = exp(-0.5 * k * k / (deviation * deviation));
     const Image out = new_image(in.height, in.width);
-    EACH(in) {
+    EACH(in)
+    {
         const int x = i % in.width, y = i / in.width;
         double sum = 0, total = 0;
         for (int k = -radius; k <= radius; k++) {
@@ -59,7 +60,7 @@ static Image take_blur(Image rest, double deviation)
 {
     const Image band = blur(rest, deviation, false);
     EACH(rest)
-        rest.at[i] -= band.at[i];
+    rest.at[i] -= band.at[i];
     return band;
 }
 
@@ -75,7 +76,8 @@ static void adapt(const Image rgb[3], double white, Image xyb[3])
         around[c] = blur(rgb[c], 1.2, true);
         xyb[c] = new_image(rgb[c].width, rgb[c].height);
     }
-    EACH(rgb[0]) {
+    EACH(rgb[0])
+    {
         double responses[3];
         for (int cone = 0; cone < 3; cone++) {
             const double dark = cones[cone][3];
@@ -117,7 +119,8 @@ static Seen see(const Image rgb[3], double white)
         low[c] = take_blur(rest[c], 7.15593339443);
         medium[c] = take_blur(rest[c], 3.22489901262);
     }
-    EACH(rgb[0]) {
+    EACH(rgb[0])
+    {
         low[B].at[i] = 49.8798465144 * (low[B].at[i] - 0.362267051518 * low[Y].at[i]);
         low[X].at[i] *= 33.83283718626;
         low[Y].at[i] *= 14.45826810057;
@@ -128,7 +131,8 @@ static Seen see(const Image rgb[3], double white)
     high[X] = take_blur(rest[X], 1.56416327805);
     high[Y] = blur(rest[Y], 1.56416327805, false);
     const Image activity = new_image(rgb[0].width, rgb[0].height);
-    EACH(activity) {
+    EACH(activity)
+    {
         high[X].at[i] = bent(high[X].at[i], 1.5, 0, 1);
         rest[X].at[i] = bent(rest[X].at[i], 0.04, 0, 1);
         const double damped = bent(high[Y].at[i], 28.4691806922, 1, damping);
@@ -152,9 +156,8 @@ static void forget(Seen *seen)
 
 static double shortfall(double reference, double distorted, double least, double most)
 {
-    if (reference < 0)
-        return -shortfall(-reference, -distorted, least, most);
-    return fmax(least * reference - distorted, 0) - fmax(distorted - most * reference, 0);
+    const double sign = reference < 0 ? -1 : 1, size = sign * reference, kept = sign * distorted;
+    return sign * (fmax(least * size - kept, 0) - fmax(kept - most * size, 0));
 }
 
 /* Eight lines, as the steps from the centre to one end. The other eight are these, turned by 90. */
@@ -194,13 +197,15 @@ static void add_lines(Image errors, Image a, Image b, int band, int channel)
     const double weight = weights_and_knees[band][channel][0];
     const double knee = weights_and_knees[band][channel][1];
     const Image gaps = new_image(a.width, a.height);
-    EACH(gaps) {
+    EACH(gaps)
+    {
         const double gap = sqrt(0.5 * weight) * (a.at[i] - b.at[i]) +
                            sqrt(0.33 * weight) * shortfall(a.at[i], b.at[i], 0.55, 1.05);
         gaps.at[i] = gap * (band == FINEST ? 0.39905817637 : 0.611612573796) / 8.5 * knee /
                      (knee + (fabs(a.at[i]) + fabs(b.at[i])) / 2);
     }
-    EACH(gaps) {
+    EACH(gaps)
+    {
         for (int line = 0; line < 16; line++)
             errors.at[i] += pow(line_sum(gaps, i % a.width, i / a.width,
                                          (band == FINEST ? solid : dotted)[line / 2], line % 2),
@@ -247,15 +252,17 @@ static Image distances(const Image light[6], double white)
     for (int band = MEDIUM; band < N_BANDS; band++)
         for (int c = X; c <= Y; c++)
             add_lines(map, a.bands[band][c], b.bands[band][c], band, c);
-    EACH(map) {
+    EACH(map)
+    {
         const double detail = map.at[i] + squared_error(&a, &b, MEDIUM, i) +
                               squared_error(&a, &b, HIGH, i) +
                               10 * pow(a.activity.at[i] - b.activity.at[i], 2);
         const double mask = masking(a.activity, i % map.width, i / map.width);
-        map.at[i] = hypot(sqrt(detail) * (1 + 2.5485944793 / (0.451936922203 * mask + 0.829591754942)),
-                          sqrt(squared_error(&a, &b, LOW, i)) *
-                              (1 + 0.505054525019 / (3.87449418804 * mask + 0.20025578522))) /
-                    (17.83 * log(80) / log(255));
+        map.at[i] =
+            hypot(sqrt(detail) * (1 + 2.5485944793 / (0.451936922203 * mask + 0.829591754942)),
+                  sqrt(squared_error(&a, &b, LOW, i)) *
+                      (1 + 0.505054525019 / (3.87449418804 * mask + 0.20025578522))) /
+            (17.83 * log(80) / log(255));
     }
     forget(&a);
     forget(&b);
@@ -265,10 +272,12 @@ static Image distances(const Image light[6], double white)
 static Image halved(Image in)
 {
     const Image out = new_image((in.width + 1) / 2, (in.height + 1) / 2);
-    EACH(out) {
+    EACH(out)
+    {
         for (int k = 0; k < 4; k++)
             out.at[i] += in.at[VH_MIN(i / out.width * 2 + k / 2, in.height - 1) * in.width +
-                               VH_MIN(i % out.width * 2 + k % 2, in.width - 1)] / 4;
+                               VH_MIN(i % out.width * 2 + k % 2, in.width - 1)] /
+                         4;
     }
     return out;
 }
@@ -280,7 +289,8 @@ static void blend_half_size(Image map, const Image light[6], double white)
         small[c] = halved(light[c]);
     const Image half = distances(small, white);
     EACH(map)
-        map.at[i] = 0.85 * map.at[i] + 0.5 * half.at[i / map.width / 2 * half.width + i % map.width / 2];
+    map.at[i] =
+        0.85 * map.at[i] + 0.5 * half.at[i / map.width / 2 * half.width + i % map.width / 2];
     for (int c = 0; c < 6; c++)
         free(small[c].at);
     free(half.at);
@@ -293,10 +303,12 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     Image light[6];
     for (int c = 0; c < 6; c++)
         light[c] = new_image(width, height);
-    EACH(light[0]) {
+    EACH(light[0])
+    {
         double signal[6];
         twin_signal(&clip->geometry, clip->frames[frame].reference, i % width, i / width, signal);
-        twin_signal(&clip->geometry, clip->frames[frame].distorted, i % width, i / width, signal + 3);
+        twin_signal(&clip->geometry, clip->frames[frame].distorted, i % width, i / width,
+                    signal + 3);
         for (int c = 0; c < 6; c++)
             light[c].at[i] = pow(signal[c], 2.4);
     }
@@ -306,11 +318,11 @@ static int score(const TwinClip *clip, int frame, double *outputs)
 
     outputs[0] = outputs[2] = 0;
     EACH(map)
-        outputs[0] = fmax(outputs[0], map.at[i]);
+    outputs[0] = fmax(outputs[0], map.at[i]);
     for (int power = 12; power >= 3; power /= 2) {
         double sum = 0;
         EACH(map)
-            sum += pow(map.at[i], power);
+        sum += pow(map.at[i], power);
         outputs[1] = pow(sum / width / height, 1.0 / power);
         outputs[2] += outputs[1] / 3;
     }
