@@ -12,7 +12,10 @@ typedef struct Image {
     double *at;
 } Image;
 
-#define EACH(image) for (int i = 0; i < (image).width * (image).height; i++)
+static int area(Image image)
+{
+    return image.width * image.height;
+}
 
 static Image new_image(int width, int height)
 {
@@ -32,8 +35,7 @@ static Image blur_and_turn(Image in, double deviation, bool reflects)
     for (int k = 0; k <= radius; k++)
         weights[k] = exp(-0.5 * k * k / (deviation * deviation));
     const Image out = new_image(in.height, in.width);
-    EACH(in)
-    {
+    for (int i = 0; i < area(in); i++) {
         const int x = i % in.width, y = i / in.width;
         double sum = 0, total = 0;
         for (int k = -radius; k <= radius; k++) {
@@ -59,8 +61,8 @@ static Image blur(Image in, double deviation, bool reflects)
 static Image take_blur(Image rest, double deviation)
 {
     const Image band = blur(rest, deviation, false);
-    EACH(rest)
-    rest.at[i] -= band.at[i];
+    for (int i = 0; i < area(rest); i++)
+        rest.at[i] -= band.at[i];
     return band;
 }
 
@@ -76,8 +78,7 @@ static void adapt(const Image rgb[3], double white, Image xyb[3])
         around[c] = blur(rgb[c], 1.2, true);
         xyb[c] = new_image(rgb[c].width, rgb[c].height);
     }
-    EACH(rgb[0])
-    {
+    for (int i = 0; i < area(rgb[0]); i++) {
         double responses[3];
         for (int cone = 0; cone < 3; cone++) {
             const double dark = cones[cone][3];
@@ -119,8 +120,7 @@ static Seen see(const Image rgb[3], double white)
         low[c] = take_blur(rest[c], 7.15593339443);
         medium[c] = take_blur(rest[c], 3.22489901262);
     }
-    EACH(rgb[0])
-    {
+    for (int i = 0; i < area(rgb[0]); i++) {
         low[B].at[i] = 49.8798465144 * (low[B].at[i] - 0.362267051518 * low[Y].at[i]);
         low[X].at[i] *= 33.83283718626;
         low[Y].at[i] *= 14.45826810057;
@@ -131,8 +131,7 @@ static Seen see(const Image rgb[3], double white)
     high[X] = take_blur(rest[X], 1.56416327805);
     high[Y] = blur(rest[Y], 1.56416327805, false);
     const Image activity = new_image(rgb[0].width, rgb[0].height);
-    EACH(activity)
-    {
+    for (int i = 0; i < area(activity); i++) {
         high[X].at[i] = bent(high[X].at[i], 1.5, 0, 1);
         rest[X].at[i] = bent(rest[X].at[i], 0.04, 0, 1);
         const double damped = bent(high[Y].at[i], 28.4691806922, 1, damping);
@@ -197,15 +196,13 @@ static void add_lines(Image errors, Image a, Image b, int band, int channel)
     const double weight = weights_and_knees[band][channel][0];
     const double knee = weights_and_knees[band][channel][1];
     const Image gaps = new_image(a.width, a.height);
-    EACH(gaps)
-    {
+    for (int i = 0; i < area(gaps); i++) {
         const double gap = sqrt(0.5 * weight) * (a.at[i] - b.at[i]) +
                            sqrt(0.33 * weight) * shortfall(a.at[i], b.at[i], 0.55, 1.05);
         gaps.at[i] = gap * (band == FINEST ? 0.39905817637 : 0.611612573796) / 8.5 * knee /
                      (knee + (fabs(a.at[i]) + fabs(b.at[i])) / 2);
     }
-    EACH(gaps)
-    {
+    for (int i = 0; i < area(gaps); i++) {
         for (int line = 0; line < 16; line++)
             errors.at[i] += pow(line_sum(gaps, i % a.width, i / a.width,
                                          (band == FINEST ? solid : dotted)[line / 2], line % 2),
@@ -252,8 +249,7 @@ static Image distances(const Image light[6], double white)
     for (int band = MEDIUM; band < N_BANDS; band++)
         for (int c = X; c <= Y; c++)
             add_lines(map, a.bands[band][c], b.bands[band][c], band, c);
-    EACH(map)
-    {
+    for (int i = 0; i < area(map); i++) {
         const double detail = map.at[i] + squared_error(&a, &b, MEDIUM, i) +
                               squared_error(&a, &b, HIGH, i) +
                               10 * pow(a.activity.at[i] - b.activity.at[i], 2);
@@ -272,8 +268,7 @@ static Image distances(const Image light[6], double white)
 static Image halved(Image in)
 {
     const Image out = new_image((in.width + 1) / 2, (in.height + 1) / 2);
-    EACH(out)
-    {
+    for (int i = 0; i < area(out); i++) {
         for (int k = 0; k < 4; k++)
             out.at[i] += in.at[VH_MIN(i / out.width * 2 + k / 2, in.height - 1) * in.width +
                                VH_MIN(i % out.width * 2 + k % 2, in.width - 1)] /
@@ -288,9 +283,9 @@ static void blend_half_size(Image map, const Image light[6], double white)
     for (int c = 0; c < 6; c++)
         small[c] = halved(light[c]);
     const Image half = distances(small, white);
-    EACH(map)
-    map.at[i] =
-        0.85 * map.at[i] + 0.5 * half.at[i / map.width / 2 * half.width + i % map.width / 2];
+    for (int i = 0; i < area(map); i++)
+        map.at[i] =
+            0.85 * map.at[i] + 0.5 * half.at[i / map.width / 2 * half.width + i % map.width / 2];
     for (int c = 0; c < 6; c++)
         free(small[c].at);
     free(half.at);
@@ -303,8 +298,7 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     Image light[6];
     for (int c = 0; c < 6; c++)
         light[c] = new_image(width, height);
-    EACH(light[0])
-    {
+    for (int i = 0; i < area(light[0]); i++) {
         double signal[6];
         twin_signal(&clip->geometry, clip->frames[frame].reference, i % width, i / width, signal);
         twin_signal(&clip->geometry, clip->frames[frame].distorted, i % width, i / width,
@@ -317,12 +311,12 @@ static int score(const TwinClip *clip, int frame, double *outputs)
         blend_half_size(map, light, white);
 
     outputs[0] = outputs[2] = 0;
-    EACH(map)
-    outputs[0] = fmax(outputs[0], map.at[i]);
+    for (int i = 0; i < area(map); i++)
+        outputs[0] = fmax(outputs[0], map.at[i]);
     for (int power = 12; power >= 3; power /= 2) {
         double sum = 0;
-        EACH(map)
-        sum += pow(map.at[i], power);
+        for (int i = 0; i < area(map); i++)
+            sum += pow(map.at[i], power);
         outputs[1] = pow(sum / width / height, 1.0 / power);
         outputs[2] += outputs[1] / 3;
     }
