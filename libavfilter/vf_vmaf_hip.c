@@ -44,6 +44,7 @@ typedef struct VMAFHIPContext {
     int pair, align, guard;
     int eof_action, shortest, repeatlast, ts_sync_mode;
     int64_t first_frame, start_frame, end_frame, first_reference;
+    int64_t opening_end; /* of the frames that the title's first score may need */
     int strict;
     char *title_id;
     double title_end;
@@ -166,12 +167,13 @@ static VmafHipLadderParams get_params(AVFilterContext *ctx)
         .height = s->height,
         .pair_by_content = s->pair == PAIR_BY_CONTENT,
     };
+    const int64_t read_end = FFMAX(s->end_frame + VMAFHIP_MARGIN_AFTER, s->opening_end);
     const VmafHipPairRules rules = {
         .by_index = s->pair == PAIR_BY_INDEX,
         .by_content = s->pair == PAIR_BY_CONTENT,
         .nearest = s->ts_sync_mode == UNSET ? !s->is_alias : s->ts_sync_mode == TS_NEAREST,
         .eof_action = get_eof_action(s),
-        .max_pairs = s->end_frame ? s->end_frame + VMAFHIP_MARGIN_AFTER - s->first_frame : 0,
+        .max_pairs = s->end_frame ? read_end - s->first_frame : 0,
         .first_distorted = s->first_frame,
         .first_reference = s->first_reference == UNSET ? s->first_frame : s->first_reference,
     };
@@ -182,6 +184,7 @@ static VmafHipLadderParams get_params(AVFilterContext *ctx)
         .log_path = s->log_path && *s->log_path ? s->log_path : NULL,
         .number_logs = s->nb_distorted != UNSET,
         .align = s->align,
+        .first_wait = s->opening_end > 1 + VMAFHIP_MARGIN_AFTER ? (int)s->opening_end : 0,
         .colour = s->colour,
         .negotiation = &s->negotiation,
     };
@@ -215,6 +218,8 @@ static av_cold int check_options(AVFilterContext *ctx)
     vmafhip_preload(s->backend);
     ret = vmafhip_create(&scorer, &params.config);
     s->negotiation.sees_colour = vmafhip_sees_colour(scorer);
+    s->opening_end = 1;
+    vmafhip_add_margins(scorer, &(int64_t){0}, &s->opening_end);
     vmafhip_destroy(&scorer);
     return ret;
 }

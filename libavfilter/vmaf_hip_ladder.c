@@ -237,7 +237,8 @@ static int start_rungs(VmafHipLadder *l)
 static int start(VmafHipLadder *l)
 {
     int window = l->params.align ? ff_vmaf_hip_align_window(l->params.align) : 1;
-    int held = l->params.rules.by_content ? 2 * VMAFHIP_LONGEST_LOSS + 8 : window;
+    int searched = l->params.rules.by_content ? 2 * VMAFHIP_LONGEST_LOSS + 8 : window;
+    int held = FFMAX(searched, l->params.first_wait);
     bool waiting = false;
 
     for (int i = 0; i <= l->n_rungs; i++) {
@@ -252,7 +253,7 @@ static int start(VmafHipLadder *l)
                 l, "advice",
                 "%s holds %d frames of a decoder that has a fixed number of them. If it "
                 "runs out, put -extra_hw_frames %d before its -i.",
-                l->params.align ? "align" : "pair=content", held, held);
+                held > searched ? "cvvdp" : l->params.align ? "align" : "pair=content", held, held);
             l->warned_pool = true;
         }
     }

@@ -12,6 +12,7 @@ typedef struct VmafHipLadderParams {
     const char *log_path;
     bool number_logs;
     int align;
+    int first_wait; /* the pairs that the first score may need, if more than motion's; else 0 */
     VmafHipColourOptions colour;
     const VmafHipNegotiation *negotiation;
 } VmafHipLadderParams;

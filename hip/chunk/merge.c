@@ -117,7 +117,7 @@ static int check_end(const Merger *m)
         if (chunk->run.assumed_length && chunk->run.assumed_length != last->run.end_frame)
             return vh_fail(m->messages, -EINVAL,
                            "the chunk '%s' lacks its margin: its input ended before frame %" PRId64
-                           ", which motion reads",
+                           ", which its scores depend on",
                            chunk->path, chunk->run.assumed_length);
     return 0;
 }

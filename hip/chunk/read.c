@@ -255,7 +255,12 @@ int vh_chunk_restore_request(const VhChunk *chunk, VhRequest *request)
             status = restore_feature(chunk, json_array_get(features, i), request);
     if (status < 0 || !request->features)
         return status;
-    return vh_request_fit(request, &(VmafHipInputs){.distorted = format, .reference = format});
+    const VmafHipInputs inputs = {
+        .distorted = format,
+        .reference = format,
+        .frame_rate = json_number_value(json_object_get(chunk->settings, "frame_rate")),
+    };
+    return vh_request_fit(request, &inputs);
 }
 
 static bool add_feature_totals(VhFeature *feature, const json_t *totals)

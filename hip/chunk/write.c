@@ -129,6 +129,8 @@ void vh_chunk_describe(VhText *out, const VhChunkRun *run, const VhRequest *requ
                    ",\n      \"chroma\": %d,\n      \"n_subsample\": %" PRId64,
                    geometry->width[0], geometry->height[0], geometry->depth, (int)geometry->chroma,
                    sheet->table.frame_step);
+    if (geometry->frame_rate > 0)
+        vh_text_printf(out, ",\n      \"frame_rate\": %.17g", geometry->frame_rate);
     add_models(out, request);
     add_features(out, request);
     add_keys(out, &sheet->table);

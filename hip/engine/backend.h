@@ -7,10 +7,9 @@
 
 /* Each call that fails has told vh_engine_fail why. */
 typedef struct VhBackend {
-    /* Sets n_slots, the workers and the names, and fills each ring with n_slots + history buffers.
-     */
+    /* Sets n_slots, the workers and the names, and gives each ring its share of buffers. */
     int (*open)(VhEngine *engine, const VhEngineConfig *config);
-    /* Adds `history` buffers to each ring. */
+    /* Adds to each ring the buffers for one more feed's history. */
     int (*grow)(VhEngine *engine);
     /* Points the scaling at a copy of its tables that the backend can read. NULL if it can already.
      */

@@ -26,7 +26,7 @@ static void score_slot(void *context, void *local)
         vh_slot_point_job(slot, i, &job);
         job.constants = instance->needs.constants;
         job.results = slot->results + engine->steps[i].results_offset;
-        if (slot->records->of[i])
+        if (vh_slot_runs(slot, i))
             instance->metric->run_cpu[engine->level](instance->state, &job);
     }
     vh_slot_reduce(slot, local);
@@ -71,13 +71,15 @@ static int out_of_memory(VhEngine *engine)
     return -ENOMEM;
 }
 
-static int add_buffers(VhEngine *engine, int count)
+static int add_buffers(VhEngine *engine, int n_slots)
 {
-    for (int i = 0; i < 2 * count; i++) {
-        void *memory = vh_alloc_aligned(engine->buffer_size);
-        if (!vh_ring_add(&engine->rings[i % 2], memory)) {
-            free(memory);
-            return out_of_memory(engine);
+    for (int ring = 0; ring < VH_RINGS; ring++) {
+        for (int i = 0; i < vh_ring_share(engine, ring, n_slots); i++) {
+            void *memory = vh_alloc_aligned(vh_ring_buffer_size(engine, ring));
+            if (!vh_ring_add(&engine->rings[ring], memory)) {
+                free(memory);
+                return out_of_memory(engine);
+            }
         }
     }
     return 0;
@@ -85,14 +87,15 @@ static int add_buffers(VhEngine *engine, int count)
 
 static int grow(VhEngine *engine)
 {
-    return add_buffers(engine, engine->history);
+    return add_buffers(engine, 0);
 }
 
 static int open_cpu(VhEngine *engine, const VhEngineConfig *config)
 {
     const int n_threads =
         VH_MIN(config->n_threads > 0 ? config->n_threads : vh_usable_cores(), MOST_THREADS);
-    const size_t slot_size = 2 * engine->buffer_size + engine->cpu_scratch_size;
+    const size_t slot_size =
+        2 * (engine->buffer_size + engine->archive_size) + engine->cpu_scratch_size;
     vh_cpu_model(engine->device_name, sizeof engine->device_name);
     engine->n_slots = vh_slot_count(config, slot_size, MEMORY_BUDGET, n_threads + 1);
     for (int i = 0; i < engine->n_slots; i++) {
@@ -102,7 +105,7 @@ static int open_cpu(VhEngine *engine, const VhEngineConfig *config)
         if (!slot->scratch || !slot->results)
             return out_of_memory(engine);
     }
-    const int status = add_buffers(engine, engine->n_slots + engine->history);
+    const int status = add_buffers(engine, engine->n_slots);
     return status ? status : vh_engine_start_workers(engine, n_threads);
 }
 
@@ -113,9 +116,9 @@ static bool close_cpu(VhEngine *engine)
         free(engine->slots[i].scratch);
         free(engine->slots[i].results);
     }
-    for (int side = 0; side < 2; side++) {
-        while (engine->rings[side])
-            free(vh_ring_remove(&engine->rings[side]));
+    for (int ring = 0; ring < VH_RINGS; ring++) {
+        while (engine->rings[ring])
+            free(vh_ring_remove(&engine->rings[ring]));
     }
     return true;
 }

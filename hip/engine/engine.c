@@ -80,7 +80,7 @@ static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
     for (int i = 0; i < config->n_instances; i++) {
         const VhNeeds *needs = &config->instances[i]->needs;
         engine->steps[i] = (VhStep){config->instances[i]->metric->name, engine->results_size,
-                                    engine->constants_size, 0};
+                                    engine->constants_size, 0, needs->archive_history > 0};
         engine->results_size += VH_ALIGN_UP(needs->results_size, BLOCK_ALIGN);
         engine->constants_size += VH_ALIGN_UP(needs->constants_size, BLOCK_ALIGN);
         engine->cpu_scratch_size = VH_MAX(engine->cpu_scratch_size, needs->cpu_scratch_size);
@@ -88,6 +88,7 @@ static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
         engine->local_size = VH_MAX(engine->local_size, needs->local_size);
         engine->history = VH_MAX(engine->history, needs->reference_history);
         engine->history = VH_MAX(engine->history, needs->distorted_history);
+        engine->archive_history = VH_MAX(engine->archive_history, needs->archive_history);
     }
     engine->n_steps = config->n_instances;
     engine->layout = vh_layout(&config->geometry, vh_planes_read(config));
@@ -117,6 +118,11 @@ static void lay_out_buffers(VhEngine *engine, const VhEngineConfig *config)
         const VhNeeds *needs = &config->instances[i]->needs;
         if (!needs->derivation)
             continue;
+        if (engine->steps[i].archived) {
+            engine->steps[i].derived_offset = VH_ALIGN_UP(engine->archive_size, BLOCK_ALIGN);
+            engine->archive_size = engine->steps[i].derived_offset + needs->derived_size;
+            continue;
+        }
         engine->steps[i].derived_offset = engine->steps[first_to_derive(config, i)].derived_offset;
         if (engine->steps[i].derived_offset)
             continue;

@@ -10,6 +10,15 @@
 
 enum { VH_MAX_SLOTS = 32 };
 
+/*
+ * Ring `side` holds that side's frames. Ring VH_ARCHIVE + side holds the derived pictures that are
+ * kept for an archive_history, so that the rest of a frame need not stay as long.
+ */
+enum { VH_ARCHIVE = 2, VH_RINGS = 4 };
+
+/* The instances that a slot runs. At a title's start, those with an archive run later. */
+typedef enum VhTurn { VH_TURN_WHOLE, VH_TURN_EARLY, VH_TURN_LATE } VhTurn;
+
 typedef struct VhEngine VhEngine;
 
 typedef struct VhEngineConfig {
@@ -45,8 +54,9 @@ typedef struct VhSlot {
     const struct VhFeed *feed;
     VhInstance *const *instances; /* the feed's */
     bool all;
+    VhTurn turn;
     VhRecords *records;
-    VhBuffer *buffers[2][1 + VH_MAX_HISTORY];
+    VhBuffer *buffers[VH_RINGS][1 + VH_MAX_HISTORY];
     VhTransfer transfers[2], rgb_transfers[2];
 
     void *staging[2]; /* where host frames go first, or NULL: straight to their buffers */
@@ -59,7 +69,8 @@ typedef struct VhSlot {
 typedef struct VhStep {
     const char *module;
     size_t results_offset, constants_offset;
-    size_t derived_offset; /* in a buffer; 0 if it has no derivation */
+    size_t derived_offset; /* in a buffer of the archive; or of the frames, and then 0 for none */
+    bool archived;
 } VhStep;
 
 struct VhEngine {
@@ -74,9 +85,9 @@ struct VhEngine {
 
     /* A buffer holds a frame's planes, then its RGB planes, then its derived pictures. */
     VhLayout layout, rgb_layout;
-    size_t buffer_size;
+    size_t buffer_size, archive_size;
     size_t staging_size; /* has room for a frame of the first feed, before it is scaled */
-    int history;
+    int history, archive_history;
     int n_steps;
     size_t results_size, constants_size, cpu_scratch_size, gpu_scratch_size, local_size;
 
@@ -89,7 +100,7 @@ struct VhEngine {
     bool stuck;
 
     int n_feeds;
-    VhBuffer *rings[2]; /* each points at the buffer taken last */
+    VhBuffer *rings[VH_RINGS]; /* each points at the buffer taken last */
     VhBuffer *last_reference;
     uint64_t last_reference_id;
     int n_slots, next_slot;
@@ -97,6 +108,19 @@ struct VhEngine {
 
     VhStep steps[];
 };
+
+static inline size_t vh_ring_buffer_size(const VhEngine *engine, int ring)
+{
+    return ring < VH_ARCHIVE ? engine->buffer_size : engine->archive_size;
+}
+
+/* The buffers that a ring needs for one feed's history and `n_slots` slots. */
+static inline int vh_ring_share(const VhEngine *engine, int ring, int n_slots)
+{
+    if (ring < VH_ARCHIVE)
+        return engine->history + n_slots;
+    return engine->archive_history ? engine->archive_history + n_slots : 0;
+}
 
 const char *vh_backend_name(VmafHipBackend backend);
 

@@ -7,6 +7,7 @@
 #include "base/thread.h"
 #include "engine/backend.h"
 #include "engine/choice.h"
+#include "engine/opening.h"
 #include "picture/format.h"
 
 struct VhFeed {
@@ -19,7 +20,8 @@ struct VhFeed {
     bool rgb_for_history; /* so frames that are skipped need their RGB planes too */
     bool clamped, sent_failure;
 
-    VhBuffer *recent[2][VH_MAX_HISTORY];
+    VhBuffer *recent[VH_RINGS][VH_MAX_HISTORY];
+    VhOpening opening;
     VhRecords *oldest, **queue_end;
 };
 
@@ -59,12 +61,13 @@ static void note_needs(VhFeed *feed)
         const VhNeeds *needs = &feed->config.instances[i]->needs;
         const unsigned planes[2] = {needs->distorted_planes, needs->reference_planes};
         const int history[2] = {needs->distorted_history, needs->reference_history};
+        const bool reads_skipped = needs->every_frame || needs->archive_history;
         feed->rgb_for_history |= feed->config.instances[i]->metric->sees_colour &&
-                                 (needs->every_frame || history[0] || history[1]);
+                                 (reads_skipped || history[0] || history[1]);
         for (int side = 0; side < 2; side++) {
             feed->history[side] = VH_MAX(feed->history[side], history[side]);
             feed->planes[true][side] |= planes[side] & present;
-            if (needs->every_frame || history[side])
+            if (reads_skipped || history[side])
                 feed->planes[false][side] |= planes[side] & present;
         }
     }
@@ -181,7 +184,10 @@ static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VmafHipF
         .planes = feed->planes[slot->all][side],
         .scaling = feed->scalings[side],
     };
-    vh_slot_attach(slot, side, &incoming, feed->recent[side], feed->history[side]);
+    const int archive = VH_ARCHIVE + side;
+    vh_slot_attach(slot, side, &incoming);
+    vh_slot_recall(slot, side, feed->recent[side], feed->history[side]);
+    vh_slot_recall(slot, archive, feed->recent[archive], feed->engine->archive_history);
     if (!slot->transfers[side].planes || !feed->config.rgb_depths[side])
         return;
     slot->rgb_transfers[side] = rgb_transfer(feed, side, frame, slot->all);
@@ -207,6 +213,41 @@ static int check_frame(const VhFeed *feed, int side, const VmafHipFrame *frame, 
                           side == VH_REFERENCE ? "reference" : "distorted", &config->messages);
 }
 
+static void hand_slot(const VhFeed *feed, VhSlot *slot, VhRecords *records, bool all)
+{
+    slot->feed = feed;
+    slot->instances = feed->config.instances;
+    slot->all = all;
+    slot->turn = VH_TURN_WHOLE;
+    slot->records = records;
+}
+
+/* Gives the opening's pairs their late turn. */
+static int end_opening(VhFeed *feed)
+{
+    VhEngine *engine = feed->engine;
+    VhOpening *opening = &feed->opening;
+    int status = 0;
+    for (int frame = 0; frame < opening->n_frames && !status; frame++) {
+        if (!opening->waiting[frame])
+            continue;
+        vh_lock(&engine->lock);
+        VhSlot *slot = vh_slot_take(engine);
+        status = engine->status;
+        if (slot) {
+            hand_slot(feed, slot, opening->waiting[frame], true);
+            vh_opening_attach(opening, slot, frame);
+        }
+        vh_unlock(&engine->lock);
+        if (slot)
+            status = engine->backend->run(slot);
+    }
+    vh_lock(&engine->lock);
+    vh_opening_end(opening);
+    vh_unlock(&engine->lock);
+    return status ? lock_and_send_failure(feed) : 0;
+}
+
 int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                    bool all)
 {
@@ -227,30 +268,37 @@ int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFra
         return lock_and_send_failure(feed);
     }
     records->state = idle ? VH_RECORDS_COMPLETE : VH_RECORDS_PENDING;
+    records->n_turns = 1;
     *feed->queue_end = records;
     feed->queue_end = &records->next;
     if (slot) {
-        slot->feed = feed;
-        slot->instances = feed->config.instances;
-        slot->all = all;
-        slot->records = records;
+        hand_slot(feed, slot, records, all);
         attach_pictures(feed, slot, VH_DISTORTED, distorted);
         attach_pictures(feed, slot, VH_REFERENCE, reference);
+        vh_opening_add(&feed->opening, slot);
     }
     vh_unlock(&engine->lock);
     if (!slot)
         return 0;
     feed->clamped |= vh_slot_stage(slot);
-    return engine->backend->run(slot) ? lock_and_send_failure(feed) : 0;
+    if (engine->backend->run(slot))
+        return lock_and_send_failure(feed);
+    return feed->opening.n_frames > engine->archive_history ? end_opening(feed) : 0;
+}
+
+int vh_feed_flush(VhFeed *feed)
+{
+    return end_opening(feed);
 }
 
 int vh_feed_take(VhFeed *feed, bool wait, VhRecords **records)
 {
     VhEngine *engine = feed->engine;
     VhRecords *oldest = feed->oldest;
+    const bool under_way = oldest && !vh_opening_holds(&feed->opening, oldest);
     vh_lock(&engine->lock);
     /* After a failure it always waits, so that no pair that can still complete is lost. */
-    while (oldest && oldest->state == VH_RECORDS_PENDING && (wait || engine->status) &&
+    while (under_way && oldest->state == VH_RECORDS_PENDING && (wait || engine->status) &&
            vh_engine_wait(engine)) {
     }
     const bool complete = oldest && oldest->state == VH_RECORDS_COMPLETE;
@@ -286,9 +334,10 @@ void vh_feed_close(VhFeed **closed)
     VhEngine *engine = feed->engine;
     vh_lock(&engine->lock);
     wait_for_slots(feed);
-    for (int side = 0; side < 2; side++) {
+    vh_opening_end(&feed->opening);
+    for (int ring = 0; ring < VH_RINGS; ring++) {
         for (int age = 0; age < VH_MAX_HISTORY; age++)
-            vh_buffer_hold(&feed->recent[side][age], NULL);
+            vh_buffer_hold(&feed->recent[ring][age], NULL);
     }
     vh_unlock(&engine->lock);
     if (!--engine->n_feeds)

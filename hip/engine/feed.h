@@ -23,12 +23,15 @@ const char *vh_feed_device_name(const VhFeed *feed);
 int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                    bool all);
 
+/* Says that no pair follows, for the first pairs of a title shorter than an archive_history. */
+int vh_feed_flush(VhFeed *feed);
+
 /* Whether a sample in host memory has been beyond its depth. */
 bool vh_feed_has_clamped(const VhFeed *feed);
 
 /*
- * Returns 1 and the oldest pair's records, or 0 if they are not ready (with `wait`: if none is
- * in flight). After a failure, the pairs that were complete still come out first.
+ * Returns 1 and the oldest pair's records, or 0 if they are not ready (with `wait`: if none is in
+ * flight, or they need later pairs). After a failure, the pairs that were complete come out first.
  */
 int vh_feed_take(VhFeed *feed, bool wait, VhRecords **records);
 

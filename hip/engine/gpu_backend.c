@@ -78,7 +78,7 @@ static void run_errand(Gpu *gpu)
     const Errand errand = gpu->errand;
     vh_unlock(&engine->lock);
     if (errand == GROW)
-        vh_streams_add_buffers(&gpu->streams, engine, engine->history);
+        vh_streams_add_buffers(&gpu->streams, engine, 0);
     else if (errand == KEEP_TABLES)
         vh_streams_add_tables(&gpu->streams, engine, gpu->tables, gpu->tables_size);
     else if (!vh_device_open(device, engine->kind, gpu->index, gpu->cuda_context))
@@ -209,7 +209,7 @@ static bool write_launches(Gpu *gpu, const VhSlot *slot)
             derivation->run_gpu(instance->state, &job, side);
         }
         executor = (VhExecutor){.launches = &own->launches, .module = step->module};
-        if (slot->records->of[i])
+        if (vh_slot_runs(slot, i))
             instance->metric->run_gpu(instance->state, &job);
     }
     return !own->launches.out_of_memory && !own->derivations.out_of_memory;
@@ -281,7 +281,7 @@ static Gpu *create_gpu(VhEngine *engine, const VhEngineConfig *config)
                    needs->constants_size);
         }
     }
-    const size_t pair_size = 2 * engine->buffer_size;
+    const size_t pair_size = 2 * (engine->buffer_size + engine->archive_size);
     const int most = vh_slot_count(config, 2 * (engine->staging_size + engine->rgb_layout.size),
                                    PINNED_BUDGET, USEFUL_SLOTS);
     gpu->n_wanted =

@@ -9,6 +9,7 @@
 typedef struct VhRecords {
     struct VhRecords *next; /* the taker may use it */
     enum { VH_RECORDS_PENDING, VH_RECORDS_COMPLETE, VH_RECORDS_LOST } state;
+    int n_turns; /* in slots, that it still waits for */
     void *of[];
 } VhRecords;
 

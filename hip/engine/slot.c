@@ -39,6 +39,8 @@ static VhBuffer *choose_buffer(VhSlot *slot, int side, const VhTransfer *incomin
 
     /* There is a buffer for every slot and every feed's history, so one has no user. */
     VhBuffer *buffer = vh_ring_take(&engine->rings[side]);
+    if (engine->archive_history)
+        vh_ring_take(&engine->rings[VH_ARCHIVE + side]);
     buffer->planes = incoming->planes;
     buffer->for_all = slot->all;
     slot->transfers[side] = *incoming;
@@ -50,13 +52,20 @@ static VhBuffer *choose_buffer(VhSlot *slot, int side, const VhTransfer *incomin
     return buffer;
 }
 
-void vh_slot_attach(VhSlot *slot, int side, const VhTransfer *incoming, VhBuffer **recent,
-                    int history)
+void vh_slot_attach(VhSlot *slot, int side, const VhTransfer *incoming)
 {
-    VhBuffer **buffers = slot->buffers[side];
     slot->transfers[side].planes = slot->rgb_transfers[side].planes = 0;
     slot->transfers[side].frame.on_device = false;
-    vh_buffer_hold(&buffers[0], choose_buffer(slot, side, incoming));
+    vh_buffer_hold(&slot->buffers[side][0], choose_buffer(slot, side, incoming));
+    /* A side's two rings move together, so this also fits a reference that is there already. */
+    if (incoming->planes)
+        vh_buffer_hold(&slot->buffers[VH_ARCHIVE + side][0],
+                       slot->engine->rings[VH_ARCHIVE + side]);
+}
+
+void vh_slot_recall(VhSlot *slot, int ring, VhBuffer **recent, int history)
+{
+    VhBuffer **buffers = slot->buffers[ring];
     for (int age = 0; age < history; age++) {
         vh_buffer_hold(&buffers[age + 1], recent[age]);
         vh_buffer_hold(&recent[age], buffers[age]);
@@ -105,13 +114,21 @@ VhJob vh_slot_job(const VhSlot *slot)
 
 void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job)
 {
-    const size_t offset = slot->engine->steps[instance].derived_offset;
+    const VhStep *step = &slot->engine->steps[instance];
+    const bool derives = step->archived || step->derived_offset;
     for (int side = 0; side < 2; side++) {
-        for (int age = 0; age <= slot->engine->history; age++) {
-            const VhBuffer *buffer = slot->buffers[side][age];
-            job->derived[side][age] = buffer && offset ? (uint8_t *)buffer->memory + offset : NULL;
+        for (int age = 0; age <= VH_MAX_HISTORY; age++) {
+            const VhBuffer *buffer = slot->buffers[step->archived ? VH_ARCHIVE + side : side][age];
+            job->derived[side][age] =
+                buffer && derives ? (uint8_t *)buffer->memory + step->derived_offset : NULL;
         }
     }
+}
+
+bool vh_slot_runs(const VhSlot *slot, int instance)
+{
+    const VhTurn own = slot->engine->steps[instance].archived ? VH_TURN_LATE : VH_TURN_EARLY;
+    return slot->records->of[instance] && (slot->turn == VH_TURN_WHOLE || slot->turn == own);
 }
 
 static bool wants_derived(const VhSlot *slot, int instance, int side)
@@ -126,10 +143,15 @@ static bool wants_derived(const VhSlot *slot, int instance, int side)
 bool vh_slot_derives(const VhSlot *slot, int instance, int side)
 {
     const VhStep *steps = slot->engine->steps;
-    if (!slot->transfers[side].planes || !wants_derived(slot, instance, side))
+    if (!slot->transfers[side].planes)
+        return false;
+    if (steps[instance].archived)
+        return true;
+    if (!wants_derived(slot, instance, side))
         return false;
     for (int earlier = 0; earlier < instance; earlier++)
-        if (steps[earlier].derived_offset == steps[instance].derived_offset &&
+        if (!steps[earlier].archived &&
+            steps[earlier].derived_offset == steps[instance].derived_offset &&
             wants_derived(slot, earlier, side))
             return false;
     return true;
@@ -137,10 +159,13 @@ bool vh_slot_derives(const VhSlot *slot, int instance, int side)
 
 void vh_slot_done(VhSlot *slot, bool complete)
 {
-    slot->records->state = complete ? VH_RECORDS_COMPLETE : VH_RECORDS_LOST;
-    for (int side = 0; side < 2; side++) {
-        for (int age = 0; age <= slot->engine->history; age++)
-            vh_buffer_hold(&slot->buffers[side][age], NULL);
+    if (!complete)
+        slot->records->state = VH_RECORDS_LOST;
+    else if (!--slot->records->n_turns)
+        slot->records->state = VH_RECORDS_COMPLETE;
+    for (int ring = 0; ring < VH_RINGS; ring++) {
+        for (int age = 0; age <= VH_MAX_HISTORY; age++)
+            vh_buffer_hold(&slot->buffers[ring][age], NULL);
     }
     slot->state = VH_SLOT_FREE;
     vh_cond_broadcast(&slot->engine->progress);
@@ -151,7 +176,7 @@ void vh_slot_reduce(VhSlot *slot, void *local)
     VhEngine *engine = slot->engine;
     for (int i = 0; i < engine->n_steps; i++) {
         const VhInstance *instance = slot->instances[i];
-        if (slot->records->of[i]) {
+        if (vh_slot_runs(slot, i)) {
             instance->metric->reduce(instance->state,
                                      slot->results + engine->steps[i].results_offset,
                                      slot->records->of[i], local);

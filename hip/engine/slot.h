@@ -8,16 +8,17 @@
 /* As many slots as fit in `budget` bytes, unless the user named a number. */
 int vh_slot_count(const VhEngineConfig *config, size_t slot_size, size_t budget, int most);
 
-/* The caller holds the engine's lock in these three. */
+/* The caller holds the engine's lock in these four. */
 
 /* Waits for the next slot. NULL once the engine has failed. */
 VhSlot *vh_slot_take(VhEngine *engine);
 /*
- * Gives one side of the slot a buffer for `incoming`, whose `to` is not set yet, and the `history`
- * pictures before it. `recent` holds those for the caller, and moves on by one.
+ * Gives one side of the slot its buffers for `incoming`, whose `to` is not set yet. With no planes
+ * in that, the side gets none.
  */
-void vh_slot_attach(VhSlot *slot, int side, const VhTransfer *incoming, VhBuffer **recent,
-                    int history);
+void vh_slot_attach(VhSlot *slot, int side, const VhTransfer *incoming);
+/* Adds a ring's `history` buffers before those. `recent` holds them, and moves on by one. */
+void vh_slot_recall(VhSlot *slot, int ring, VhBuffer **recent, int history);
 /* Frees the slot. Its records come out only if they are `complete`. */
 void vh_slot_done(VhSlot *slot, bool complete);
 
@@ -28,6 +29,7 @@ bool vh_slot_stage(VhSlot *slot);
 VhJob vh_slot_job(const VhSlot *slot);
 /* Gives it an instance's derived pictures. */
 void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job);
+bool vh_slot_runs(const VhSlot *slot, int instance);
 /* Whether it falls to this instance to derive its picture of a side's frame. */
 bool vh_slot_derives(const VhSlot *slot, int instance, int side);
 

@@ -7,14 +7,16 @@
 /* Capturing costs as much as several frames' launches, so short runs do without. */
 enum { USES_BEFORE_CAPTURE = 2 };
 
-int vh_streams_add_buffers(VhStreams *streams, VhEngine *engine, int count)
+int vh_streams_add_buffers(VhStreams *streams, VhEngine *engine, int n_slots)
 {
     VhDevice *device = &streams->device;
-    for (int i = 0; i < 2 * count && !device->status; i++) {
-        void *memory = vh_device_alloc(device, engine->buffer_size);
-        if (!vh_ring_add(&engine->rings[i % 2], memory)) {
-            vh_device_fail(device, -ENOMEM, "out of host memory");
-            vh_device_free(device, memory);
+    for (int ring = 0; ring < VH_RINGS; ring++) {
+        for (int i = 0; i < vh_ring_share(engine, ring, n_slots) && !device->status; i++) {
+            void *memory = vh_device_alloc(device, vh_ring_buffer_size(engine, ring));
+            if (!vh_ring_add(&engine->rings[ring], memory)) {
+                vh_device_fail(device, -ENOMEM, "out of host memory");
+                vh_device_free(device, memory);
+            }
         }
     }
     return device->status;
@@ -75,9 +77,9 @@ static void close_slots(VhStreams *streams, VhEngine *engine)
         vh_stream_drain(device, streams->at[i].stream);
     for (int i = 0; i < engine->n_slots; i++)
         close_slot(device, &streams->at[i], &engine->slots[i]);
-    for (int side = 0; side < 2; side++) {
-        while (engine->rings[side])
-            vh_device_free(device, vh_ring_remove(&engine->rings[side]));
+    for (int ring = 0; ring < VH_RINGS; ring++) {
+        while (engine->rings[ring])
+            vh_device_free(device, vh_ring_remove(&engine->rings[ring]));
     }
 }
 
@@ -98,8 +100,7 @@ int vh_streams_open(VhStreams *streams, VhEngine *engine, int n_wanted, void *co
         engine->n_slots = count;
         for (int i = 0; i < count; i++)
             open_slot(device, &streams->at[i], &engine->slots[i]);
-        if (vh_streams_add_buffers(streams, engine, count + engine->history) != -ENOMEM ||
-            count == 1)
+        if (vh_streams_add_buffers(streams, engine, count) != -ENOMEM || count == 1)
             break;
         device->status = 0;
         close_slots(streams, engine);
@@ -133,7 +134,7 @@ static VhGraphExec capture_work(VhDevice *device, const VhSlotStream *own, const
 /* The graph of the slot's work, or NULL if it is to be launched one call at a time. */
 static VhGraphExec find_graph(VhDevice *device, VhSlotStream *own, const VhSlot *slot)
 {
-    VhGraphKey key = {.all = slot->all};
+    VhGraphKey key = {.all = slot->all, .turn = slot->turn};
     memcpy((void *)key.buffers, (const void *)slot->buffers, sizeof key.buffers);
     int i = 0;
     while (i < own->n_graphs && memcmp(&own->graphs[i].key, &key, sizeof key) != 0)

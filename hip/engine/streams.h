@@ -14,8 +14,8 @@ enum { VH_GRAPHS_A_SLOT = 16 };
 
 /* A frame's launches depend only on its slot and on these. */
 typedef struct VhGraphKey {
-    const VhBuffer *buffers[2][1 + VH_MAX_HISTORY];
-    uintptr_t all;
+    const VhBuffer *buffers[VH_RINGS][1 + VH_MAX_HISTORY];
+    uintptr_t all, turn;
 } VhGraphKey;
 
 typedef struct VhSlotStream {
@@ -44,7 +44,8 @@ typedef struct VhStreams {
 
 /* Sets engine->n_slots: to n_wanted, or fewer if memory is short. `constants` is on the host. */
 int vh_streams_open(VhStreams *streams, VhEngine *engine, int n_wanted, void *constants);
-int vh_streams_add_buffers(VhStreams *streams, VhEngine *engine, int count);
+/* For one feed's history and `n_slots` slots. */
+int vh_streams_add_buffers(VhStreams *streams, VhEngine *engine, int n_slots);
 /* Copies a feed's tables to the end of streams->tables, and makes sure that frames can be scaled.
  */
 int vh_streams_add_tables(VhStreams *streams, const VhEngine *engine, void *tables, size_t size);

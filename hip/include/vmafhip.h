@@ -212,7 +212,7 @@ typedef enum VmafHipMatch {
 /* The most frames in a row whose loss pairing by content can follow. */
 #define VMAFHIP_LONGEST_LOSS 60
 
-/* The neighbours that a frame range must be given, whatever the metrics. */
+/* The neighbours that a frame range must be given, but for cvvdp: see vmafhip_add_margins. */
 #define VMAFHIP_MARGIN_BEFORE 4
 #define VMAFHIP_MARGIN_AFTER 2
 
@@ -246,6 +246,16 @@ VMAFHIP_API int vmafhip_create(VmafHip **scorer, const VmafHipConfig *config);
 
 /* Whether any of its metrics sees colour, and so wants an RGB input's own planes. Takes NULL. */
 VMAFHIP_API bool vmafhip_sees_colour(const VmafHip *scorer);
+
+/*
+ * Widens a range of frames that is to be scored to one that is enough to submit, for the scorer's
+ * metrics at any frame rate. The title may end before that range does. Does nothing with a NULL
+ * `first` or `end`.
+ *
+ *   first   a start_frame; gets its first_frame
+ *   end     an end_frame; gets the first frame that is not needed. 0, for none, stays 0.
+ */
+VMAFHIP_API void vmafhip_add_margins(const VmafHip *scorer, int64_t *first, int64_t *end);
 
 /*
  * Checks the formats, the gates' keys and the log's path, and starts the backend. Once a scorer.
@@ -373,7 +383,8 @@ VMAFHIP_API int vmafhip_finish(VmafHip *scorer);
  * Gives the pooled score of the frames received so far.
  *
  *   key      a key of the log, or an aggregate's name
- *   method   as VmafHipConfig.pool, or NULL for the configured one
+ *   method   as VmafHipConfig.pool, or NULL for the aggregate if the key has one, and else for
+ *            the configured method
  *   score    gets the result
  *
  *   -EINVAL  an unknown key or method, or no frame was scored

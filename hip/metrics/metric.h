@@ -48,12 +48,18 @@ typedef struct VhOutput {
 /* What `setup` asks of the engine. It starts as zeros. */
 typedef struct VhNeeds {
     unsigned reference_planes, distorted_planes; /* VH_LUMA | VH_CHROMA */
-    int reference_history, distorted_history;    /* earlier frames that a job reads */
+    int reference_history, distorted_history;    /* earlier frames, to VH_MAX_PLANE_HISTORY */
     bool every_frame;                            /* runs on frames that n_subsample skips */
     int look_back, look_ahead;                   /* records that finalize reads, to VH_MAX_REACH */
 
     const VhDerivation *derivation; /* or NULL */
     size_t derived_size;
+    /*
+     * Earlier frames of which a job reads the derived pictures alone, to VH_MAX_HISTORY. Before
+     * its first frame the title is mirrored, back and forth if it is short, so the job always has
+     * them all. Only a title of one frame has none. Not together with the histories above.
+     */
+    int archive_history;
 
     const void *constants; /* lives as long as the state; copied to the device once */
     size_t constants_size;
@@ -66,6 +72,8 @@ typedef struct VhNeeds {
     VhOutput outputs[VH_MAX_OUTPUTS];
     int n_totals, n_aggregates;
     const char *aggregates[VH_MAX_AGGREGATES];
+
+    const char *advice; /* a warning about the options; lives as long as the state; or NULL */
 } VhNeeds;
 
 static inline void vh_add_output(VhNeeds *needs, const char *key, const char *feature,
@@ -98,6 +106,7 @@ typedef struct VhMetric {
     bool internal;               /* users cannot ask for it */
     bool sees_colour;            /* needs the geometry's colour */
     bool needs_rate;             /* likewise its frame rate */
+    bool has_archive;            /* sets an archive_history */
     const VhOption *options;     /* ends at a NULL name; or NULL */
     const char *const *features; /* each VhOutput.feature it can have, then NULL; or NULL */
     size_t state_size;

@@ -25,6 +25,9 @@ enum { VH_SIGNAL_SPAN = 256 };
 typedef void VhSignalSpan(const VhSignal *signal, int left, int y, int count,
                           float rgb[3][VH_SIGNAL_SPAN]);
 VH_CPU_DECLARE(VhSignalSpan, vh_signal_span);
+/* vh_curve_light of each value. */
+typedef void VhApplyCurve(float *values, int count, VhCurve curve);
+VH_CPU_DECLARE(VhApplyCurve, vh_apply_curve);
 
 VhLightArgs vh_light_args(const VhJob *job, int side);
 VH_CPU_DECLARE(VhDerive, vh_light_cpu);

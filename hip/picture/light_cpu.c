@@ -67,7 +67,7 @@ VH_INLINE void apply_known_curve(float *values, int count, VhCurve curve)
 }
 
 /* A loop for each of the common curves, so that it vectorises. */
-static void apply_curve(float *values, int count, VhCurve curve)
+void VH_CPU_NAME(vh_apply_curve)(float *values, int count, VhCurve curve)
 {
     if (curve == VH_CURVE_GAMMA_2_4)
         apply_known_curve(values, count, VH_CURVE_GAMMA_2_4);
@@ -103,7 +103,7 @@ static void light_band(void *context, int band, void *local)
             const int count = VH_MIN(SPAN, width - left);
             VH_CPU_NAME(vh_signal_span)(&args->signal, left, y, count, rgb);
             for (int c = 0; c < 3; c++)
-                apply_curve(rgb[c], count, args->curve);
+                VH_CPU_NAME(vh_apply_curve)(rgb[c], count, args->curve);
             if (args->curve == VH_CURVE_HLG)
                 mix_pixels(rgb, count, args->to_709, true);
             if (args->mixes)

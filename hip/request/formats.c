@@ -39,6 +39,8 @@ static int set_up(VhRequest *request, VhFeature *feature)
         feature->left_out = strdup(cause);
         return feature->left_out ? 0 : vh_out_of_memory(&request->messages);
     }
+    if (feature->instance->needs.advice)
+        vh_request_warn(request, "%s", feature->instance->needs.advice);
     const VhRequestedModel *reader = model_reading(request, feature);
     if (status == -ENOTSUP && reader)
         return vh_fail(&request->messages, status, "model '%s' cannot score this video: %s",
@@ -77,7 +79,9 @@ static void check_training(VhRequest *request, const VhRequestedModel *requested
     const char *slash = strrchr(requested->source, '/');
     const char *name = slash ? slash + 1 : requested->source;
     if (hdr && !strcasestr(name, "hdr"))
-        vh_request_warn(request, "the video is HDR (PQ or HLG), but model '%s' was trained on SDR",
+        vh_request_warn(request,
+                        "the video is HDR (PQ or HLG), but model '%s' was trained on SDR: "
+                        "feature=name=cvvdp was made for HDR",
                         name);
     /* A preset prescribes its model for every size. */
     if (requested->from_preset || strncmp(name, "vmaf_", strlen("vmaf_")) != 0)
@@ -100,6 +104,14 @@ static void check_training(VhRequest *request, const VhRequestedModel *requested
                     other_suits ? "; or use model=" : "", other_suits ? other : "");
 }
 
+bool vh_request_has_archive(const VhRequest *request)
+{
+    for (const VhFeature *feature = request->features; feature; feature = feature->next)
+        if (feature->instance->metric->has_archive)
+            return true;
+    return false;
+}
+
 static void measure_reach(VhRequest *request)
 {
     for (VhFeature *feature = request->features; feature; feature = feature->next) {
@@ -109,7 +121,9 @@ static void measure_reach(VhRequest *request)
         request->look_back = VH_MAX(request->look_back, needs->look_back);
         request->look_ahead = VH_MAX(request->look_ahead, needs->look_ahead);
         request->margin_before = VH_MAX(request->margin_before, needs->look_back + history);
+        request->archive_history = VH_MAX(request->archive_history, needs->archive_history);
     }
+    request->margin_before = VH_MAX(request->margin_before, request->archive_history);
 }
 
 static int refuse_empty_request(const VhRequest *request)

@@ -63,7 +63,7 @@ static VhChunkRun describe_run(const VmafHip *s)
         .end_frame = end,
         .title_ended = s->input_ended && length == end && !ended_early(s),
         .title_id = s->title_id,
-        .assumed_length = s->input_ended && length < end + s->request.look_ahead ? length : 0,
+        .assumed_length = s->input_ended && length < vh_scorer_read_end(s, end) ? length : 0,
         .failed = s->failure < 0,
         .seconds = vh_seconds() - s->start_time,
     };
@@ -116,5 +116,7 @@ int vmafhip_pooled(const VmafHip *s, const char *key, const char *method, double
         return -EINVAL;
     if (!s->sheet.table.n_rows)
         return vh_fail(&s->user, -EINVAL, "no frame was scored");
+    if (!method && vh_find_aggregate(&s->sheet.table, key, score))
+        return 0;
     return vh_pool_key(&pooling, &s->sheet.table, key, score, &s->user);
 }

@@ -102,6 +102,17 @@ bool vmafhip_sees_colour(const VmafHip *s)
     return s && vh_request_sees_colour(&s->request);
 }
 
+void vmafhip_add_margins(const VmafHip *s, int64_t *first, int64_t *end)
+{
+    const bool has_archive = s && vh_request_has_archive(&s->request);
+    const int before = has_archive ? VH_MAX_HISTORY : VMAFHIP_MARGIN_BEFORE;
+    if (!first || !end)
+        return;
+    if (*end)
+        *end = VH_MAX(*end + VMAFHIP_MARGIN_AFTER, has_archive ? VH_MAX_HISTORY + 1 : 0);
+    *first = VH_MAX(*first - before, 0);
+}
+
 static int check_margin(const VmafHip *s)
 {
     const int64_t first_frame = s->backlog.oldest;
@@ -223,7 +234,7 @@ static bool is_scored(const VmafHip *s, int64_t frame)
 static bool is_read(const VmafHip *s, int64_t frame)
 {
     return frame >= s->start_frame - s->request.margin_before &&
-           frame < s->end_frame + s->request.look_ahead;
+           frame < vh_scorer_read_end(s, s->end_frame);
 }
 
 static int feed_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
@@ -272,15 +283,19 @@ int vmafhip_flush(VmafHip *s)
         return s->failure;
     if (s->stage != RUNNING)
         return s->stage == FLUSHED ? 0 : vh_misuse(s, __func__);
+    const int status = vh_feed_flush(s->feed);
+    if (status < 0)
+        return vh_scorer_stop(s, status);
     s->stage = FLUSHED;
     s->input_ended = true;
     const int64_t spare = s->backlog.end - s->end_frame;
+    const int64_t needed = vh_scorer_read_end(s, s->end_frame) - s->end_frame;
     /* For a chunk, the merge can tell whether the title really ends here. */
-    if (spare >= 0 && spare < s->request.look_ahead && s->sheet.log.format != VH_LOG_CHUNK)
+    if (spare >= 0 && spare < needed && s->sheet.log.format != VH_LOG_CHUNK)
         vh_message(&s->first_error.messages, VMAFHIP_WARNING,
-                   "motion needs %d frames from end_frame on, and the input has %" PRId64
+                   "%s needs %" PRId64 " frames from end_frame on, and the input has %" PRId64
                    ": the last scores are right only if the title ends there",
-                   s->request.look_ahead, spare);
+                   needed > s->request.look_ahead ? "cvvdp" : "motion", needed, spare);
     return 0;
 }
 

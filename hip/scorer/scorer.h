@@ -55,6 +55,13 @@ static inline int vh_refuse_null(const VmafHip *s, const char *function)
     return vh_fail(s ? &s->user : NULL, -EINVAL, "%s is given a NULL", function);
 }
 
+/* The end of the frames that scores up to `end` depend on. */
+static inline int64_t vh_scorer_read_end(const VmafHip *s, int64_t end)
+{
+    const int history = s->request.archive_history;
+    return VH_MAX(end + s->request.look_ahead, s->start_frame < history ? history + 1 : 0);
+}
+
 /* Returns `failure`. */
 static inline int vh_scorer_stop(VmafHip *s, int failure)
 {

@@ -28,8 +28,16 @@ static void add_pooled(VhText *text, const VhTable *table, const VhPooling *pool
 {
     char number[VH_NUMBER_SIZE];
     double score;
-    text->failed |= vh_pool_finite(pooling, table, column, &score) < 0;
+    if (!vh_find_aggregate(table, table->keys[column], &score))
+        text->failed |= vh_pool_finite(pooling, table, column, &score) < 0;
     vh_text_add(text, vh_format_fixed(number, score, 6));
+}
+
+/* An aggregate leaves no frame out. */
+static int64_t left_out(const VhTable *table, int column)
+{
+    const bool pools = !vh_values_find(&table->aggregates, table->keys[column]);
+    return pools ? vh_frames_left_out(table, column) : 0;
 }
 
 /* Programs parse "VMAF score: N" up to its line's end, so the name has a line of its own. */
@@ -53,15 +61,15 @@ static void add_score_line(VhText *lines, const VhTable *table, const VhPooling 
         name_model(lines, table, head);
     vh_text_printf(lines, "%s score: ", table->columns[head].is_model ? "VMAF" : table->keys[head]);
     add_pooled(lines, table, pooling, head);
-    vh_describe_left_out(lines, vh_frames_left_out(table, head));
+    vh_describe_left_out(lines, left_out(table, head));
     bool any = false;
     for (int c = 0; c < table->n_columns; c++) {
         if (c == head || table->columns[c].line != head)
             continue;
         vh_text_printf(lines, "%s%s ", any ? ", " : " (", table->keys[c]);
         add_pooled(lines, table, pooling, c);
-        if (vh_frames_left_out(table, c) != vh_frames_left_out(table, head))
-            vh_describe_left_out(lines, vh_frames_left_out(table, c));
+        if (left_out(table, c) != left_out(table, head))
+            vh_describe_left_out(lines, left_out(table, c));
         any = true;
     }
     vh_text_add(lines, any ? ")" : "");

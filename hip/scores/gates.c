@@ -70,6 +70,7 @@ static int resolve(VhGate *gate, const VhTable *table, const VmafHipMessages *me
     char *at = strrchr(gate->key, '@');
     if (at && vh_table_find(table, gate->key) < 0) {
         *at = '\0';
+        gate->names_pooling = true;
         if (vh_pooling_parse(&gate->pooling, at + 1, messages) < 0)
             return -EINVAL;
         if (vh_table_find(table, gate->key) < 0 && vh_values_find(&table->aggregates, gate->key))
@@ -109,12 +110,11 @@ static int judge(const VhGate *gate, const VhTable *table, VhText *missed,
 {
     double score;
     const int column = vh_table_find(table, gate->key);
-    if (column < 0)
-        score = vh_values_find(&table->aggregates, gate->key)->value;
-    else if (vh_pool_finite(&gate->pooling, table, column, &score) < 0)
+    const bool pools = gate->names_pooling || !vh_find_aggregate(table, gate->key, &score);
+    if (pools && vh_pool_finite(&gate->pooling, table, column, &score) < 0)
         return vh_out_of_memory(messages);
     /* As in libvmaf, min and max may pass over a NaN. A gate must not. */
-    if (column >= 0 && table->columns[column].n_nans)
+    if (pools && table->columns[column].n_nans)
         score = NAN;
     if (gate->is_ceiling ? score <= gate->limit : score >= gate->limit)
         return 0;
@@ -123,8 +123,8 @@ static int judge(const VhGate *gate, const VhTable *table, VhText *missed,
     /* Six decimals may not show on which side of the limit it is. */
     vh_format_score(text, score, fabs(score - gate->limit) < 1e-6);
     vh_text_printf(missed, "%s: %s is %s (%s", option_name(gate->is_ceiling), gate->key, text,
-                   column < 0 ? "aggregate" : gate->pooling.name);
-    vh_describe_left_out(missed, column < 0 ? 0 : vh_frames_left_out(table, column));
+                   pools ? gate->pooling.name : "aggregate");
+    vh_describe_left_out(missed, pools ? vh_frames_left_out(table, column) : 0);
     vh_text_printf(missed, "), and the limit is %s", gate->limit_text);
     if (column >= 0)
         add_worst_frames(table, column, gate->is_ceiling, missed);

@@ -11,6 +11,7 @@ typedef struct VhGate {
     char *key, *limit_text;
     double limit;
     VhPooling pooling;
+    bool names_pooling; /* as KEY@POOL */
 } VhGate;
 
 /* Starts as zeros, and needs vh_gates_free even after a failure. */

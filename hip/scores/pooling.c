@@ -138,6 +138,14 @@ int vh_pool_finite(const VhPooling *pooling, const VhTable *table, int column, d
     return status;
 }
 
+bool vh_find_aggregate(const VhTable *table, const char *key, double *score)
+{
+    const VhNamedValue *aggregate = vh_values_find(&table->aggregates, key);
+    if (aggregate)
+        *score = aggregate->value;
+    return aggregate != NULL;
+}
+
 int vh_pool_key(const VhPooling *pooling, const VhTable *table, const char *key, double *score,
                 const VmafHipMessages *messages)
 {
@@ -145,11 +153,8 @@ int vh_pool_key(const VhPooling *pooling, const VhTable *table, const char *key,
     const int column = vh_table_find(table, key);
     if (column >= 0)
         return vh_pool_column(pooling, table, column, score) < 0 ? vh_out_of_memory(messages) : 0;
-    const VhNamedValue *aggregate = vh_values_find(aggregates, key);
-    if (aggregate) {
-        *score = aggregate->value;
+    if (vh_find_aggregate(table, key, score))
         return 0;
-    }
     VhText known = {0};
     for (int c = 0; c < table->n_columns; c++)
         vh_text_list(&known, table->keys[c]);

@@ -35,6 +35,9 @@ int vh_pool_column(const VhPooling *pooling, const VhTable *table, int column, d
 int64_t vh_frames_left_out(const VhTable *table, int column);
 int vh_pool_finite(const VhPooling *pooling, const VhTable *table, int column, double *score);
 
+/* A key that is both a column and an aggregate means the aggregate, unless a pooling is named. */
+bool vh_find_aggregate(const VhTable *table, const char *key, double *score);
+
 /* The pooled score of a column, or an aggregate. The error for an unknown key lists the known. */
 int vh_pool_key(const VhPooling *pooling, const VhTable *table, const char *key, double *score,
                 const VmafHipMessages *messages);

@@ -66,7 +66,7 @@ static int submit_clip(VhFeed *feed, const TwinClip *clip, uint64_t seed)
         free_frame(&distorted);
         free_frame(&reference);
     }
-    return status;
+    return status ? status : vh_feed_flush(feed);
 }
 
 /* A metric sees only the records that it asked for. */

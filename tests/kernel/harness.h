@@ -30,9 +30,10 @@ double twin_option(const TwinClip *clip, const char *name, double initial);
 
 typedef struct Twin {
     const char *metric;
-    const char *const *options; /* sets to try, as "a=1:b=true", then NULL; "" comes first */
-    int n_frames;               /* in a clip; 0 means 1 */
-    double frame_rate;          /* of a clip; 0 means that it is not known */
+    const char *const *options;    /* sets to try, as "a=1:b=true", then NULL; "" comes first */
+    int n_frames;                  /* in a clip; 0 means 1 */
+    double frame_rate;             /* of a clip; 0 means that it is not known */
+    int large_width, large_height; /* of the large clip; 0 means 1920x1080 */
     /* Allowed between the twin and the CPU, times max(1, |twin|). Backends must agree exactly. */
     double tolerance;
     /* Whether the metric takes this clip, whose frames are not yet there. NULL: it takes all. */

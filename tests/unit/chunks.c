@@ -260,6 +260,47 @@ static void any_allocation_may_fail_in_a_merge(void)
     }
 }
 
+static bool widens(const char *feature, int64_t first, int64_t end, int64_t wide_first,
+                   int64_t wide_end)
+{
+    VmafHip *scorer;
+    CHECK(vmafhip_create(&scorer, &(VmafHipConfig){.model = "", .feature = feature}) == 0);
+    vmafhip_add_margins(scorer, &first, &end);
+    vmafhip_destroy(&scorer);
+    return first == wide_first && end == wide_end;
+}
+
+static void margins_follow_the_metrics(void)
+{
+    CHECK(widens("name=motion", 50, 60, 46, 62) && widens("name=motion", 1, 5, 0, 7));
+    CHECK(widens("name=cvvdp", 50, 60, 18, 62) && widens("name=cvvdp", 1, 5, 0, 33));
+    CHECK(widens("name=cvvdp", 50, 0, 18, 0));
+
+    const VmafHipConfig config = {
+        .model = "", .feature = "name=cvvdp:fps=25", .log_format = "chunk"};
+    CHECK(score_range(config, title, 0, 3, "a") == 0 &&
+          score_range(config, title, 3, 0, "b") == 0);
+    CHECK(merge("a", "b") == -EINVAL && captured("'a' lacks its margin"));
+}
+
+static void no_method_means_the_aggregate(void)
+{
+    const VmafHipInputs inputs = clip_inputs(&title, NULL);
+    const VmafHipConfig config = {.model = "", .feature = "name=cvvdp:fps=8", .pool = "max"};
+    VmafHip *scorer;
+    CHECK(start_scorer(&scorer, config, &inputs) == 0);
+    for (int frame = 0; frame < 4; frame++)
+        CHECK(submit_clip_frame(scorer, &title, frame) == 0);
+    for (VmafHipScores scores; vmafhip_receive(scorer, true, &scores) == 1;) {
+    }
+    double clip = NAN, mean = NAN, least = NAN;
+    CHECK(!vmafhip_pooled(scorer, "cvvdp", NULL, &clip));
+    CHECK(!vmafhip_pooled(scorer, "cvvdp", "mean", &mean));
+    CHECK(!vmafhip_pooled(scorer, "cvvdp", "min", &least));
+    CHECK(least < clip && clip < mean);
+    vmafhip_destroy(&scorer);
+}
+
 int main(void)
 {
     enter_scratch_folder();
@@ -268,6 +309,8 @@ int main(void)
     RUN(gaps_and_overlaps_are_refused);
     RUN(other_settings_are_refused);
     RUN(a_missing_margin_is_noticed);
+    RUN(margins_follow_the_metrics);
+    RUN(no_method_means_the_aggregate);
     RUN(frames_far_from_the_range_change_nothing);
     RUN(a_damaged_chunk_is_named);
     RUN(chunks_of_other_titles_are_refused);

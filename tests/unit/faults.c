@@ -10,6 +10,7 @@
 #include "support/check.h"
 #include "support/runs.h"
 
+static const char *features = "name=psnr|name=ssim|name=motion";
 static TwinClip clip;
 static RunScores expected, got;
 
@@ -19,7 +20,7 @@ static RunSetup setup_for(VmafHipBackend backend)
     /* With one pair in flight, these are enough frames to capture a graph and replay it. */
     return (RunSetup){
         .config = {.model = "",
-                   .feature = "name=psnr|name=ssim|name=motion",
+                   .feature = features,
                    .backend = backend,
                    .n_threads = 2,
                    .frames_in_flight = 1},
@@ -176,6 +177,21 @@ static void an_unusable_gpu_is_named(void)
     CHECK(got.status < 0 && captured("no ROCm-capable device"));
 }
 
+/* cvvdp's first frames get a second turn: in mid-run, or at the flush if the clip is short. */
+static void a_late_turn_fails(void)
+{
+    static const char *const filters[] = {"name=cvvdp:fps=8", "name=cvvdp:fps=25"};
+    free_clip(&clip);
+    clip = make_clip(vh_geometry(4, 4, 8, VMAFHIP_CHROMA_420), 4, PATTERN_SCENE, 1);
+    for (size_t i = 0; i < VH_COUNT(filters); i++) {
+        features = filters[i];
+        const RunSetup plain = setup_for(VMAFHIP_BACKEND_CPU);
+        run_clip(&plain, &expected);
+        CHECK(expected.n_frames == 4);
+        fail_each_call(3, true);
+    }
+}
+
 int main(void)
 {
     setenv("VMAF_HIP_GRAPHS", "1", 1);
@@ -189,6 +205,7 @@ int main(void)
     RUN(short_of_memory_fewer_frames_fly);
     RUN(an_unusable_gpu_is_named);
     RUN(a_silent_device_times_out);
+    RUN(a_late_turn_fails);
     free_clip(&clip);
     return check_exit_status();
 }

@@ -209,10 +209,8 @@ static int complete(const Parser *p, int n_operands, char **operands)
     if (o->settings.failed || o->input_flags.failed)
         return vh_fail(&console, EXIT_FAILURE, "out of host memory");
 
-    VmafHip *scorer;
-    if (vmafhip_create(&scorer, &p->config) < 0)
+    if (vmafhip_create(&o->rules.scorer, &p->config) < 0)
         return EXIT_FAILURE;
-    vmafhip_destroy(&scorer);
     if (add_absolute_path(&o->paths[DISTORTED], operands[DISTORTED]) < 0 ||
         add_absolute_path(&o->paths[REFERENCE], operands[REFERENCE]) < 0 ||
         add_absolute_path(&o->folder, p->folder) < 0 ||
@@ -250,6 +248,7 @@ int plan_options_parse(PlanOptions *options, int argc, char **argv)
 
 void plan_options_free(PlanOptions *options)
 {
+    vmafhip_destroy(&options->rules.scorer);
     vh_text_free(&options->paths[DISTORTED]);
     vh_text_free(&options->paths[REFERENCE]);
     vh_text_free(&options->folder);

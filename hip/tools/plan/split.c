@@ -76,15 +76,16 @@ static int check_start(const Timeline *inputs)
     return ours < theirs ? -ENOTSUP : 0;
 }
 
-static void find_reads(Chunk *chunk, const Timeline *inputs, bool by_index)
+static void find_reads(Chunk *chunk, const Timeline *inputs, const SplitRules *rules)
 {
     const Timeline *distorted = &inputs[DISTORTED];
     const Timeline *reference = &inputs[REFERENCE];
-    int64_t first = VH_MAX(chunk->start_frame - VMAFHIP_MARGIN_BEFORE, 0);
-    int64_t end = chunk->end_frame ? chunk->end_frame + VMAFHIP_MARGIN_AFTER : distorted->n_frames;
+    int64_t first = chunk->start_frame, end = chunk->end_frame;
+    vmafhip_add_margins(rules->scorer, &first, &end);
+    end = end ? VH_MIN(end, distorted->n_frames) : distorted->n_frames;
     chunk->reads[DISTORTED].first = first;
     chunk->reads[DISTORTED].end = end;
-    if (!by_index) {
+    if (!rules->by_index) {
         end = partner(reference, timeline_seconds(distorted, end - 1), true) + 1;
         first = first ? partner(reference, timeline_seconds(distorted, first), false) : 0;
         /* The filter needs two frames to tell how long the last one lasts. */
@@ -119,6 +120,6 @@ int split_title(Split *split, const Timeline inputs[N_INPUTS], const SplitRules 
         split->chunks[i - 1].end_frame = split->chunks[i].start_frame =
             length ? i * length : i * n_pairs / count;
     for (int64_t i = 0; i < count; i++)
-        find_reads(&split->chunks[i], inputs, rules->by_index);
+        find_reads(&split->chunks[i], inputs, rules);
     return 0;
 }

@@ -17,6 +17,7 @@ typedef struct Chunk {
 typedef struct SplitRules {
     int64_t n_chunks, frames_a_chunk; /* one of them is 0 */
     bool by_index;
+    VmafHip *scorer; /* knows the margins of the metrics */
 } SplitRules;
 
 typedef struct Split {
