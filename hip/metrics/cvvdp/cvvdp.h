@@ -199,6 +199,16 @@ VH_INLINE float cvvdp_double(float before, float own, float after, bool odd)
                   vh_fma(odd ? 0.5F : 0.8F, own, (odd ? 0.0F : 0.1F) * before));
 }
 
+/* Within a unit of the last place. A GPU's exact division branches, which stalls what is around it. */
+VH_INLINE float cvvdp_inverse(float positive)
+{
+    float inverse = vh_bits_float(0x7ef311c7 - vh_float_bits(positive));
+#pragma unroll
+    for (int step = 0; step < 3; step++)
+        inverse = vh_fma(vh_fma(-positive, inverse, 1), inverse, inverse);
+    return inverse;
+}
+
 /* The luminance that the eye adapts to, in cd/m2. */
 VH_INLINE float cvvdp_background(float sustained)
 {
@@ -223,7 +233,8 @@ VH_INLINE CvvdpContrasts cvvdp_contrasts(const float *sharp, const float *soft,
                                          const CvvdpSensitivity *table)
 {
     const float background = cvvdp_background(soft[CVVDP_CHANNELS]);
-    const float per_distorted = 1 / cvvdp_background(soft[0]), per_reference = 1 / background;
+    const float per_distorted = cvvdp_inverse(cvvdp_background(soft[0]));
+    const float per_reference = cvvdp_inverse(background);
     const float place = cvvdp_luminance_place(background);
     const int entry = (int)place;
     CvvdpContrasts contrasts;
@@ -274,7 +285,7 @@ VH_INLINE CvvdpChannels cvvdp_visible(CvvdpChannels difference, CvvdpChannels sh
         for (int by = 0; by < CVVDP_CHANNELS; by++)
             masking = vh_fma(reach[by][c], masks[by], masking);
         /* This is response / masking, levelling off towards `most`. */
-        visible.at[c] = response / vh_fma(response, 1 / most, masking);
+        visible.at[c] = response * cvvdp_inverse(vh_fma(response, 1 / most, masking));
     }
     return visible;
 }

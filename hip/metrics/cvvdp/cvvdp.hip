@@ -101,6 +101,13 @@ VH_KERNEL(cvvdp_halve_rows, CvvdpHalveArgs, CVVDP_THREADS)
                 cvvdp_halve(cvvdp_halving_taps(args.fine, false), narrow + 2 * i);
 }
 
+VH_DEVICE void load_pixel(CvvdpPicture picture, int x, int y, float (&planes)[CVVDP_PLANES])
+{
+#pragma unroll
+    for (int p = 0; p < CVVDP_PLANES; p++)
+        planes[p] = *cvvdp_at(picture, x, vh_mirror(y, picture.height), p);
+}
+
 /* The coarse level at one fine column: the rows around the one that was read last. */
 struct Softened {
     int row = -2;
@@ -194,18 +201,18 @@ VH_KERNEL(cvvdp_compare, CvvdpCompareArgs, VH_ROOM_FOR(4, CVVDP_THREADS))
     Softened held = {};
     CvvdpChannels open[CVVDP_BLUR_TAPS - 1] = {}, sums = {};
     const int n_steps = VH_MIN(CVVDP_SUM_ROWS, fine.height - top) + 2 * REACH;
+    float sharp[CVVDP_PLANES];
+    load_pixel(fine, x, top - REACH, sharp);
     for (int step = 0, oldest = 0; step < n_steps; step++) {
         const Channels difference = differences[oldest][thread];
         if (feeds) {
-            const int y = vh_mirror(top - REACH + step, fine.height);
-            float sharp[CVVDP_PLANES], soft[CVVDP_PLANES];
-#pragma unroll
-            for (int p = 0; p < CVVDP_PLANES; p++)
-                sharp[p] = *cvvdp_at(fine, x, y, p);
-            soften(held, coarse, x, y, soft);
+            float soft[CVVDP_PLANES];
+            soften(held, coarse, x, vh_mirror(top - REACH + step, fine.height), soft);
             const CvvdpContrasts contrasts = cvvdp_contrasts(sharp, soft, table.at);
             differences[oldest][thread] = {contrasts.difference};
             shared[step & 1][thread] = {contrasts.shared};
+            /* A step ahead, so that the rest of this one hides the wait. */
+            load_pixel(fine, x, top - REACH + VH_MIN(step + 1, n_steps - 1), sharp);
         }
         oldest = oldest == REACH - 1 ? 0 : oldest + 1;
         __syncthreads();
