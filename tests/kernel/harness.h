@@ -40,8 +40,7 @@ typedef struct Twin {
     bool (*takes)(const TwinClip *clip);
     /* Writes one frame's outputs in the metric's order, and returns how many. */
     int (*score)(const TwinClip *clip, int frame, double *outputs);
-    double other_frame_rate;       /* unless 0, every second clip has this one */
-    int large_width, large_height; /* of the large clip; 0 means 1920x1080 */
+    double other_frame_rate; /* unless 0, every second clip has this one */
 } Twin;
 
 #endif
