@@ -41,9 +41,10 @@ PROGRAMS := $(BUILD)/ffmpeg $(BUILD)/ffprobe $(BUILD)/vmaf-hip
 
 .PHONY: all deps demo clean help
 all: $(PROGRAMS) $(SHARED_LIBRARY) ## build ffmpeg with the filter, ffprobe, vmaf-hip and the library
+	@$(if $(FF_MISSING),echo "note: ffmpeg was built without $(FF_MISSING); make deps installs them" >&2)
 
 deps: ## install the Debian packages that the build and the tests need
-	@scripts/install-packages build test
+	@scripts/install-packages build ffmpeg test
 	@scripts/install-packages rdna4 || echo "warning: the newest AMD GPUs need clang 20 or later" >&2
 
 demo: all ## generate a clip, encode it and score the encode
