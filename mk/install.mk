@@ -26,6 +26,8 @@ install-library: $(SDK_FILES) $(SHARED_LIBRARY) ## install only the library, its
 	$(foreach name,$(PC_NAMES),$(call write_pc,$(PREFIX),$(name)) | \
 	    install -m 644 /dev/stdin "$(root)/lib/pkgconfig/$(name).pc" &&) true
 	install -D -m 644 -t "$(root)/share/doc/vmaf-hip" LICENSE
+	for file in hip/metrics/*/LICENSE; do name=$${file%/*}; \
+	    install -m 644 $$file "$(root)/share/doc/vmaf-hip/LICENSE.$${name##*/}" || exit; done
 	@$(if $(model_licence),install -m 644 $(model_licence) "$(root)/share/doc/vmaf-hip/LICENSE.models", \
 	    [ ! -s $(MODEL_LIST) ] || echo "warning: found no LICENSE for the models in $(MODEL_DIR)" >&2)
 

@@ -22,6 +22,7 @@ ROOT = Path(__file__).resolve().parent.parent
 VERDICT = re.compile(r"^(ok|FAIL|skip) ", re.MULTILINE)
 # The stand-in runs kernels slowly, so it gets the small clips, each with one wave size.
 STANDIN_CLIPS = {"akiyo": "64", "sparks": "32"}
+CONFORMANCE_FOLDERS = {"expected": "conformance", "perceptual": "conformance/perceptual"}
 SITUATIONS = ["trust", "fit", "content"]
 
 
@@ -94,12 +95,15 @@ def conformance_suites(corpus: Path, ffmpeg: str, standin: str) -> Iterator[Suit
     if not (corpus / "check.py").exists():
         yield Suite("conformance", ["echo", f"skip conformance: there is no {corpus}/check.py"])
         return
-    for clip, wave in STANDIN_CLIPS.items():
-        command = [*check, "--clip", clip, "--backend", "hip", "--backend", "cpu"]
-        env = {"LD_LIBRARY_PATH": str(ROOT / standin), "STANDIN_WAVE": wave}
-        yield Suite(f"conformance/stand-in/{clip}", command, env)
-    for expected in sorted(corpus.glob("expected/*.json")):
-        yield Suite(f"conformance/cpu/{expected.stem}", [*check, expected.stem])
+    for folder, title in CONFORMANCE_FOLDERS.items():
+        files = sorted(corpus.glob(f"{folder}/*.json"))
+        chosen = [*check, "--expected", folder]
+        for clip, wave in STANDIN_CLIPS.items() if files else []:
+            command = [*chosen, "--clip", clip, "--backend", "hip", "--backend", "cpu"]
+            env = {"LD_LIBRARY_PATH": str(ROOT / standin), "STANDIN_WAVE": wave}
+            yield Suite(f"{title}/stand-in/{clip}", command, env)
+        for file in files:
+            yield Suite(f"{title}/cpu/{file.stem}", [*check, file.stem, "--expected", folder])
     for word in SITUATIONS if (corpus / "situations.py").exists() else []:
         command = [sys.executable, str(corpus / "situations.py"), ffmpeg, f"{word}_"]
         yield Suite(f"situations/{word}", command)

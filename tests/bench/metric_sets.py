@@ -36,7 +36,10 @@ MAIN_SETS = {
     "aom_ctc": MetricSet("preset=aom_ctc_v7.0", True, AOM_CTC_V7),
 }
 
-CHROMA_FEATURES = ("psnr", "psnr_hvs", "ciede", "speed_chroma")
+CHROMA_FEATURES = (
+    *("psnr", "psnr_hvs", "ciede", "speed_chroma"),
+    *("ssimulacra2", "butteraugli", "cvvdp", "xpsnr"),
+)
 LUMA_FEATURES = (
     *("ssim", "vif", "adm", "motion", "cambi", "speed_temporal", "float_ssim", "float_ms_ssim"),
     *("float_vif", "float_adm", "float_motion", "float_psnr", "float_moment", "float_ansnr"),

@@ -48,6 +48,10 @@ CASES = {
     "float_adm": ("yuv420p10le", feature("float_adm")),
     "float_motion": ("yuv420p10le", feature("float_motion")),
     "float_simple": ("yuv420p", feature("float_psnr|float_moment|float_ansnr")),
+    "ssimulacra2": ("yuv420p", feature("ssimulacra2")),
+    "butteraugli": ("yuv420p10le", feature("butteraugli")),
+    "cvvdp": ("yuv420p10le", feature("cvvdp")),
+    "xpsnr": ("yuv420p", feature("xpsnr")),
     "vmaf": ("yuv420p", model("vmaf_v0.6.1|vmaf_v0.6.1neg:name=neg")),
     "vmaf-4k": ("yuv420p10le", model("vmaf_4k_v0.6.1|vmaf_4k_v0.6.1neg:name=neg")),
     "vmaf-phone": ("yuv420p", model("vmaf_v0.6.1:enable_transform=true") + ":n_subsample=3"),
@@ -57,8 +61,9 @@ CASES = {
     "preset-aom_ctc": ("yuv420p10le", "preset=aom_ctc_v7.0"),
     "preset-nflx_ctc": ("yuv420p", "preset=nflx_ctc_v1.0"),
 }
+NOT_LIBVMAFS = {"ssimulacra2", "butteraugli", "cvvdp", "xpsnr"}
 # libvmaf's ssim has no enable_db, and overflows at 16 bits.
-BEYOND_LIBVMAF = {"ssim-db-gray16"}
+BEYOND_LIBVMAF = {"ssim-db-gray16", *NOT_LIBVMAFS}
 
 # Formulas, since FFmpeg's test sources change between releases. The top is a dark ramp with bands
 # and the rest a moving texture, on the 8-bit scale. The distortion coarsens the samples.
@@ -146,7 +151,7 @@ def check_against_libvmaf(name, log):
 
 def test_every_metric_has_a_case(repo_root):
     options = " ".join(
-        options for name, (_, options) in CASES.items() if name not in BEYOND_LIBVMAF
+        options for name, (_, options) in CASES.items() if name not in BEYOND_LIBVMAF - NOT_LIBVMAFS
     )
     metrics = {path.parent.name for path in repo_root.glob("hip/metrics/*/*.hip")} - {"thumbnail"}
     assert metrics - set(re.findall(r"name=(\w+)", options)) == set()
