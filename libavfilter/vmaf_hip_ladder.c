@@ -253,7 +253,10 @@ static int start(VmafHipLadder *l)
                 l, "advice",
                 "%s holds %d frames of a decoder that has a fixed number of them. If it "
                 "runs out, put -extra_hw_frames %d before its -i.",
-                held > searched ? "cvvdp" : l->params.align ? "align" : "pair=content", held, held);
+                held > searched   ? "cvvdp"
+                : l->params.align ? "align"
+                                  : "pair=content",
+                held, held);
             l->warned_pool = true;
         }
     }

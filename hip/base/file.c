@@ -249,6 +249,17 @@ int vh_output_complete(VhOutputFile *file, VhFill *fill, const void *context)
     return close_after(file, fill(file, context));
 }
 
+static int write_text(VhOutputFile *file, const void *context)
+{
+    const VhText *text = context;
+    return text->failed ? -ENOMEM : vh_output_write(file, text->data, text->length);
+}
+
+int vh_output_complete_with(VhOutputFile *file, const VhText *content)
+{
+    return vh_output_complete(file, write_text, content);
+}
+
 const char *vh_output_error(const char *path, int status)
 {
     const VhPrecious content = status == -EEXIST ? vh_precious_content(path) : VH_REPLACEABLE;

@@ -32,6 +32,7 @@ int vh_output_write(VhOutputFile *file, const char *bytes, size_t count);
  */
 typedef int VhFill(VhOutputFile *file, const void *context);
 int vh_output_complete(VhOutputFile *file, VhFill *fill, const void *context);
+int vh_output_complete_with(VhOutputFile *file, const VhText *content);
 
 /* The words for a failure of those calls. */
 const char *vh_output_error(const char *path, int status);

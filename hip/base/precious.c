@@ -12,10 +12,10 @@
 enum { HEAD_SIZE = 16384, LONGEST_PLAIN_LINE = 4096 };
 
 /* Each list ends with NULL. */
-static const char *const our_starts[] = {"<VMAF",          "Frame,",      "{0}{",
-                                         "<!doctype html", "<testsuites", NULL};
-static const char *const our_members[] = {"\"frameNum\"", "\"frames\"", "\"encodes\"", "<VMAF ",
-                                          NULL};
+static const char *const our_starts[] = {"<VMAF",           "Frame,",   "{0}{", "<!doctype html",
+                                         "file,reference,", "| file |", NULL};
+static const char *const our_members[] = {"\"frameNum\"", "\"frames\"",   "\"encodes\"",
+                                          "<VMAF ",       "<testsuites>", NULL};
 static const char *const model_marks[] = {"model_dict", "param_dict", "svm_type", NULL};
 /* Pictures and playlists that start as text. */
 static const char *const media_starts[] = {

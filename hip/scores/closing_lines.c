@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "log/number.h"
+#include "scores/sense.h"
 
 void vh_describe_frame(VhText *text, const VhTable *table, int64_t row, int column)
 {
@@ -76,22 +77,10 @@ static void add_score_line(VhText *lines, const VhTable *table, const VhPooling 
     vh_text_end_item(lines);
 }
 
-typedef enum Sense { HIGH_IS_GOOD, HIGH_IS_BAD, NOT_A_QUALITY } Sense;
-
-static Sense sense_of(const VhTable *table, int column)
-{
-    const char *key = table->keys[column];
-    if (table->columns[column].is_model)
-        return HIGH_IS_GOOD;
-    if (strstr(key, "motion") || strstr(key, "moment"))
-        return NOT_A_QUALITY;
-    return strstr(key, "cambi") || strstr(key, "speed") ? HIGH_IS_BAD : HIGH_IS_GOOD;
-}
-
 static void add_worst_line(VhText *lines, const VhTable *table, int column)
 {
     int64_t row;
-    if (!vh_table_worst(table, column, sense_of(table, column) == HIGH_IS_BAD, 1, &row))
+    if (!vh_table_worst(table, column, vh_sense_of(table, column) == VH_HIGH_IS_BAD, 1, &row))
         return;
     vh_text_add(lines, "Worst frame: ");
     vh_describe_frame(lines, table, row, column);
@@ -108,7 +97,7 @@ int vh_send_closing_lines(const VhTable *table, const VhPooling *pooling,
             if (table->columns[c].line != c || table->columns[c].is_model != models)
                 continue;
             add_score_line(&lines, table, pooling, c);
-            if (judge < 0 && sense_of(table, c) != NOT_A_QUALITY)
+            if (judge < 0 && vh_sense_of(table, c) != VH_NOT_A_QUALITY)
                 judge = c;
         }
     }

@@ -3,8 +3,10 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
+import sys
 import textwrap
 from pathlib import Path
 
@@ -25,7 +27,26 @@ NOT_RUN = {
 # What a piece of a command is completed with.
 AROUND_A_GRAPH = "ffmpeg -i distorted.mp4 -i reference.mov {} -f null -"
 REFERENCES = ["reference.mov", "reference.mp4", "master.mov", "source.mov"]
-ENCODES = ["distorted", "encode", "a", "b", "1", "2", "3", "high", "low"]
+ENCODES = ["distorted", "encode", "a", "b", "1", "2", "3", "high", "low", "1080p"]
+PQ = "setparams=color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc:range=tv"
+TONE_MAPPING = re.search(r"zscale=t=linear\S+", (ROOT / "docs/recipes.md").read_text())[0]
+# Each is made of the reference with these flags.
+OTHER_CLIPS = {
+    "720p.mp4": "-s 160x120",
+    "360p.mp4": "-s 80x60",
+    "hdr-master.mov": f"-vf format=yuv420p10le,{PQ} -c:v libx265 -preset ultrafast",
+    "hdr-encode.mp4": f"-vf format=yuv420p10le,{PQ} -c:v libx265 -preset ultrafast -crf 32",
+    "sdr-encode.mp4": f"-vf format=yuv420p10le,{PQ},{TONE_MAPPING}",
+    "interlaced.mov": "-vf tinterlace=interleave_top -flags +ildct -c:v mpeg2video",
+    "deinterlaced.mp4": "-vf tinterlace=interleave_top,bwdif",
+    "telecined.mov": "-vf setpts=N*1001/24000/TB,fps=24000/1001,telecine -c:v mpeg2video",
+    "film.mp4": "-vf setpts=N*1001/24000/TB,fps=24000/1001",
+    "letterboxed.mov": "-vf pad=320:304:0:32",
+    "photo.png": "-frames:v 1",
+    "compressed.png": "-frames:v 1 -vf gblur",
+    "master.yuv": "-pix_fmt yuv420p",
+    "stream/720p.m3u8": "-s 160x120",
+}
 
 
 def blocks(page):
@@ -37,6 +58,8 @@ def blocks(page):
     for block in found:
         commands = re.findall(r"^(?:.*\\\n)*.+", block, re.M)
         yield [command for command in commands if not command.startswith("#")]
+    for program in re.findall(r"^```python\n(.*?)^```", text, re.S | re.M):
+        yield [shlex.join([sys.executable, "-c", program])]
 
 
 def script_of(commands):
@@ -61,19 +84,18 @@ def home(ffmpeg, repo_root, models, tmp_path_factory):
     install = ["make", "install", f"PREFIX={folder}/prefix"]
     subprocess.run(install, cwd=repo_root, env=OUTSIDE_MAKE, check=True)
 
-    def encode(name, quality, size="320:240"):
-        source = ["-lavfi", f"testsrc2=s=320x240:d=0.8,scale={size}"]
-        codec = ["-c:v", "mpeg4", "-g", "5", "-q:v", quality]
-        subprocess.run(
-            [ffmpeg, "-v", "error", *source, *codec, folder / "clips" / name], check=True
-        )
+    def encode(name, flags):
+        source = ["-f", "lavfi", "-i", "testsrc2=s=320x240:d=0.8"]
+        command = [ffmpeg, "-nostdin", "-v", "error", *source, "-g", "5", *flags.split(), name]
+        subprocess.run(command, cwd=folder / "clips", check=True)
 
-    (folder / "clips").mkdir()
+    (folder / "clips/stream").mkdir(parents=True)
     for name in REFERENCES:
-        encode(name, "1")
+        encode(name, "-c:v mpeg4 -q:v 1")
     for name in ENCODES:
-        encode(f"{name}.mp4", "2")
-    encode("720p.mp4", "2", "160:120")
+        encode(f"{name}.mp4", "-c:v mpeg4 -q:v 2")
+    for name, flags in OTHER_CLIPS.items():
+        encode(name, f"-q:v 2 {flags}")
     return folder
 
 

@@ -278,8 +278,7 @@ static void margins_follow_the_metrics(void)
 
     const VmafHipConfig config = {
         .model = "", .feature = "name=cvvdp:fps=25", .log_format = "chunk"};
-    CHECK(score_range(config, title, 0, 3, "a") == 0 &&
-          score_range(config, title, 3, 0, "b") == 0);
+    CHECK(score_range(config, title, 0, 3, "a") == 0 && score_range(config, title, 3, 0, "b") == 0);
     CHECK(merge("a", "b") == -EINVAL && captured("'a' lacks its margin"));
 }
 

@@ -199,7 +199,8 @@ VH_INLINE float cvvdp_double(float before, float own, float after, bool odd)
                   vh_fma(odd ? 0.5F : 0.8F, own, (odd ? 0.0F : 0.1F) * before));
 }
 
-/* Within a unit of the last place. A GPU's exact division branches, which stalls what is around it. */
+/* Within a unit of the last place. A GPU's exact division branches, which stalls what is around it.
+ */
 VH_INLINE float cvvdp_inverse(float positive)
 {
     float inverse = vh_bits_float(0x7ef311c7 - vh_float_bits(positive));

@@ -7,6 +7,7 @@
 /* Beside EXIT_SUCCESS and EXIT_FAILURE. */
 enum { EXIT_USAGE = 2, EXIT_GATE_MISSED = 3 };
 
+int score_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 int plan_command(int argc, char **argv);
 int merge_command(int argc, char **argv);

@@ -18,4 +18,21 @@ void find_program(VhText *program, const char *name);
 typedef int TakeLine(void *context, const char *line);
 int read_program(const char *const *argv, TakeLine *take_line, void *context);
 
+/*
+ * The same, but it says nothing: `said` gets the end of the program's standard error, or why it
+ * could not run. Returns its exit status, or -1 if it has none. Any thread may call it.
+ */
+int run_quietly(const char *const *argv, TakeLine *take_line, void *context, VhText *said);
+
+/* From now on SIGINT, SIGTERM and SIGHUP ask the programs of run_quietly to stop, and not us. */
+void pass_signals_on(void);
+bool was_interrupted(void);
+
+/* ffprobe's compact lines are "section|name=value|...". Gives the rest from the value on, or "". */
+const char *field_in(const char *line, const char *name);
+bool starts_with_word(const char *text, const char *word);
+
+/* Creates a folder, whose name is not empty, and those above it. Says why if it fails. */
+int make_folders(const char *path);
+
 #endif

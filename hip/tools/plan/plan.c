@@ -9,6 +9,7 @@
 
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
+#include "tools/common/programs.h"
 #include "tools/common/quote.h"
 #include "tools/plan/job.h"
 
@@ -62,21 +63,6 @@ static int check_folder(const char *path)
                        "folder with --output",
                        path);
     return 0;
-}
-
-static int make_folders(char *path)
-{
-    for (char *end = path + 1;; end++) {
-        end += strcspn(end, "/");
-        const char kept = *end;
-        *end = '\0';
-        const int error = mkdir(path, 0777) == 0 ? 0 : errno;
-        *end = kept;
-        if (error && error != EEXIST)
-            return vh_fail(&console, -error, "cannot create '%s': %s", path, strerror(error));
-        if (!kept)
-            return 0;
-    }
 }
 
 static int read_timelines(Timeline *inputs, const PlanOptions *o, const VmafHipMessages *refusals)

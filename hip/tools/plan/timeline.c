@@ -34,33 +34,18 @@ typedef struct Probe {
     int64_t decoded[HEAD_FRAMES];
 } Probe;
 
-/* A line is "section|name=value|...". Returns the rest of it from the value on, or "". */
-static const char *field(const char *line, const char *name)
-{
-    const size_t length = strlen(name);
-    for (const char *bar = strchr(line, '|'); bar; bar = strchr(bar + 1, '|'))
-        if (!strncmp(bar + 1, name, length) && bar[1 + length] == '=')
-            return bar + length + 2;
-    return "";
-}
-
 static int64_t integer_field(const char *line, const char *name)
 {
-    const char *value = field(line, name);
+    const char *value = field_in(line, name);
     char *end;
     const int64_t number = strtoll(value, &end, 10);
     return end == value ? NO_TIME : number;
 }
 
-static bool starts_with_word(const char *text, const char *word)
-{
-    return strcspn(text, "|,\n") == strlen(word) && !strncmp(text, word, strlen(word));
-}
-
 static int take_packet(Probe *p, const char *line)
 {
     Timeline *t = p->timeline;
-    const char *flags = field(line, "flags");
+    const char *flags = field_in(line, "flags");
     p->n_packets++;
     t->hash = vh_hash_string(t->hash, line);
     /* An edit list hides this packet's frame. */
@@ -85,15 +70,15 @@ static int take_packet(Probe *p, const char *line)
 static void take_stream(Probe *p, const char *line)
 {
     char *slash;
-    p->tick_numerator = strtoll(field(line, "time_base"), &slash, 10);
+    p->tick_numerator = strtoll(field_in(line, "time_base"), &slash, 10);
     p->tick_denominator = *slash == '/' ? strtoll(slash + 1, NULL, 10) : 0;
     p->stream_start = integer_field(line, "start_pts");
 }
 
 static void take_format(Probe *p, const char *line)
 {
-    const char *name = field(line, "format_name");
-    p->file_start = llround(vh_strtod(field(line, "start_time"), NULL) * MICROSECONDS);
+    const char *name = field_in(line, "format_name");
+    p->file_start = llround(vh_strtod(field_in(line, "start_time"), NULL) * MICROSECONDS);
     p->may_jump = starts_with_word(name, "mpegts") || starts_with_word(name, "mpeg") ||
                   starts_with_word(name, "ogg");
     if (starts_with_word(name, "matroska"))

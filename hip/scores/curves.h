@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Rate against quality: the convex hull of some encodes, and the BD-rate between two sets. */
+#ifndef VH_SCORES_CURVES_H
+#define VH_SCORES_CURVES_H
+
+#include <stdbool.h>
+
+typedef struct VhPoint {
+    double rate, quality; /* higher quality is better */
+    int id;               /* the caller's */
+} VhPoint;
+
+/* Sorts by rate. */
+void vh_sort_points(VhPoint *points, int count);
+
+/* Of sorted points, keeps those on the rising part of the upper hull. Returns how many. */
+int vh_keep_hull(VhPoint *points, int count);
+
+/* Codec test conditions take four or more. */
+enum { VH_LEAST_POINTS = 4 };
+
+/* Whether rate and quality both rise from each sorted point to the next. */
+bool vh_curve_rises(const VhPoint *points, int count);
+
+/*
+ * How much more rate `test` needs for the same quality, in percent: the mean gap between monotone
+ * cubics (PCHIP) through the logarithms of the rates. Both curves must rise, and have enough
+ * points. NaN if their qualities do not overlap.
+ */
+double vh_bd_rate(const VhPoint *anchor, int n_anchor, const VhPoint *test, int n_test);
+
+#endif

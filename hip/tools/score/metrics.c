@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tools/score/metrics.h"
+
+#include <string.h>
+
+#include "request/request.h"
+#include "scores/scoresheet.h"
+#include "tools/common/console.h"
+#include "tools/common/quote.h"
+
+/* NULL if the word names a model. */
+static const VhMetric *feature_in(const char *word)
+{
+    char name[64];
+    word += strncmp(word, "name=", strlen("name=")) ? 0 : strlen("name=");
+    vh_snprintf(name, sizeof name, "%.*s", (int)strcspn(word, ":"), word);
+    const VhMetric *metric = vh_metric_named(name);
+    return metric && !metric->internal ? metric : NULL;
+}
+
+static int refuse_word(const char *word)
+{
+    VhText known = {0};
+    for (const VhMetric *const *metric = vh_metrics; *metric; metric++)
+        if (!(*metric)->internal)
+            vh_text_list(&known, (*metric)->name);
+    vh_message(&console, VMAFHIP_ERROR,
+               "unknown metric '%s'. Known: vmaf, a model such as vmaf_v0.6.1neg or FILE.json, %s",
+               word, vh_text_string(&known));
+    vh_text_free(&known);
+    return -EINVAL;
+}
+
+/* The first model's key is vmaf, as in the filter. The others' are their own names. */
+static int add_model(VhText *models, const char *word)
+{
+    const size_t length = strcspn(word, ":");
+    const bool is_first = !models->length;
+    if (!strpbrk(word, "/=.") && strncmp(word, "vmaf", strlen("vmaf")) != 0)
+        return refuse_word(word);
+    vh_text_add(models, is_first ? "" : "|");
+    if (length == strlen("vmaf") && !strncmp(word, "vmaf", length))
+        vh_text_printf(models, "vmaf_v0.6.1%s", word + length);
+    else
+        vh_text_add(models, word);
+    if (!is_first && !strchr(word, '=') && strcmp(word, "vmaf") != 0)
+        vh_text_printf(models, ":name=%s", strrchr(word, '/') ? strrchr(word, '/') + 1 : word);
+    return 0;
+}
+
+static void add_setting(ScoreOptions *o, const char *key, const VhText *value, bool even_if_empty)
+{
+    if (!value->length && !even_if_empty)
+        return;
+    vh_text_printf(&o->settings, ":%s=", key);
+    quote_for_filter(&o->settings, vh_text_string(value));
+}
+
+static int find_first_key(const ScoreOptions *o, const VhRequest *request, const VhTable *table)
+{
+    const char *word = vh_text_next_item(&o->metrics, NULL);
+    const VhMetric *metric = word ? feature_in(word) : NULL;
+    for (const VhFeature *f = request->features; metric && f; f = f->next)
+        if (f->listed && f->instance->metric == metric)
+            return table->columns[vh_table_find(table, f->instance->keys[0])].line;
+    for (int models = 1; models >= 0; models--)
+        for (int c = 0; c < table->n_columns; c++)
+            if (table->columns[c].line == c && table->columns[c].is_model == models)
+                return c;
+    return 0;
+}
+
+/* Lays out a run on ordinary video. Keys do not depend on that, though a run may lack some. */
+static int try_out(ScoreOptions *o, VhRequest *request, VhScoresheet *sheet)
+{
+    const VmafHipFormat format = {1920, 1080, .depth = 8};
+    const VmafHipConfig config = {
+        .model = o->metrics.length && (o->models.length || !o->preset) ? vh_text_string(&o->models)
+                                                                       : NULL,
+        .feature = o->features.data,
+        .preset = o->preset,
+        .pool = o->pool,
+        .fail_below = o->fail_below.data,
+        .fail_above = o->fail_above.data,
+    };
+    add_setting(o, "model", &o->models, config.model);
+    int status = vh_request_parse(request, &config);
+    if (status == 0)
+        status = vh_scoresheet_configure(sheet, &config, &request->warnings);
+    if (status == 0)
+        status = vh_request_fit(
+            request, &(VmafHipInputs){.distorted = format, .reference = format, .frame_rate = 25});
+    if (status == 0)
+        status = vh_request_lay_out(request, &sheet->table);
+    if (status == 0)
+        status = vh_request_aggregate(request, &sheet->table.aggregates);
+    if (status == 0 && o->by_content &&
+        (vh_values_set(&sheet->table.aggregates, VH_DROPPED, 0) < 0 ||
+         vh_values_set(&sheet->table.aggregates, VH_REPEATED, 0) < 0))
+        status = vh_out_of_memory(&console);
+    return status < 0 ? status : vh_gates_resolve(&sheet->gates, &sheet->table, &console);
+}
+
+/* The runs themselves will give any advice. */
+static void print_errors(void *opaque, VmafHipLevel level, const char *text)
+{
+    (void)opaque;
+    if (level == VMAFHIP_ERROR)
+        vh_message(&console, level, "%s", text);
+}
+
+int score_choose_metrics(ScoreOptions *o)
+{
+    for (const char *word = NULL; (word = vh_text_next_item(&o->metrics, word));) {
+        if (feature_in(word))
+            vh_text_printf(&o->features, "%s%s", o->features.length ? "|" : "", word);
+        else if (add_model(&o->models, word) < 0)
+            return -EINVAL;
+    }
+    VhRequest request = {.messages.callback = print_errors};
+    VhScoresheet sheet = {.messages.callback = print_errors};
+    const int status = try_out(o, &request, &sheet);
+    add_setting(o, "feature", &o->features, false);
+    add_setting(o, "fail_below", &o->fail_below, false);
+    add_setting(o, "fail_above", &o->fail_above, false);
+    if (status == 0) {
+        o->first_key = find_first_key(o, &request, &sheet.table);
+        o->keys = sheet.table;
+        sheet.table = (VhTable){0};
+    }
+    vh_scoresheet_free(&sheet);
+    vh_request_free(&request);
+    return status == 0 && o->settings.failed ? vh_out_of_memory(&console) : status;
+}

@@ -1,0 +1,301 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tools/score/options.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "compute/job.h"
+#include "tools/common/commands.h"
+#include "tools/common/console.h"
+#include "tools/common/programs.h"
+#include "tools/common/quote.h"
+#include "tools/score/metrics.h"
+#include "tools/score/summary.h"
+
+#define DOUBTS                                                                                     \
+    "length,timing,misaligned,unrelated,corrupt,interlace,transfer,matrix,range,scaler,depth,"     \
+    "rebuilt,ladder,all"
+
+const char score_help[] =
+    "Usage: vmaf-hip score --reference FILE [--group NAME] ENCODE... [OPTION]...\n"
+    "       vmaf-hip score --pairs CSV [OPTION]...\n"
+    "Scores each encode against its reference, and prints one table.\n"
+    "\n"
+    "  -r, --reference FILE          a file, a URL or a playlist, as the encodes may be\n"
+    "  -g, --group NAME              of the encodes that follow; groups get BD-rates\n"
+    "      --pairs CSV               a table with the columns reference, encode and perhaps group\n"
+    "\n"
+    "  -m, --metric NAME             a model or a feature, such as vmaf or cambi; may be repeated\n"
+    "      --preset NAME             a set of test conditions, such as aom_ctc_v7.0\n"
+    "      --size WxH                scale both videos to this size first\n"
+    "      --pair METHOD             time (default), index or content\n"
+    "  -s, --set KEY=VALUE           any other option of the filter; may be repeated\n"
+    "      --distorted-filter CHAIN  filters for that side, such as bwdif\n"
+    "      --reference-filter CHAIN\n"
+    "      --distorted-flags FLAGS   ffmpeg's flags for that side's inputs, such as '-t 60'\n"
+    "      --reference-flags FLAGS\n"
+    "      --raw-size WxH            of .yuv and .raw files\n"
+    "      --raw-format NAME         likewise (default: yuv420p)\n"
+    "      --raw-rate FPS            likewise (default: 25)\n"
+    "\n"
+    "      --fail-below GATES        KEY=VALUE or KEY@POOL=VALUE; may be repeated\n"
+    "      --fail-above GATES\n"
+    "      --baseline JSON           an earlier summary, for\n"
+    "      --max-drop KEY=VALUE      how much worse than that a score may be; may be repeated\n"
+    "      --allow DOUBTS            codes of doubts that fail nothing, such as length,range or "
+    "all\n"
+    "\n"
+    "      --summary FILE            the table as .json, .csv or .md\n"
+    "      --junit FILE              a test case for each encode\n"
+    "      --report FILE             a web page with the scores over time\n"
+    "      --logs FOLDER             keep each encode's JSON log\n"
+    "\n"
+    "      --batch N                 the most encodes in one pass (default: what fits the memory)\n"
+    "      --software-decoding       do not decode on a GPU\n"
+    "      --ffmpeg PROGRAM          (default: the one beside vmaf-hip, else on PATH)\n"
+    "      --ffprobe PROGRAM\n"
+    "  -n, --dry-run                 only print the ffmpeg commands\n"
+    "  -v, --verbose                 show them, and what ffmpeg says\n"
+    "  -h, --help\n"
+    "\n"
+    "Exit status: 0 all passed, 1 some encode was not scored to its end, 2 bad usage,\n"
+    "3 a gate was missed or a score is in doubt.\n";
+
+typedef struct Parser {
+    ScoreOptions *o;
+    const char *group;
+    VhText encodes; /* items: each one's group or "", then its name */
+} Parser;
+
+static bool is_in(const char *list, const char *word, size_t length)
+{
+    for (; *list; list += strspn(list, ",")) {
+        const size_t listed = strcspn(list, ",");
+        if (listed == length && !strncmp(list, word, length))
+            return true;
+        list += listed;
+    }
+    return false;
+}
+
+static int add_to_list(VhText *list, const char *more)
+{
+    vh_text_printf(list, "%s%s", list->length ? "|" : "", more);
+    return EXIT_SUCCESS;
+}
+
+static int add_item(VhText *items, const char *item)
+{
+    vh_text_add(items, item);
+    vh_text_end_item(items);
+    return EXIT_SUCCESS;
+}
+
+static int set(ScoreOptions *o, const char *key, size_t length, const char *value)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyz_";
+    if (!length || strspn(key, letters) < length)
+        return usage_error("score", "'%.*s' is no option of the filter", (int)length, key);
+    if (is_in("log_path,log_fmt,precision,distorted,strict", key, length))
+        return usage_error("score", "this command sets %.*s itself: see --logs and --allow",
+                           (int)length, key);
+    if (is_in("model,feature", key, length))
+        return usage_error("score", "give each model or feature with --metric");
+    if (is_in("fail_below", key, length))
+        return add_to_list(&o->fail_below, value);
+    if (is_in("fail_above", key, length))
+        return add_to_list(&o->fail_above, value);
+    const char *const names[] = {"preset", "pool", "backend", "device"};
+    const char **const places[] = {&o->preset, &o->pool, &o->backend, &o->device};
+    for (size_t i = 0; i < VH_COUNT(names); i++)
+        if (is_in(names[i], key, length))
+            *places[i] = value;
+    if (is_in("pair", key, length)) {
+        if (!is_in("time,index,content", value, strlen(value)))
+            return usage_error("score", "--pair is time, index or content, not '%s'", value);
+        o->by_content = !strcmp(value, "content");
+    }
+    vh_text_printf(&o->settings, ":%.*s=", (int)length, key);
+    quote_for_filter(&o->settings, value);
+    return EXIT_SUCCESS;
+}
+
+static int allow(ScoreOptions *o, const char *codes)
+{
+    for (const char *code = codes; *code; code += strspn(code, ", |")) {
+        const int length = (int)strcspn(code, ", |");
+        if (!is_in(DOUBTS, code, length))
+            return usage_error("score", "'%.*s' is no doubt. Known: " DOUBTS, length, code);
+        vh_text_printf(&o->allowed, ",%.*s,", length, code);
+        code += length;
+    }
+    return EXIT_SUCCESS;
+}
+
+static int take_batch(ScoreOptions *o, const char *text)
+{
+    char *end;
+    const long count = strtol(text, &end, 10);
+    o->batch = (int)count;
+    return *end || count < 1 || count > 256
+               ? usage_error("score", "--batch takes a number from 1 to 256, not '%s'", text)
+               : EXIT_SUCCESS;
+}
+
+/* The options that only name a string. Their codes count from FIRST_STRING. */
+#define PLACE(member) offsetof(ScoreOptions, member)
+static const struct {
+    const char *name;
+    size_t offset;
+} strings[] = {
+    {"pairs", PLACE(pairs)},
+    {"logs", PLACE(logs)},
+    {"report", PLACE(report)},
+    {"junit", PLACE(junit)},
+    {"summary", PLACE(summary)},
+    {"baseline", PLACE(baseline)},
+    {"distorted-filter", PLACE(filters[VH_DISTORTED])},
+    {"reference-filter", PLACE(filters[VH_REFERENCE])},
+    {"distorted-flags", PLACE(input_flags[VH_DISTORTED])},
+    {"reference-flags", PLACE(input_flags[VH_REFERENCE])},
+    {"raw-size", PLACE(raw_size)},
+    {"raw-format", PLACE(raw_format)},
+    {"raw-rate", PLACE(raw_rate)},
+};
+enum { OPERAND = 1, FIRST_STRING = 256 };
+
+static const struct option others[] = {
+    {"reference", required_argument, NULL, 'r'},   {"group", required_argument, NULL, 'g'},
+    {"metric", required_argument, NULL, 'm'},      {"preset", required_argument, NULL, 'S'},
+    {"size", required_argument, NULL, 'S'},        {"pair", required_argument, NULL, 'S'},
+    {"set", required_argument, NULL, 's'},         {"fail-below", required_argument, NULL, 'B'},
+    {"fail-above", required_argument, NULL, 'A'},  {"max-drop", required_argument, NULL, 'D'},
+    {"allow", required_argument, NULL, 'W'},       {"batch", required_argument, NULL, 'N'},
+    {"ffmpeg", required_argument, NULL, 'F'},      {"ffprobe", required_argument, NULL, 'P'},
+    {"software-decoding", no_argument, NULL, 'C'}, {"dry-run", no_argument, NULL, 'n'},
+    {"verbose", no_argument, NULL, 'v'},           {"help", no_argument, NULL, 'h'},
+};
+
+static int take_switch(ScoreOptions *o, int option, char **argv)
+{
+    o->software_decoding |= option == 'C';
+    o->dry_run |= option == 'n';
+    o->verbose |= option == 'v';
+    o->wants_help |= option == 'h';
+    return option == '?' || option == ':' ? option_error(option, argv) : EXIT_SUCCESS;
+}
+
+static int take_option(Parser *p, int option, const char *name, char **argv)
+{
+    ScoreOptions *o = p->o;
+    if (optarg && !*optarg)
+        return usage_error("score", "an argument is empty");
+    if (option >= FIRST_STRING) {
+        *(const char **)((char *)o + strings[option - FIRST_STRING].offset) = optarg;
+        return EXIT_SUCCESS;
+    }
+    if (!optarg)
+        return take_switch(o, option, argv);
+    switch (option) {
+    case OPERAND:
+        add_item(&p->encodes, p->group);
+        return add_item(&p->encodes, optarg);
+    case 'r':
+        if (o->reference)
+            return usage_error("score", "give --reference once; --pairs takes several");
+        o->reference = optarg;
+        return EXIT_SUCCESS;
+    case 'g':
+        p->group = optarg;
+        return EXIT_SUCCESS;
+    case 'm':
+        return add_item(&o->metrics, optarg);
+    case 'S':
+        return set(o, name, strlen(name), optarg);
+    case 's':
+        if (!strchr(optarg, '='))
+            return usage_error("score", "--set takes KEY=VALUE, not '%s'", optarg);
+        return set(o, optarg, strcspn(optarg, "="), strchr(optarg, '=') + 1);
+    case 'B':
+    case 'A':
+        return add_to_list(option == 'B' ? &o->fail_below : &o->fail_above, optarg);
+    case 'D':
+        return add_to_list(&o->max_drop, optarg);
+    case 'W':
+        return allow(o, optarg);
+    case 'N':
+        return take_batch(o, optarg);
+    default:
+        vh_text_clear(option == 'F' ? &o->ffmpeg : &o->ffprobe);
+        vh_text_add(option == 'F' ? &o->ffmpeg : &o->ffprobe, optarg);
+        return EXIT_SUCCESS;
+    }
+}
+
+static int check(const Parser *p)
+{
+    const ScoreOptions *o = p->o;
+    if (o->pairs && (o->reference || p->encodes.length))
+        return usage_error("score", "give either --pairs, or --reference and encodes");
+    if (!o->pairs && (!o->reference || !p->encodes.length))
+        return usage_error("score", "name the reference with --reference, and at least one encode");
+    if (!o->baseline != !o->max_drop.length)
+        return usage_error("score", "--baseline and --max-drop go together");
+    if (o->summary && !summary_writer_for(o->summary))
+        return usage_error("score", "the summary's name must end in .json, .csv or .md");
+    return EXIT_SUCCESS;
+}
+
+static int complete(const Parser *p, Rows *rows)
+{
+    ScoreOptions *o = p->o;
+    if (!o->ffmpeg.length)
+        find_program(&o->ffmpeg, "ffmpeg");
+    if (!o->ffprobe.length)
+        find_program(&o->ffprobe, "ffprobe");
+    if (p->encodes.failed || o->metrics.failed || o->settings.failed || o->fail_below.failed ||
+        o->fail_above.failed || o->max_drop.failed || o->ffmpeg.failed || o->ffprobe.failed)
+        return vh_fail(&console, EXIT_FAILURE, "out of host memory");
+    for (const char *group = NULL, *name = NULL; (group = vh_text_next_item(&p->encodes, name));) {
+        name = vh_text_next_item(&p->encodes, group);
+        if (rows_add(rows, o->reference, name, *group ? group : NULL, NULL) < 0)
+            return EXIT_FAILURE;
+    }
+    return score_choose_metrics(o) < 0 ? EXIT_USAGE : EXIT_SUCCESS;
+}
+
+int score_options_parse(ScoreOptions *options, Rows *rows, int argc, char **argv)
+{
+    struct option known[VH_COUNT(others) + VH_COUNT(strings) + 1] = {0};
+    memcpy(known, others, sizeof others);
+    for (size_t i = 0; i < VH_COUNT(strings); i++)
+        known[VH_COUNT(others) + i] =
+            (struct option){strings[i].name, required_argument, NULL, FIRST_STRING + (int)i};
+    Parser p = {.o = options, .group = ""};
+    int status = EXIT_SUCCESS;
+    /* The leading '-' keeps the operands in order with --group. */
+    for (int option, at = 0;
+         !status && (option = getopt_long(argc, argv, "-:r:g:m:s:nvh", known, &at)) != -1;)
+        status = take_option(&p, option, known[at].name, argv);
+    for (; !status && optind < argc; optind++) {
+        optarg = argv[optind];
+        status = take_option(&p, OPERAND, "", argv);
+    }
+    if (!status && !options->wants_help)
+        status = check(&p);
+    if (!status && !options->wants_help)
+        status = complete(&p, rows);
+    vh_text_free(&p.encodes);
+    return status;
+}
+
+void score_options_free(ScoreOptions *o)
+{
+    VhText *const texts[] = {&o->metrics,    &o->models,   &o->features, &o->fail_below,
+                             &o->fail_above, &o->max_drop, &o->allowed,  &o->settings,
+                             &o->ffmpeg,     &o->ffprobe};
+    for (size_t i = 0; i < VH_COUNT(texts); i++)
+        vh_text_free(texts[i]);
+    vh_table_free(&o->keys);
+}

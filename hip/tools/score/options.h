@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The command line of vmaf-hip score. */
+#ifndef VH_TOOLS_SCORE_OPTIONS_H
+#define VH_TOOLS_SCORE_OPTIONS_H
+
+#include "log/table.h"
+#include "tools/score/rows.h"
+
+/* Starts as zeros. A string that was not given is NULL. */
+typedef struct ScoreOptions {
+    bool wants_help, dry_run, verbose, software_decoding;
+    const char *reference, *pairs;
+    const char *logs, *report, *junit, *summary, *baseline;
+    const char *filters[2], *input_flags[2]; /* by side */
+    const char *raw_size, *raw_format, *raw_rate;
+    const char *preset, *pool, *backend, *device;
+    int batch;
+    bool by_content;
+
+    VhText metrics; /* items, as they were given */
+    VhText models, features, fail_below, fail_above, max_drop;
+    VhText allowed;  /* the doubts' codes, each between commas */
+    VhText settings; /* the filter's ":KEY=VALUE"s, escaped for a graph */
+    VhText ffmpeg, ffprobe;
+
+    VhTable keys;  /* the columns of a run with these metrics, and no rows */
+    int first_key; /* the column of the first metric */
+} ScoreOptions;
+
+extern const char score_help[];
+
+/* Adds the command line's encodes to `rows`. Returns an exit status, after saying what is wrong. */
+int score_options_parse(ScoreOptions *options, Rows *rows, int argc, char **argv);
+void score_options_free(ScoreOptions *options);
+
+/* Whether the table shows this column. */
+static inline bool is_headline(const ScoreOptions *options, int column)
+{
+    return options->keys.columns[column].line == column;
+}
+
+#endif

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* From the filter's log of an encode to its row. */
+#ifndef VH_TOOLS_SCORE_RESULTS_H
+#define VH_TOOLS_SCORE_RESULTS_H
+
+#include "tools/score/options.h"
+
+/* What a log says of its run. */
+typedef enum LogFinding { LOG_MISSING, LOG_OF_A_FAILURE, LOG_DOUBTS_LADDER, LOG_SOUND } LogFinding;
+
+/* Replaces the row's scores, warnings, errors and data for the report. */
+LogFinding take_log(const ScoreOptions *options, Row *row, const char *path);
+
+/* Copies the log into --logs, under the encode's name. */
+void keep_log(const ScoreOptions *options, const Rows *rows, Row *row, const char *path);
+
+#endif

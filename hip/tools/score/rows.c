@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tools/score/rows.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tools/common/console.h"
+#include "tools/common/quote.h"
+
+static bool is_url(const char *name)
+{
+    const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz");
+    return length &&
+           (!strncmp(name + length, "://", 3) || !strncmp(name, "concat:", strlen("concat:")));
+}
+
+static bool locate(Video *video, const char *name, const char *folder)
+{
+    VhText beside = {0};
+    *video = (Video){.name = strdup(name), .seconds = NAN};
+    if (folder && *name != '/')
+        vh_text_printf(&beside, "%s/%s", folder, name);
+    if (beside.length && access(beside.data, F_OK) == 0)
+        add_ffmpeg_path(&video->location, beside.data);
+    else if (is_url(name) && access(name, F_OK) != 0)
+        vh_text_add(&video->location, name);
+    else
+        add_ffmpeg_path(&video->location, name);
+    const bool whole = video->name && !beside.failed && !video->location.failed;
+    vh_text_free(&beside);
+    return whole;
+}
+
+static void video_free(Video *video)
+{
+    free(video->name);
+    vh_text_free(&video->location);
+    vh_text_free(&video->flags);
+    vh_text_free(&video->problem);
+}
+
+static Video *find_reference(Rows *rows, const char *name, const char *folder)
+{
+    for (int i = rows->n_references - 1; i >= 0; i--)
+        if (!strcmp(rows->references[i]->name, name))
+            return rows->references[i];
+    Video **list =
+        (Video **)realloc((void *)rows->references, (rows->n_references + 1) * sizeof *list);
+    if (!list)
+        return NULL;
+    rows->references = list;
+    Video *video = list[rows->n_references] = malloc(sizeof *video);
+    rows->n_references += video != NULL;
+    return video && locate(video, name, folder) ? video : NULL;
+}
+
+int rows_add(Rows *rows, const char *reference, const char *encode, const char *group,
+             const char *folder)
+{
+    Row *items = realloc(rows->items, (rows->count + 1) * sizeof *items);
+    if (!items)
+        return vh_out_of_memory(&console);
+    rows->items = items;
+    Row *row = &items[rows->count++];
+    *row = (Row){.reference = find_reference(rows, reference, folder),
+                 .group = group ? strdup(group) : NULL,
+                 .kbps = NAN};
+    rows->has_groups |= group != NULL;
+    if (!locate(&row->encode, encode, folder) || !row->reference || (group && !row->group))
+        return vh_out_of_memory(&console);
+    return 0;
+}
+
+void rows_free(Rows *rows)
+{
+    for (Row *row = rows->items; row && row < rows->items + rows->count; row++) {
+        video_free(&row->encode);
+        free(row->group);
+        vh_values_free(&row->scores);
+        vh_warnings_free(&row->warnings);
+        vh_text_free(&row->errors);
+        vh_text_free(&row->log_path);
+        vh_text_free(&row->packed);
+    }
+    for (int i = 0; i < rows->n_references; i++) {
+        video_free(rows->references[i]);
+        free(rows->references[i]);
+    }
+    free(rows->items);
+    free((void *)rows->references);
+}
+
+double row_score(const Row *row, const char *key)
+{
+    const VhNamedValue *score = vh_values_find(&row->scores, key);
+    return score ? score->value : NAN;
+}
+
+const char *row_status(const Row *row)
+{
+    if (row->state == ROW_SCORED)
+        return row->errors.length ? "missed" : "passed";
+    return row->state == ROW_PARTIAL ? "partial" : "failed";
+}
+
+bool row_has_scores(const Row *row)
+{
+    return row->state == ROW_SCORED || row->state == ROW_PARTIAL;
+}
+
+void row_join_errors(VhText *text, const Row *row, const char *between)
+{
+    for (const char *error = NULL; (error = vh_text_next_item(&row->errors, error));)
+        vh_text_printf(text, "%s%s", text->length ? between : "", error);
+}

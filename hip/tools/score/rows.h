@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What vmaf-hip score works on: a row for each encode, and what has become of it. */
+#ifndef VH_TOOLS_SCORE_ROWS_H
+#define VH_TOOLS_SCORE_ROWS_H
+
+#include "base/text.h"
+#include "log/named_values.h"
+#include "log/warnings.h"
+
+/* What ffprobe tells before the scoring. */
+typedef struct Video {
+    char *name;      /* as the user gave it */
+    VhText location; /* for FFmpeg */
+    VhText flags;    /* items, for before its -i */
+    VhText problem;  /* why it cannot be read, or empty */
+    int width, height, depth;
+    double seconds; /* NaN if it is not known */
+    bool suits_hardware;
+} Video;
+
+typedef enum RowState { ROW_WAITING, ROW_SCORED, ROW_PARTIAL, ROW_FAILED } RowState;
+
+typedef struct Row {
+    Video encode;
+    Video *reference; /* shared */
+    char *group;      /* or NULL */
+
+    RowState state;
+    double kbps; /* NaN if it is not known */
+    int64_t n_frames;
+    VhNamedValues scores;
+    double tail; /* of the first metric: the score that 5% of the frames do not reach */
+    int64_t worst_frame;
+    double worst_time, worst_score;
+    VhWarnings warnings;
+    VhText errors;   /* items: why it failed, or else the gates that it missed */
+    VhText log_path; /* if the log is kept */
+    VhText packed;   /* its data for the report */
+    bool on_hull;
+} Row;
+
+/* Starts as zeros. */
+typedef struct Rows {
+    Row *items;
+    int count;
+    Video **references;
+    int n_references;
+    bool has_groups;
+} Rows;
+
+/* A relative name counts from `folder` if the file is there. That and `group` may be NULL. */
+int rows_add(Rows *rows, const char *reference, const char *encode, const char *group,
+             const char *folder);
+void rows_free(Rows *rows);
+
+#define row_add_error(row, ...)                                                                    \
+    (vh_text_printf(&(row)->errors, __VA_ARGS__), vh_text_end_item(&(row)->errors))
+
+/* `text` starts empty. */
+void row_join_errors(VhText *text, const Row *row, const char *between);
+
+/* Not if it failed: the scores of its first frames would pass for those of the encode. */
+bool row_has_scores(const Row *row);
+
+/* NaN if the row has no such score. */
+double row_score(const Row *row, const char *key);
+
+/* "passed", "missed" (a gate, or a doubt), "partial" or "failed". */
+const char *row_status(const Row *row);
+
+#endif

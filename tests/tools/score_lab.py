@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Makes clips in a folder, and runs vmaf-hip score there."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from chunk_lab import run
+
+PSNR = ("--metric", "psnr")
+
+
+@dataclass
+class ScoreLab:
+    tool: Path
+    ffmpeg: Path
+    folder: Path
+
+    def make(self, *arguments):
+        """Strings are split into words, so give an odd name as a Path."""
+        words = [w for a in arguments for w in (a.split() if isinstance(a, str) else [a])]
+        return run(self.ffmpeg, "-v", "error", "-y", *words, cwd=self.folder)
+
+    def source(self, name="master.y4m", size="192x108", frames=10):
+        self.make(f"-f lavfi -i testsrc2=s={size}:r=25 -frames:v {frames} {name}")
+        return name
+
+    def encode(self, name, flags="-q:v 5", source="master.y4m"):
+        self.make(f"-i {source} -c:v mpeg4 {flags} {name}")
+        return name
+
+    def score(self, *arguments, **options):
+        return run(self.tool, "score", *arguments, cwd=self.folder, **options)
+
+    def summary(self, *arguments, **options):
+        self.score("--summary", "summary.json", *arguments, **options)
+        return json.loads((self.folder / "summary.json").read_text())
+
+    def encodes(self, *arguments, **options):
+        return self.summary(*arguments, **options)["encodes"]
+
+    def filter_log(self, distorted, reference, options="n_subsample=1"):
+        graph = f"vmaf_hip={options}:log_fmt=json:precision=max:log_path=filter.json"
+        self.make(f"-i {distorted} -i {reference} -lavfi {graph} -f null -")
+        return json.loads((self.folder / "filter.json").read_text())

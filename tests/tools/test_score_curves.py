@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""BD-rates and hulls, against SciPy."""
+
+import ctypes
+import math
+import random
+
+import pytest
+from chunk_lab import run
+from scipy.interpolate import PchipInterpolator
+from scipy.spatial import ConvexHull
+from score_lab import PSNR, ScoreLab
+
+# (kb/s, PSNR) of the example in the README of FAU-LMS/bjontegaard.
+PUBLISHED = (
+    [(1358.24, 34.851), (2486.44, 36.845), (4593.60, 38.615), (9487.76, 40.037)],
+    [(1356.24, 34.987), (2451.52, 36.970), (4469.00, 38.651), (9787.80, 40.121)],
+)
+
+
+def scipy_bd_rate(anchor, test):
+    low, high = max(anchor[0][1], test[0][1]), min(anchor[-1][1], test[-1][1])
+    areas = [
+        PchipInterpolator([q for _, q in curve], [math.log(r) for r, _ in curve]).integrate(
+            low, high
+        )
+        for curve in (anchor, test)
+    ]
+    return 100 * math.expm1((areas[1] - areas[0]) / (high - low))
+
+
+class Point(ctypes.Structure):
+    _fields_ = (("rate", ctypes.c_double), ("quality", ctypes.c_double), ("id", ctypes.c_int))
+
+
+@pytest.fixture(scope="module")
+def bd_rate(repo_root, tmp_path_factory):
+    """Ours, compiled alone, since no encode has a published point's exact rate."""
+    library = tmp_path_factory.mktemp("curves") / "curves.so"
+    run(
+        "cc",
+        "-shared",
+        "-fPIC",
+        "-Ihip",
+        "hip/scores/curves.c",
+        "-lm",
+        "-o",
+        library,
+        cwd=repo_root,
+    )
+    function = ctypes.CDLL(library).vh_bd_rate
+    function.restype = ctypes.c_double
+    return lambda *curves: function(*(a for c in curves for a in ((Point * len(c))(*c), len(c))))
+
+
+def test_published_points(bd_rate):
+    assert bd_rate(*PUBLISHED) == pytest.approx(scipy_bd_rate(*PUBLISHED), abs=1e-9)
+
+
+def test_uneven_curves(bd_rate):
+    chance = random.Random(1)
+
+    def curve():
+        rates = sorted(chance.uniform(100, 9000) for _ in range(chance.randint(4, 9)))
+        inner = sorted(chance.uniform(30, 90) for _ in rates[2:])
+        return list(
+            zip(rates, [chance.uniform(0, 29), *inner, chance.uniform(91, 99)], strict=True)
+        )
+
+    for _ in range(300):
+        curves = curve(), curve()
+        assert bd_rate(*curves) == pytest.approx(scipy_bd_rate(*curves), abs=1e-9)
+
+
+@pytest.fixture(scope="module")
+def lab(build_dir, ffmpeg, tmp_path_factory):
+    lab = ScoreLab(build_dir / "vmaf-hip", ffmpeg, tmp_path_factory.mktemp("groups"))
+    lab.source()
+    for q in (2, 3, 4, 5, 9, 14, 20, 31):
+        lab.make(f"-i master.y4m -c:v mpeg4 -q:v {q} p{q}.mp4 -c:v mpeg4 -g 1 -q:v {q} i{q}.mp4")
+    return lab
+
+
+def grouped(lab, first, second, *flags):
+    groups = ("--group", "a", *first.split(), "--group", "b", *second.split())
+    return lab.summary("-r", "master.y4m", *[w + ".mp4" * w[-1].isdigit() for w in groups], *flags)
+
+
+def points(summary, group, key, sign=1):
+    encodes = [encode for encode in summary["encodes"] if encode["group"] == group]
+    return sorted((encode["kbps"], sign * encode["scores"][key]) for encode in encodes)
+
+
+def test_groups_get_bd_rates(lab):
+    summary = grouped(lab, "p2 p20 p9 p4", "i31 i2 i5 i9 i14", *PSNR, "-m", "butteraugli")
+    ours = {entry["metric"]: entry["percent"] for entry in summary["bd_rates"]}
+    for key, sign in (("psnr_y", 1), ("butteraugli_max", -1)):
+        expected = scipy_bd_rate(points(summary, "a", key, sign), points(summary, "b", key, sign))
+        assert ours[key] == pytest.approx(expected, abs=1e-9)
+    assert ours["psnr_y"] > 10
+
+
+def test_the_hull_leaves_out_wasteful_encodes(lab):
+    summary = grouped(lab, "p2 i4 p5 i9 p14 i20 p31", "p2", *PSNR)
+    corners = points(summary, "a", "psnr_y")
+    corners.append((corners[-1][0] * 10, 0))
+    corners.append((corners[-1][0], max(quality for _, quality in corners)))
+    corners.append((corners[0][0], 0))
+    expected = {corners[index][0] for index in ConvexHull(corners).vertices if index < 7}
+    assert 2 < len(expected) < 7
+    assert {e["kbps"] for e in summary["encodes"][:7] if e["on_hull"]} == expected
+
+
+@pytest.mark.parametrize(
+    ("second", "reason"),
+    [
+        ("i2 i5 i9", "'b' has too few points"),
+        ("i9 i14 i20 i31", "do not overlap"),
+        ("i9 p9 p4 p2", "'b' does not rise"),
+    ],
+)
+def test_a_reason_in_place_of_a_number(lab, second, reason):
+    (entry,) = grouped(lab, "p2 p3 p4 p5", second, *PSNR)["bd_rates"]
+    assert entry["percent"] is None
+    assert reason in entry["reason"]
