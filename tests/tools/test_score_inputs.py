@@ -14,10 +14,10 @@ import pytest
 from chunk_lab import run
 from score_lab import PSNR, ScoreLab
 
-# FFmpeg cannot write these. They are PICTURE through vvencapp and cwebp.
+# FFmpeg cannot write these. They are PICTURE through uvg266 and cwebp.
 STORED = Path(__file__).parent / "inputs"
 PICTURE = "nullsrc=s=128x96:r=25,format=yuv420p,geq=lum='60+X+20*sin((Y+N)/9)':cb=128:cr=128"
-FRAMES = 10
+FRAMES = 25
 X264 = "-c:v libx264 -preset ultrafast -g 5"
 
 
@@ -71,7 +71,7 @@ def test_what_it_writes(lab, needs, library, flags, name):
 
 
 def test_concat(lab):
-    lab.make("-i master.y4m -c:v mpeg2video -q:v 2 -g 5 -f segment -segment_time 0.2 part%d.ts")
+    lab.make("-i master.y4m -c:v mpeg2video -q:v 2 -g 5 -f segment -segment_time 0.6 part%d.ts")
     check_scored(lab, "concat:part0.ts|part1.ts")
 
 
@@ -161,14 +161,14 @@ def test_every_pcm_kind_has_its_decoder(lab, ffmpeg):
     codecs = re.findall(r"^ (.)\S+ (pcm_\w+)", run(ffmpeg, "-codecs").stdout, re.MULTILINE)
     assert len(codecs) > 30
     assert [name for decodes, name in codecs if decodes != "D"] == []
-    lab.make("-i master.y4m -f lavfi -i sine=d=0.4:r=48000 -q:v 2 -c:a pcm_s24le sound.mxf")
+    lab.make("-i master.y4m -f lavfi -i sine=d=1:r=48000 -q:v 2 -c:a pcm_s24le sound.mxf")
     check_scored(lab, "sound.mxf")
 
 
 @pytest.mark.parametrize(
     ("library", "chain"),
     [
-        ("libzimg", "zscale=tin=1:min=1:pin=1:t=linear,format=gbrpf32le,tonemap=hable"),
+        ("libzimg", "zscale=tin=1:min=1:pin=1:t=linear:p=1,format=gbrpf32le,tonemap=hable"),
         ("zlib", "colorspace=all=bt709:iall=bt601-6-625,idet,fieldmatch,decimate,bwdif"),
         ("gpl", "cropdetect"),
         ("libfreetype", "drawtext=text=encode"),

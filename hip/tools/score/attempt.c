@@ -62,7 +62,9 @@ static void add_as_flags(VhText *text, const char *graph)
 
 static void add_failure(Row *row, const char *cause)
 {
-    const char *graph = strstr(cause, ": [0:");
+    const char *graph = strstr(cause, ": [");
+    if (graph && !strstr(graph, "]vmaf_hip"))
+        graph = NULL;
     vh_text_append(&row->errors, cause, graph ? (size_t)(graph + 1 - cause) : strlen(cause));
     if (graph)
         add_as_flags(&row->errors, graph + strlen(": "));

@@ -96,7 +96,7 @@ void print_commands(const ScoreOptions *options, Rows *rows)
     const int n_gpus = open_queue(&queue, options, rows, gpus);
     for (int n = 0; n_gpus > 0 && take_ladder(&queue, &ladder); n++) {
         VhText prefix = {0}, words = {0}, line = {0};
-        vh_text_printf(&prefix, "%s/batch%d-rung", options->logs ? options->logs : ".", n);
+        vh_text_printf(&prefix, "batch%d-rung", n);
         ladder.gpu = gpus[n % n_gpus];
         ladder.log_prefix = vh_text_string(&prefix);
         add_ladder_command(&words, options, &ladder);

@@ -64,13 +64,13 @@ static void read_field(Reader *r)
     vh_text_end_item(&r->fields);
 }
 
-/* Passes over empty rows and comments. False at the end. */
+/* Passes over empty rows, comments and the fences of a pasted block. False at the end. */
 static bool read_record(Reader *r)
 {
     for (r->n_filled = 0; !r->n_filled && *r->at;) {
         r->line = ++r->next_line;
         vh_text_clear(&r->fields);
-        if (!strncmp(r->at, "# ", 2)) {
+        if (!strncmp(r->at, "# ", 2) || !strncmp(r->at, "```", 3)) {
             r->at += strcspn(r->at, "\r\n");
         } else {
             for (read_field(r); *r->at == r->separator; read_field(r))

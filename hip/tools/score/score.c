@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* vmaf-hip score: from the command line to the table. */
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,12 +31,26 @@ static int cannot_write(const char *path, int status)
     return vh_fail(&console, status, "cannot write '%s': %s", path, vh_output_error(path, status));
 }
 
-static bool same_file(const char *a, const char *b)
+static bool same_inode(const char *a, const char *b)
 {
     struct stat first, second;
-    return a && b &&
-           (!strcmp(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
-                              first.st_dev == second.st_dev && first.st_ino == second.st_ino));
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+/* Also if it does not exist yet. */
+static bool same_file(const char *a, const char *b)
+{
+    if (!a || !b)
+        return false;
+    char folders[2][PATH_MAX];
+    const char *names[] = {a, b};
+    for (int i = 0; i < 2; i++) {
+        const char *slash = strrchr(names[i], '/'), *name = slash ? slash + 1 : names[i];
+        vh_snprintf(folders[i], PATH_MAX, "%.*s.", (int)(name - names[i]), names[i]);
+        names[i] = name;
+    }
+    return same_inode(a, b) || (!strcmp(names[0], names[1]) && same_inode(folders[0], folders[1]));
 }
 
 /* Now, and not after an hour's scoring. */
