@@ -16,14 +16,21 @@ from pathlib import Path
 # Seconds. The first is for one frame's answer, the second for a whole program.
 DEVICE_TIMEOUT, PROGRAM_TIMEOUT = 900, 3600
 
-# Size, pixel format and options. The wide ones reach the kernels of CAMBI's larger windows.
+# Size, pixel format, options and a last filter for both inputs. The wide ones reach the kernels of
+# CAMBI's larger windows, and the tall one ColorVideoVDP's second strip.
 CAMBI = r"model='':feature='name=cambi\:window_size=127':guard=0"
+COLOUR = "model='':feature='name=ssimulacra2|name=butteraugli|name=cvvdp':guard=0"
+HLG = "setparams=color_trc=arib-std-b67:color_primaries=bt2020:colorspace=bt2020nc"
+SRGB = "format=gbrp,setparams=color_trc=iec61966-2-1"
 FILTER_CASES = [
     ("96x64", "yuv420p", "n_subsample=1"),
     ("96x64", "yuv420p10le", "size=120x50:model='':feature=name=psnr"),
     ("1600x8", "yuv420p", CAMBI),
     ("3200x8", "yuv420p", CAMBI),
     ("6200x8", "yuv420p", CAMBI),
+    ("50x34", "yuv420p10le", COLOUR, HLG),
+    ("50x34", "yuv444p", COLOUR, SRGB),
+    ("16x1100", "yuv420p", "model='':feature=name=cvvdp:guard=0"),
 ]
 # A dark ramp with bands, and moving texture to the right of it.
 PICTURE = "if(lt(X,W/2),40+mod(X+Y+2*N,600)/24,120+50*sin((X+2*N)/5)*cos(Y/7)+mod(7*X*X+Y*Y,23))"
@@ -81,10 +88,13 @@ class EmulatedGpu:
             raise CheckError(f"{len(races)} races. The first:\n{races[0]}")
         return f"no race in {launches} launches"
 
-    def scores(self, backend: str, size: str, pixel_format: str, options: str) -> list[object]:
+    def scores(
+        self, backend: str, size: str, pixel_format: str, options: str, last: str = "null"
+    ) -> list[object]:
         source = f"nullsrc=s={size}:r=2:d=1,format={pixel_format},geq=lum='{PICTURE}':cb=X:cr=Y"
         graph = (
-            f"{source},split[a][r];[a]geq=lum='p(X,Y)+mod(X/9+Y/5,2)*gt(X,W/2)*5':cb=X+Y:cr=X[d];"
+            f"{source},split[a][b];[b]{last}[r];"
+            f"[a]geq=lum='p(X,Y)+mod(X/9+Y/5,2)*gt(X,W/2)*5':cb=X+Y:cr=X,{last}[d];"
             f"[d][r]vmaf_hip={options}:backend={backend}:timeout={DEVICE_TIMEOUT}"
             ":precision=max:log_fmt=json:log_path=log.json"
         )

@@ -5,27 +5,38 @@
 
 typedef struct ClipKind {
     const char *name;
-    VmafHipFormat format;
+    ClipFormat format;
     bool for_the_rest; /* only for metrics that the clips before it are too small for */
 } ClipKind;
 
 /* The first is just large enough for speed_chroma. The last fills a GPU with blocks. */
 static const ClipKind full_clips[MOST_TRIALS] = {
-    {.name = "327x321 8-bit 4:2:0", .format = {.width = 327, .height = 321, .depth = 8}},
+    {.name = "327x321 8-bit 4:2:0",
+     .format = {.samples = {.width = 327, .height = 321, .depth = 8}, .frame_rate = 25}},
     {.name = "177x219 10-bit 4:2:2",
-     .format = {.width = 177, .height = 219, .depth = 10, .chroma = VMAFHIP_CHROMA_422}},
+     .format = {.samples = {.width = 177, .height = 219, .depth = 10, .chroma = VMAFHIP_CHROMA_422},
+                .frame_rate = 60,
+                .curve = VH_CURVE_PQ}},
     {.name = "224x176 16-bit 4:4:4",
-     .format = {.width = 224, .height = 176, .depth = 16, .chroma = VMAFHIP_CHROMA_444}},
-    {.name = "1280x720 10-bit 4:2:0", .format = {.width = 1280, .height = 720, .depth = 10}},
+     .format = {.samples = {.width = 224, .height = 176, .depth = 16, .chroma = VMAFHIP_CHROMA_444},
+                .frame_rate = 50,
+                .curve = VH_CURVE_HLG}},
+    {.name = "1280x720 10-bit 4:2:0",
+     .format = {.samples = {.width = 1280, .height = 720, .depth = 10}, .frame_rate = 30}},
 };
 
 /* For an emulator, which runs well under a million wave instructions a second. */
 static const ClipKind small_clips[MOST_TRIALS - 1] = {
-    {.name = "251x37 8-bit 4:2:0", .format = {.width = 251, .height = 37, .depth = 8}},
+    {.name = "251x37 8-bit 4:2:0",
+     .format = {.samples = {.width = 251, .height = 37, .depth = 8}, .frame_rate = 25}},
     {.name = "219x35 10-bit 4:2:2",
-     .format = {.width = 219, .height = 35, .depth = 10, .chroma = VMAFHIP_CHROMA_422}},
+     .format = {.samples = {.width = 219, .height = 35, .depth = 10, .chroma = VMAFHIP_CHROMA_422},
+                .frame_rate = 60,
+                .curve = VH_CURVE_PQ}},
     {.name = "177x176 16-bit 4:4:4",
-     .format = {.width = 177, .height = 176, .depth = 16, .chroma = VMAFHIP_CHROMA_444},
+     .format = {.samples = {.width = 177, .height = 176, .depth = 16, .chroma = VMAFHIP_CHROMA_444},
+                .frame_rate = 50,
+                .curve = VH_CURVE_HLG},
      .for_the_rest = true},
 };
 

@@ -58,12 +58,26 @@ static char *draw(Clip *clip, char *to, int frame, bool distorted)
     return to;
 }
 
-int clip_generate(Clip *clip, const VmafHipFormat *format)
+static VhGeometry geometry_of(const ClipFormat *format)
 {
-    const size_t most_samples = (size_t)format->width * format->height * 3;
+    const VmafHipFormat *s = &format->samples;
+    VhGeometry geometry = vh_geometry(s->width, s->height, s->depth, s->chroma);
+    const bool hdr = format->curve == VH_CURVE_PQ || format->curve == VH_CURVE_HLG;
+    geometry.colour[0] = geometry.colour[1] = (VhColour){
+        .matrix = hdr ? VH_MATRIX_2020 : VH_MATRIX_709,
+        .curve = format->curve,
+        .primaries = hdr ? VH_PRIMARIES_2020 : VH_PRIMARIES_709,
+    };
+    geometry.frame_rate = format->frame_rate;
+    return geometry;
+}
+
+int clip_generate(Clip *clip, const ClipFormat *format)
+{
+    const size_t most_samples = (size_t)format->samples.width * format->samples.height * 3;
     *clip = (Clip){
-        .format = *format,
-        .geometry = vh_geometry(format->width, format->height, format->depth, format->chroma),
+        .format = format->samples,
+        .geometry = geometry_of(format),
         .memory = calloc(2 * CLIP_FRAMES * most_samples, sizeof(uint16_t)),
     };
     char *to = clip->memory;

@@ -8,6 +8,12 @@
 /* Enough for motion to look two frames back. */
 enum { CLIP_FRAMES = 3 };
 
+typedef struct ClipFormat {
+    VmafHipFormat samples; /* planar */
+    double frame_rate;
+    VhCurve curve; /* PQ and HLG come with BT.2020's colours */
+} ClipFormat;
+
 typedef struct Clip {
     VmafHipFormat format;
     VhGeometry geometry;
@@ -15,7 +21,7 @@ typedef struct Clip {
     void *memory; /* the caller frees it */
 } Clip;
 
-/* `format` is planar. The samples are the same on every machine. -ENOMEM comes with no message. */
-int clip_generate(Clip *clip, const VmafHipFormat *format);
+/* The samples are the same on every machine. -ENOMEM comes with no message. */
+int clip_generate(Clip *clip, const ClipFormat *format);
 
 #endif

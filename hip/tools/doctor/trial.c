@@ -105,6 +105,8 @@ static int score(const Trial *t, VmafHipBackend backend, int device, double time
     int status = vh_feed_open(&feed, &config, NULL);
     for (int frame = 0; frame < CLIP_FRAMES && status == 0; frame++)
         status = vh_feed_submit(feed, &t->clip.distorted[frame], &t->clip.reference[frame], true);
+    if (status == 0)
+        status = vh_feed_flush(feed);
     for (int frame = 0; frame < CLIP_FRAMES && status == 0; frame++)
         status = take_records(feed, &backlog, messages);
     if (status == 0)
@@ -123,7 +125,7 @@ static bool is_wanted(const TrialMetrics *metrics, const VhMetric *metric)
     return !metrics->only || metric == metrics->only;
 }
 
-int trial_prepare(Trial *t, const VmafHipFormat *format, const TrialMetrics *metrics,
+int trial_prepare(Trial *t, const ClipFormat *format, const TrialMetrics *metrics,
                   const VmafHipMessages *messages)
 {
     size_t most = VH_COUNT(variants);

@@ -23,7 +23,7 @@ typedef struct TrialMetrics {
 } TrialMetrics;
 
 /* Also scores on the CPU. Free the trial in any case. */
-int trial_prepare(Trial *trial, const VmafHipFormat *format, const TrialMetrics *metrics,
+int trial_prepare(Trial *trial, const ClipFormat *format, const TrialMetrics *metrics,
                   const VmafHipMessages *messages);
 int trial_run_on_gpu(Trial *trial, VmafHipBackend backend, int device, double timeout,
                      const VmafHipMessages *messages);
