@@ -21,6 +21,7 @@
 #include "version.h"
 #include "vmaf_hip_formats.h"
 #include "vmaf_hip_ladder.h"
+#include "vmaf_hip_map.h"
 
 /* An option whose default depends on the filter's name or on other options. */
 #define UNSET (-1)
@@ -51,6 +52,8 @@ typedef struct VMAFHIPContext {
     char *scale;
     int width, height;
     VmafHipColourOptions colour;
+    char *map;
+    int map_style;
 
     bool is_alias; /* runs under the name libvmaf */
     VmafHipNegotiation negotiation;
@@ -112,6 +115,12 @@ static const AVOption vmaf_hip_options[] = {
     { "colour",       "override both inputs' tags for colour metrics (TAG=NAME|...)", OFFSET(colour.both), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
     { "distorted_colour", "the same for the distorted inputs alone",          OFFSET(colour.distorted), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
     { "reference_colour", "the same for the reference alone",                 OFFSET(colour.reference), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
+    { "map",          "add outputs that show where this metric sees damage",  OFFSET(map),          AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
+    { "map_style",    "set how a map looks",                                  OFFSET(map_style),    AV_OPT_TYPE_INT,      { .i64 = VMAFHIP_MAP_HEAT }, VMAFHIP_MAP_HEAT, VMAFHIP_MAP_FLOAT, FLAGS, .unit = "map_style" },
+        { "heat",     "from black through purple to yellow",                  0,                    AV_OPT_TYPE_CONST,    { .i64 = VMAFHIP_MAP_HEAT },    0, 0, FLAGS, .unit = "map_style" },
+        { "overlay",  "the same, over the distorted picture",                 0,                    AV_OPT_TYPE_CONST,    { .i64 = VMAFHIP_MAP_OVERLAY }, 0, 0, FLAGS, .unit = "map_style" },
+        { "gray",     "brighter is worse",                                    0,                    AV_OPT_TYPE_CONST,    { .i64 = VMAFHIP_MAP_GRAY },    0, 0, FLAGS, .unit = "map_style" },
+        { "float",    "the metric's own numbers",                             0,                    AV_OPT_TYPE_CONST,    { .i64 = VMAFHIP_MAP_FLOAT },   0, 0, FLAGS, .unit = "map_style" },
     { NULL }
 };
 /* clang-format on */
@@ -166,6 +175,8 @@ static VmafHipLadderParams get_params(AVFilterContext *ctx)
         .width = s->width,
         .height = s->height,
         .pair_by_content = s->pair == PAIR_BY_CONTENT,
+        .map_style = s->map_style,
+        .map = s->map,
     };
     const int64_t read_end = FFMAX(s->end_frame + VMAFHIP_MARGIN_AFTER, s->opening_end);
     const VmafHipPairRules rules = {
@@ -228,8 +239,11 @@ static int query_formats(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg
                          AVFilterFormatsConfig **cfg_out)
 {
     VMAFHIPContext *s = ctx->priv;
+    int ret = ff_vmaf_hip_query_formats(ctx, &s->negotiation, cfg_in, cfg_out);
 
-    return ff_vmaf_hip_query_formats(ctx, &s->negotiation, cfg_in, cfg_out);
+    for (unsigned i = ctx->nb_inputs - 1; i < ctx->nb_outputs && ret >= 0; i++)
+        ret = ff_vmaf_hip_map_set_formats(s->map_style, cfg_out[i]);
+    return ret;
 }
 
 /* Says where libvmaf's own filter has FFmpeg convert an input without a word. */
@@ -309,6 +323,28 @@ static int config_output(AVFilterLink *outlink)
     return ret < 0 ? ret : copy_side_data(outlink, inlink);
 }
 
+static int config_map_output(AVFilterLink *outlink)
+{
+    AVFilterContext *ctx = outlink->src;
+    VMAFHIPContext *s = ctx->priv;
+    int n_rungs = (int)ctx->nb_inputs - 1;
+
+    ff_vmaf_hip_map_config(outlink, ctx->inputs[FF_OUTLINK_IDX(outlink) - n_rungs],
+                           ctx->inputs[n_rungs], s->width, s->height);
+    return s->head.ladder.ctx ? s->head.ladder.failure : config_ladder(ctx);
+}
+
+static av_cold int append_map_pad(AVFilterContext *ctx, int index, bool numbered)
+{
+    AVFilterPad output = {
+        .name = numbered ? av_asprintf("map%d", index) : av_strdup("map"),
+        .type = AVMEDIA_TYPE_VIDEO,
+        .config_props = config_map_output,
+    };
+
+    return output.name ? ff_append_outpad_free_name(ctx, &output) : AVERROR(ENOMEM);
+}
+
 static av_cold int append_pads(AVFilterContext *ctx, int index, bool numbered)
 {
     AVFilterPad input = {
@@ -332,6 +368,8 @@ static av_cold int init(AVFilterContext *ctx)
 
     for (int i = 0; i < FFMAX(s->nb_distorted, 1) && ret >= 0; i++)
         ret = append_pads(ctx, i, s->nb_distorted > 1);
+    for (int i = 0; s->map && *s->map && i < FFMAX(s->nb_distorted, 1) && ret >= 0; i++)
+        ret = append_map_pad(ctx, i, s->nb_distorted > 1);
     return ret < 0 ? ret : ff_append_inpad(ctx, &reference);
 }
 
@@ -381,6 +419,10 @@ static av_cold int init_alias(AVFilterContext *ctx)
 
     if (s->nb_distorted > 1) {
         av_log(ctx, AV_LOG_ERROR, "Several distorted inputs need the filter's name vmaf_hip.\n");
+        return AVERROR(EINVAL);
+    }
+    if (s->map && *s->map) {
+        av_log(ctx, AV_LOG_ERROR, "A map needs the filter's name vmaf_hip.\n");
         return AVERROR(EINVAL);
     }
     s->is_alias = true;

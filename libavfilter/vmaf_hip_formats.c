@@ -335,7 +335,7 @@ static VmafHipTarget target_for(AVFilterLink *link, AVFilterLink *partner,
 int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *negotiation,
                               AVFilterFormatsConfig **cfg_in, AVFilterFormatsConfig **cfg_out)
 {
-    AVFilterLink *reference = ctx->inputs[ctx->nb_outputs];
+    AVFilterLink *reference = ctx->inputs[ctx->nb_inputs - 1];
     AVFilterFormats *open = NULL; /* one list for all the links left open, so that they agree */
     enum AVPixelFormat reference_format;
 

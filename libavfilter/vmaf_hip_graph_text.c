@@ -121,8 +121,8 @@ static void add_input(AVBPrint *text, AVBPrint *labels, AVFilterContext *ctx, in
         add_filter(text, chain[count]);
         av_bprintf(text, "%s", count || *added ? "," : "");
     }
-    if (index < (int)ctx->nb_outputs)
-        (void)snprintf(label, sizeof(label), ctx->nb_outputs > 1 ? "[d%d]" : "[d]", index);
+    if (index + 1 < (int)ctx->nb_inputs)
+        (void)snprintf(label, sizeof(label), ctx->nb_inputs > 2 ? "[d%d]" : "[d]", index);
     av_bprintf(text, "%.*s%s;", FFMAX((int)strlen(added) - 1, 0), added, label);
     av_bprintf(labels, "%s", label);
 }

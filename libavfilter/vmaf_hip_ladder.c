@@ -13,6 +13,7 @@
 #include "vmaf_hip_align.h"
 #include "vmaf_hip_ladder.h"
 #include "vmaf_hip_log_name.h"
+#include "vmaf_hip_map.h"
 #include "vmaf_hip_shapes.h"
 #include "vmaf_hip_upstream.h"
 
@@ -84,10 +85,10 @@ int ff_vmaf_hip_ladder_config(VmafHipLadder *l, AVFilterContext *ctx,
     l->ctx = ctx;
     l->params = *params;
     l->run = ff_vmaf_hip_run_begin(ctx);
-    l->rungs = av_calloc(ctx->nb_outputs, sizeof(*l->rungs));
+    l->rungs = av_calloc(ctx->nb_inputs - 1, sizeof(*l->rungs));
     if (!l->run || !l->rungs)
         return l->failure = AVERROR(ENOMEM);
-    l->n_rungs = (int)ctx->nb_outputs;
+    l->n_rungs = (int)ctx->nb_inputs - 1;
     l->voice = (VmafHipVoice){.log_ctx = ctx, .cause = l->run->cause};
 
     l->reference.target = params->negotiation->targets[l->n_rungs];
@@ -138,22 +139,19 @@ static void hand_verdict_on(VmafHipLadder *l)
     }
 }
 
-/* The last output stays open after a bad verdict, so that it comes to ask for it. */
+/* The last rung's outputs stay open after a bad verdict, so that they come to ask for it. */
 static void retire(VmafHipLadder *l, VmafHipRung *rung, int verdict)
 {
-    AVFilterLink *outlink = l->ctx->outputs[rung->index];
-
     rung->ended = rung->finished = true;
     if (!l->verdict)
         l->verdict = verdict;
     if (++l->n_finished == l->n_rungs) {
-        l->last_output = outlink;
+        l->last_rung = rung;
         hand_verdict_on(l);
         if (l->verdict)
             return;
     }
-    if (!ff_outlink_get_status(outlink))
-        ff_outlink_set_status(outlink, AVERROR_EOF, rung->pairing.end_pts);
+    ff_vmaf_hip_rung_end_outputs(rung);
 }
 
 static bool is_spare(const VmafHipLadder *l, int index)
@@ -191,6 +189,24 @@ static void name_reference(VmafHipLadder *l)
                                                             : l->reference.link->format));
 }
 
+/* A map's size is set before any frame has come, and so before its crop fields are known. */
+static int fit_maps(VmafHipLadder *l)
+{
+    const VmafHipFormat *format = &l->reference.format;
+    const AVFilterLink *map = l->rungs[0].map_output;
+
+    for (int i = 0; map && i < l->n_rungs; i++)
+        ff_vmaf_hip_map_set_shape(l->rungs[i].map_output, l->reference.link->sample_aspect_ratio,
+                                  format->width, format->height);
+    if (!map || l->params.config.width || (map->w == format->width && map->h == format->height))
+        return 0;
+    return ff_vmaf_hip_fail(
+        &l->voice, AVERROR(EINVAL),
+        "The reference's frames are marked as cropped, which the map learns too "
+        "late. Add size=%dx%d: that changes no score.",
+        format->width, format->height);
+}
+
 static int start_rungs(VmafHipLadder *l)
 {
     void *cuda_context = choose_cuda_context(l);
@@ -202,6 +218,8 @@ static int start_rungs(VmafHipLadder *l)
     if (has_reference && ff_vmaf_hip_check_shapes(l->rungs, l->n_rungs, scales) < 0)
         return AVERROR(EINVAL);
     if (has_reference && ff_vmaf_hip_check_rgb_sizes(l->rungs, l->n_rungs, &l->params.config) < 0)
+        return AVERROR(EINVAL);
+    if (fit_maps(l) < 0)
         return AVERROR(EINVAL);
     for (int i = 0; i < l->n_rungs; i++) {
         VmafHipRung *rung = &l->rungs[i];
@@ -350,7 +368,7 @@ static void request_input(VmafHipLadder *l)
     bool wanted = false;
 
     for (int i = 0; i < l->n_rungs; i++)
-        wanted |= ff_outlink_frame_wanted(l->ctx->outputs[i]) != 0;
+        wanted |= ff_vmaf_hip_rung_is_wanted(&l->rungs[i]);
     for (int i = 0; wanted && i <= l->n_rungs; i++)
         if (input(l, i)->starved)
             ff_inlink_request_frame(input(l, i)->link);
@@ -363,7 +381,7 @@ static int run(VmafHipLadder *l)
     for (int i = 0; i < l->n_rungs; i++) {
         VmafHipRung *rung = &l->rungs[i];
 
-        if (!rung->finished && ff_outlink_get_status(l->ctx->outputs[i]))
+        if (!rung->finished && ff_vmaf_hip_rung_is_closed(rung))
             retire(l, rung, l->started ? ff_vmaf_hip_rung_finish(rung) : 0);
     }
     for (int i = 0; i <= l->n_rungs && ret >= 0; i++) {
@@ -407,8 +425,8 @@ int ff_vmaf_hip_ladder_activate(VmafHipLadder *l)
         record_failure(l);
 
     /* An error ends the whole graph, so a verdict waits until the frames have been fetched. */
-    if (!l->failure && l->last_output &&
-        (ff_outlink_frame_wanted(l->last_output) || ff_outlink_get_status(l->last_output)))
+    if (!l->failure && l->last_rung &&
+        (ff_vmaf_hip_rung_is_wanted(l->last_rung) || ff_vmaf_hip_rung_is_closed(l->last_rung)))
         l->failure = l->verdict;
     if (l->failure == AVERROR(ERANGE) && l->run->in_ffmpeg)
         ff_vmaf_hip_say(&l->voice, VMAFHIP_ERROR,

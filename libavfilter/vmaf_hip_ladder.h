@@ -29,9 +29,9 @@ typedef struct VmafHipLadder {
     bool started, warned_pool;
     bool fed; /* input has come since the filter last had to wait for some */
 
-    int verdict;               /* a missed gate or the like, kept until every log is written */
-    AVFilterLink *last_output; /* of the rung that finished last */
-    int failure;               /* an error that has stopped the filter */
+    int verdict;            /* a missed gate or the like, kept until every log is written */
+    VmafHipRung *last_rung; /* the one that finished last */
+    int failure;            /* an error that has stopped the filter */
 } VmafHipLadder;
 
 /* The filter's private context starts with this, so that a ladder can find the others in a graph.

@@ -8,6 +8,7 @@
 #include "libavutil/mem.h"
 
 #include "filters.h"
+#include "vmaf_hip_map.h"
 #include "vmaf_hip_rung.h"
 #include "vmaf_hip_tags.h"
 #include "vmaf_hip_upstream.h"
@@ -24,9 +25,13 @@ int ff_vmaf_hip_rung_config(VmafHipRung *rung, VmafHipInput *reference, const Vm
                             const VmafHipPairRules *rules)
 {
     VmafHipConfig own_config = *config;
+    unsigned n_rungs = rung->ctx->nb_inputs - 1;
     int ret;
 
-    if (rung->ctx->nb_outputs > 1)
+    rung->output = rung->ctx->outputs[rung->index];
+    if (rung->ctx->nb_outputs > n_rungs)
+        rung->map_output = rung->ctx->outputs[n_rungs + rung->index];
+    if (n_rungs > 1)
         av_strlcatf(rung->voice.label, sizeof(rung->voice.label), "distorted %d: ", rung->index);
     ret = ff_vmaf_hip_input_config(&rung->distorted, rung->ctx->inputs[rung->index], &rung->voice);
     if (ret < 0)
@@ -114,6 +119,30 @@ int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour
     ff_vmaf_hip_check_scalers(rung->distorted.link, "distorted input", &rung->voice);
     ff_vmaf_hip_check_scalers(reference->link, "reference", &rung->voice);
     return 0;
+}
+
+static bool is_open(AVFilterLink *outlink)
+{
+    return outlink && !ff_outlink_get_status(outlink);
+}
+
+bool ff_vmaf_hip_rung_is_wanted(const VmafHipRung *rung)
+{
+    return ff_outlink_frame_wanted(rung->output) ||
+           (rung->map_output && ff_outlink_frame_wanted(rung->map_output));
+}
+
+bool ff_vmaf_hip_rung_is_closed(const VmafHipRung *rung)
+{
+    return !is_open(rung->output) && !is_open(rung->map_output);
+}
+
+void ff_vmaf_hip_rung_end_outputs(const VmafHipRung *rung)
+{
+    if (is_open(rung->output))
+        ff_outlink_set_status(rung->output, AVERROR_EOF, rung->pairing.end_pts);
+    if (is_open(rung->map_output))
+        ff_outlink_set_status(rung->map_output, AVERROR_EOF, rung->pairing.end_pts);
 }
 
 static int submit(VmafHipRung *rung, const AVFrame *frame)
@@ -209,10 +238,12 @@ static int send_oldest(VmafHipRung *rung, bool wait)
         rung->n_received++;
         ret = attach_scores(held.frame, &scores);
     }
-    if (ret < 0 || (!rung->n_sent++ && rung->first_went_ahead))
+    if (ret >= 0 && scores.scored && is_open(rung->map_output))
+        ret = ff_vmaf_hip_map_send(rung->map_output, rung->voice.scorer, &scores, held.frame);
+    if (ret < 0 || (!rung->n_sent++ && rung->first_went_ahead) || !is_open(rung->output))
         av_frame_free(&held.frame);
     else
-        ret = ff_filter_frame(rung->ctx->outputs[rung->index], held.frame);
+        ret = ff_filter_frame(rung->output, held.frame);
     return ret < 0 ? ret : 1;
 }
 
@@ -229,7 +260,7 @@ int ff_vmaf_hip_rung_send_ahead(VmafHipRung *rung)
     ff_vmaf_hip_say(&rung->voice, VMAFHIP_INFO,
                     "This input starts late, so its first frame leaves without its scores. The log "
                     "has them.");
-    return ff_filter_frame(rung->ctx->outputs[rung->index], copy);
+    return ff_filter_frame(rung->output, copy);
 }
 
 int ff_vmaf_hip_rung_deliver(VmafHipRung *rung, bool fed)
@@ -242,7 +273,7 @@ int ff_vmaf_hip_rung_deliver(VmafHipRung *rung, bool fed)
      * comes: only then does ffmpeg run the graph until it is idle, so that we learn of a -t that
      * has closed the output, and can still fail.
      */
-    if (fed && ff_outlink_frame_wanted(rung->ctx->outputs[rung->index]))
+    if (fed && ff_vmaf_hip_rung_is_wanted(rung))
         return send_oldest(rung, false);
     return 0;
 }

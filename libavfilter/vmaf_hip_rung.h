@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A rung is one distorted input with its scorer, the frames that await their scores, and its
- * output. */
+ * outputs. */
 #ifndef AVFILTER_VMAF_HIP_RUNG_H
 #define AVFILTER_VMAF_HIP_RUNG_H
 
@@ -14,7 +14,8 @@ typedef struct VmafHipColourOptions {
 typedef struct VmafHipRung {
     AVFilterContext *ctx;
     int index;
-    VmafHipVoice voice; /* has the scorer */
+    AVFilterLink *output, *map_output; /* the second may be NULL */
+    VmafHipVoice voice;                /* has the scorer */
     char *log_path;
 
     VmafHipInput distorted;
@@ -41,6 +42,11 @@ void ff_vmaf_hip_rungs_free(VmafHipRung **rungs, int count);
  */
 int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour,
                            void *cuda_context, VmafHip *share_with);
+
+/* Whether either of its outputs asks for a frame, and whether both are closed. */
+bool ff_vmaf_hip_rung_is_wanted(const VmafHipRung *rung);
+bool ff_vmaf_hip_rung_is_closed(const VmafHipRung *rung);
+void ff_vmaf_hip_rung_end_outputs(const VmafHipRung *rung);
 
 /* Takes one step of the pairing. Returns 1, or 0 if an input is starved. */
 int ff_vmaf_hip_rung_step(VmafHipRung *rung);

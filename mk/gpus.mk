@@ -32,4 +32,5 @@ TARGET_ROWS := $(foreach arch,$(ARCHS),TARGET($(subst :,$(comma),$(call code_row
 # loops, or shares between their parts, overflow the scalar registers.
 AMD_FLAGS_ciede = -mllvm -disable-machine-licm $(if $(filter gfx90%,$1),-mllvm -disable-machine-cse)
 AMD_FLAGS_vif = $(if $(filter gfx9%,$1),-mllvm -disable-machine-licm)
+AMD_FLAGS_vif_map = $(AMD_FLAGS_vif)
 MODULE_FLAGS := $(foreach name,$(sort $(filter AMD_FLAGS_%,$(.VARIABLES))),$(name) $(value $(name)))

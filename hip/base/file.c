@@ -26,6 +26,20 @@ FILE *vh_file_open(const char *path)
     return fopen(path, "rbe");
 }
 
+int vh_make_folders(const char *path)
+{
+    char folder[PATH_MAX];
+    for (size_t length = *path ? 1 : 0;; length++) {
+        length += strcspn(path + length, "/");
+        if (snprintf(folder, sizeof folder, "%.*s", (int)length, path) >= PATH_MAX)
+            return -ENAMETOOLONG;
+        if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+            return -errno;
+        if (!path[length])
+            return 0;
+    }
+}
+
 int vh_file_read(const char *path, size_t limit, VhText *content)
 {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);

@@ -13,6 +13,9 @@ FILE *vh_file_open(const char *path);
 /* -EFBIG if there are more than `limit` bytes. */
 int vh_file_read(const char *path, size_t limit, VhText *content);
 
+/* Creates a folder and those above it, as far as they are missing. */
+int vh_make_folders(const char *path);
+
 typedef struct VhOutputFile VhOutputFile;
 
 /*

@@ -17,6 +17,12 @@ static VhDim at_least_one(VhDim dim)
 void vh_launch(const VhJob *job, const char *kernel, VhDim grid, VhDim block, const void *args,
                size_t args_size)
 {
+    vh_launch_from(job, job->executor->module, kernel, grid, block, args, args_size);
+}
+
+void vh_launch_from(const VhJob *job, const char *module, const char *kernel, VhDim grid,
+                    VhDim block, const void *args, size_t args_size)
+{
     VhLaunchList *list = job->executor->launches;
     const size_t size = sizeof(VhLaunch) + VH_ALIGN_UP(args_size, _Alignof(VhLaunch));
     if (list->size + size > list->capacity) {
@@ -30,8 +36,7 @@ void vh_launch(const VhJob *job, const char *kernel, VhDim grid, VhDim block, co
         list->capacity = capacity;
     }
     VhLaunch *launch = (VhLaunch *)(list->entries + list->size);
-    *launch =
-        (VhLaunch){job->executor->module, kernel, at_least_one(grid), at_least_one(block), size};
+    *launch = (VhLaunch){module, kernel, at_least_one(grid), at_least_one(block), size};
     memcpy(launch->args, args, args_size);
     list->size += size;
 }

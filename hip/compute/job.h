@@ -40,7 +40,7 @@ typedef struct VhPicture {
 
 typedef struct VhExecutor VhExecutor;
 
-/* On a GPU backend, the pictures and the three buffers are device memory. */
+/* On a GPU backend, the pictures and the buffers are device memory. */
 typedef struct VhJob {
     /* [0] is this frame, [1] the one before. Before the first frame, data is NULL. */
     VhPicture reference[1 + VH_MAX_PLANE_HISTORY];
@@ -51,6 +51,7 @@ typedef struct VhJob {
     const void *constants;
     void *scratch; /* starts as garbage; aligned to 256 bytes */
     void *results; /* starts as zeros; likewise aligned */
+    float *terms;  /* NULL, unless the metric is to fill its map's layers; likewise aligned */
     VhExecutor *executor;
 } VhJob;
 
@@ -85,5 +86,8 @@ typedef struct VhDim {
  */
 void vh_launch(const VhJob *job, const char *kernel, VhDim grid, VhDim block, const void *args,
                size_t args_size);
+/* The same for a kernel of another .hip file, which is not loaded before it is needed. */
+void vh_launch_from(const VhJob *job, const char *module, const char *kernel, VhDim grid,
+                    VhDim block, const void *args, size_t args_size);
 
 #endif

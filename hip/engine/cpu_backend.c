@@ -14,6 +14,7 @@ enum { MOST_THREADS = 256 };
 
 static void score_slot(void *context, void *local)
 {
+    static VhPaint *const painters[] = VH_CPU_VARIANTS(vh_paint_cpu);
     VhSlot *slot = context;
     const VhEngine *engine = slot->engine;
     VhExecutor executor = {.workers = engine->workers, .local = local};
@@ -28,6 +29,10 @@ static void score_slot(void *context, void *local)
         job.results = slot->results + engine->steps[i].results_offset;
         if (vh_slot_runs(slot, i))
             instance->metric->run_cpu[engine->level](instance->state, &job);
+        if (job.terms) {
+            job.constants = &instance->needs.map;
+            painters[engine->level](&job, &engine->canvas, slot->records->map->pixels);
+        }
     }
     vh_slot_reduce(slot, local);
 }
@@ -102,7 +107,8 @@ static int open_cpu(VhEngine *engine, const VhEngineConfig *config)
         VhSlot *slot = &engine->slots[i];
         slot->scratch = vh_alloc_aligned(engine->cpu_scratch_size);
         slot->results = vh_alloc_aligned(engine->results_size);
-        if (!slot->scratch || !slot->results)
+        slot->terms = config->mapped ? vh_alloc_aligned(engine->terms_size) : NULL;
+        if (!slot->scratch || !slot->results || (config->mapped && !slot->terms))
             return out_of_memory(engine);
     }
     const int status = add_buffers(engine, engine->n_slots);
@@ -115,6 +121,7 @@ static bool close_cpu(VhEngine *engine)
     for (int i = 0; i < engine->n_slots; i++) {
         free(engine->slots[i].scratch);
         free(engine->slots[i].results);
+        free(engine->slots[i].terms);
     }
     for (int ring = 0; ring < VH_RINGS; ring++) {
         while (engine->rings[ring])

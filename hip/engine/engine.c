@@ -79,8 +79,13 @@ static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
 {
     for (int i = 0; i < config->n_instances; i++) {
         const VhNeeds *needs = &config->instances[i]->needs;
-        engine->steps[i] = (VhStep){config->instances[i]->metric->name, engine->results_size,
-                                    engine->constants_size, 0, needs->archive_history > 0};
+        engine->steps[i] = (VhStep){
+            .module = config->instances[i]->metric->name,
+            .results_offset = engine->results_size,
+            .constants_offset = engine->constants_size,
+            .archived = needs->archive_history > 0,
+            .mapped = config->instances[i] == config->mapped,
+        };
         engine->results_size += VH_ALIGN_UP(needs->results_size, BLOCK_ALIGN);
         engine->constants_size += VH_ALIGN_UP(needs->constants_size, BLOCK_ALIGN);
         engine->cpu_scratch_size = VH_MAX(engine->cpu_scratch_size, needs->cpu_scratch_size);
@@ -93,6 +98,17 @@ static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
     engine->n_steps = config->n_instances;
     engine->layout = vh_layout(&config->geometry, vh_planes_read(config));
     engine->staging_size = vh_staging_size(config);
+}
+
+static void make_room_for_map(VhEngine *engine, const VhEngineConfig *config)
+{
+    const VhNeeds *needs = &config->mapped->needs;
+    engine->canvas = vh_canvas(&config->geometry, config->map_style);
+    engine->terms_size = needs->map.n_terms * sizeof(float);
+    engine->recipe_offset = engine->constants_size;
+    engine->constants_size += sizeof needs->map;
+    if (config->map_style == VMAFHIP_MAP_OVERLAY && needs->archive_history)
+        engine->backdrop_history = engine->archive_history;
 }
 
 /* An earlier instance whose derived picture this one shares, or else itself. */
@@ -150,6 +166,8 @@ static VhEngine *create_engine(const VhEngineConfig *config, VmafHipBackend kind
     for (int i = 0; i < VH_MAX_SLOTS; i++)
         engine->slots[i] = (VhSlot){.engine = engine, .index = i};
     add_up_needs(engine, config);
+    if (config->mapped)
+        make_room_for_map(engine, config);
     lay_out_buffers(engine, config);
     return engine;
 }

@@ -29,7 +29,9 @@ typedef struct VhEngineConfig {
     /* One whose size differs from the geometry's is scaled, and so is chroma that is read. */
     VmafHipFormat distorted, reference;
     VhKernel kernel;
-    int rgb_depths[2]; /* by side: of the frames' rgb planes, or 0 if those are not read */
+    int rgb_depths[2];        /* by side: of the frames' rgb planes, or 0 if those are not read */
+    const VhInstance *mapped; /* the one of the instances whose map is wanted, or NULL */
+    VmafHipMapStyle map_style;
 
     VmafHipBackend backend;
     int device, n_threads, frames_in_flight;
@@ -62,6 +64,8 @@ typedef struct VhSlot {
     void *staging[2]; /* where host frames go first, or NULL: straight to their buffers */
     uint8_t *results; /* in host memory */
     void *scratch;
+    float *terms;        /* only with a map */
+    uint8_t *pinned_map; /* likewise, on a GPU: where its pixels arrive */
     VhChore chore;
 } VhSlot;
 
@@ -70,7 +74,7 @@ typedef struct VhStep {
     const char *module;
     size_t results_offset, constants_offset;
     size_t derived_offset; /* in a buffer of the archive; or of the frames, and then 0 for none */
-    bool archived;
+    bool archived, mapped;
 } VhStep;
 
 struct VhEngine {
@@ -90,6 +94,11 @@ struct VhEngine {
     int history, archive_history;
     int n_steps;
     size_t results_size, constants_size, cpu_scratch_size, gpu_scratch_size, local_size;
+
+    /* Zeros without a map. Its recipe follows the instances' constants. */
+    VhCanvas canvas;
+    size_t terms_size, recipe_offset;
+    int backdrop_history; /* the distorted frames that an overlay keeps for their late turn */
 
     /* The lock guards the rest, and the feeds' queues. */
     VhLock lock;
@@ -118,7 +127,7 @@ static inline size_t vh_ring_buffer_size(const VhEngine *engine, int ring)
 static inline int vh_ring_share(const VhEngine *engine, int ring, int n_slots)
 {
     if (ring < VH_ARCHIVE)
-        return engine->history + n_slots;
+        return engine->history + n_slots + (ring == VH_DISTORTED ? engine->backdrop_history : 0);
     return engine->archive_history ? engine->archive_history + n_slots : 0;
 }
 

@@ -19,6 +19,7 @@ struct VhFeed {
     void *tables[2];
     bool rgb_for_history; /* so frames that are skipped need their RGB planes too */
     bool clamped, sent_failure;
+    VhMapStore *maps; /* or NULL */
 
     VhBuffer *recent[VH_RINGS][VH_MAX_HISTORY];
     VhOpening opening;
@@ -48,9 +49,11 @@ static bool can_share(const VhEngineConfig *a, const VhFeed *other)
                 vh_staging_size(a) <= other->engine->staging_size &&
                 a->geometry.depth == b->geometry.depth &&
                 a->geometry.chroma == b->geometry.chroma && a->backend == b->backend &&
-                a->device == b->device && a->cuda_context == b->cuda_context;
+                a->device == b->device && a->cuda_context == b->cuda_context &&
+                a->map_style == b->map_style;
     for (int i = 0; same && i < a->n_instances; i++)
-        same = vh_instance_same(a->instances[i], b->instances[i], false);
+        same = vh_instance_same(a->instances[i], b->instances[i], false) &&
+               (a->instances[i] == a->mapped) == (b->instances[i] == b->mapped);
     return same;
 }
 
@@ -106,6 +109,13 @@ static int plan_scaling(VhFeed *feed, int side)
                            &config->messages);
 }
 
+static int open_map_store(VhFeed *feed)
+{
+    const VhCanvas canvas = vh_canvas(&feed->config.geometry, feed->config.map_style);
+    feed->maps = vh_map_store_open(&canvas);
+    return feed->maps ? 0 : vh_out_of_memory(&feed->config.messages);
+}
+
 static int join_engine(VhFeed *feed, const VhFeed *share_with)
 {
     if (!share_with || !can_share(&feed->config, share_with))
@@ -118,6 +128,7 @@ static void free_feed(VhFeed *feed)
 {
     free(feed->tables[VH_DISTORTED]);
     free(feed->tables[VH_REFERENCE]);
+    vh_map_store_close(feed->maps);
     free(feed);
 }
 
@@ -134,6 +145,8 @@ int vh_feed_open(VhFeed **opened, const VhEngineConfig *config, const VhFeed *sh
     int status = plan_scaling(feed, VH_DISTORTED);
     if (!status)
         status = plan_scaling(feed, VH_REFERENCE);
+    if (!status && config->mapped)
+        status = open_map_store(feed);
     if (!status)
         status = join_engine(feed, share_with);
     if (status) {
@@ -248,6 +261,18 @@ static int end_opening(VhFeed *feed)
     return status ? lock_and_send_failure(feed) : 0;
 }
 
+static VhRecords *allocate_records(const VhFeed *feed, bool all)
+{
+    VhRecords *records = vh_records_allocate(feed->config.instances, feed->config.n_instances, all);
+    if (!records || !all || !feed->maps)
+        return records;
+    records->map = vh_map_store_take(feed->maps);
+    if (records->map)
+        return records;
+    vh_records_free(records);
+    return NULL;
+}
+
 int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                    bool all)
 {
@@ -255,7 +280,7 @@ int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFra
     if (check_frame(feed, VH_DISTORTED, distorted, all) < 0 ||
         check_frame(feed, VH_REFERENCE, reference, all) < 0)
         return -EINVAL;
-    VhRecords *records = vh_records_allocate(feed->config.instances, feed->config.n_instances, all);
+    VhRecords *records = allocate_records(feed, all);
     if (!records)
         return vh_out_of_memory(&feed->config.messages);
 
@@ -264,7 +289,7 @@ int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFra
     VhSlot *slot = idle ? NULL : vh_slot_take(engine);
     if (engine->status) {
         vh_unlock(&engine->lock);
-        free(records);
+        vh_records_free(records);
         return lock_and_send_failure(feed);
     }
     records->state = idle ? VH_RECORDS_COMPLETE : VH_RECORDS_PENDING;
@@ -344,7 +369,7 @@ void vh_feed_close(VhFeed **closed)
         vh_engine_close(engine);
     while (feed->oldest) {
         VhRecords *next = feed->oldest->next;
-        free(feed->oldest);
+        vh_records_free(feed->oldest);
         feed->oldest = next;
     }
     free_feed(feed);

@@ -22,6 +22,7 @@
 #define STUCK_GRACE 0.5
 /* Copy, link, kernels and reduction overlap, with some slack between them. */
 enum { USEFUL_SLOTS = 6 };
+enum { MAP_PIECE_BYTES = 512 << 10 };
 
 typedef enum Errand { NONE, OPEN, GROW, KEEP_TABLES, CLOSE } Errand;
 
@@ -107,8 +108,23 @@ static void enqueue_next(Gpu *gpu)
         vh_cond_broadcast(&engine->progress);
 }
 
-static void reduce_slot(void *slot, void *local)
+static void copy_map_piece(void *context, int piece, void *local)
 {
+    (void)local;
+    const VhSlot *slot = context;
+    const size_t at = (size_t)piece * MAP_PIECE_BYTES;
+    memcpy(slot->records->map->pixels + at, slot->pinned_map + at,
+           VH_MIN(slot->engine->canvas.size - at, MAP_PIECE_BYTES));
+}
+
+/* A map leaves the pinned memory, since its user may keep it for longer than the device is open. */
+static void reduce_slot(void *context, void *local)
+{
+    VhSlot *slot = context;
+    const VhEngine *engine = slot->engine;
+    if (vh_slot_paints(slot))
+        vh_workers_for(engine->workers, (int)VH_DIV_UP(engine->canvas.size, MAP_PIECE_BYTES),
+                       copy_map_piece, slot, local);
     vh_slot_reduce(slot, local);
 }
 
@@ -211,6 +227,10 @@ static bool write_launches(Gpu *gpu, const VhSlot *slot)
         executor = (VhExecutor){.launches = &own->launches, .module = step->module};
         if (vh_slot_runs(slot, i))
             instance->metric->run_gpu(instance->state, &job);
+        if (job.terms) {
+            job.constants = gpu->streams.constants + engine->recipe_offset;
+            vh_paint_gpu(&job, &engine->canvas, own->map);
+        }
     }
     return !own->launches.out_of_memory && !own->derivations.out_of_memory;
 }
@@ -281,6 +301,9 @@ static Gpu *create_gpu(VhEngine *engine, const VhEngineConfig *config)
                    needs->constants_size);
         }
     }
+    if (config->mapped)
+        memcpy(gpu->constants + engine->recipe_offset, &config->mapped->needs.map,
+               sizeof(VhMapRecipe));
     const size_t pair_size = 2 * (engine->buffer_size + engine->archive_size);
     const int most = vh_slot_count(config, 2 * (engine->staging_size + engine->rgb_layout.size),
                                    PINNED_BUDGET, USEFUL_SLOTS);

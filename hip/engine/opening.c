@@ -23,6 +23,8 @@ void vh_opening_add(VhOpening *opening, VhSlot *slot)
         slot->turn = VH_TURN_EARLY;
         slot->records->n_turns++;
         opening->waiting[frame] = slot->records;
+        if (slot->engine->backdrop_history)
+            vh_buffer_hold(&opening->backdrops[frame], slot->buffers[VH_DISTORTED][0]);
     }
 }
 
@@ -45,13 +47,16 @@ void vh_opening_attach(VhOpening *opening, VhSlot *slot, int frame)
             vh_buffer_hold(&slot->buffers[VH_ARCHIVE + side][age], opening->archived[shown][side]);
         }
     }
+    vh_buffer_hold(&slot->buffers[VH_DISTORTED][0], opening->backdrops[frame]);
 }
 
 void vh_opening_end(VhOpening *opening)
 {
-    for (int frame = 0; frame < opening->n_frames; frame++)
+    for (int frame = 0; frame < opening->n_frames; frame++) {
         for (int side = 0; side < 2; side++)
             vh_buffer_hold(&opening->archived[frame][side], NULL);
+        vh_buffer_hold(&opening->backdrops[frame], NULL);
+    }
     opening->n_frames = 0;
     opening->is_over = true;
 }

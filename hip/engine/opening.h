@@ -13,6 +13,7 @@ typedef struct VhOpening {
     bool is_over;
     int n_frames;
     VhBuffer *archived[1 + VH_MAX_HISTORY][2]; /* by frame, then side */
+    VhBuffer *backdrops[1 + VH_MAX_HISTORY];   /* the distorted frames, for an overlay; or NULL */
     VhRecords *waiting[1 + VH_MAX_HISTORY];    /* for their late turn; or NULL */
 } VhOpening;
 

@@ -20,3 +20,10 @@ VhRecords *vh_records_allocate(VhInstance *const *instances, int n_instances, bo
     }
     return records;
 }
+
+void vh_records_free(VhRecords *records)
+{
+    if (records)
+        vmafhip_release_map(records->map);
+    free(records);
+}

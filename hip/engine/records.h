@@ -3,17 +3,21 @@
 #ifndef VH_ENGINE_RECORDS_H
 #define VH_ENGINE_RECORDS_H
 
+#include "engine/map_store.h"
 #include "metrics/instance.h"
 
-/* One pair's records, by instance; NULL for one that did not run. Release with free(). */
+/* One pair's records, by instance; NULL for one that did not run. */
 typedef struct VhRecords {
     struct VhRecords *next; /* the taker may use it */
     enum { VH_RECORDS_PENDING, VH_RECORDS_COMPLETE, VH_RECORDS_LOST } state;
-    int n_turns; /* in slots, that it still waits for */
+    int n_turns;     /* in slots, that it still waits for */
+    VmafHipMap *map; /* or NULL */
     void *of[];
 } VhRecords;
 
 /* With `all` false, only the instances that need every_frame get one. NULL if memory is short. */
 VhRecords *vh_records_allocate(VhInstance *const *instances, int n_instances, bool all);
+/* Takes NULL. */
+void vh_records_free(VhRecords *records);
 
 #endif

@@ -116,6 +116,7 @@ void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job)
 {
     const VhStep *step = &slot->engine->steps[instance];
     const bool derives = step->archived || step->derived_offset;
+    job->terms = step->mapped && vh_slot_paints(slot) ? slot->terms : NULL;
     for (int side = 0; side < 2; side++) {
         for (int age = 0; age <= VH_MAX_HISTORY; age++) {
             const VhBuffer *buffer = slot->buffers[step->archived ? VH_ARCHIVE + side : side][age];
@@ -125,10 +126,24 @@ void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job)
     }
 }
 
+static bool has_turn(const VhSlot *slot, const VhStep *step)
+{
+    return slot->turn == VH_TURN_WHOLE ||
+           slot->turn == (step->archived ? VH_TURN_LATE : VH_TURN_EARLY);
+}
+
 bool vh_slot_runs(const VhSlot *slot, int instance)
 {
-    const VhTurn own = slot->engine->steps[instance].archived ? VH_TURN_LATE : VH_TURN_EARLY;
-    return slot->records->of[instance] && (slot->turn == VH_TURN_WHOLE || slot->turn == own);
+    return slot->records->of[instance] && has_turn(slot, &slot->engine->steps[instance]);
+}
+
+bool vh_slot_paints(const VhSlot *slot)
+{
+    const VhEngine *engine = slot->engine;
+    for (int i = 0; i < engine->n_steps; i++)
+        if (engine->steps[i].mapped)
+            return slot->all && has_turn(slot, &engine->steps[i]);
+    return false;
 }
 
 static bool wants_derived(const VhSlot *slot, int instance, int side)

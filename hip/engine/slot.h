@@ -27,9 +27,11 @@ bool vh_slot_stage(VhSlot *slot);
 
 /* A job with the slot's pictures, and nothing else set. */
 VhJob vh_slot_job(const VhSlot *slot);
-/* Gives it an instance's derived pictures. */
+/* Gives it an instance's derived pictures, and the room for its terms if its map is due. */
 void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job);
 bool vh_slot_runs(const VhSlot *slot, int instance);
+/* Whether the pair's map is made in this turn. */
+bool vh_slot_paints(const VhSlot *slot);
 /* Whether it falls to this instance to derive its picture of a side's frame. */
 bool vh_slot_derives(const VhSlot *slot, int instance, int side);
 

@@ -46,6 +46,11 @@ static void open_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
     own->results = vh_device_alloc(device, engine->results_size);
     slot->results = vh_pinned_alloc(device, engine->results_size);
     slot->scratch = vh_device_alloc(device, engine->gpu_scratch_size);
+    if (engine->canvas.size) {
+        slot->terms = vh_device_alloc(device, engine->terms_size);
+        own->map = vh_device_alloc(device, engine->canvas.size);
+        slot->pinned_map = vh_pinned_alloc(device, engine->canvas.size);
+    }
     vh_upload_port_open(device, &own->port, engine->staging_size + engine->rgb_layout.size);
     for (int side = 0; side < 2; side++)
         slot->staging[side] = own->port.pinned[side];
@@ -58,6 +63,9 @@ static void close_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
             VH_GPU_ALWAYS(device, graph_exec_destroy, own->graphs[i].exec);
     }
     vh_upload_port_close(device, &own->port);
+    vh_pinned_free(device, slot->pinned_map);
+    vh_device_free(device, own->map);
+    vh_device_free(device, slot->terms);
     vh_device_free(device, slot->scratch);
     vh_pinned_free(device, slot->results);
     vh_device_free(device, own->results);
@@ -66,7 +74,8 @@ static void close_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
     free(own->derivations.entries);
     free(own->launches.entries);
     memset(own, 0, sizeof *own);
-    slot->scratch = slot->results = NULL;
+    slot->scratch = slot->results = slot->pinned_map = NULL;
+    slot->terms = NULL;
 }
 
 static void close_slots(VhStreams *streams, VhEngine *engine)
@@ -114,6 +123,9 @@ static void queue_work(VhDevice *device, const VhSlotStream *own, const VhSlot *
     VH_GPU(device, fill, own->results, 0, size, own->stream);
     vh_device_launch_all(device, own->stream, &own->launches);
     VH_GPU(device, download, slot->results, own->results, size, own->stream);
+    if (vh_slot_paints(slot))
+        VH_GPU(device, download, slot->pinned_map, own->map, slot->engine->canvas.size,
+               own->stream);
 }
 
 /* One stream: frames already overlap one another, and a forked graph measures no faster. */

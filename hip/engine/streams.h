@@ -22,7 +22,7 @@ typedef struct VhSlotStream {
     VhStream stream;
     VhEvent finished;
     VhUploadPort port;
-    uint8_t *results;
+    uint8_t *results, *map;
     VhLaunchList derivations, launches; /* written by the caller while it has the slot */
 
     int n_graphs;
@@ -50,7 +50,7 @@ int vh_streams_add_buffers(VhStreams *streams, VhEngine *engine, int n_slots);
  */
 int vh_streams_add_tables(VhStreams *streams, const VhEngine *engine, void *tables, size_t size);
 
-/* Queues the slot's upload, its launches and the download of its results. */
+/* Queues the slot's upload, its launches and the download of its results and its map. */
 int vh_streams_enqueue(VhStreams *streams, const VhSlot *slot);
 
 /* 1 if the slot's results are on the host, 0 if not yet. Works after another slot's failure. */

@@ -43,6 +43,7 @@ extern "C" {
     {0x8f, 0x1d, 0x4c, 0x6e, 0x52, 0xb7, 0x4a, 0x39, 0x9c, 0x0e, 0x76, 0x6d, 0x61, 0x66, 0x68, 0x70}
 
 typedef struct VmafHip VmafHip;
+typedef struct VmafHipMap VmafHipMap;
 
 typedef enum VmafHipBackend {
     VMAFHIP_BACKEND_AUTO,
@@ -101,6 +102,14 @@ typedef struct VmafHipFrame {
     ptrdiff_t rgb_linesize[3];
 } VmafHipFrame;
 
+/* How a map looks. The first two are 8-bit 4:2:0: BT.709, limited range, with centred chroma. */
+typedef enum VmafHipMapStyle {
+    VMAFHIP_MAP_HEAT,    /* from black through purple and orange to pale yellow */
+    VMAFHIP_MAP_OVERLAY, /* the same, over the distorted picture in dark gray */
+    VMAFHIP_MAP_GRAY,    /* one 8-bit plane, from 0 for no damage to 255 */
+    VMAFHIP_MAP_FLOAT,   /* one plane of floats, in the metric's own unit */
+} VmafHipMapStyle;
+
 /* Zero means the default in every field. Strings are copied. */
 typedef struct VmafHipConfig {
     const char *model;   /* libvmaf's syntax. NULL: not given. "": none. */
@@ -149,6 +158,10 @@ typedef struct VmafHipConfig {
 
     /* If not 0, each pair is one that vmafhip_match has just found, and the log says which. */
     int64_t pair_by_content;
+
+    /* Each scored pair gets a map of this metric, which is added to the features if need be. */
+    VmafHipMapStyle map_style;
+    const char *map; /* NULL or "": none */
 } VmafHipConfig;
 
 typedef struct VmafHipInputs {
@@ -182,6 +195,11 @@ typedef struct VmafHipScores {
     const double *values;
     const char *const *texts; /* the values at the configured precision */
     const char *json;         /* {"frameNum":0,"pts_time":0,"metrics":{...}} */
+
+    /* Only with VmafHipConfig.map: the planes that its style has, at the scored size. */
+    void *map[3];
+    ptrdiff_t map_linesize[3]; /* in bytes; a multiple of 64, as the planes' addresses are */
+    int map_width, map_height;
 } VmafHipScores;
 
 /* See vmafhip_warning. */
@@ -238,7 +256,7 @@ VMAFHIP_API void vmafhip_preload(VmafHipBackend backend);
  *   scorer   gets the new scorer, or NULL after a failure
  *   config   is not read again
  *
- *   -EINVAL   a bad backend, frame range, option or model
+ *   -EINVAL   a bad backend, frame range, option, model or map
  *   -ENOENT   an unknown model version, or a missing model file; other errnos of that file too
  *   -ENOTSUP  the program was built for a later library
  */
@@ -328,9 +346,18 @@ VMAFHIP_API int vmafhip_flush(VmafHip *scorer);
  *   scores   gets the result
  *
  *   -EIO, -ETIMEDOUT  the device failed, or gave no answer
- *   others            the system's, if a jsonl log cannot be written
+ *   others            the system's, if a jsonl log or a heat map cannot be written
  */
 VMAFHIP_API int vmafhip_receive(VmafHip *scorer, bool wait, VmafHipScores *scores);
+
+/*
+ * Makes the map that vmafhip_receive has just given the caller's own, without a copy: its planes
+ * last until vmafhip_release_map, even beyond the scorer. NULL if there is none, or it is kept.
+ */
+VMAFHIP_API VmafHipMap *vmafhip_keep_map(VmafHip *scorer);
+
+/* Any thread may call it. Takes NULL. */
+VMAFHIP_API void vmafhip_release_map(VmafHipMap *map);
 
 /*
  * Adds a top-level number to JSON and XML logs and to later jsonl lines, or changes it.

@@ -9,6 +9,7 @@
 #include "base/message.h"
 #include "compute/cpu.h"
 #include "compute/job.h"
+#include "picture/map.h"
 
 typedef enum VhOptionType {
     VH_OPTION_BOOL,   /* bool */
@@ -68,6 +69,8 @@ typedef struct VhNeeds {
     size_t results_size;
     size_t record_size; /* 0: the record is the outputs, as doubles, and there is no finalize */
 
+    VhMapRecipe map; /* with has_map, whether or not the run asks for it */
+
     int n_outputs;
     VhOutput outputs[VH_MAX_OUTPUTS];
     int n_totals, n_aggregates;
@@ -107,6 +110,7 @@ typedef struct VhMetric {
     bool sees_colour;            /* needs the geometry's colour */
     bool needs_rate;             /* likewise its frame rate */
     bool has_archive;            /* sets an archive_history */
+    bool has_map;                /* fills VhJob.terms where that is set */
     const VhOption *options;     /* ends at a NULL name; or NULL */
     const char *const *features; /* each VhOutput.feature it can have, then NULL; or NULL */
     size_t state_size;
@@ -131,6 +135,10 @@ typedef struct VhMetric {
     /* Optional. Totals are plain sums, so that those of separate chunks can be added. */
     void (*add_totals)(const void *state, const void *record, VhTotal *totals);
     void (*aggregate)(const void *state, const VhTotal *totals, double *aggregates);
+
+    /* Optional, for files of its own: before the first frame, and for each scored one in order. */
+    int (*open_files)(void *state, bool is_later_rung, const VmafHipMessages *messages);
+    int (*write_files)(const void *state, const VhWindow *window, const VmafHipMessages *messages);
 } VhMetric;
 
 /* Every metric, then NULL. */

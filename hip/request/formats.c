@@ -66,7 +66,8 @@ static void drop_what_cannot_run(VhRequest *request)
         if (feature->listed && feature->left_out)
             vh_request_warn(request, "%s is left out: %s", feature->instance->metric->name,
                             feature->left_out);
-        if (feature->left_out || !(feature->listed || model_reading(request, feature)))
+        if (feature->left_out ||
+            !(feature->listed || feature == request->mapped || model_reading(request, feature)))
             vh_request_drop_feature(link);
         else
             link = &(*link)->next;

@@ -76,6 +76,8 @@ int vh_request_parse(VhRequest *request, const VmafHipConfig *config)
         status = choose_models(request, config->model, preset);
     if (status == 0)
         status = choose_features(request, config, preset);
+    if (status == 0)
+        status = vh_request_choose_map(request, config);
     if (status == 0 && config->model && !request->features)
         return vh_fail(&request->messages, -EINVAL,
                        "nothing to score: model='' needs a feature, such as feature=name=psnr");

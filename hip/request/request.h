@@ -44,6 +44,7 @@ typedef struct VhRequest {
     VhText warnings;
     VhFeature *features;
     VhRequestedModel *models;
+    VhFeature *mapped; /* or NULL */
 
     VhKernel kernel;
     int width, height; /* that both inputs are to have, or 0 */
@@ -80,6 +81,8 @@ void vh_request_free(VhRequest *request);
 /* Finds or adds the feature with these options, an object of strings or NULL. */
 int vh_request_add_feature(VhRequest *request, const VhMetric *metric, json_t *options, bool listed,
                            VhFeature **feature);
+/* Once the features are there. */
+int vh_request_choose_map(VhRequest *request, const VmafHipConfig *config);
 int vh_request_parse_scaling(VhRequest *request, const VmafHipConfig *config);
 int vh_request_choose_geometry(VhRequest *request, const VmafHipInputs *inputs);
 /* Adds to the geometry the colours and the frame rate, as far as a feature needs them. */

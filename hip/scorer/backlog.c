@@ -27,7 +27,7 @@ void vh_backlog_push(VhBacklog *backlog, double time)
 void vh_backlog_drop_before(VhBacklog *backlog, int64_t frame)
 {
     for (; backlog->oldest < frame; backlog->oldest++)
-        free(vh_backlog_at(backlog, backlog->oldest)->records);
+        vh_records_free(vh_backlog_at(backlog, backlog->oldest)->records);
 }
 
 VhWindow vh_backlog_window(const VhBacklog *backlog, int64_t frame, int instance,

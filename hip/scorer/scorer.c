@@ -61,6 +61,7 @@ static int configure(VmafHip *s, const VmafHipConfig *config)
     s->request.messages = s->sheet.messages = s->first_error.messages;
     s->checks_pictures = !config->disable_guard;
     s->engine = (VhEngineConfig){
+        .map_style = config->map_style,
         .backend = config->backend,
         .device = config->device,
         .n_threads = config->n_threads,
@@ -133,6 +134,7 @@ static int list_instances(VmafHip *s)
     if (!instances)
         return vh_out_of_memory(&s->first_error.messages);
     s->engine.instances = instances;
+    s->engine.mapped = s->request.mapped ? s->request.mapped->instance : NULL;
     for (const VhFeature *f = s->request.features; f; f = f->next)
         instances[s->engine.n_instances++] = f->instance;
     if (!s->checks_pictures)
@@ -157,6 +159,16 @@ static void give_advice(VmafHip *s, const VmafHip *first_rung)
     }
 }
 
+static int open_files(const VmafHip *s, bool is_later_rung)
+{
+    int status = 0;
+    for (const VhFeature *f = s->request.features; f && status == 0; f = f->next)
+        if (f->instance->metric->open_files)
+            status = f->instance->metric->open_files(f->instance->state, is_later_rung,
+                                                     &s->first_error.messages);
+    return status;
+}
+
 static int prepare(VmafHip *s, const VmafHipInputs *inputs)
 {
     int status = vh_request_fit(&s->request, inputs);
@@ -176,6 +188,8 @@ static int prepare(VmafHip *s, const VmafHipInputs *inputs)
     status = vh_request_aggregate(&s->request, &s->sheet.table.aggregates);
     if (status == 0 && s->matcher)
         status = vh_scorer_count_gaps(s, -1, false);
+    if (status == 0)
+        status = open_files(s, inputs->share_with != NULL);
     return status < 0 ? status : vh_scoresheet_open(&s->sheet, inputs->log_path);
 }
 
@@ -317,6 +331,27 @@ static int take_records(VmafHip *s, int64_t end, bool wait)
     return 1;
 }
 
+static void hand_map_over(VmafHip *s, VhRecords *records, VmafHipScores *scores)
+{
+    s->map = records->map;
+    records->map = NULL;
+    const VhCanvas *canvas = &s->map->canvas;
+    for (int p = 0; p < canvas->n_planes; p++) {
+        scores->map[p] = s->map->pixels + canvas->offset[p];
+        scores->map_linesize[p] = (ptrdiff_t)canvas->pitch[p];
+    }
+    scores->map_width = s->request.geometry.width[0];
+    scores->map_height = s->request.geometry.height[0];
+}
+
+VmafHipMap *vmafhip_keep_map(VmafHip *s)
+{
+    VmafHipMap *map = s ? s->map : NULL;
+    if (map)
+        s->map = NULL;
+    return map;
+}
+
 static int score(VmafHip *s, int64_t frame, VmafHipScores *scores)
 {
     VhTable *table = &s->sheet.table;
@@ -327,6 +362,12 @@ static int score(VmafHip *s, int64_t frame, VmafHipScores *scores)
         const VhWindow window =
             vh_backlog_window(&s->backlog, frame, f->index, &f->instance->needs);
         vh_instance_outputs(f->instance, &window, s->request.values + f->first_value);
+        const VhMetric *metric = f->instance->metric;
+        const int status = metric->write_files ? metric->write_files(f->instance->state, &window,
+                                                                     &s->first_error.messages)
+                                               : 0;
+        if (status < 0)
+            return status;
     }
     row[0] = vh_backlog_at(&s->backlog, frame)->time;
     if (table->has_reference_frames)
@@ -342,6 +383,8 @@ static int score(VmafHip *s, int64_t frame, VmafHipScores *scores)
         .texts = s->sheet.entry.texts,
         .json = s->sheet.entry.json.data,
     };
+    if (s->request.mapped && status == 0)
+        hand_map_over(s, vh_backlog_at(&s->backlog, frame)->records, scores);
     return status;
 }
 
@@ -366,6 +409,7 @@ int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)
         return vh_refuse_null(s, __func__);
     if (s->stage != RUNNING && s->stage != FLUSHED)
         return s->failure ? s->failure : vh_misuse(s, __func__);
+    vmafhip_release_map(vmafhip_keep_map(s));
     const int64_t frame = s->next_received;
     int64_t end = frame + 1 + (is_scored(s, frame) ? s->request.look_ahead : 0);
     if (end > s->backlog.end) {
@@ -401,6 +445,7 @@ void vmafhip_destroy(VmafHip **scorer)
         return;
     if (s->feed)
         vh_feed_close(&s->feed);
+    vmafhip_release_map(s->map);
     vh_backlog_free(&s->backlog);
     vh_picture_checks_destroy(&s->checks);
     free(s->title_id);

@@ -27,6 +27,7 @@ struct VmafHip {
     VhEngineConfig engine;
     VhInstance **instances;
     VhFeed *feed;
+    VmafHipMap *map; /* of the last pair that was received, unless the caller has kept it */
     bool checks_pictures;
     VhPictureChecks *checks;
     int thumbnails; /* the place of their instance and its records */

@@ -75,6 +75,21 @@ static AdmGain gain_of(double limit)
     return (AdmGain){limit, whole == limit ? whole : 0, INT32_MAX / whole + 1};
 }
 
+/* The score adds cube roots of sums, so a scale with a quarter of the positions counts for less. */
+static void describe_map(AdmState *s, VhMapRecipe *map)
+{
+    static const float weights[ADM_SCALES] = {0x1p-27F, 0.63F * 0x1p-25F, 0.397F * 0x1p-23F,
+                                              0.25F * 0x1p-22F};
+    *map = (VhMapRecipe){.brightest = 4};
+    for (int scale = s->pyramid.first_scored; scale < ADM_SCALES; scale++) {
+        const AdmBox crop = s->pyramid.bands[scale].crop;
+        const int width = crop.right - crop.left, height = crop.bottom - crop.top;
+        const VhLayer layer = {
+            0, width, height, width, crop.left, crop.top, .weight = weights[scale]};
+        s->layers[scale] = vh_add_layer(map, layer, 2 << scale, 2 << scale);
+    }
+}
+
 static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                  const VmafHipMessages *messages)
 {
@@ -107,21 +122,23 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     needs->local_size = ADM_LOCAL_SIZE;
     needs->results_size = (size_t)s->pyramid.first_row[ADM_SCALES] * ADM_SUMS * sizeof(uint64_t);
     vh_adm_add_outputs(o, keys, features, needs);
+    describe_map(s, &needs->map);
     return 0;
 }
 
 static void run_gpu(const void *state, const VhJob *job)
 {
-    static const char *const kernels[] = {
-        [ADM_FROM_8_BITS] = "adm_scale0_8",
-        [ADM_FROM_16_BITS] = "adm_scale0_16",
-        [ADM_FROM_FINE] = "adm_scale1",
-        [ADM_FROM_COARSE] = "adm_scale2_3",
+    static const char *const kernels[][2] = {
+        [ADM_FROM_8_BITS] = {"adm_scale0_8", "adm_map_scale0_8"},
+        [ADM_FROM_16_BITS] = {"adm_scale0_16", "adm_map_scale0_16"},
+        [ADM_FROM_FINE] = {"adm_scale1", "adm_map_scale1"},
+        [ADM_FROM_COARSE] = {"adm_scale2_3", "adm_map_scale2_3"},
     };
+    const bool maps = job->terms != NULL;
     for (int scale = 0; scale < ADM_SCALES; scale++) {
         const AdmArgs args = adm_args(state, job, scale);
-        vh_launch(job, kernels[adm_source(state, scale)], vh_adm_grid(&args.step),
-                  (VhDim){ADM_THREADS, 1, 1}, &args, sizeof args);
+        vh_launch_from(job, maps ? "adm_map" : "adm", kernels[adm_source(state, scale)][maps],
+                       vh_adm_grid(&args.step), (VhDim){ADM_THREADS, 1, 1}, &args, sizeof args);
     }
 }
 
@@ -175,6 +192,7 @@ static void reduce(const void *state, const void *results, void *record, void *l
 
 const VhMetric vh_metric_adm = {
     .name = "adm",
+    .has_map = true,
     .options = options,
     .features = features,
     .state_size = sizeof(AdmState),

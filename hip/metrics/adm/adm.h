@@ -29,6 +29,7 @@ typedef struct AdmArgs {
     AdmGain gain;
     int n_parts;    /* 1 leaves out the sums of ADM_ADDED */
     uint64_t *sums; /* ADM_SUMS for each row of the crop, which libvmaf rounds one by one */
+    float *terms;   /* the detail that is lost at each position of the crop, or NULL */
 } AdmArgs;
 
 VH_INLINE uint32_t adm_half(int shift)
@@ -255,6 +256,34 @@ VH_INLINE uint64_t adm_original_cube(bool fine, const AdmFormat *format, int32_t
     const uint32_t square = (uint32_t)((uint64_t)size * size >> format->original_square_shift) + 1;
     const int shift = format->original_cube_shift;
     return ((uint64_t)square * size + adm_half(shift)) >> shift;
+}
+
+/* For the map: a position's weighted sizes together. The fine diagonal one has two more bits. */
+VH_INLINE float adm_all_bands(bool fine, uint32_t horizontal, uint32_t vertical, uint32_t diagonal)
+{
+    return (float)horizontal + (float)vertical + (float)diagonal * (fine ? 0.25F : 1);
+}
+
+VH_INLINE float adm_offered(bool fine, const AdmFormat *format, int32_t horizontal,
+                            int32_t vertical, int32_t diagonal)
+{
+    const uint32_t *weight = format->weight;
+    return adm_all_bands(fine,
+                         adm_weigh(fine, ADM_HORIZONTAL, weight[ADM_HORIZONTAL], horizontal).size,
+                         adm_weigh(fine, ADM_VERTICAL, weight[ADM_VERTICAL], vertical).size,
+                         adm_weigh(fine, ADM_DIAGONAL, weight[ADM_DIAGONAL], diagonal).size);
+}
+
+VH_INLINE float adm_lost(float offered, float visible)
+{
+    return VH_MAX(offered - visible, 0);
+}
+
+/* Position (x, y) of the bands must be in the crop. */
+VH_INLINE float *adm_term_at(const AdmArgs *args, int x, int y)
+{
+    const AdmBox crop = args->step.bands.crop;
+    return args->terms + ((y - crop.top) * (crop.right - crop.left) + x - crop.left);
 }
 
 #endif

@@ -240,11 +240,35 @@ static uint64_t visible_cubes(const int32_t *visible, int count, int square_shif
     return sum;
 }
 
+/* A row's terms hold what the reference offers, until what is visible of that is known. */
+static void store_offered(bool fine, const AdmArgs *args, const AdmWalk *walk, int y,
+                          const Lines *lines)
+{
+    const AdmFormat format = args->format;
+    const int32_t(*o)[ADM_LINE] = lines->detail[ADM_REFERENCE];
+    const int left = walk->scored.left, right = walk->scored.right;
+    float *terms = adm_term_at(args, walk->left + left, y);
+    for (int x = left; x < right; x++)
+        terms[x - left] = adm_offered(fine, &format, o[0][x], o[1][x], o[2][x]);
+}
+
+static void store_lost(bool fine, const AdmArgs *args, const AdmWalk *walk, int y,
+                       const Lines *lines)
+{
+    const int32_t(*v)[ADM_LINE] = lines->visible;
+    const int left = walk->scored.left, right = walk->scored.right;
+    float *terms = adm_term_at(args, walk->left + left, y);
+    for (int x = left; x < right; x++)
+        terms[x - left] = adm_lost(terms[x - left], adm_all_bands(fine, v[0][x], v[1][x], v[2][x]));
+}
+
 VH_INLINE void sum_parts(bool fine, const AdmArgs *args, const AdmWalk *walk, int y,
                          Lines *restrict lines)
 {
     for (int which = 0; which < args->n_parts; which++) {
         find_visible(fine, walk, which, y, lines);
+        if (args->terms && which == ADM_RESTORED)
+            store_lost(fine, args, walk, y, lines);
         for (int band = 0; band < ADM_BANDS; band++) {
             clear_unscored(walk, lines->visible[band]);
             add_sum(args, y, which, band,
@@ -273,6 +297,8 @@ VH_INLINE void score_tile(AdmSource source, const AdmArgs *args, int index, Line
         for (int which = 0; which < ADM_PARTS; which++)
             weigh(fine, args->format, which, walk.padded, lines, &lines->parts[(y + 2) % 2][which],
                   lines->around[(y + 3) % 3][which]);
+        if (args->terms && adm_row_is_scored(&walk, y))
+            store_offered(fine, args, &walk, y, lines);
         if (adm_row_is_scored(&walk, y))
             sum_original(fine, args, &walk, y, lines);
         if (adm_row_is_scored(&walk, y - 1))

@@ -14,6 +14,7 @@ typedef struct AdmState {
     float weights[ADM_SCALES][ADM_BANDS];
     AdmFormat formats[ADM_SCALES];
     AdmGain gain;
+    size_t layers[ADM_SCALES]; /* the offset of each scale's in the map */
 } AdmState;
 
 static inline AdmSource adm_source(const AdmState *s, int scale)
@@ -29,6 +30,7 @@ static inline AdmArgs adm_args(const AdmState *s, const VhJob *job, int scale)
         .gain = s->gain,
         .n_parts = s->adm_skip_aim ? 1 : ADM_PARTS,
         .sums = (uint64_t *)job->results + (size_t)s->pyramid.first_row[scale] * ADM_SUMS,
+        .terms = job->terms ? job->terms + s->layers[scale] : NULL,
     };
 }
 

@@ -97,6 +97,9 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     needs->cpu_scratch_size = needs->gpu_scratch_size = vh_butteraugli_scratch_size(s);
     needs->local_size = sizeof(BaLocal);
     needs->results_size = sizeof(BaSums);
+    needs->map = (VhMapRecipe){.brightest = 10};
+    vh_add_layer(&needs->map, (VhLayer){0, width, height, s->sizes[BA_WHOLE].stride, .weight = 1},
+                 1, 1);
     vh_add_output(needs, "butteraugli_max", NULL, 0);
     vh_add_output(needs, "butteraugli_3norm", NULL, 0);
     vh_add_output(needs, "butteraugli_pnorm", NULL, 0);
@@ -153,6 +156,7 @@ static void reduce(const void *state, const void *results, void *record, void *l
 
 const VhMetric vh_metric_butteraugli = {
     .name = "butteraugli",
+    .has_map = true,
     .sees_colour = true,
     .options = options,
     .state_size = sizeof(BaState),

@@ -35,6 +35,7 @@ typedef struct BaDistanceArgs {
     float *halved;
     int halved_stride;
     BaSums *sums;
+    float *terms; /* gets the distances that are summed, or is NULL */
 } BaDistanceArgs;
 
 /* The mean of a square of four. An odd size repeats its last column or row. */

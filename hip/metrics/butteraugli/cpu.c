@@ -223,6 +223,9 @@ static void measure_patch(void *context, int index, void *memory)
             for (int x = 0; x < patch.lanes; x++)
                 distances[x] = ba_blend_sizes(distances[x], halved[x / 2]);
         }
+        if (args->terms)
+            memcpy(args->terms + row_start(args->size, patch, row), distances,
+                   patch.columns * sizeof(float));
         memset(distances + patch.columns, 0, (patch.lanes - patch.columns) * sizeof(float));
     }
     for (int y = 0; args->sums && y < patch.rows; y += BA_TILE_ROWS)

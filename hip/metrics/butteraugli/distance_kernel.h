@@ -135,6 +135,8 @@ VH_DEVICE void ba_measure_tile(const BaDistanceArgs &args)
 #pragma unroll
         for (int i = 1; i < 4; i++)
             distances.at[i] = x + i < args.size.width ? distances.at[i] : 0;
+        if (args.terms)
+            *(BaQuad *)(args.terms + at) = distances;
     }
     if (args.sums)
         ba_add_tile(args.sums, distances);

@@ -116,6 +116,7 @@ void vh_butteraugli_run(const BaState *state, const VhJob *job, const BaPasses *
             .halved = state->n_sizes > 1 ? half_distances : NULL,
             .halved_stride = state->sizes[BA_HALF].stride,
             .sums = size == BA_WHOLE ? job->results : NULL,
+            .terms = size == BA_WHOLE ? job->terms : NULL,
         };
         passes->measure(job, &args);
     }

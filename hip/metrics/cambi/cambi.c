@@ -176,13 +176,31 @@ static void ask_for_memory(CambiState *s, VhNeeds *needs)
     needs->constants_size = offsetof(CambiConstants, views) + sizeof(CambiView) * s->n_views;
 }
 
+static int scale_weight(int scale)
+{
+    return 16 >> scale;
+}
+
+/* The layers lie as the scales' values do. */
+static void describe_map(const CambiConstants *constants, Size picture, VhMapRecipe *map)
+{
+    _Static_assert(CAMBI_ROW_STEP % VH_LAYER_ALIGN == 0, "no gap follows a layer");
+    const CambiView *view = &constants->views[0];
+    *map = (VhMapRecipe){.brightest = 24};
+    for (int i = 0; i < CAMBI_SCALES; i++) {
+        const CambiScale *scale = &view->scales[i];
+        const float weight = (float)scale_weight(i) / (float)(view->window * view->window);
+        const double cell = 1 << (i + constants->halve);
+        vh_add_layer(map,
+                     (VhLayer){0, scale->width, scale->height, scale->stride, .weight = weight},
+                     cell * picture.width / view->width, cell * picture.height / view->height);
+    }
+}
+
 static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                  const VmafHipMessages *messages)
 {
     CambiState *s = state;
-    if (s->heatmaps_path)
-        return vh_fail(messages, -EINVAL,
-                       "cambi: heatmaps_path is not supported: vmaf_hip writes no heat maps");
     s->constants = calloc(1, sizeof *s->constants);
     if (!s->constants)
         return vh_out_of_memory(messages);
@@ -190,12 +208,16 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     s->constants->depth = geometry->depth;
     s->constants->undither = (s->enc_bitdepth ? s->enc_bitdepth : geometry->depth) < 10;
 
+    const Size picture = {geometry->width[0], geometry->height[0]};
     int error = vh_cambi_fill_visibility(s, s->constants, messages);
     if (!error)
-        error = set_up_views(s, (Size){geometry->width[0], geometry->height[0]}, messages);
+        error = set_up_views(s, picture, messages);
     if (error)
         return error;
     ask_for_memory(s, needs);
+    describe_map(s->constants, picture, &needs->map);
+    if (s->heatmaps_path)
+        vh_cambi_set_up_heatmaps(s, needs);
 
     needs->distorted_planes = VH_LUMA;
     vh_add_output(needs, "cambi", FEATURE, 0);
@@ -209,6 +231,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
 
 static void release(void *state)
 {
+    vh_cambi_close_heatmaps(state);
     free(((CambiState *)state)->constants);
 }
 
@@ -232,7 +255,7 @@ static double view_score(const CambiView *view, const CambiPool *pools)
 {
     double sum = 0;
     for (int i = 0; i < CAMBI_SCALES; i++)
-        sum += pooled_mean(&pools[i], view->scales[i].pooled) * (16 >> i);
+        sum += pooled_mean(&pools[i], view->scales[i].pooled) * scale_weight(i);
     return sum / (view->window * view->window);
 }
 
@@ -244,6 +267,8 @@ static void reduce(const void *state, const void *results, void *record, void *l
     double *outputs = record;
     const double distorted = view_score(&s->constants->views[0], pools);
     outputs[0] = fmin(distorted, s->cambi_max_val);
+    if (s->heatmaps_path)
+        vh_cambi_pack_heatmaps(s, results, record);
     if (!s->full_ref)
         return;
     const double source = view_score(&s->constants->views[1], pools + CAMBI_SCALES);
@@ -253,6 +278,7 @@ static void reduce(const void *state, const void *results, void *record, void *l
 
 const VhMetric vh_metric_cambi = {
     .name = "cambi",
+    .has_map = true,
     .options = options,
     .features = (const char *const[]){FEATURE, NULL},
     .state_size = sizeof(CambiState),
@@ -261,4 +287,6 @@ const VhMetric vh_metric_cambi = {
     .run_cpu = VH_CPU_VARIANTS(vh_cambi_cpu),
     .run_gpu = vh_cambi_gpu,
     .reduce = reduce,
+    .open_files = vh_cambi_open_heatmaps,
+    .write_files = vh_cambi_write_heatmaps,
 };

@@ -90,6 +90,20 @@ typedef struct CambiArgs {
     int pass; /* the scale to despeckle, or the digit to count */
 } CambiArgs;
 
+/* For heatmaps_path: all scales' values as 16-bit samples, each at its own place. */
+typedef struct CambiHeatArgs {
+    const float *values;
+    uint16_t *samples;
+    uint32_t count;
+    double gain;
+} CambiHeatArgs;
+
+/* As in libvmaf, a value just above the largest that it expects wraps round. */
+VH_INLINE uint16_t cambi_heat(float value, double gain)
+{
+    return (uint16_t)(int32_t)(gain * value);
+}
+
 /* A shallower sample is shifted up, a deeper one rounded. */
 VH_INLINE int cambi_level(int sample, int depth)
 {

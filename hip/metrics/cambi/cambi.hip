@@ -232,3 +232,10 @@ VH_KERNEL(cambi_pool, CambiArgs, CAMBI_POOL_THREADS)
     if (last)
         vh_block_add<CAMBI_POOL_THREADS>(pool.above.halves, vh_fixed_sum(sum).halves);
 }
+
+VH_KERNEL(cambi_heatmaps, CambiHeatArgs, CAMBI_POOL_THREADS)
+{
+    const uint32_t at = blockIdx.x * CAMBI_POOL_THREADS + threadIdx.x;
+    if (at < args.count)
+        args.samples[at] = cambi_heat(args.values[at], args.gain);
+}

@@ -21,6 +21,7 @@ enum {
 typedef struct Work {
     CambiArgs args;
     CambiScale scale;
+    float *placed; /* zeros that also get each value at its pixel's place; or NULL */
     uint32_t n_values;
     int digit;
     uint32_t prefix;
@@ -140,8 +141,8 @@ VH_INLINE bool rate_lanes(const CambiConstants *constants, const uint16_t *own, 
     return any;
 }
 
-/* Returns how many values it wrote. */
-static int rate_row(const Tile *tile, int y, float *values)
+/* Returns how many values it wrote. `placed` is NULL, or the row's part of Work.placed. */
+static int rate_row(const Tile *tile, int y, float *values, float *placed)
 {
     const CambiConstants *constants = tile->constants;
     const uint16_t *pixels = tile->pixels + (ptrdiff_t)y * tile->stride;
@@ -159,9 +160,14 @@ static int rate_row(const Tile *tile, int y, float *values)
             continue;
         const uint16_t *own = tile->counts[row[start] - tile->darkest];
         const uint32_t visible = constants->visible[row[start] - CAMBI_MARK];
-        for (int x = start; x < end; x += RATE_LANES)
-            if (rate_lanes(constants, &own[x], visible, &values[count]))
-                count += VH_MIN(end - x, RATE_LANES);
+        for (int x = start; x < end; x += RATE_LANES) {
+            if (!rate_lanes(constants, &own[x], visible, &values[count]))
+                continue;
+            const int n_rated = VH_MIN(end - x, RATE_LANES);
+            if (placed)
+                memcpy(&placed[x], &values[count], n_rated * sizeof *values);
+            count += n_rated;
+        }
     }
     return count;
 }
@@ -196,7 +202,8 @@ static void rate_tile(void *context, int index, void *local)
     for (int y = top; y < VH_MIN(top + CAMBI_TILE_ROWS, scale->height); y++) {
         slide(&tile, y + radius, y > top ? y - radius - 1 : -1);
         float values[CAMBI_TILE_STRIDE];
-        const int count = rate_row(&tile, y, values);
+        const size_t first = scale->start + (size_t)y * scale->stride + left;
+        const int count = rate_row(&tile, y, values, work->placed ? work->placed + first : NULL);
         if (count) {
             const uint32_t at = __atomic_fetch_add(&work->n_values, count, __ATOMIC_RELAXED);
             memcpy(&work->args.values[at], values, count * sizeof *values);
@@ -238,9 +245,10 @@ static void pool_values(void *context, int index, void *local)
             __atomic_fetch_add(&pool->bins[digit][bin], bins[bin], __ATOMIC_RELAXED);
 }
 
-static void rate_and_pool(const VhJob *job, const CambiArgs *args)
+static void rate_and_pool(const VhJob *job, const CambiArgs *args, float *placed)
 {
     Work work = {.args = *args, .scale = args->view->scales[args->pass]};
+    work.placed = placed;
     const int across = VH_DIV_UP(work.scale.width, CAMBI_TILE_COLUMNS);
     vh_parallel_for(job, across * VH_DIV_UP(work.scale.height, CAMBI_TILE_ROWS), rate_tile, &work);
 
@@ -253,9 +261,25 @@ static void rate_and_pool(const VhJob *job, const CambiArgs *args)
     }
 }
 
+/* Zeros for the distorted picture's values, or NULL if nothing needs them in their places. */
+static float *clear_places(const CambiState *s, const VhJob *job)
+{
+    if (!job->terms && !s->heatmaps_path)
+        return NULL;
+    float *placed = job->terms ? job->terms : (float *)((char *)job->scratch + s->placed_at);
+    return memset(placed, 0, s->constants->views[0].scales[CAMBI_SCALES].start * sizeof *placed);
+}
+
+static void make_heatmaps(CambiHeatArgs args)
+{
+    for (uint32_t at = 0; at < args.count; at++)
+        args.samples[at] = cambi_heat(args.values[at], args.gain);
+}
+
 void VH_CPU_NAME(vh_cambi_cpu)(const void *state, const VhJob *job)
 {
     const CambiState *s = state;
+    float *placed = clear_places(s, job);
     for (int view = 0; view < s->n_views; view++) {
         CambiArgs args = cambi_args(s, job, view);
         for (args.pass = 0; args.pass < CAMBI_SCALES; args.pass++) {
@@ -263,7 +287,9 @@ void VH_CPU_NAME(vh_cambi_cpu)(const void *state, const VhJob *job)
             if (args.pass == 0)
                 vh_parallel_for(job, bands, VH_CPU_NAME(vh_cambi_mark_band), &args);
             vh_parallel_for(job, bands, VH_CPU_NAME(vh_cambi_despeckle_band), &args);
-            rate_and_pool(job, &args);
+            rate_and_pool(job, &args, view ? NULL : placed);
         }
     }
+    if (s->heatmaps_path)
+        make_heatmaps(cambi_heat_args(s, job, placed));
 }

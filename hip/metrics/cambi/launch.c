@@ -45,9 +45,21 @@ static void launch_view(const CambiConstants *constants, const CambiView *view, 
         launch(job, "cambi_pool", totals->first_pool_block, 1, CAMBI_POOL_THREADS, &args);
 }
 
+static void launch_heatmaps(const VhJob *job, CambiHeatArgs args)
+{
+    vh_launch(job, "cambi_heatmaps", (VhDim){VH_DIV_UP(args.count, CAMBI_POOL_THREADS), 1, 1},
+              (VhDim){CAMBI_POOL_THREADS, 1, 1}, &args, sizeof args);
+}
+
 void vh_cambi_gpu(const void *state, const VhJob *job)
 {
     const CambiState *s = state;
-    for (int view = 0; view < s->n_views; view++)
-        launch_view(s->constants, &s->constants->views[view], job, cambi_args(s, job, view));
+    for (int view = 0; view < s->n_views; view++) {
+        CambiArgs args = cambi_args(s, job, view);
+        if (view == 0 && job->terms)
+            args.values = job->terms;
+        launch_view(s->constants, &s->constants->views[view], job, args);
+        if (view == 0 && s->heatmaps_path)
+            launch_heatmaps(job, cambi_heat_args(s, job, args.values));
+    }
 }

@@ -2,6 +2,8 @@
 #ifndef VH_METRICS_CAMBI_STATE_H
 #define VH_METRICS_CAMBI_STATE_H
 
+#include <stdio.h>
+
 #include "metrics/cambi/cambi.h"
 #include "metrics/metric.h"
 
@@ -15,6 +17,12 @@ typedef struct CambiState {
     int n_views;
     size_t values_at; /* in the scratch buffer, behind the pixels */
     CambiConstants *constants;
+
+    /* With heatmaps_path. */
+    size_t placed_at;  /* in the CPU's scratch buffer: the values in their pixels' order */
+    size_t samples_at; /* in the results */
+    double heat_gain;
+    FILE *heatmaps[CAMBI_SCALES];
 } CambiState;
 
 /* The CPU's pieces of work. */
@@ -51,6 +59,13 @@ static inline CambiArgs cambi_args(const CambiState *s, const VhJob *job, int vi
     };
 }
 
+static inline CambiHeatArgs cambi_heat_args(const CambiState *s, const VhJob *job,
+                                            const float *values)
+{
+    return (CambiHeatArgs){values, (uint16_t *)((char *)job->results + s->samples_at),
+                           s->constants->views[0].scales[CAMBI_SCALES].start, s->heat_gain};
+}
+
 /* The first n_digits of the smallest pooled key. Takes the keys above those off `wanted`. */
 static inline uint32_t cambi_cut_prefix(const CambiPool *pool, int n_digits, uint32_t *wanted)
 {
@@ -63,6 +78,18 @@ static inline uint32_t cambi_cut_prefix(const CambiPool *pool, int n_digits, uin
 /* Fills in what depends on the eye and the display. */
 int vh_cambi_fill_visibility(const CambiState *s, CambiConstants *constants,
                              const VmafHipMessages *messages);
+
+/* The files of heatmaps_path. A frame's record holds their samples behind its scores. */
+typedef struct CambiRecord {
+    double outputs[3];
+    uint16_t samples[];
+} CambiRecord;
+void vh_cambi_set_up_heatmaps(CambiState *s, VhNeeds *needs);
+int vh_cambi_open_heatmaps(void *state, bool is_later_rung, const VmafHipMessages *messages);
+void vh_cambi_pack_heatmaps(const CambiState *s, const void *results, CambiRecord *record);
+int vh_cambi_write_heatmaps(const void *state, const VhWindow *window,
+                            const VmafHipMessages *messages);
+void vh_cambi_close_heatmaps(CambiState *s);
 
 /* The columns that one block of the rate kernel takes. */
 int vh_cambi_rate_columns(int window);

@@ -12,6 +12,7 @@ typedef struct Band {
     const CvvdpLevel *level;
     CvvdpPicture fine, coarse;
     VhFixedSum *sums;
+    float *terms; /* or NULL */
 } Band;
 
 typedef struct Tile {
@@ -103,7 +104,8 @@ static void blur_down(const Tile *tile, int step, int channel, float *restrict b
     }
 }
 
-static void add_terms(const Line *differences, const Line *blurred, int count, Line *restrict sums)
+VH_INLINE void add_terms(const Line *differences, const Line *blurred, int count,
+                         Line *restrict sums, float *restrict terms, bool map)
 {
     for (ptrdiff_t i = 0; i < count; i++) {
         CvvdpChannels difference, shared;
@@ -113,10 +115,21 @@ static void add_terms(const Line *differences, const Line *blurred, int count, L
             shared.at[c] = blurred[c][i];
         }
         const CvvdpChannels visible = cvvdp_visible(difference, shared);
+        if (map)
+            terms[i] = cvvdp_term(visible, false);
 #pragma unroll
         for (int c = 0; c < CVVDP_CHANNELS; c++)
             sums[c][i] = cvvdp_add_square(sums[c][i], visible.at[c]);
     }
+}
+
+static void add_row(const Line *differences, const Line *blurred, int count, Line *restrict sums,
+                    float *restrict terms)
+{
+    if (terms)
+        add_terms(differences, blurred, count, sums, terms, true);
+    else
+        add_terms(differences, blurred, count, sums, NULL, false);
 }
 
 static void compare_tile(void *context, int index, void *local)
@@ -140,8 +153,9 @@ static void compare_tile(void *context, int index, void *local)
             continue;
         for (int c = 0; c < CVVDP_CHANNELS; c++)
             blur_down(&tile, step, c, lines->shared[c]);
-        add_terms(lines->differences[(step + 1) % (REACH + 1)], lines->shared, tile.count,
-                  lines->sums);
+        const int y = top + step - 2 * REACH;
+        add_row(lines->differences[(step + 1) % (REACH + 1)], lines->shared, tile.count,
+                lines->sums, band->terms ? cvvdp_term_at(band->terms, band->level, left, y) : NULL);
     }
     for (int c = 0; c < CVVDP_CHANNELS; c++) {
         uint64_t sum = 0;
@@ -155,7 +169,8 @@ void VH_CPU_NAME(vh_cvvdp_compare_cpu)(const VhJob *job, const CvvdpCompareArgs 
                                        int level)
 {
     Band band = {&pictures->pyramid->levels[level], cvvdp_picture(pictures, level),
-                 cvvdp_picture(pictures, level + 1), pictures->results->sums[level]};
+                 cvvdp_picture(pictures, level + 1), pictures->results->sums[level],
+                 pictures->terms};
     const int n_tiles = VH_DIV_UP(band.fine.width, CVVDP_TILE_COLUMNS) *
                         VH_DIV_UP(band.fine.height, CVVDP_SUM_ROWS);
     vh_parallel_for(job, n_tiles, compare_tile, &band);

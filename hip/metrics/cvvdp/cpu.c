@@ -127,7 +127,7 @@ static void halve_rows(void *context, int task, void *local)
 void VH_CPU_NAME(vh_cvvdp_cpu)(const void *state, const VhJob *job)
 {
     const CvvdpState *s = state;
-    const CvvdpCompareArgs pictures = {&s->pyramid, job->scratch, job->results, 0, 0};
+    const CvvdpCompareArgs pictures = {&s->pyramid, job->scratch, job->results, job->terms, 0, 0};
     for (int side = 0; side < 2; side++) {
         CvvdpPerceiveArgs args = cvvdp_perceive_args(s, job, side, cvvdp_picture(&pictures, 0));
         args.results->n_pairs = args.filter.n_pairs;
@@ -140,4 +140,6 @@ void VH_CPU_NAME(vh_cvvdp_cpu)(const void *state, const VhJob *job)
                         &args);
         VH_CPU_NAME(vh_cvvdp_compare_cpu)(job, &pictures, level);
     }
+    if (job->terms)
+        cvvdp_map_baseband(&pictures, 0, 1);
 }

@@ -117,6 +117,17 @@ static void lay_out_pyramid(CvvdpState *s, int width, int height, VhNeeds *needs
     needs->derived_size = sizeof(uint16_t) * 3 * finest->stride * height;
 }
 
+static void describe_map(CvvdpPyramid *pyramid, VhMapRecipe *map)
+{
+    _Static_assert((int)CVVDP_MAX_LEVELS <= (int)VH_MAX_LAYERS, "a layer for each level");
+    *map = (VhMapRecipe){.fourth_root = true, .brightest = 200, .root_scale = true};
+    for (int i = 0; i <= pyramid->n_bands; i++) {
+        CvvdpLevel *level = &pyramid->levels[i];
+        const VhLayer layer = {0, level->width, level->height, level->stride, .weight = 1};
+        level->layer = vh_add_layer(map, layer, 1 << i, 1 << i);
+    }
+}
+
 static int check_video(const VhGeometry *geometry, double rate, const VmafHipMessages *messages)
 {
     if (VH_MIN(geometry->width[0], geometry->height[0]) < LEAST_SIDE)
@@ -150,6 +161,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
         s->image[side] = make_filter(&s->display, side, 0);
     }
     lay_out_pyramid(s, geometry->width[0], geometry->height[0], needs);
+    describe_map(&s->pyramid, &needs->map);
 
     needs->reference_planes = needs->distorted_planes = VH_LUMA | VH_CHROMA;
     needs->derivation = &show;
@@ -167,6 +179,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
 
 const VhMetric vh_metric_cvvdp = {
     .name = "cvvdp",
+    .has_map = true,
     .sees_colour = true,
     .needs_rate = true,
     .has_archive = true,

@@ -166,6 +166,7 @@ typedef struct CvvdpLevel {
     int width, height, stride;
     int first_block;
     size_t offset;                    /* in the scratch, in floats */
+    size_t layer;                     /* likewise in the map's terms */
     float blur[CVVDP_BLUR_REACH + 1]; /* by distance */
     CvvdpSensitivity sensitivity[CVVDP_LUMINANCES];
 } CvvdpLevel;
@@ -179,6 +180,7 @@ typedef struct CvvdpCompareArgs {
     const CvvdpPyramid *pyramid;
     float *scratch;
     CvvdpResults *results;
+    float *terms; /* or NULL */
     int first_block;
     int top; /* the first row that level 0 holds */
 } CvvdpCompareArgs;
@@ -294,6 +296,68 @@ VH_INLINE CvvdpChannels cvvdp_visible(CvvdpChannels difference, CvvdpChannels sh
 VH_INLINE float cvvdp_add_square(float sum, float visible)
 {
     return vh_fma(visible, visible + (float)(2 * CVVDP_EPSILON), sum);
+}
+
+/* What a channel counts for in the score. */
+VH_INLINE double cvvdp_weight(int channel, bool in_baseband)
+{
+    const double in_any_band[CVVDP_CHANNELS] = {1, 1, 1, 0.8081134557723999};
+    const double further[CVVDP_CHANNELS] = {0.0036334486212581396, 1.6627724170684814,
+                                            4.11874532699585, 25.25969886779785};
+    return in_any_band[channel] * (in_baseband ? further[channel] : 1);
+}
+
+/* Map. Like the score, it takes the 4-norm over the channels and the levels. */
+
+VH_INLINE float cvvdp_term(CvvdpChannels visible, bool in_baseband)
+{
+    float sum = 0;
+#pragma unroll
+    for (int c = 0; c < CVVDP_CHANNELS; c++) {
+        /* The powers of anything smaller would be denormal, which is slow. */
+        const float seen = visible.at[c] < 0x1p-20F ? 0 : visible.at[c];
+        const float weighted = (float)cvvdp_weight(c, in_baseband) * seen;
+        sum += (weighted * weighted) * (weighted * weighted);
+    }
+    return sum;
+}
+
+VH_INLINE float *cvvdp_term_at(float *terms, const CvvdpLevel *level, int x, int y)
+{
+    return terms + level->layer + (uint32_t)(y * level->stride + x);
+}
+
+VH_INLINE float cvvdp_mean_background(CvvdpPicture picture, int first_plane)
+{
+    float sum = 0;
+    for (int y = 0; y < picture.height; y++)
+        for (int x = 0; x < picture.width; x++)
+            sum += cvvdp_background(*cvvdp_at(picture, x, y, first_plane));
+    return sum / (float)(picture.width * picture.height);
+}
+
+/* Of every step-th pixel from `first` on. The score has these from the host, in doubles. */
+VH_INLINE void cvvdp_map_baseband(const CvvdpCompareArgs *args, int first, int step)
+{
+    const CvvdpLevel *level = &args->pyramid->levels[args->pyramid->n_bands];
+    const CvvdpPicture picture = cvvdp_picture(args, args->pyramid->n_bands);
+    const float ours = cvvdp_mean_background(picture, 0);
+    const float theirs = cvvdp_mean_background(picture, CVVDP_CHANNELS);
+    const float place = cvvdp_luminance_place(theirs);
+    const CvvdpSensitivity *entry = &level->sensitivity[(int)place];
+    for (int at = first; at < picture.width * picture.height; at += step) {
+        const int x = at % picture.width, y = at / picture.width;
+        CvvdpChannels visible;
+#pragma unroll
+        for (int c = 0; c < CVVDP_CHANNELS; c++) {
+            const float distorted = *cvvdp_at(picture, x, y, c) / ours;
+            const float reference = *cvvdp_at(picture, x, y, CVVDP_CHANNELS + c) / theirs;
+            visible.at[c] =
+                vh_exp2(vh_fma(place - (float)(int)place, entry->rise.at[c], entry->at.at[c])) *
+                __builtin_fabsf(VH_MIN(distorted, 1000.0F) - VH_MIN(reference, 1000.0F));
+        }
+        *cvvdp_term_at(args->terms, level, x, y) = cvvdp_term(visible, true);
+    }
 }
 
 #endif

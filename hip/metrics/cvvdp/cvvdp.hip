@@ -172,7 +172,7 @@ VH_DEVICE CvvdpChannels blur_row(const float *blur, const Channels *first,
 }
 
 /* A block walks down CVVDP_SUM_ROWS rows of one level. Its outer threads only feed the blur. */
-VH_KERNEL(cvvdp_compare, CvvdpCompareArgs, VH_ROOM_FOR(4, CVVDP_THREADS))
+template <bool MAP> VH_DEVICE void compare_block(const CvvdpCompareArgs &args)
 {
     constexpr int REACH = CVVDP_BLUR_REACH;
     __shared__ Table table;
@@ -222,6 +222,9 @@ VH_KERNEL(cvvdp_compare, CvvdpCompareArgs, VH_ROOM_FOR(4, CVVDP_THREADS))
         if (step < 2 * REACH)
             continue;
         const CvvdpChannels visible = cvvdp_visible(difference, blurred);
+        if (MAP)
+            *cvvdp_term_at(args.terms, level, column, top + step - 2 * REACH) =
+                cvvdp_term(visible, false);
 #pragma unroll
         for (int c = 0; c < CVVDP_CHANNELS; c++)
             sums.at[c] = cvvdp_add_square(sums.at[c], visible.at[c]);
@@ -235,4 +238,19 @@ VH_KERNEL(cvvdp_compare, CvvdpCompareArgs, VH_ROOM_FOR(4, CVVDP_THREADS))
         halves[2 * c + 1] = sum.halves[1];
     }
     vh_block_add<CVVDP_THREADS>((uint64_t *)args.results->sums[index], halves);
+}
+
+VH_KERNEL(cvvdp_compare, CvvdpCompareArgs, VH_ROOM_FOR(4, CVVDP_THREADS))
+{
+    compare_block<false>(args);
+}
+
+VH_KERNEL(cvvdp_map, CvvdpCompareArgs, VH_ROOM_FOR(4, CVVDP_THREADS))
+{
+    compare_block<true>(args);
+}
+
+VH_KERNEL(cvvdp_baseband, CvvdpCompareArgs, CVVDP_THREADS)
+{
+    cvvdp_map_baseband(&args, (int)threadIdx.x, CVVDP_THREADS);
 }

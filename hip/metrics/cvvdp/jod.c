@@ -45,9 +45,6 @@ static void sum_baseband(const CvvdpLevel *level, CvvdpPicture picture, double *
 
 void vh_cvvdp_reduce(const void *state, const void *results, void *record, void *local)
 {
-    static const double channel_weights[CVVDP_CHANNELS] = {1, 1, 1, 0.8081134557723999};
-    static const double baseband_weights[CVVDP_CHANNELS] = {
-        0.0036334486212581396, 1.6627724170684814, 4.11874532699585, 25.25969886779785};
     (void)local;
     const CvvdpPyramid *pyramid = &((const CvvdpState *)state)->pyramid;
     const CvvdpCompareArgs args = {.pyramid = pyramid, .results = (CvvdpResults *)results};
@@ -61,7 +58,7 @@ void vh_cvvdp_reduce(const void *state, const void *results, void *record, void 
             const double sum = i < last
                                    ? vh_fixed_sum_value(&args.results->sums[i][c], CVVDP_SUM_UNIT)
                                    : baseband[c];
-            const double weight = channel_weights[c] * (i < last ? 1 : baseband_weights[c]);
+            const double weight = cvvdp_weight(c, i == last);
             all_bands += soft_power(weight * soft_power(sum / area, 0.5), 4);
         }
         all_channels += soft_power(soft_power(all_bands, 0.25), 4);

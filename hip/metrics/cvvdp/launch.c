@@ -35,7 +35,8 @@ static void compare(const VhJob *job, CvvdpCompareArgs args, int first_block, in
     args.pyramid = job->constants;
     args.first_block = first_block;
     if (end_block > first_block)
-        launch(job, "cvvdp_compare", (VhDim){end_block - first_block, 1, 1}, &args, sizeof args);
+        launch(job, args.terms ? "cvvdp_map" : "cvvdp_compare",
+               (VhDim){end_block - first_block, 1, 1}, &args, sizeof args);
 }
 
 static void score_strip(const CvvdpState *s, const VhJob *job, CvvdpCompareArgs pictures, int top)
@@ -55,14 +56,22 @@ static void score_strip(const CvvdpState *s, const VhJob *job, CvvdpCompareArgs 
             VH_DIV_UP(bottom, CVVDP_SUM_ROWS) * across);
 }
 
+static void map_baseband(const VhJob *job, CvvdpCompareArgs args)
+{
+    args.pyramid = job->constants;
+    launch(job, "cvvdp_baseband", (VhDim){1, 1, 1}, &args, sizeof args);
+}
+
 void vh_cvvdp_gpu(const void *state, const VhJob *job)
 {
     const CvvdpState *s = state;
     const CvvdpLevel *levels = s->pyramid.levels;
-    const CvvdpCompareArgs pictures = {&s->pyramid, job->scratch, job->results, 0, 0};
+    const CvvdpCompareArgs pictures = {&s->pyramid, job->scratch, job->results, job->terms, 0, 0};
     for (int top = 0; top < levels[0].height; top += CVVDP_STRIP_ROWS)
         score_strip(s, job, pictures, top);
     for (int level = 1; level < s->pyramid.n_bands; level++)
         halve(job, &pictures, level, 0, levels[level + 1].height);
     compare(job, pictures, levels[1].first_block, levels[s->pyramid.n_bands].first_block);
+    if (job->terms)
+        map_baseband(job, pictures);
 }

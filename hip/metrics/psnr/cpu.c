@@ -40,8 +40,22 @@ static void add_band(void *context, int band, void *local)
     }
 }
 
+static void map_band(void *context, int band, void *local)
+{
+    (void)local;
+    const Work work = *(const Work *)context; /* the stores cannot change this one */
+    const VhPlane luma = work.args.reference[0];
+    const bool wide = work.state->wide;
+    for (int y = band * BAND_ROWS; y < VH_MIN((band + 1) * BAND_ROWS, luma.height); y++)
+        for (int x = 0; x < luma.width; x++)
+            psnr_store_term(&work.args, x, y, wide);
+}
+
 void VH_CPU_NAME(vh_psnr_cpu)(const void *state, const VhJob *job)
 {
     Work work = {state, psnr_args(job)};
-    vh_parallel_for(job, VH_DIV_UP(work.args.reference[0].height, BAND_ROWS), add_band, &work);
+    const int n_bands = VH_DIV_UP(work.args.reference[0].height, BAND_ROWS);
+    vh_parallel_for(job, n_bands, add_band, &work);
+    if (job->terms)
+        vh_parallel_for(job, n_bands, map_band, &work);
 }

@@ -18,6 +18,13 @@ static const VhOption options[] = {
 
 enum { TOTAL_FRAMES = 3, N_TOTALS };
 
+static void describe_map(const PsnrState *s, int width, int height, VhMapRecipe *map)
+{
+    *map = (VhMapRecipe){.brightest = 0.01F, .root_scale = true};
+    vh_add_layer(map, (VhLayer){0, width, height, width, .weight = 1 / (float)s->peak_squared}, 1,
+                 1);
+}
+
 static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                  const VmafHipMessages *messages)
 {
@@ -50,6 +57,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     /* libvmaf's apsnr covers the frames that n_subsample skips. */
     needs->every_frame = s->enable_apsnr;
     needs->n_totals = s->enable_apsnr ? N_TOTALS : 0;
+    describe_map(s, geometry->width[0], geometry->height[0], &needs->map);
     return 0;
 }
 
@@ -60,6 +68,10 @@ static void run_gpu(const void *state, const VhJob *job)
     const VhDim grid = {VH_DIV_UP(args.reference[0].height, PSNR_BLOCK_ROWS), s->n_planes, 1};
     vh_launch(job, s->wide ? "psnr_16" : "psnr_8", grid, (VhDim){PSNR_THREADS, 1, 1}, &args,
               sizeof args);
+    if (job->terms)
+        vh_launch(job, s->wide ? "psnr_map_16" : "psnr_map_8",
+                  (VhDim){VH_DIV_UP(args.reference[0].width, PSNR_THREADS), grid.x, 1},
+                  (VhDim){PSNR_THREADS, 1, 1}, &args, sizeof args);
 }
 
 static void reduce(const void *state, const void *results, void *record, void *local)
@@ -103,6 +115,7 @@ static void aggregate(const void *state, const VhTotal *totals, double *aggregat
 
 const VhMetric vh_metric_psnr = {
     .name = "psnr",
+    .has_map = true,
     .options = options,
     .state_size = sizeof(PsnrState),
     .setup = setup,

@@ -34,3 +34,23 @@ VH_KERNEL(psnr_16, PsnrArgs, PSNR_THREADS)
 {
     add_squared_error<uint16_t>(args);
 }
+
+/* A block takes PSNR_BLOCK_ROWS rows of its columns. */
+template <bool WIDE> VH_DEVICE void store_terms(const PsnrArgs &args)
+{
+    const int x = (int)(blockIdx.x * PSNR_THREADS + threadIdx.x);
+    const int top = (int)blockIdx.y * PSNR_BLOCK_ROWS;
+    const int end = VH_MIN(top + PSNR_BLOCK_ROWS, args.reference[0].height);
+    for (int y = top; y < end && x < args.reference[0].width; y++)
+        psnr_store_term(&args, x, y, WIDE);
+}
+
+VH_KERNEL(psnr_map_8, PsnrArgs, PSNR_THREADS)
+{
+    store_terms<false>(args);
+}
+
+VH_KERNEL(psnr_map_16, PsnrArgs, PSNR_THREADS)
+{
+    store_terms<true>(args);
+}

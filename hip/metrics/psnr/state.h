@@ -18,7 +18,7 @@ typedef struct PsnrState {
 
 static inline PsnrArgs psnr_args(const VhJob *job)
 {
-    PsnrArgs args = {.squared_error = job->results};
+    PsnrArgs args = {.squared_error = job->results, .terms = job->terms};
     for (int p = 0; p < 3; p++) {
         args.reference[p] = job->reference[0].plane[p];
         args.distorted[p] = job->distorted[0].plane[p];

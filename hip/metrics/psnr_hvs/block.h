@@ -127,7 +127,7 @@ VH_INLINE HvsFloats hvs_compare(const HvsPairs coefficients[HVS_TERMS], const Hv
     return hvs_sqrt(hvs_at_least(energies[0] * shares[0], energies[1] * shares[1])) / 32.0F;
 }
 
-/* Overwrites the samples. Returns the sum of the terms, in no particular order. */
+/* Overwrites the samples. Returns the sum of the even terms plus that of the odd ones. */
 VH_INLINE HvsFloats hvs_terms(HvsPairs samples[HVS_TERMS], const HvsWeights *weights,
                               HvsFloats terms[HVS_TERMS])
 {

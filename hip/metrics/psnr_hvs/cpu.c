@@ -106,6 +106,13 @@ static float estimate_before(const Work *work, Blocks run)
     return done ? (float)sum / (float)done * (float)before : 0;
 }
 
+static void store_block_sums(const Work *work, Blocks blocks, HvsFloats sums)
+{
+    const HvsState *s = work->state;
+    const size_t first = (size_t)blocks.row * s->columns[blocks.plane] + blocks.column;
+    memcpy(work->job->terms + s->layers[blocks.plane] + first, &sums, blocks.count * sizeof(float));
+}
+
 static HvsForecast measure_run(Work *work, Blocks run)
 {
     HvsForecast forecast = hvs_forecast(estimate_before(work, run));
@@ -115,6 +122,8 @@ static HvsForecast measure_run(Work *work, Blocks run)
         HvsFloats terms[HVS_TERMS];
         HvsRise rises[HVS_CANDIDATES][HVS_LANES];
         const HvsFloats rough_sums = compute_terms(work, blocks, terms);
+        if (work->job->terms)
+            store_block_sums(work, blocks, rough_sums);
         hvs_measure(terms, forecast.binade, HVS_CANDIDATES, rises);
         for (int lane = 0; lane < blocks.count; lane++) {
             rough_sum += rough_sums[lane];

@@ -10,6 +10,10 @@ enum {
     PASS_RUNS = 1024, /* 64 MiB of terms, which is all of a 2160p 4:2:0 picture */
 };
 
+/* Of each plane, in the score of all three. */
+#define LUMA_SHARE 0.8
+#define CHROMA_SHARE 0.1
+
 static void fill_weights(HvsWeights *weights, int plane)
 {
     for (int high = 0; high < HVS_SIDE; high++) {
@@ -51,6 +55,25 @@ static void set_up_passes(HvsState *s)
     s->chroma_runs = VH_DIV_UP(chroma_runs, s->passes);
 }
 
+/* A block's cell is what it does not share with the next blocks, so the cells end short of the
+ * edges. */
+static void describe_map(HvsState *s, const VhGeometry *geometry, VhMapRecipe *map)
+{
+    const double peak = (1 << s->depth) - 1,
+                 area = (double)geometry->width[0] * geometry->height[0];
+    *map = (VhMapRecipe){.brightest = 0.01F, .root_scale = true};
+    for (int p = 0; p < 3; p++) {
+        const int columns = s->columns[p], rows = s->rows[p];
+        const int width = HVS_BLOCK_STEP << (p ? geometry->chroma_shift_x : 0);
+        const int height = HVS_BLOCK_STEP << (p ? geometry->chroma_shift_y : 0);
+        const double covered = (double)columns * width * rows * height / area;
+        const float weight =
+            (float)((p ? CHROMA_SHARE : LUMA_SHARE) / (covered * HVS_TERMS * peak * peak));
+        s->layers[p] = vh_add_layer(map, (VhLayer){0, columns, rows, columns, .weight = weight},
+                                    width, height);
+    }
+}
+
 static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                  const VmafHipMessages *messages)
 {
@@ -70,6 +93,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     }
     vh_add_output(needs, "psnr_hvs", NULL, 0);
     set_up_passes(s);
+    describe_map(s, geometry, &needs->map);
 
     needs->reference_planes = needs->distorted_planes = VH_LUMA | VH_CHROMA;
     needs->constants = s->weights;
@@ -85,6 +109,19 @@ void vh_psnr_hvs_launch_sum(const VhJob *job, const HvsSumArgs *args)
     const VhDim block = {HVS_RUN_BLOCKS, 1, 1};
     vh_launch(job, "psnr_hvs_forecast", (VhDim){args->luma_runs, 3, 1}, block, args, sizeof *args);
     vh_launch(job, "psnr_hvs_add", (VhDim){1, 3, 1}, block, args, sizeof *args);
+}
+
+static void launch_map(const HvsState *s, const VhJob *job, int pass)
+{
+    const HvsRunTerms *terms = job->scratch;
+    for (int p = 0; p < 3; p++) {
+        const int runs = p ? s->chroma_runs : s->luma_runs, first = pass * runs * HVS_RUN_BLOCKS;
+        const HvsMapArgs args = {terms, job->terms + s->layers[p] + first,
+                                 s->columns[p] * s->rows[p] - first};
+        vh_launch(job, "psnr_hvs_map", (VhDim){runs, 1, 1}, (VhDim){HVS_RUN_BLOCKS, 1, 1}, &args,
+                  sizeof args);
+        terms += runs;
+    }
 }
 
 static void run_gpu(const void *state, const VhJob *job)
@@ -108,6 +145,8 @@ static void run_gpu(const void *state, const VhJob *job)
         vh_launch(job, "psnr_hvs_terms", grid, (VhDim){HVS_TERMS_THREADS, 1, 1}, &args,
                   sizeof args);
         vh_psnr_hvs_launch_sum(job, &args.sum);
+        if (job->terms)
+            launch_map(s, job, args.pass);
     }
 }
 
@@ -124,11 +163,12 @@ static void reduce(const void *state, const void *results, void *record, void *l
         error[p] = vh_bits_float(sums[p]) / (float)terms / (float)(peak * peak);
         outputs[p] = -10 * log10(error[p]);
     }
-    outputs[3] = -10 * log10(0.8 * error[0] + 0.1 * (error[1] + error[2]));
+    outputs[3] = -10 * log10(LUMA_SHARE * error[0] + CHROMA_SHARE * (error[1] + error[2]));
 }
 
 const VhMetric vh_metric_psnr_hvs = {
     .name = "psnr_hvs",
+    .has_map = true,
     .state_size = sizeof(HvsState),
     .setup = setup,
     .run_cpu = VH_CPU_VARIANTS(vh_psnr_hvs_cpu),

@@ -38,4 +38,11 @@ typedef struct HvsTermsArgs {
     bool wide;
 } HvsTermsArgs;
 
+/* One plane of one pass. */
+typedef struct HvsMapArgs {
+    const HvsRunTerms *terms;
+    float *block_sums;
+    int n_blocks;
+} HvsMapArgs;
+
 #endif

@@ -82,6 +82,19 @@ VH_DEVICE void load_terms(const HvsRunTerms &run, float *terms)
     }
 }
 
+/* For the map: each block's sum, as hvs_terms gives it. */
+VH_KERNEL(psnr_hvs_map, HvsMapArgs, HVS_RUN_BLOCKS)
+{
+    float terms[HVS_TERMS], sums[2] = {};
+    load_terms(args.terms[blockIdx.x], terms);
+#pragma unroll
+    for (int i = 0; i < HVS_TERMS; i++)
+        sums[i % 2] += terms[i];
+    const int block = (int)(blockIdx.x * HVS_RUN_BLOCKS + threadIdx.x);
+    if (block < args.n_blocks)
+        args.block_sums[block] = sums[0] + sums[1];
+}
+
 /* The chain of the group's rises up to and including this thread's. */
 VH_DEVICE HvsRise chain_in_group(HvsRise rise)
 {

@@ -12,6 +12,7 @@ typedef struct HvsState {
     HvsWeights weights[3];
     int depth;
     int columns[3], rows[3];            /* of blocks */
+    size_t layers[3];                   /* the offset of each plane's in the map */
     int passes, luma_runs, chroma_runs; /* on the GPU; the runs of one pass */
 } HvsState;
 

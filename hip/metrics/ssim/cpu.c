@@ -54,9 +54,11 @@ VH_INLINE void filter_down(uint32_t *restrict columns, const uint32_t *restrict 
     }
 }
 
-VH_INLINE uint64_t row_loss(const SsimStrip *strip, int width, double row_weight,
-                            SsimStabilisers stabilisers, bool wide)
+VH_INLINE uint64_t row_loss(const SsimStrip *strip, const SsimArgs *args, int left, int y,
+                            bool wide, bool map)
 {
+    const int width = VH_MIN(SSIM_STRIP_WIDTH, args->reference.width - left);
+    const double row_weight = ssim_line_weight(y, args->reference.height);
     uint32_t across[SSIM_MAX_CHANNELS][SSIM_STRIP_WIDTH];
     for (int c = 0; c < ssim_channels(wide); c++)
         for (int x = 0; x < SSIM_STRIP_WIDTH; x++)
@@ -67,7 +69,11 @@ VH_INLINE uint64_t row_loss(const SsimStrip *strip, int width, double row_weight
         uint32_t sums[SSIM_MAX_CHANNELS] = {0};
         for (int c = 0; c < ssim_channels(wide); c++)
             sums[c] = across[c][x];
-        loss += ssim_loss(sums, strip->column_weights[x] * row_weight, stabilisers, wide);
+        const uint64_t own =
+            ssim_loss(sums, strip->column_weights[x] * row_weight, args->stabilisers, wide);
+        if (map)
+            ssim_store_term(args, left + x, y, own);
+        loss += own;
     }
     return loss;
 }
@@ -88,8 +94,8 @@ VH_INLINE uint64_t strip_loss(SsimStrip *strip, const SsimArgs *args, int left, 
             continue;
         filter_down((uint32_t *)strip->columns, (const uint32_t *)strip->recent, row % SSIM_TAPS,
                     wide);
-        loss += row_loss(strip, width, ssim_line_weight(top + row, args->reference.height),
-                         args->stabilisers, wide);
+        loss += args->terms ? row_loss(strip, args, left, top + row, wide, true)
+                            : row_loss(strip, args, left, top + row, wide, false);
     }
     return loss;
 }

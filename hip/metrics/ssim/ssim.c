@@ -18,6 +18,13 @@ static double summed_line_weights(int size)
     return sum;
 }
 
+static void describe_map(const SsimState *s, int width, int height, VhMapRecipe *map)
+{
+    const float weight = (float)(SSIM_LOSS_UNIT * width * height / s->total_weight);
+    *map = (VhMapRecipe){.brightest = 1, .root_scale = true};
+    vh_add_layer(map, (VhLayer){0, width, height, width, .weight = weight}, 1, 1);
+}
+
 static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                  const VmafHipMessages *messages)
 {
@@ -34,6 +41,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     needs->reference_planes = needs->distorted_planes = VH_LUMA;
     needs->local_size = sizeof(SsimStrip);
     needs->results_size = sizeof(VhFixedSum);
+    describe_map(s, geometry->width[0], geometry->height[0], &needs->map);
     return 0;
 }
 
@@ -43,8 +51,12 @@ static void run_gpu(const void *state, const VhJob *job)
     const SsimArgs args = ssim_args(s, job);
     const VhDim grid = {VH_DIV_UP(args.reference.width, SSIM_TILE_WIDTH),
                         VH_DIV_UP(args.reference.height, SSIM_TILE_HEIGHT), 1};
-    vh_launch(job, s->wide ? "ssim_16" : "ssim_8", grid, (VhDim){SSIM_THREADS, 1, 1}, &args,
-              sizeof args);
+    const VhDim block = {SSIM_THREADS, 1, 1};
+    if (job->terms)
+        vh_launch_from(job, "ssim_map", s->wide ? "ssim_map_16" : "ssim_map_8", grid, block, &args,
+                       sizeof args);
+    else
+        vh_launch(job, s->wide ? "ssim_16" : "ssim_8", grid, block, &args, sizeof args);
 }
 
 static void reduce(const void *state, const void *results, void *record, void *local)
@@ -57,6 +69,7 @@ static void reduce(const void *state, const void *results, void *record, void *l
 
 const VhMetric vh_metric_ssim = {
     .name = "ssim",
+    .has_map = true,
     .options = options,
     .state_size = sizeof(SsimState),
     .setup = setup,

@@ -49,6 +49,7 @@ typedef struct SsimArgs {
     VhPlane reference, distorted;
     SsimStabilisers stabilisers;
     VhFixedSum *loss;
+    float *terms; /* each pixel's loss, or NULL */
 } SsimArgs;
 
 VH_INLINE int ssim_channels(bool wide)
@@ -111,6 +112,11 @@ VH_INLINE uint64_t ssim_loss(const uint32_t sums[SSIM_MAX_CHANNELS], double weig
     const double similarity =
         luminance * structure / ((luminance + squared_bias) * (structure + error_variance));
     return vh_to_fixed(weight - weight * similarity, SSIM_LOSS_UNIT);
+}
+
+VH_INLINE void ssim_store_term(const SsimArgs *args, int x, int y, uint64_t loss)
+{
+    args->terms[(ptrdiff_t)y * args->reference.width + x] = (float)(int64_t)loss;
 }
 
 #endif

@@ -27,7 +27,7 @@ typedef struct SsimStrip {
 static inline SsimArgs ssim_args(const SsimState *state, const VhJob *job)
 {
     return (SsimArgs){job->reference[0].plane[0], job->distorted[0].plane[0], state->stabilisers,
-                      job->results};
+                      job->results, job->terms};
 }
 
 VH_CPU_DECLARE(VhRun, vh_ssim_cpu);

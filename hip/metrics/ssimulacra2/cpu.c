@@ -93,6 +93,7 @@ typedef struct Walk {
     const float *samples[2]; /* the reference's, and the distorted picture's */
     S2Floats *turned[2];     /* a band of those, by column, with zeros at both ends */
     Columns *columns;
+    float *terms; /* or NULL */
 } Walk;
 
 VH_INLINE S2Floats samples_at(const Walk *walk, int picture, int x, int y)
@@ -150,15 +151,20 @@ VH_INLINE void blur_square(const Walk *walk, int blur, int x, S2Memory *across,
         delayed[i] = i + LANES < S2_DELAY ? delayed[i + LANES] : rows[i + LANES - S2_DELAY];
 }
 
-VH_INLINE void add_square(const Walk *walk, int x, int top, S2Floats blurred[LANES][S2_BLURS])
+VH_INLINE void add_square(const Walk *walk, int x, int top, S2Floats blurred[LANES][S2_BLURS],
+                          bool map)
 {
     for (int phase = 0; phase < S2_PHASES; phase++) {
         S2Floats *kept = walk->columns[x / LANES].sums[phase], sums[S2_SUMS];
         memcpy(sums, kept, sizeof sums);
         for (int y = VH_MAX(top, 0) + phase; y < VH_MIN(top + LANES, walk->plane.height);
-             y += S2_PHASES)
-            s2_add_pixel(sums, samples_at(walk, 0, x, y), samples_at(walk, 1, x, y),
-                         blurred[y - top], walk->plane.n_blurs);
+             y += S2_PHASES) {
+            const S2Floats term =
+                s2_add_pixel(sums, samples_at(walk, 0, x, y), samples_at(walk, 1, x, y),
+                             blurred[y - top], walk->plane.n_blurs, walk->plane.map_weights);
+            if (map)
+                *(S2Floats *)(walk->terms + (ptrdiff_t)y * walk->plane.stride + x) = term;
+        }
         memcpy(kept, sums, sizeof sums);
     }
 }
@@ -175,7 +181,10 @@ static void walk_band(const Walk *walk, int top)
             if (blur < walk->plane.n_blurs)
                 blur_square(walk, blur, x, &across[blur], blurred);
         }
-        add_square(walk, x, top - S2_AHEAD, blurred);
+        if (walk->terms)
+            add_square(walk, x, top - S2_AHEAD, blurred, true);
+        else
+            add_square(walk, x, top - S2_AHEAD, blurred, false);
     }
 }
 
@@ -208,6 +217,7 @@ static void walk_plane(void *context, int index, void *local)
         .samples = {args->scratch + plane.reference, args->scratch + plane.distorted},
         .turned = {turned + S2_STRIP / 2, turned + length + S2_STRIP / 2},
         .columns = (Columns *)(turned + 2 * length),
+        .terms = args->terms && plane.is_mapped ? args->terms + plane.layer : NULL,
     };
     memset(local, 0, 2 * length * sizeof *turned + plane.stride / LANES * sizeof(Columns));
     for (int top = 0; top < plane.height + S2_AHEAD; top += LANES)
@@ -224,6 +234,6 @@ void VH_CPU_NAME(vh_ssimulacra2_cpu)(const void *state, const VhJob *job)
                              vh_ssimulacra2_shrink(s, job, scale, VH_REFERENCE)};
         vh_parallel_for(job, 2 * VH_DIV_UP(sides->height, SHRINK_ROWS), shrink_band, sides);
     }
-    S2Args args = {s->planes, job->scratch, job->results};
+    S2Args args = {s->planes, job->scratch, job->results, job->terms};
     vh_parallel_for(job, 3 * s->n_scales, walk_plane, &args);
 }

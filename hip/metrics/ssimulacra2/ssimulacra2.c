@@ -63,6 +63,23 @@ static void lay_out_scale(S2State *s, int scale, const VhGeometry *geometry, VhN
     }
 }
 
+/* An error has the weights of both its norms. A plane that could never be seen gets no layer. */
+static void describe_map(S2State *s, VhMapRecipe *map)
+{
+    *map = (VhMapRecipe){.brightest = 100, .root_scale = true};
+    for (int i = 0; i < 3 * s->n_scales; i++) {
+        S2Plane *plane = &s->planes[i];
+        const double *weights = weights_of(s, i);
+        for (int kind = 0; kind < S2_ERRORS; kind++) {
+            plane->map_weights[kind] = (float)(weights[kind] + weights[S2_ERRORS + kind]);
+            plane->is_mapped |= plane->map_weights[kind] > 0.01F;
+        }
+        const VhLayer layer = {0, plane->width, plane->height, plane->stride, .weight = 1};
+        if (plane->is_mapped)
+            plane->layer = vh_add_layer(map, layer, 1 << i / 3, 1 << i / 3);
+    }
+}
+
 static bool is_hdr(const VhColour *colour)
 {
     return colour->curve == VH_CURVE_PQ || colour->curve == VH_CURVE_HLG;
@@ -91,6 +108,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
         const size_t a_strip = s2_memories_a_strip(plane->height, plane->n_blurs);
         plane->memories = reserve(&needs->gpu_scratch_size, plane->stride / S2_STRIP * a_strip);
     }
+    describe_map(s, &needs->map);
     needs->local_size = sizeof(float) * S2_LOCAL_FLOATS * (s->planes[0].stride + S2_STRIP);
     needs->constants = s->planes;
     needs->constants_size = sizeof s->planes;
@@ -130,12 +148,13 @@ static void run_gpu(const void *state, const VhJob *job)
         vh_launch(job, "shrink", grid, (VhDim){S2_SHRINK_THREADS_X, S2_SHRINK_THREADS_Y, 1}, sides,
                   sizeof sides);
     }
-    const S2Args args = {job->constants, job->scratch, job->results};
+    const S2Args args = {job->constants, job->scratch, job->results, job->terms};
     const VhDim block = {S2_THREADS, 1, 1};
     vh_launch(job, "walk_bands", (VhDim){s2_bands(s->planes[0].height), 3 * s->n_scales, 1}, block,
               &args, sizeof args);
-    vh_launch(job, "walk_strips", (VhDim){s->planes[0].stride / S2_STRIP, 3 * s->n_scales, 1},
-              block, &args, sizeof args);
+    vh_launch(job, job->terms ? "map_strips" : "walk_strips",
+              (VhDim){s->planes[0].stride / S2_STRIP, 3 * s->n_scales, 1}, block, &args,
+              sizeof args);
 }
 
 static double norm_of(const S2Plane *plane, const float *results, int which)
@@ -162,6 +181,7 @@ static void reduce(const void *state, const void *results, void *record, void *l
 
 const VhMetric vh_metric_ssimulacra2 = {
     .name = "ssimulacra2",
+    .has_map = true,
     .sees_colour = true,
     .state_size = sizeof(S2State),
     .setup = setup,

@@ -27,6 +27,10 @@ typedef struct S2Plane {
     size_t reference, distorted; /* of the XYB samples */
     size_t memories;             /* GPU only; see s2_memories_a_strip */
     size_t sums;                 /* S2_SUMS for each strip */
+
+    bool is_mapped;
+    size_t layer; /* its offset in the map's terms */
+    float map_weights[S2_ERRORS];
 } S2Plane;
 
 /* One scale's step from light to XYB and to the next scale's light, for one side. */
@@ -40,6 +44,7 @@ typedef struct S2Shrink {
 typedef struct S2Args {
     const S2Plane *planes;
     float *scratch, *results;
+    float *terms; /* or NULL */
 } S2Args;
 
 enum { S2_SHRINK_THREADS_X = 32, S2_SHRINK_THREADS_Y = 4 };
@@ -85,17 +90,24 @@ VH_INLINE void s2_add_error(S2Floats sums[S2_SUMS], int kind, S2Floats error)
     sums[S2_ERRORS + kind] += square * square;
 }
 
-/* Here a pixel's three errors are known. */
-VH_INLINE void s2_add_pixel(S2Floats sums[S2_SUMS], S2Floats reference, S2Floats distorted,
-                            const S2Floats blurred[S2_BLURS], int n_blurs)
+/* Adds a pixel's three errors to the sums, and returns its term of the map. */
+VH_INLINE S2Floats s2_add_pixel(S2Floats sums[S2_SUMS], S2Floats reference, S2Floats distorted,
+                                const S2Floats blurred[S2_BLURS], int n_blurs,
+                                const float map_weights[S2_ERRORS])
 {
-    if (n_blurs == S2_BLURS)
-        s2_add_error(sums, S2_STRUCTURE, s2_structure_error(blurred));
+    S2Floats structure = s2_splat(0);
+    if (n_blurs == S2_BLURS) {
+        structure = s2_structure_error(blurred);
+        s2_add_error(sums, S2_STRUCTURE, structure);
+    }
     const S2Floats edge_before = __builtin_elementwise_abs(reference - blurred[S2_REFERENCE]);
     const S2Floats edge_after = __builtin_elementwise_abs(distorted - blurred[S2_DISTORTED]);
     const S2Floats growth = (edge_after - edge_before) / (1 + edge_before);
-    s2_add_error(sums, S2_RINGING, s2_positive_part(growth));
-    s2_add_error(sums, S2_SMOOTHING, s2_positive_part(-growth));
+    const S2Floats ringing = s2_positive_part(growth), smoothing = s2_positive_part(-growth);
+    s2_add_error(sums, S2_RINGING, ringing);
+    s2_add_error(sums, S2_SMOOTHING, smoothing);
+    return map_weights[S2_STRUCTURE] * structure + map_weights[S2_RINGING] * ringing +
+           map_weights[S2_SMOOTHING] * smoothing;
 }
 
 #endif

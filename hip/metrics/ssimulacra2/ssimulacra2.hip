@@ -210,9 +210,10 @@ VH_DEVICE void blur_column(Blurred &rows, S2Memory &memory, float (&delayed)[S2_
         delayed[i] = inputs[S2_BAND + i];
 }
 
+/* `terms` is NULL, or the thread's column in the plane's layer. */
 template <int N_BLURS>
 VH_DEVICE void add_pixels(float (&sums)[S2_SUMS], Tile &tile, Blurred (&blurred)[S2_BLURS], int top,
-                          int height)
+                          const S2Plane &plane, float *terms)
 {
 #pragma unroll 4
     for (int i = 0; i < S2_BAND; i += S2_PHASES) {
@@ -221,9 +222,13 @@ VH_DEVICE void add_pixels(float (&sums)[S2_SUMS], Tile &tile, Blurred (&blurred)
 #pragma unroll
         for (int blur = 0; blur < N_BLURS; blur++)
             values[blur] = column_of(blurred[blur][row]);
-        if ((unsigned)(top + row) < (unsigned)height)
-            s2_add_pixel(sums, column_of(tile[0][row] + QUADS_BEFORE),
-                         column_of(tile[1][row] + QUADS_BEFORE), values, N_BLURS);
+        if ((unsigned)(top + row) >= (unsigned)plane.height)
+            continue;
+        const float term = s2_add_pixel(sums, column_of(tile[0][row] + QUADS_BEFORE),
+                                        column_of(tile[1][row] + QUADS_BEFORE), values, N_BLURS,
+                                        plane.map_weights);
+        if (terms)
+            terms[(unsigned)((top + row) * plane.stride)] = term;
     }
 }
 
@@ -242,7 +247,7 @@ VH_DEVICE void write_sums(float *results, const float (&sums)[S2_SUMS], Blurred 
     }
 }
 
-VH_KERNEL(walk_strips, S2Args, S2_THREADS)
+template <bool MAP> VH_DEVICE void walk_strip(const S2Args &args)
 {
     __shared__ Tile tile;
     __shared__ Blurred blurred[S2_BLURS];
@@ -251,6 +256,7 @@ VH_KERNEL(walk_strips, S2Args, S2_THREADS)
     const int group = (int)threadIdx.x / S2_BAND, lane = (int)threadIdx.x % S2_BAND;
     if (left >= plane.width || !plane.n_blurs)
         return;
+    float *terms = MAP && plane.is_mapped ? args.terms + plane.layer + left + lane : nullptr;
     S2Memory down = {}, across = fetch_memory(plane, args.scratch, 0);
     Share share = fetch_share(plane, args.scratch, left, 0);
     float delayed[S2_DELAY] = {}, sums[S2_SUMS] = {};
@@ -268,11 +274,21 @@ VH_KERNEL(walk_strips, S2Args, S2_THREADS)
         __syncthreads();
         const int top = band * S2_BAND - S2_AHEAD;
         if (group < S2_PHASES && plane.n_blurs == S2_BLURS)
-            add_pixels<S2_BLURS>(sums, tile, blurred, top, plane.height);
+            add_pixels<S2_BLURS>(sums, tile, blurred, top, plane, terms);
         else if (group < S2_PHASES)
-            add_pixels<2>(sums, tile, blurred, top, plane.height);
+            add_pixels<2>(sums, tile, blurred, top, plane, terms);
         __syncthreads();
     }
     write_sums(args.results + plane.sums + (size_t)blockIdx.x * S2_SUMS, sums, blurred[0],
                left + lane < plane.width);
+}
+
+VH_KERNEL(walk_strips, S2Args, S2_THREADS)
+{
+    walk_strip<false>(args);
+}
+
+VH_KERNEL(map_strips, S2Args, S2_THREADS)
+{
+    walk_strip<true>(args);
 }

@@ -275,6 +275,33 @@ VH_INLINE void add_rows(int scale, const Tile *tile)
         __atomic_fetch_add(&tile->args->sums[i], sums[i], __ATOMIC_RELAXED);
 }
 
+/* Of every second one of the next `count` pixels. */
+static void store_losses(const VifArgs *args, const Ints variances[3], float *terms, int count)
+{
+    for (ptrdiff_t lane = 0; lane < VH_MIN(WORD_LANES, VH_DIV_UP(count, 2)); lane++)
+        terms[2 * lane] = vif_loss(
+            args, (VifVariances){variances[0][lane], variances[1][lane], variances[2][lane]});
+}
+
+VH_INLINE void store_terms(int scale, const Tile *tile, int y)
+{
+    const VifArgs *args = tile->args;
+    const Row *row = &tile->buffers->rows[y];
+    float *terms = args->terms + tile->left +
+                   (ptrdiff_t)(tile->top + y) * vif_terms_stride(args->reference.width);
+    for (int x = 0; x < tile->columns; x += HALF_LANES) {
+#pragma unroll
+        for (int parity = 0; parity < 2; parity++) {
+            const Words a = weigh_along(scale, row->means[0], x, parity, FLIP_WORD);
+            const Words b = weigh_along(scale, row->means[1], x, parity, FLIP_WORD);
+            const Ints variances[3] = {covariance(scale, row, 0, x, parity, a, a),
+                                       covariance(scale, row, 1, x, parity, b, b),
+                                       covariance(scale, row, 2, x, parity, a, b)};
+            store_losses(args, variances, terms + x + parity, tile->columns - x - parity);
+        }
+    }
+}
+
 VH_INLINE void run_tile(int scale, bool wide, const VifArgs *args, int index, Buffers *buffers)
 {
     const int across = VH_DIV_UP(args->reference.width, TILE_COLUMNS);
@@ -297,6 +324,8 @@ VH_INLINE void run_tile(int scale, bool wide, const VifArgs *args, int index, Bu
         store_next_scale(scale, &tile, plane);
     if (args->sums)
         add_rows(scale, &tile);
+    for (int y = 0; args->terms && y < tile.rows; y++)
+        store_terms(scale, &tile, y);
 }
 
 #define TILE_TASK(name, scale, wide)                                                               \

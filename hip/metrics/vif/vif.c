@@ -71,6 +71,16 @@ static int scratch_stride(int width)
     return VH_ALIGN_UP(width, VH_ROW_ALIGN / 2);
 }
 
+static void describe_map(VifState *s, int width, int height, VhMapRecipe *map)
+{
+    *map = (VhMapRecipe){.brightest = 4};
+    for (int scale = s->skip_scale0; scale < VIF_SCALES; scale++) {
+        const VhLayer layer = {0, width >> scale, height >> scale, vif_terms_stride(width >> scale),
+                               .weight = 1.0F / (VIF_SCALES - s->skip_scale0)};
+        s->layers[scale] = vh_add_layer(map, layer, 1 << scale, 1 << scale);
+    }
+}
+
 static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                  const VmafHipMessages *messages)
 {
@@ -98,6 +108,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     needs->cpu_scratch_size = needs->gpu_scratch_size = scratch_size;
     needs->local_size = VIF_LOCAL_SIZE;
     needs->results_size = sizeof(uint64_t[VIF_SCALES][VIF_SUMS]);
+    describe_map(s, width, height, &needs->map);
     for (int scale = 0; scale < VIF_SCALES; scale++)
         vh_add_output(needs, score_keys[scale], features[scale], 0);
     for (int i = VIF_SCALES; s->debug && features[i]; i++)
@@ -130,6 +141,8 @@ VifArgs vh_vif_args(const VifState *state, const VhJob *job, int scale)
     };
     if (scale || !state->skip_scale0)
         args.sums = (uint64_t *)job->results + (ptrdiff_t)scale * VIF_SUMS;
+    if (args.sums && job->terms)
+        args.terms = job->terms + state->layers[scale];
     if (scale + 1 < VIF_SCALES) {
         const VhPlane next = plane_at_scale(state, job, scale + 1, 0);
         args.next_reference = (uint16_t *)next.data;
@@ -144,14 +157,20 @@ static void run_gpu(const void *state, const VhJob *job)
     /* Taller blocks spread their fixed costs, but a large GPU needs about this many. */
     enum { ENOUGH_BLOCKS = 1024 };
     static const char *const kernels[VIF_SCALES] = {"vif_0_16", "vif_1", "vif_2", "vif_3"};
+    static const char *const mappers[VIF_SCALES] = {"vif_map_0_16", "vif_map_1", "vif_map_2",
+                                                    "vif_map_3"};
+    const VhDim block = {VIF_THREADS, 1, 1};
     for (int scale = 0; scale < VIF_SCALES; scale++) {
         VifArgs args = vh_vif_args(state, job, scale);
         const int columns = VH_DIV_UP(args.reference.width, VIF_BLOCK_COLUMNS);
         const int tiles = columns * VH_DIV_UP(args.reference.height, VIF_TILE_ROWS);
         args.block_rows = vh_clamp(tiles / ENOUGH_BLOCKS, 1, 4) * VIF_TILE_ROWS;
         const VhDim grid = {columns, VH_DIV_UP(args.reference.height, args.block_rows), 1};
-        vh_launch(job, args.depth == 8 ? "vif_0_8" : kernels[scale], grid,
-                  (VhDim){VIF_THREADS, 1, 1}, &args, sizeof args);
+        vh_launch(job, args.depth == 8 ? "vif_0_8" : kernels[scale], grid, block, &args,
+                  sizeof args);
+        if (args.terms)
+            vh_launch_from(job, "vif_map", args.depth == 8 ? "vif_map_0_8" : mappers[scale], grid,
+                           block, &args, sizeof args);
     }
 }
 
@@ -198,6 +217,7 @@ static void reduce(const void *state, const void *results, void *record, void *l
 
 const VhMetric vh_metric_vif = {
     .name = "vif",
+    .has_map = true,
     .options = options,
     .features = features,
     .state_size = sizeof(VifState),

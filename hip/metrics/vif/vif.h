@@ -36,6 +36,7 @@ typedef struct VifArgs {
     float fast_gain_limit; /* see vif_fast_split */
     const int16_t *log_table;
     uint64_t *sums; /* NULL: only make the next scale */
+    float *terms;   /* each pixel's vif_loss, or NULL */
 } VifArgs;
 
 VH_INLINE int vif_radius(int scale)
@@ -102,6 +103,27 @@ VH_INLINE VifSplit vif_split(VifVariances v, double gain_limit)
     const int residual = (int)(v.distorted - gain * v.shared);
     const VifSplit split = {(int)(limited * limited * v.reference), VH_MAX(residual, 0)};
     return split;
+}
+
+/* A GPU thread stores so many terms at once. */
+VH_INLINE int vif_terms_stride(int width)
+{
+    return VH_ALIGN_UP(width, VIF_TILE_ROWS);
+}
+
+/* The bits that a pixel offers and does not keep. Below 0 where its contrast has been raised. */
+VH_INLINE float vif_loss(const VifArgs *args, VifVariances v)
+{
+    v.distorted = VH_MAX(v.distorted, 0);
+    if (v.reference < VIF_NOISE)
+        return (float)v.distorted * (1.0F / 16384 / (255 * 255));
+    v.shared = v.distorted ? VH_MAX(v.shared, 0) : 0;
+    const VifSplit split = vif_split(v, args->gain_limit);
+    const int16_t *table = args->log_table;
+    const int noise = split.residual + VIF_NOISE;
+    const int offered = vif_log(table, v.reference + VIF_NOISE) - VIF_LOG_NOISE;
+    const int kept = vif_log(table, split.signal + noise) - vif_log(table, noise);
+    return (float)(offered - kept) / VIF_LOG_ONE;
 }
 
 #endif

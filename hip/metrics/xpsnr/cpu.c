@@ -101,15 +101,36 @@ static void add_band(void *context, int band, void *local)
     const Work *work = context;
     const XpsnrArgs args = work->args; /* the stores cannot change this one */
     for (int plane = 0; plane < args.n_planes; plane++) {
-        if (work->state->depth > 8)
+        if (work->state->blocks.depth > 8)
             add_plane(&args, band, plane, local, true);
         else
             add_plane(&args, band, plane, local, false);
     }
 }
 
+static void map_band(void *context, int band, void *local)
+{
+    (void)local;
+    const XpsnrMapArgs args = *(const XpsnrMapArgs *)context;
+    const XpsnrGrid luma = args.blocks.luma;
+    const XpsnrRange rows = xpsnr_cells(band, luma.block_height, luma.height, false, 0);
+    for (int y = rows.begin; y < rows.end; y++) {
+        for (int block = 0; block < args.blocks.across; block++) {
+            const XpsnrRange columns = xpsnr_cells(block, luma.block_width, luma.width, false, 0);
+            const float weight = (float)args.weights[band * args.blocks.across + block];
+            for (int x = columns.begin; x < columns.end; x++)
+                xpsnr_store_term(&args, x, y, weight);
+        }
+    }
+}
+
 void VH_CPU_NAME(vh_xpsnr_cpu)(const void *state, const VhJob *job)
 {
     Work work = {state, xpsnr_args(state, job)};
-    vh_parallel_for(job, work.state->blocks_down, add_band, &work);
+    vh_parallel_for(job, work.state->blocks.down, add_band, &work);
+    if (!job->terms)
+        return;
+    XpsnrMapArgs args = xpsnr_map_args(state, job);
+    vh_xpsnr_weigh(&args.blocks, job->results, args.weights);
+    vh_parallel_for(job, args.blocks.down, map_band, &args);
 }

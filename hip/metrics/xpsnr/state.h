@@ -3,13 +3,12 @@
 #define VH_METRICS_XPSNR_STATE_H
 
 #include "metrics/metric.h"
-#include "metrics/xpsnr/xpsnr.h"
+#include "metrics/xpsnr/weights.h"
 
 typedef struct XpsnrState {
-    int depth, n_planes;
-    XpsnrGrid luma, chroma;
-    int blocks_across, blocks_down;
-    bool weighs, smooths, squares;
+    XpsnrBlocks blocks;
+    XpsnrGrid chroma;
+    int n_planes;
     int history;
     double gain;
 } XpsnrState;
@@ -17,12 +16,12 @@ typedef struct XpsnrState {
 static inline XpsnrArgs xpsnr_args(const XpsnrState *state, const VhJob *job)
 {
     XpsnrArgs args = {
-        .luma = state->luma,
+        .luma = state->blocks.luma,
         .chroma = state->chroma,
         .n_planes = state->n_planes,
-        .blocks_across = state->blocks_across,
-        .groups_a_block = VH_DIV_UP(state->luma.block_height, XPSNR_GROUP_ROWS),
-        .squares = state->squares,
+        .blocks_across = state->blocks.across,
+        .groups_a_block = VH_DIV_UP(state->blocks.luma.block_height, XPSNR_GROUP_ROWS),
+        .squares = state->blocks.squares,
         .sums = job->results,
     };
     for (int p = 0; p < 3; p++) {
@@ -37,6 +36,19 @@ static inline XpsnrArgs xpsnr_args(const XpsnrState *state, const VhJob *job)
     }
     return args;
 }
+
+static inline XpsnrMapArgs xpsnr_map_args(const XpsnrState *state, const VhJob *job)
+{
+    return (XpsnrMapArgs){job->reference[0].plane[0],
+                          job->distorted[0].plane[0],
+                          state->blocks,
+                          job->results,
+                          job->scratch,
+                          job->terms};
+}
+
+/* Of each block, from the results. */
+void vh_xpsnr_weigh(const XpsnrBlocks *blocks, const void *results, double *weights);
 
 VH_CPU_DECLARE(VhRun, vh_xpsnr_cpu);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A block's rows are dealt in turn to args.groups_a_block groups of threads. */
 #include "compute/kernel.h"
-#include "metrics/xpsnr/xpsnr.h"
+#include "metrics/xpsnr/weights.h"
 
 struct Share {
     int column, row; /* of the block */
@@ -67,4 +67,32 @@ VH_KERNEL(xpsnr_8, XpsnrArgs, XPSNR_THREADS)
 VH_KERNEL(xpsnr_16, XpsnrArgs, XPSNR_THREADS)
 {
     add_share<true>(args);
+}
+
+/* The other kernels make the map. */
+
+VH_KERNEL(xpsnr_weigh, XpsnrMapArgs, XPSNR_THREADS)
+{
+    const int count = args.blocks.across * args.blocks.down;
+    for (int block = (int)threadIdx.x; block < count; block += XPSNR_THREADS)
+        args.weights[block] = xpsnr_block_weight(&args.blocks, block, args.sums[block]);
+}
+
+/* Each weight depends on those before it, but only small pictures are smoothed. */
+VH_KERNEL(xpsnr_smooth, XpsnrMapArgs, VH_GROUP)
+{
+    xpsnr_smooth_weights(args.weights, args.blocks.across, args.blocks.across * args.blocks.down);
+}
+
+VH_KERNEL(xpsnr_map, XpsnrMapArgs, XPSNR_THREADS)
+{
+    const XpsnrGrid luma = args.blocks.luma;
+    const int x = (int)(blockIdx.x * XPSNR_THREADS + threadIdx.x);
+    const int top = (int)blockIdx.y * XPSNR_MAP_ROWS;
+    if (x >= luma.width)
+        return;
+    const int block = top / luma.block_height * args.blocks.across + x / luma.block_width;
+    const float weight = (float)args.weights[block];
+    for (int y = top; y < VH_MIN(top + XPSNR_MAP_ROWS, luma.height); y++)
+        xpsnr_store_term(&args, x, y, weight);
 }

@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "tools/common/console.h"
 
 /* FFmpeg's programs are installed with this after their names. */
@@ -225,14 +226,7 @@ bool starts_with_word(const char *text, const char *word)
 
 int make_folders(const char *path)
 {
-    char folder[PATH_MAX];
-    for (size_t length = 1;; length++) {
-        length += strcspn(path + length, "/");
-        const bool fits = snprintf(folder, sizeof folder, "%.*s", (int)length, path) < PATH_MAX;
-        const int error = !fits ? ENAMETOOLONG : (mkdir(folder, 0777) == 0 ? 0 : errno);
-        if (error && error != EEXIST)
-            return vh_fail(&console, -error, "cannot create '%s': %s", path, strerror(error));
-        if (!path[length])
-            return 0;
-    }
+    const int status = vh_make_folders(path);
+    return status < 0 ? vh_fail(&console, status, "cannot create '%s': %s", path, strerror(-status))
+                      : 0;
 }
