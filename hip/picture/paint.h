@@ -70,8 +70,8 @@ VH_INLINE VhYuv vh_map_colour(const VhPaintArgs *args, int level, int x, int y)
         return vh_heat(level);
     const bool wide = args->depth > 8;
     const int luma = vh_sample(vh_row(args->luma, y, wide), x, wide) >> (args->depth - 8);
-    const VhYuv dimmed = {16 + VH_MAX(luma - 16, 0) / 2, 128, 128};
-    return vh_mix_yuv(dimmed, vh_heat(level), VH_MIN(3 * level / 2, 256));
+    const VhYuv dimmed = {16 + VH_MAX(luma - 16, 0) * 3 / 8, 128, 128};
+    return vh_mix_yuv(dimmed, vh_heat(level), VH_MIN(2 * level, 256));
 }
 
 /* Of a square's four samples. */

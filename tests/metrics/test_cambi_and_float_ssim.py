@@ -139,7 +139,7 @@ def test_wide_cambi_windows_agree_across_backends(run, size, window_size):
         ("cambi", (215, 215), "at least 216, not 215x215"),
         ("cambi:enc_width=200:enc_height=200", SIZE, "at least 216, not 200x200"),
         ("cambi:window_size=127", (12100, 8), "the limit is 255"),
-        ("cambi:heatmaps_path=maps", SIZE, "heatmaps_path is not supported"),
+        ("cambi:heatmaps_path=/dev/null/maps", SIZE, "in '/dev/null/maps': Not a directory"),
         ("cambi:eotf=hlg", SIZE, "unknown eotf 'hlg'; known: bt1886, pq"),
         ("cambi:full_ref=true:src_width=640:src_height=200", SIZE, "one way and smaller the other"),
         ("float_ssim", (10, 11), "at least 11x11"),

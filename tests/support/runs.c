@@ -11,6 +11,15 @@ static void keep_failure(RunScores *scores, int status)
         scores->status = status;
 }
 
+double hash_of_map(const VmafHipScores *frame)
+{
+    uint32_t hash = 0;
+    for (int y = 0; y < frame->map_height; y++)
+        for (int x = 0; x < frame->map_width; x++)
+            hash = hash * 65599 + ((const uint8_t *)frame->map[0])[y * frame->map_linesize[0] + x];
+    return hash;
+}
+
 void collect_scores(VmafHip *scorer, bool wait, RunScores *scores)
 {
     VmafHipScores frame;
@@ -19,7 +28,10 @@ void collect_scores(VmafHip *scorer, bool wait, RunScores *scores)
         if (!frame.scored || scores->n_frames == RUN_MOST_FRAMES)
             continue;
         scores->n_keys = VH_MIN(frame.count, RUN_MOST_KEYS);
-        memcpy(scores->at[scores->n_frames++], frame.values, scores->n_keys * sizeof(double));
+        double *row = scores->at[scores->n_frames++];
+        memcpy(row, frame.values, scores->n_keys * sizeof(double));
+        if (frame.map[0] && scores->n_keys < RUN_MOST_KEYS)
+            row[scores->n_keys++] = hash_of_map(&frame);
     }
     keep_failure(scores, status);
 }

@@ -23,7 +23,10 @@ typedef struct RunSetup {
 
 void run_clip(const RunSetup *setup, RunScores *scores);
 
-/* Adds what is ready, or with `wait` all that can be had. */
+/* Of the first plane of a map that has 8 bits. */
+double hash_of_map(const VmafHipScores *frame);
+
+/* Adds what is ready, or with `wait` all that can be had. A map's hash counts as a last score. */
 void collect_scores(VmafHip *scorer, bool wait, RunScores *scores);
 
 /* Whether `got` holds the first frames of `expected`, bit for bit. */

@@ -39,6 +39,12 @@ def test_a_broken_kernel_fails(doctor, metric):
     assert re.search(rf"{metric} +DIFFERS at \S+ 1[06]-bit .* on the CPU", said)
 
 
+@pytest.mark.parametrize("module", ["ssim_map", "paint"])
+def test_a_broken_map_fails(doctor, module):
+    said = doctor(HIP, "--small", "--metric=ssim", status=1, STANDIN_BREAK=module)
+    assert re.findall(r"DIFFERS at (\S+) .*: its map", said) == ["251x37", "219x35"]
+
+
 def test_one_broken_metric_among_all_fails(doctor):
     said = doctor(HIP, "--quick", status=1, STANDIN_BREAK="float_adm", STANDIN_WAVE="64")
     assert set(re.findall(r"(\w+) +DIFFERS", said)) == {"float_adm"}

@@ -11,6 +11,7 @@
 #include "support/runs.h"
 
 static const char *features = "name=psnr|name=ssim|name=motion";
+static const char *map;
 static TwinClip clip;
 static RunScores expected, got;
 
@@ -23,7 +24,8 @@ static RunSetup setup_for(VmafHipBackend backend)
                    .feature = features,
                    .backend = backend,
                    .n_threads = 2,
-                   .frames_in_flight = 1},
+                   .frames_in_flight = 1,
+                   .map = map},
         .clip = &clip,
     };
 }
@@ -177,6 +179,18 @@ static void an_unusable_gpu_is_named(void)
     CHECK(got.status < 0 && captured("no ROCm-capable device"));
 }
 
+static void a_run_with_a_map_fails(void)
+{
+    features = "name=psnr";
+    map = "psnr";
+    const RunSetup plain = setup_for(VMAFHIP_BACKEND_CPU);
+    run_clip(&plain, &expected);
+    CHECK(expected.n_keys == 4);
+    fail_each_call(1, false);
+    each_host_allocation_fails();
+    map = NULL;
+}
+
 /* cvvdp's first frames get a second turn: in mid-run, or at the flush if the clip is short. */
 static void a_late_turn_fails(void)
 {
@@ -205,6 +219,7 @@ int main(void)
     RUN(short_of_memory_fewer_frames_fly);
     RUN(an_unusable_gpu_is_named);
     RUN(a_silent_device_times_out);
+    RUN(a_run_with_a_map_fails);
     RUN(a_late_turn_fails);
     free_clip(&clip);
     return check_exit_status();

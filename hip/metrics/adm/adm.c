@@ -80,7 +80,7 @@ static void describe_map(AdmState *s, VhMapRecipe *map)
 {
     static const float weights[ADM_SCALES] = {0x1p-27F, 0.63F * 0x1p-25F, 0.397F * 0x1p-23F,
                                               0.25F * 0x1p-22F};
-    *map = (VhMapRecipe){.brightest = 4};
+    *map = (VhMapRecipe){.brightest = 6};
     for (int scale = s->pyramid.first_scored; scale < ADM_SCALES; scale++) {
         const AdmBox crop = s->pyramid.bands[scale].crop;
         const int width = crop.right - crop.left, height = crop.bottom - crop.top;

@@ -186,7 +186,7 @@ static void describe_map(const CambiConstants *constants, Size picture, VhMapRec
 {
     _Static_assert(CAMBI_ROW_STEP % VH_LAYER_ALIGN == 0, "no gap follows a layer");
     const CambiView *view = &constants->views[0];
-    *map = (VhMapRecipe){.brightest = 24};
+    *map = (VhMapRecipe){.brightest = 32};
     for (int i = 0; i < CAMBI_SCALES; i++) {
         const CambiScale *scale = &view->scales[i];
         const float weight = (float)scale_weight(i) / (float)(view->window * view->window);

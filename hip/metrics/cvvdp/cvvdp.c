@@ -120,7 +120,7 @@ static void lay_out_pyramid(CvvdpState *s, int width, int height, VhNeeds *needs
 static void describe_map(CvvdpPyramid *pyramid, VhMapRecipe *map)
 {
     _Static_assert((int)CVVDP_MAX_LEVELS <= (int)VH_MAX_LAYERS, "a layer for each level");
-    *map = (VhMapRecipe){.fourth_root = true, .brightest = 200, .root_scale = true};
+    *map = (VhMapRecipe){.fourth_root = true, .brightest = 400, .root_scale = true};
     for (int i = 0; i <= pyramid->n_bands; i++) {
         CvvdpLevel *level = &pyramid->levels[i];
         const VhLayer layer = {0, level->width, level->height, level->stride, .weight = 1};

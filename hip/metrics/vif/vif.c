@@ -73,7 +73,7 @@ static int scratch_stride(int width)
 
 static void describe_map(VifState *s, int width, int height, VhMapRecipe *map)
 {
-    *map = (VhMapRecipe){.brightest = 4};
+    *map = (VhMapRecipe){.brightest = 6};
     for (int scale = s->skip_scale0; scale < VIF_SCALES; scale++) {
         const VhLayer layer = {0, width >> scale, height >> scale, vif_terms_stride(width >> scale),
                                .weight = 1.0F / (VIF_SCALES - s->skip_scale0)};

@@ -49,15 +49,14 @@ static int add_instance(Trial *t, const VhMetric *metric, const struct Variant *
     return vh_fail(messages, status, "%s", vh_first_error_text(&first_error));
 }
 
-/* An internal metric has no scores, so a hash of its record stands for them. */
-static double hash_of(const unsigned char *record, size_t size)
+static uint32_t add_to_hash(uint32_t hash, const unsigned char *bytes, size_t size)
 {
-    uint32_t hash = 0;
     for (size_t i = 0; i < size; i++)
-        hash = hash * 65599 + record[i];
+        hash = hash * 65599 + bytes[i];
     return hash;
 }
 
+/* An internal metric has no scores, so a hash of its record stands for them. */
 static void read_scores(const Trial *t, const VhBacklog *backlog, TrialScores *scores)
 {
     for (int i = 0; i < t->n_instances; i++) {
@@ -65,9 +64,9 @@ static void read_scores(const Trial *t, const VhBacklog *backlog, TrialScores *s
         for (int frame = 0; frame < CLIP_FRAMES; frame++) {
             const VhWindow window = vh_backlog_window(backlog, frame, i, needs);
             if (needs->n_outputs)
-                vh_instance_outputs(t->instances[i], &window, scores[i][frame]);
+                vh_instance_outputs(t->instances[i], &window, scores[i].at[frame]);
             else
-                scores[i][frame][0] = hash_of(vh_window_at(&window, 0), needs->record_size);
+                scores[i].at[frame][0] = add_to_hash(0, vh_window_at(&window, 0), needs->record_size);
         }
     }
 }
@@ -81,6 +80,50 @@ static int take_records(VhFeed *feed, VhBacklog *backlog, const VmafHipMessages 
     if (taken == 0)
         return vh_fail(messages, -EIO, "a frame's scores did not come back");
     return taken < 0 ? taken : 0;
+}
+
+static uint32_t hash_of_map(const VmafHipMap *map, const VhGeometry *geometry)
+{
+    const VhCanvas *canvas = &map->canvas;
+    const size_t sample_size = canvas->style == VMAFHIP_MAP_FLOAT ? sizeof(float) : 1;
+    uint32_t hash = 0;
+    for (int p = 0; p < canvas->n_planes; p++) {
+        const int shrink = p ? 2 : 1;
+        for (int y = 0; y < VH_DIV_UP(geometry->height[0], shrink); y++)
+            hash = add_to_hash(hash, map->pixels + canvas->offset[p] + y * canvas->pitch[p],
+                               VH_DIV_UP(geometry->width[0], shrink) * sample_size);
+    }
+    return hash;
+}
+
+/* An engine paints one metric's map, so each takes a short run of its own. */
+static int paint(const Trial *t, VhEngineConfig config, int instance, uint32_t *hash)
+{
+    config.instances = &t->instances[instance];
+    config.n_instances = config.frames_in_flight = 1;
+    config.mapped = t->instances[instance];
+    config.map_style = t->clip.geometry.depth > 8 ? VMAFHIP_MAP_FLOAT : VMAFHIP_MAP_OVERLAY;
+    VhFeed *feed;
+    VhBacklog backlog = {0};
+    int status = vh_feed_open(&feed, &config, NULL);
+    if (status == 0)
+        status = vh_feed_submit(feed, &t->clip.distorted[0], &t->clip.reference[0], true);
+    if (status == 0)
+        status = vh_feed_flush(feed);
+    if (status == 0)
+        status = take_records(feed, &backlog, &config.messages);
+    if (status == 0)
+        *hash = hash_of_map(vh_backlog_at(&backlog, 0)->records->map, &t->clip.geometry);
+    vh_feed_close(&feed);
+    vh_backlog_free(&backlog);
+    return status;
+}
+
+/* A metric's variants follow its defaults. */
+static bool is_to_be_mapped(const Trial *t, int instance)
+{
+    const VhMetric *metric = t->instances[instance]->metric;
+    return t->maps && metric->has_map && (!instance || t->instances[instance - 1]->metric != metric);
 }
 
 static int score(const Trial *t, VmafHipBackend backend, int device, double timeout,
@@ -111,6 +154,10 @@ static int score(const Trial *t, VmafHipBackend backend, int device, double time
         status = take_records(feed, &backlog, messages);
     if (status == 0)
         read_scores(t, &backlog, scores);
+    /* While this feed is open, the driver need not start afresh for each. */
+    for (int i = 0; i < t->n_instances && status == 0; i++)
+        if (is_to_be_mapped(t, i))
+            status = paint(t, config, i, &scores[i].map_hash);
     vh_feed_close(&feed);
     vh_backlog_free(&backlog);
     return status;
@@ -132,6 +179,7 @@ int trial_prepare(Trial *t, const ClipFormat *format, const TrialMetrics *metric
     for (const VhMetric *const *metric = vh_metrics; *metric; metric++)
         most++;
     *t = (Trial){
+        .maps = metrics->maps,
         .instances = (VhInstance **)calloc(most, sizeof *t->instances),
         .on_cpu = calloc(most, sizeof *t->on_cpu),
         .on_gpu = calloc(most, sizeof *t->on_gpu),
@@ -169,14 +217,17 @@ int trial_compare(const Trial *t, const VhMetric *metric, VhText *difference)
         const int n_outputs = instance->needs.n_outputs;
         for (int frame = 0; frame < CLIP_FRAMES && instance->metric == metric; frame++) {
             for (int k = 0; k < VH_MAX(n_outputs, 1); k++) {
-                const double cpu = t->on_cpu[i][frame][k];
-                const double gpu = t->on_gpu[i][frame][k];
+                const double cpu = t->on_cpu[i].at[frame][k];
+                const double gpu = t->on_gpu[i].at[frame][k];
                 count += isnormal(cpu) != 0;
                 if (!same_bits(cpu, gpu) && !difference->length)
                     vh_text_printf(difference, "%s of frame %d is %.17g, and %.17g on the CPU",
                                    n_outputs ? instance->keys[k] : "the hash", frame, gpu, cpu);
             }
         }
+        if (instance->metric == metric && t->on_cpu[i].map_hash != t->on_gpu[i].map_hash &&
+            !difference->length)
+            vh_text_add(difference, "its map is not the one on the CPU");
     }
     return count;
 }

@@ -7,10 +7,14 @@
 #include "metrics/instance.h"
 #include "tools/doctor/clip.h"
 
-typedef double TrialScores[CLIP_FRAMES][VH_MAX_OUTPUTS];
+typedef struct TrialScores {
+    double at[CLIP_FRAMES][VH_MAX_OUTPUTS];
+    uint32_t map_hash; /* 0 where no map is made */
+} TrialScores;
 
 typedef struct Trial {
     Clip clip;
+    bool maps;
     int n_instances; /* of the metrics that take the clip's format */
     VhInstance **instances;
     TrialScores *on_cpu, *on_gpu; /* by instance */
@@ -20,6 +24,7 @@ typedef struct TrialMetrics {
     const VhMetric *only; /* or NULL for all */
     const Trial *others;  /* a metric that one of these has is left out */
     int n_others;
+    bool maps; /* also compares the first frame's maps */
 } TrialMetrics;
 
 /* Also scores on the CPU. Free the trial in any case. */
