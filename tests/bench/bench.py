@@ -27,7 +27,7 @@ LOOPED_FRAMES = 8
 GPU_PILOT_FRAMES = 256
 MOST_FRAMES = 20000
 COLUMNS = (
-    *(("metrics", 14), ("size", 5), ("bits", 4), ("frames", 6), ("ms a frame", 10)),
+    *(("metrics", 15), ("size", 5), ("bits", 4), ("frames", 6), ("ms a frame", 10)),
     *(("copy", 6), ("link", 6), ("of link", 7), ("peer", 8), ("ratio", 6)),
 )
 

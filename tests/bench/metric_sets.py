@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """What the benchmark can time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -50,4 +50,15 @@ SETS = {
     "vmaf_float": MetricSet("model=version=vmaf_float_v0.6.1", False),
     **{name: alone(name, chroma=True) for name in CHROMA_FEATURES},
     **{name: alone(name) for name in LUMA_FEATURES},
+}
+
+# Each set again with a map, which goes to the null muxer beside the frames.
+MAPS = {
+    "default": "ssim",
+    **{name: name for name in ("psnr", "ssim", "psnr_hvs", "vif", "adm", "cambi", "xpsnr")},
+    **{name: name for name in ("ssimulacra2", "butteraugli", "cvvdp")},
+}
+SETS |= {
+    f"{name}+map": replace(SETS[name], options=f"{SETS[name].options}:map={metric}")
+    for name, metric in MAPS.items()
 }

@@ -3,6 +3,7 @@
 
 import subprocess
 
+import map_lab
 import pytest
 from filter_lab import LOG, NULL, scores_of
 from test_filter_fit import check_random_cases
@@ -122,6 +123,27 @@ def test_scale_cuda_is_doubted_and_has_used_up_a_crop(lab, long_pictures):
 @pytest.mark.parametrize("seed", range(200, 208))
 def test_scaling_equals_swscales(lab, seed):
     check_random_cases(lab, seed, "cuda", upload=seed % 2)
+
+
+@pytest.mark.parametrize("metric", map_lab.METRICS)
+@pytest.mark.parametrize(
+    ("style", "size", "pixels", "frames"),
+    [("overlay", "851x479", "yuv420p", 60), ("float", "3840x2160", "yuv444p10le", 2)],
+)
+def test_maps(lab, long_pictures, metric, style, size, pixels, frames):
+    fit = f"trim=end_frame={frames},scale={size},format={pixels}"
+    before = f"[0]{fit}[d];[1]{fit}[r];[d][r]"
+    map_lab.check_backend(lab, long_pictures, metric, style, "cuda", before=before)
+
+
+def test_a_map_of_cropped_frames_asks_for_their_size(lab, long_pictures):
+    inputs = [[*DEVICE, long_pictures[0]], long_pictures[1]]
+    crop = "crop=70:40:6:10"
+    before = f"[0]hwupload,{crop}[d];[1]hwupload,{crop}[r];[d][r]"
+    assert "size=70x40" in lab.score(*inputs, before=before, options="map=psnr", fails=True).errors
+    got = map_lab.make_maps(lab, inputs, "psnr", "overlay", "backend=cuda:size=70x40", before)
+    on_host = before.replace("hwupload,", "")
+    assert got == map_lab.make_maps(lab, long_pictures, "psnr", "overlay", before=on_host)
 
 
 def test_8k_at_16_bits(lab):

@@ -54,7 +54,10 @@ def test_each_map_is_its_frames(lab, standin_env, backend):
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ("", "fmt:yuv420p cl:center sar:4/3 s:96x64 .*color_range:tv color_space:bt709 .*trc:bt709"),
+        (
+            "",
+            "fmt:yuv420p cl:center sar:4/3 s:96x64 .*color_range:tv color_space:bt709 .*trc:bt709",
+        ),
         (":map_style=gray:size=64x32", "fmt:gray .*sar:1/1 s:64x32 .*color_range:pc"),
         (":map_style=float", "fmt:grayf32le "),
     ],
@@ -62,7 +65,9 @@ def test_each_map_is_its_frames(lab, standin_env, backend):
 def test_a_map_has_the_scored_size_and_tags_of_its_own(lab, pictures, options, expected):
     hdr = "format=yuv444p10le,setparams=color_trc=smpte2084:colorspace=bt2020nc"
     before = f"[0]scale=48:32,setsar=4/3,{hdr}[d];[1]setsar=4/3,{hdr}[r];[d][r]"
-    result = lab.run(f"{before}{FILTER}{options}[s][m];[m]showinfo", *pictures, output=("-map", "[s]", *NULL))
+    result = lab.run(
+        f"{before}{FILTER}{options}[s][m];[m]showinfo", *pictures, output=("-map", "[s]", *NULL)
+    )
     assert re.search(expected, result.stderr, re.DOTALL), result.stderr
 
 
@@ -82,7 +87,9 @@ def test_a_ladders_maps_follow_its_other_outputs(lab, pictures, standin_env, met
     graph += "[s0][s1][m0][m1];[s0]nullsink;[s1]nullsink"
     output = ["-map", "[m0]", "-f", "rawvideo", "0.yuv", "-map", "[m1]", "-f", "rawvideo", "1.yuv"]
     lab.run(graph, small, distorted, reference, output=output, env=standin_env)
-    alone = [make_maps(lab, [rung, reference], metric, "overlay").data for rung in (small, distorted)]
+    alone = [
+        make_maps(lab, [rung, reference], metric, "overlay").data for rung in (small, distorted)
+    ]
     assert alone[0] != alone[1]
     assert [(lab.folder / f"{i}.yuv").read_bytes() for i in (0, 1)] == alone
 
@@ -99,7 +106,9 @@ def test_either_output_goes_on_when_the_other_has_ended(lab, first):
     assert list(counts) == ([3, 50] if first == "scored" else [50, 3])
 
 
-@pytest.mark.parametrize("after", ["[s][m];[s]nullsink;[m]null", "[s][m];[m]nullsink;[s]null", ",hstack"])
+@pytest.mark.parametrize(
+    "after", ["[s][m];[s]nullsink;[m]null", "[s][m];[m]nullsink;[s]null", ",hstack"]
+)
 def test_a_missed_gate_fails_after_the_last_frame(lab, after):
     graph = f"{FILTER}:fail_below=psnr_y=90{after}"
     result = lab.run(graph, *lab.numbered_pair(), output=(*CRC, "-"), fails=True)

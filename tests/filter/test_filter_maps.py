@@ -40,7 +40,9 @@ def test_the_damage_is_brightest(lab, clips, metric):
         for y in range(0, HEIGHT, 16)
     }
     inside = [mean for (x, y), mean in squares.items() if x in DAMAGED[0] and y in DAMAGED[1]]
-    outside = [mean for (x, y), mean in squares.items() if x not in DAMAGED[0] or y not in DAMAGED[1]]
+    outside = [
+        mean for (x, y), mean in squares.items() if x not in DAMAGED[0] or y not in DAMAGED[1]
+    ]
     far = [mean for (x, y), mean in squares.items() if x < 96]
     assert max(inside) > max(outside)
     assert fmean(inside) > 10 * fmean(far)
@@ -92,7 +94,9 @@ def test_the_floats_pool_back_to_the_score(lab, clips, metric, pixels):
 def test_an_even_error_gives_cvvdps_own(lab, tmp_path):
     """Two flat pictures differ only in the baseband, and alike everywhere."""
     before = "[0]lutyuv=y=100:u=128:v=128[d];[1]lutyuv=y=100:u=140:v=128[r];[d][r]"
-    maps = make_maps(lab, [write_clip(tmp_path / "c.y4m", (32, 32), 2)] * 2, "cvvdp", "float", "", before)
+    maps = make_maps(
+        lab, [write_clip(tmp_path / "c.y4m", (32, 32), 2)] * 2, "cvvdp", "float", "", before
+    )
     for value in min(maps.floats), max(maps.floats):
         jod = 10 - 0.0439569391 * value**0.9302042723
         assert 10 - jod == pytest.approx(10 - maps.scores[0]["cvvdp"], rel=0.02)
@@ -165,11 +169,17 @@ def lightness(luma, cb, cr, weights):
 def test_the_colours_rise_evenly_for_any_eye(lab, tmp_path):
     """Each square of four pixels has the next level."""
     inputs = [write_clip(tmp_path / "strip.y4m", (512, 2))] * 2
-    source = "[0]format=gray16le,geq=lum='floor(X/2)*25.7'[d];[1]format=gray16le,geq=lum=0[r];[d][r]"
+    source = (
+        "[0]format=gray16le,geq=lum='floor(X/2)*25.7'[d];[1]format=gray16le,geq=lum=0[r];[d][r]"
+    )
     assert make_maps(lab, inputs, "psnr", "gray", before=source).data[:512:2] == bytes(range(256))
     heat = make_maps(lab, inputs, "psnr", "heat", before=source).data
     colours = list(zip(heat[:512:2], heat[1024:1280], heat[1280:], strict=True))
-    normal, without_red, without_green = (0.2126, 0.7152, 0.0722), (0.11, 0.78, 0.11), (0.3, 0.67, 0.03)
+    normal, without_red, without_green = (
+        (0.2126, 0.7152, 0.0722),
+        (0.11, 0.78, 0.11),
+        (0.3, 0.67, 0.03),
+    )
     for level, colour in enumerate(colours):
         assert lightness(*colour, normal) == pytest.approx(97 * level / 256, abs=1)
     for eye in without_red, without_green:

@@ -32,7 +32,7 @@ def header(repo_root):
 def later(repo_root, header, tmp_path_factory):
     """A folder with a header in which each struct has gained a member."""
     folder = tmp_path_factory.mktemp("later")
-    struct = r"(typedef struct (?!VmafHipSizes)\w+ \{[^}]*(?:\{[^/]*/)?\n)(\} \w+;)"
+    struct = r"(typedef struct (?!VmafHipSizes)\w+ \{\n(?:(?: .*)?\n)*)(\} \w+;)"
     text, count = re.subn(struct, r"\1    uint64_t later;\n\2", header)
     assert count == len(re.findall(r"typedef struct \w+ \{", header)) - 1
     (folder / "vmafhip.h").write_text(text)

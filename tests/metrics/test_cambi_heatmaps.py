@@ -11,7 +11,7 @@ WIDTH, HEIGHT, FRAMES = 301, 170, 3
 # Each with the digest of what libvmaf 3.2 writes.
 RECORDED = {
     "window_size=127": "0fa39c111d6c44e9",
-    "window_size=90:max_log_contrast=0:enc_width=250:enc_height=151:full_ref=true": "46c58faecd65bd4f",
+    "ws=90:max_log_contrast=0:enc_width=250:enc_height=151:full_ref=true": "46c58faecd65bd4f",
     "max_log_contrast=5": "d31654638c0060fc",
 }
 
@@ -26,7 +26,9 @@ def terraces(frame):
 
 def digest(folder):
     files = sorted(folder.iterdir())
-    return hashlib.sha256(b"".join(f.name.encode() + f.read_bytes() for f in files)).hexdigest()[:16]
+    return hashlib.sha256(b"".join(f.name.encode() + f.read_bytes() for f in files)).hexdigest()[
+        :16
+    ]
 
 
 @pytest.fixture
@@ -38,7 +40,9 @@ def lab(build_dir, standin_env, tmp_path):
     return FeatureLab(build_dir, tmp_path, standin_env)
 
 
-@pytest.mark.parametrize("run", [":backend=cpu", ":backend=hip", ":map=cambi", ":map=cambi:backend=hip"])
+@pytest.mark.parametrize(
+    "run", [":backend=cpu", ":backend=hip", ":map=cambi", ":map=cambi:backend=hip"]
+)
 @pytest.mark.parametrize("options", RECORDED)
 def test_the_files_are_libvmafs(lab, options, run):
     scores = lab.score(f"cambi:heatmaps_path=new/heat:{options}", run)

@@ -8,7 +8,7 @@ import pytest
 from chunk_lab import run
 
 METRICS = sorted(
-    path.parent.name for path in (Path(__file__).parents[2] / "hip/metrics").glob("*/*.hip")
+    {path.parent.name for path in (Path(__file__).parents[2] / "hip/metrics").glob("*/*.hip")}
 )
 HIP = "--backend=hip"
 BRIEF = (HIP, "--quick", "--metric=psnr")

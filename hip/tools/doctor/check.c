@@ -63,7 +63,8 @@ static bool run_trials(Checker *c, int n_trials, VmafHipBackend backend, int dev
         const VmafHipMessages messages = {print_message, (void *)clips[i].name};
         if (i == c->n_prepared) {
             trial_free(&c->trials[i]);
-            const TrialMetrics metrics = {c->only, c->trials, clips[i].for_the_rest ? i : 0, i < CLIPS_WITH_MAPS};
+            const TrialMetrics metrics = {c->only, c->trials, clips[i].for_the_rest ? i : 0,
+                                          i < CLIPS_WITH_MAPS};
             if (trial_prepare(&c->trials[i], &clips[i].format, &metrics, &messages) < 0)
                 return false;
             c->n_prepared++;

@@ -66,7 +66,8 @@ static void read_scores(const Trial *t, const VhBacklog *backlog, TrialScores *s
             if (needs->n_outputs)
                 vh_instance_outputs(t->instances[i], &window, scores[i].at[frame]);
             else
-                scores[i].at[frame][0] = add_to_hash(0, vh_window_at(&window, 0), needs->record_size);
+                scores[i].at[frame][0] =
+                    add_to_hash(0, vh_window_at(&window, 0), needs->record_size);
         }
     }
 }
@@ -123,7 +124,8 @@ static int paint(const Trial *t, VhEngineConfig config, int instance, uint32_t *
 static bool is_to_be_mapped(const Trial *t, int instance)
 {
     const VhMetric *metric = t->instances[instance]->metric;
-    return t->maps && metric->has_map && (!instance || t->instances[instance - 1]->metric != metric);
+    return t->maps && metric->has_map &&
+           (!instance || t->instances[instance - 1]->metric != metric);
 }
 
 static int score(const Trial *t, VmafHipBackend backend, int device, double timeout,
