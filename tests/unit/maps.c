@@ -105,6 +105,38 @@ static void only_a_map_that_is_due_is_painted(void)
     free_clip(&pictures);
 }
 
+/* Sizes at the metrics' limits and just past their tiles, for the sanitizers above all. */
+static void each_map_is_the_same_on_a_gpu_at_awkward_sizes(void)
+{
+    static const int sizes[][2] = {{1, 1}, {5, 4}, {9, 8}, {17, 17}, {33, 73}, {241, 18}};
+    static RunScores cpu, gpu;
+    standin_configure(standin_defaults());
+    for (const VhMetric *const *metric = vh_metrics; *metric; metric++) {
+        int n_sizes = 0;
+        for (size_t i = 0; (*metric)->has_map && i < VH_COUNT(sizes); i++) {
+            const VhGeometry geometry =
+                vh_geometry(sizes[i][0], sizes[i][1], i % 2 ? 8 : 12, VMAFHIP_CHROMA_420);
+            TwinClip pictures = make_clip(geometry, 1, i % 2 ? PATTERN_BANDS : PATTERN_SCENE, i);
+            const bool needs_rate = (*metric)->has_archive;
+            RunSetup setup = {.config = {.model = "",
+                                         .feature = needs_rate ? "name=cvvdp:fps=25" : NULL,
+                                         .backend = VMAFHIP_BACKEND_CPU,
+                                         .frames_in_flight = 1,
+                                         .map = (*metric)->name,
+                                         .map_style = VMAFHIP_MAP_OVERLAY},
+                              .clip = &pictures};
+            run_clip(&setup, &cpu);
+            setup.config.backend = VMAFHIP_BACKEND_HIP;
+            run_clip(&setup, &gpu);
+            n_sizes += cpu.status == 0;
+            CHECK_THAT(cpu.status == -ENOTSUP || same_scores(&cpu, &gpu), "%s at %dx%d: %s",
+                       (*metric)->name, sizes[i][0], sizes[i][1], captured_text());
+            free_clip(&pictures);
+        }
+        CHECK_THAT(!(*metric)->has_map || n_sizes, "%s takes no size", (*metric)->name);
+    }
+}
+
 static void an_unknown_style_is_refused(void)
 {
     const VmafHipConfig config = {.model = "",
@@ -121,6 +153,7 @@ int main(void)
     RUN(the_memory_of_maps_is_used_again);
     RUN(a_rung_gets_the_map_that_it_asked_for);
     RUN(only_a_map_that_is_due_is_painted);
+    RUN(each_map_is_the_same_on_a_gpu_at_awkward_sizes);
     RUN(an_unknown_style_is_refused);
     return check_exit_status();
 }

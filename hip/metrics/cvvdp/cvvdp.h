@@ -314,8 +314,8 @@ VH_INLINE float cvvdp_term(CvvdpChannels visible, bool in_baseband)
     float sum = 0;
 #pragma unroll
     for (int c = 0; c < CVVDP_CHANNELS; c++) {
-        /* The powers of anything smaller would be denormal, which is slow. */
-        const float seen = visible.at[c] < 0x1p-20F ? 0 : visible.at[c];
+        /* Without the epsilon, equal pixels would have denormal powers, which are slow. */
+        const float seen = visible.at[c] + (float)(2 * CVVDP_EPSILON);
         const float weighted = (float)cvvdp_weight(c, in_baseband) * seen;
         sum += (weighted * weighted) * (weighted * weighted);
     }

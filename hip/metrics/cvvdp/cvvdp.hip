@@ -171,6 +171,16 @@ VH_DEVICE CvvdpChannels blur_row(const float *blur, const Channels *first,
     return whole;
 }
 
+/* Seeing through this, an AMD compiler pairs the arithmetic before it, and spills the constants. */
+VH_DEVICE void store_term(float *terms, const CvvdpLevel *level, int x, int y,
+                          CvvdpChannels visible)
+{
+#pragma unroll
+    for (float &channel : visible.at)
+        channel = vh_opaque(channel);
+    *cvvdp_term_at(terms, level, x, y) = cvvdp_term(visible, false);
+}
+
 /* A block walks down CVVDP_SUM_ROWS rows of one level. Its outer threads only feed the blur. */
 template <bool MAP> VH_DEVICE void compare_block(const CvvdpCompareArgs &args)
 {
@@ -223,8 +233,7 @@ template <bool MAP> VH_DEVICE void compare_block(const CvvdpCompareArgs &args)
             continue;
         const CvvdpChannels visible = cvvdp_visible(difference, blurred);
         if (MAP)
-            *cvvdp_term_at(args.terms, level, column, top + step - 2 * REACH) =
-                cvvdp_term(visible, false);
+            store_term(args.terms, level, column, top + step - 2 * REACH, visible);
 #pragma unroll
         for (int c = 0; c < CVVDP_CHANNELS; c++)
             sums.at[c] = cvvdp_add_square(sums.at[c], visible.at[c]);

@@ -251,12 +251,14 @@ template <bool MAP> VH_DEVICE void walk_strip(const S2Args &args)
 {
     __shared__ Tile tile;
     __shared__ Blurred blurred[S2_BLURS];
-    const S2Plane plane = args.planes[blockIdx.y];
+    S2Plane plane = args.planes[blockIdx.y];
     const int left = (int)blockIdx.x * S2_STRIP;
     const int group = (int)threadIdx.x / S2_BAND, lane = (int)threadIdx.x % S2_BAND;
     if (left >= plane.width || !plane.n_blurs)
         return;
     float *terms = MAP && plane.is_mapped ? args.terms + plane.layer + left + lane : nullptr;
+    for (int kind = 0; MAP && kind < S2_ERRORS; kind++)
+        plane.map_weights[kind] = vh_opaque(plane.map_weights[kind]);
     S2Memory down = {}, across = fetch_memory(plane, args.scratch, 0);
     Share share = fetch_share(plane, args.scratch, left, 0);
     float delayed[S2_DELAY] = {}, sums[S2_SUMS] = {};
