@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* VIF's two shortcuts, on values that pictures reach too rarely for the harness. */
+/* VIF's shortcuts, on values that pictures reach too rarely for the harness. */
 #include <math.h>
 
 #include "metrics/vif/fast_split.h"
+#include "metrics/vif/log_sum.h"
 #include "metrics/vif/state.h"
 #include "support/check.h"
 
@@ -22,6 +23,26 @@ static void packed_table_gives_every_logarithm(void)
     }
     CHECK_THAT(wrong == 0, "%d logarithms are wrong", wrong);
     CHECK(vif_log(table, VIF_NOISE) == VIF_LOG_NOISE);
+}
+
+/* Each value comes twice, since a tie would round by what the sum holds already. */
+static void sums_of_logarithms_equal_the_table(void)
+{
+    static int16_t table[VIF_LOG_ENTRIES];
+    vh_vif_fill_log_table(table);
+    int wrong = 0;
+    for (int leading = 1 << 15; leading < 1 << 16; leading++) {
+        for (int dropped = 2; dropped <= 15; dropped += 13) {
+            int values[2 * WORD_LANES];
+            const int count = VH_COUNT(values);
+            for (int i = 0; i < count; i++)
+                values[i] = leading << dropped | (i % 2 ? (1 << dropped) - 1 : 0);
+            const int expected = count * vif_log(table, values[0]);
+            wrong += sum_logs_by_polynomial(values, count) != expected;
+            wrong += sum_logs_by_table(table, values, count) != expected;
+        }
+    }
+    CHECK_THAT(wrong == 0, "%d sums are wrong", wrong);
 }
 
 typedef struct Tally {
@@ -101,6 +122,7 @@ static void equal_pictures_need_no_doubles(void)
 int main(void)
 {
     RUN(packed_table_gives_every_logarithm);
+    RUN(sums_of_logarithms_equal_the_table);
     RUN(fast_split_knows_most_pixels_and_is_right);
     RUN(fast_split_is_right_near_whole_gains);
     RUN(equal_pictures_need_no_doubles);

@@ -13,8 +13,7 @@ typedef struct VifState {
     /* The second plane of each pair follows the first. */
     size_t scratch_offset[VIF_SCALES];
     size_t layers[VIF_SCALES]; /* the offset of each scale's in the map */
-    /* The last entry is padding, for vector code that reads 32 bits at a time. */
-    int16_t log_table[VIF_LOG_ENTRIES + 1];
+    int16_t log_table[VIF_LOG_ENTRIES];
 } VifState;
 
 VifArgs vh_vif_args(const VifState *state, const VhJob *job, int scale);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Vectors of the instruction set's own width, and the few operations that C cannot spell. */
-#ifndef VH_METRICS_VIF_LANES_H
-#define VH_METRICS_VIF_LANES_H
+/* Integer vectors of the instruction set's own width, and the operations that C cannot spell. */
+#ifndef VH_COMPUTE_INTEGER_LANES_H
+#define VH_COMPUTE_INTEGER_LANES_H
 
 #include "compute/portable.h"
 
@@ -11,8 +11,16 @@
 
 #if defined(__AVX512BW__)
 enum { VECTOR_BYTES = 64 };
+typedef __m512i Register;
+#define X86(operation) _mm512_##operation
 #elif defined(__AVX2__)
 enum { VECTOR_BYTES = 32 };
+typedef __m256i Register;
+#define X86(operation) _mm256_##operation
+#elif defined(__SSE2__)
+enum { VECTOR_BYTES = 16 };
+typedef __m128i Register;
+#define X86(operation) _mm_##operation
 #else
 enum { VECTOR_BYTES = 16 };
 #endif
@@ -20,9 +28,11 @@ enum { VECTOR_BYTES = 16 };
 enum { WORD_LANES = VECTOR_BYTES / 4, HALF_LANES = VECTOR_BYTES / 2 };
 
 typedef uint16_t Halves __attribute__((vector_size(VECTOR_BYTES)));
+typedef int16_t Shorts __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t Words __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t Ints __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t Longs __attribute__((vector_size(VECTOR_BYTES)));
+typedef float Floats __attribute__((vector_size(VECTOR_BYTES)));
 
 VH_INLINE Words load_words(const void *from)
 {
@@ -36,15 +46,40 @@ VH_INLINE void store_words(void *to, Words words)
     __builtin_memcpy(to, &words, sizeof words);
 }
 
+/* A vector of a row's samples, from `at` on. */
+VH_INLINE Halves load_samples(const void *row, ptrdiff_t at, bool wide)
+{
+    typedef uint8_t Bytes __attribute__((vector_size(HALF_LANES)));
+    if (wide)
+        return (Halves)load_words((const uint16_t *)row + at);
+    Bytes bytes;
+    __builtin_memcpy(&bytes, (const uint8_t *)row + at, sizeof bytes);
+    return __builtin_convertvector(bytes, Halves);
+}
+
+VH_INLINE bool any_lane(Ints mask)
+{
+#if defined(__SSE2__) && !defined(__AVX512BW__)
+    return X86(movemask_ps)((Floats)mask);
+#else
+    return __builtin_reduce_or(mask);
+#endif
+}
+
 /* Words whose low half comes from `a` and whose high half comes from `b`. */
+VH_INLINE Words blend_halves(Words a, Words b)
+{
+    return (a & 0xffff) | (b & 0xffff0000);
+}
+
 VH_INLINE Words join_low_halves(Words a, Words b)
 {
-    return (a & 0xffff) | b << 16;
+    return blend_halves(a, b << 16);
 }
 
 VH_INLINE Words join_high_halves(Words a, Words b)
 {
-    return a >> 16 | (b & 0xffff0000);
+    return blend_halves(a >> 16, b);
 }
 
 VH_INLINE Halves multiply_high(Halves a, Halves b)
@@ -59,33 +94,12 @@ VH_INLINE Words weigh_halves(Words pairs, uint32_t low_weight, uint32_t high_wei
 {
 #ifdef __SSE2__
     const Words weights = (Words){0} + (low_weight | high_weight << 16);
-#if defined(__AVX512BW__)
-    const Words sum = (Words)_mm512_madd_epi16((__m512i)pairs, (__m512i)weights);
-#elif defined(__AVX2__)
-    const Words sum = (Words)_mm256_madd_epi16((__m256i)pairs, (__m256i)weights);
-#else
-    const Words sum = (Words)_mm_madd_epi16((__m128i)pairs, (__m128i)weights);
-#endif
+    const Words sum = (Words)X86(madd_epi16)((Register)pairs, (Register)weights);
     /* The instruction takes a weight from 2^15 on as negative. */
     return sum + (pairs << 16) * (low_weight >> 15) + (pairs & 0xffff0000) * (high_weight >> 15);
 #else
     return (Words)((Ints)(pairs << 16) >> 16) * low_weight +
            (Words)((Ints)pairs >> 16) * high_weight;
-#endif
-}
-
-/* May read the entry after each one that it looks up. */
-VH_INLINE Ints look_up(const int16_t *table, Ints indices)
-{
-#if defined(__AVX512BW__)
-    return (Ints)((Words)_mm512_i32gather_epi32((__m512i)indices, table, 2) << 16) >> 16;
-#elif defined(__AVX2__)
-    return (Ints)((Words)_mm256_i32gather_epi32(table, (__m256i)indices, 2) << 16) >> 16;
-#else
-    Ints entries = {0};
-    for (int lane = 0; lane < WORD_LANES; lane++)
-        entries[lane] = table[indices[lane]];
-    return entries;
 #endif
 }
 
