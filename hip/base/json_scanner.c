@@ -132,15 +132,6 @@ static uint32_t take_code_unit(VhScanner *scanner)
     return (uint32_t)strtoul(digits, NULL, 16) & 0xffff;
 }
 
-static void add_code_point(VhText *text, uint32_t code)
-{
-    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    const int n_trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    vh_text_append(text, &(char){(char)(leads[n_trailing] | code >> 6 * n_trailing)}, 1);
-    for (int i = n_trailing - 1; i >= 0; i--)
-        vh_text_append(text, &(char){(char)(0x80 | (code >> 6 * i & 0x3f))}, 1);
-}
-
 /* After a backslash. `high` carries the first half of a surrogate pair to the second. */
 static void take_escape(VhScanner *scanner, uint32_t *high)
 {
@@ -158,7 +149,7 @@ static void take_escape(VhScanner *scanner, uint32_t *high)
             code = 0x10000 + ((*high & 0x3ff) << 10 | (code & 0x3ff));
         *high = code >> 10 == 0xd800 >> 10 ? code : 0;
         if (!*high)
-            add_code_point(&scanner->string, code ? code : REPLACEMENT);
+            vh_text_add_code_point(&scanner->string, code ? code : REPLACEMENT);
     }
 }
 

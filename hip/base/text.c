@@ -52,6 +52,15 @@ void vh_text_printf(VhText *text, const char *format, ...)
     }
 }
 
+void vh_text_add_code_point(VhText *text, uint32_t code)
+{
+    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
+    const int n_trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    vh_text_append(text, &(char){(char)(leads[n_trailing] | code >> 6 * n_trailing)}, 1);
+    for (int i = n_trailing - 1; i >= 0; i--)
+        vh_text_append(text, &(char){(char)(0x80 | (code >> 6 * i & 0x3f))}, 1);
+}
+
 void vh_text_list(VhText *text, const char *word)
 {
     if (text->length)

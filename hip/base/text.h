@@ -14,6 +14,8 @@ typedef struct VhText {
 
 void vh_text_append(VhText *text, const char *bytes, size_t count);
 void vh_text_add(VhText *text, const char *string);
+/* As UTF-8. */
+void vh_text_add_code_point(VhText *text, uint32_t code);
 /* With a decimal point, whatever the locale. */
 void vh_text_printf(VhText *text, const char *format, ...) VH_PRINTF(2, 3);
 /* Adds a word to a list of the form "a, b, c". */

@@ -2,6 +2,7 @@
 #include "tools/common/quote.h"
 
 #include <string.h>
+#include <unistd.h>
 
 void quote_for_shell(VhText *command, const char *word)
 {
@@ -26,6 +27,21 @@ void add_ffmpeg_path(VhText *text, const char *path)
     if (*path == '-' || strchr(path, ':'))
         vh_text_add(text, "file:");
     vh_text_add(text, path);
+}
+
+static bool is_url(const char *name)
+{
+    const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz");
+    return length &&
+           (!strncmp(name + length, "://", 3) || !strncmp(name, "concat:", strlen("concat:")));
+}
+
+void add_ffmpeg_location(VhText *text, const char *name)
+{
+    if (is_url(name) && access(name, F_OK) != 0)
+        vh_text_add(text, name);
+    else
+        add_ffmpeg_path(text, name);
 }
 
 void quote_for_filter(VhText *graph, const char *value)

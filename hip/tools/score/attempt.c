@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tools/common/words.h"
 #include "tools/score/results.h"
-#include "tools/score/words.h"
 
 /* ffmpeg exits with the low byte of its error. */
 enum { STATUS_OF_A_MISSED_GATE = 256 - ERANGE };

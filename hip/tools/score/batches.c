@@ -1,19 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/score/batches.h"
 
-#include <dirent.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "compute/portable.h"
 #include "tools/common/console.h"
+#include "tools/common/scratch.h"
+#include "tools/common/words.h"
 #include "tools/score/attempt.h"
 #include "tools/score/machine.h"
 #include "tools/score/probe.h"
-#include "tools/score/words.h"
 
 /* Beyond this, the reference's share of the work is too small to matter. */
 enum { USEFUL_RUNGS = 16 };
@@ -153,24 +151,11 @@ static void run_workers(Queue *queue, const Gpu *gpus, int n_gpus, const char *f
         measure_bit_rates(&queue->scoring);
 }
 
-static void remove_folder(const char *path)
-{
-    DIR *folder = opendir(path);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        unlinkat(dirfd(folder), entry->d_name, 0);
-    if (folder)
-        closedir(folder);
-    rmdir(path);
-}
-
 int score_rows(const ScoreOptions *options, Rows *rows)
 {
     char folder[PATH_MAX];
-    const char *parent = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
-    vh_snprintf(folder, sizeof folder, "%s/vmaf-hip-XXXXXX", parent);
-    if (!mkdtemp(folder))
-        return vh_fail(&console, -EIO, "cannot make a folder in '%s' (TMPDIR): %s", parent,
-                       strerror(errno));
+    if (make_scratch_folder(folder) < 0)
+        return -EIO;
     Queue queue;
     Gpu gpus[MOST_GPUS];
     const int n_gpus = open_queue(&queue, options, rows, gpus);
@@ -180,6 +165,6 @@ int score_rows(const ScoreOptions *options, Rows *rows)
         progress_end(&queue.scoring.progress);
         close_queue(&queue);
     }
-    remove_folder(folder);
+    remove_scratch_folder(folder);
     return VH_MIN(n_gpus, 0);
 }

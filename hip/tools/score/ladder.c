@@ -6,7 +6,7 @@
 
 #include "compute/job.h"
 #include "tools/common/quote.h"
-#include "tools/score/words.h"
+#include "tools/common/words.h"
 
 static bool is_backend(const ScoreOptions *o, const char *name)
 {

@@ -8,7 +8,7 @@
 
 #include "compute/processor.h"
 #include "compute/workers.h"
-#include "tools/score/words.h"
+#include "tools/common/words.h"
 
 static bool is_raw(const Video *video)
 {
@@ -22,11 +22,8 @@ static void choose_flags(const ScoreOptions *o, Video *video, int side)
         add_words(&video->flags, "-f", "rawvideo", "-video_size", o->raw_size, "-pixel_format",
                   o->raw_format ? o->raw_format : "yuv420p", "-framerate",
                   o->raw_rate ? o->raw_rate : "25", NULL);
-    const char *word = o->input_flags[side] ? o->input_flags[side] : "";
-    for (size_t length; (length = strcspn(word += strspn(word, " "), " ")); word += length) {
-        vh_text_append(&video->flags, word, length);
-        vh_text_end_item(&video->flags);
-    }
+    if (o->input_flags[side])
+        add_split_words(&video->flags, o->input_flags[side]);
 }
 
 /* ffprobe refuses the flags that only ffmpeg has. */

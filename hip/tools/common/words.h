@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A program's arguments, and the cause in what FFmpeg's programs say. */
-#ifndef VH_TOOLS_SCORE_WORDS_H
-#define VH_TOOLS_SCORE_WORDS_H
+#ifndef VH_TOOLS_COMMON_WORDS_H
+#define VH_TOOLS_COMMON_WORDS_H
 
 #include "tools/common/programs.h"
 
 /* Adds each of the NULL-ended words as an item. */
 void add_words(VhText *words, ...) __attribute__((sentinel));
 void add_all_words(VhText *words, const VhText *more);
+/* Those between the spaces of a line. */
+void add_split_words(VhText *words, const char *line);
 
 /* As run_quietly. `take_line` may be NULL. */
 int run_words(const VhText *words, TakeLine *take_line, void *context, VhText *said);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "tools/score/words.h"
+#include "tools/common/words.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -23,6 +23,14 @@ void add_all_words(VhText *words, const VhText *more)
     for (const char *word = NULL; (word = vh_text_next_item(more, word));)
         add_words(words, word, NULL);
     words->failed |= more->failed;
+}
+
+void add_split_words(VhText *words, const char *line)
+{
+    for (size_t length; (length = strcspn(line += strspn(line, " "), " ")); line += length) {
+        vh_text_append(words, line, length);
+        vh_text_end_item(words);
+    }
 }
 
 static int ignore_line(void *context, const char *line)
