@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """vmaf-hip report: the command, and its page in headless Chromium."""
 
-import json
+import csv
 import math
 import os
-import random
 import resource
 import shutil
 import statistics
@@ -13,178 +12,32 @@ import sys
 from pathlib import Path
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.chrome.service import Service
+from report_lab import BLUE, SKY_BLUE, VERMILION, emulate, noise
+from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.ui import Select, WebDriverWait
+from selenium.webdriver.support.ui import WebDriverWait
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "filter"))
-from filter_lab import Lab, pairs_of
+from filter_lab import pairs_of
 
-WINDOW = {"width": 1200, "height": 1600, "deviceScaleFactor": 1, "mobile": False}
-BLUE, VERMILION, SKY_BLUE = (0, 114, 178), (213, 94, 0), (86, 180, 233)
+pytest_plugins = ["report_lab"]
 
-# For each pixel column of the first chart: the lowest point that has about this colour, or null.
-LOWEST_INK = """
-const [colour] = arguments, canvas = document.querySelector("canvas"), { width, height } = canvas;
-const copy = new OffscreenCanvas(width, height).getContext("2d");
-copy.drawImage(canvas, 0, 0);
-const { data } = copy.getImageData(0, 0, width, height);
-const lowest = Array(width).fill(null);
-for (let at = 0; at < width * height; at++)
-  if (data[4 * at + 3] > 128 && colour.every((c, i) => Math.abs(data[4 * at + i] - c) < 12))
-    lowest[at % width] = Math.floor(at / width) / height;
-return lowest;
-"""
-
-
-class Page:
-    def __init__(self, browser):
-        self.browser = browser
-
-    def find(self, selector):
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
-    def texts(self, selector):
-        """Of the elements that are displayed."""
-        script = """return [...document.querySelectorAll(arguments[0])]
-            .filter((found) => found.checkVisibility()).map((found) => found.textContent)"""
-        return self.browser.execute_script(script, selector)
-
-    def settle(self):
-        self.browser.execute_async_script(
-            "const next = requestAnimationFrame; next(() => next(() => next(arguments[0])))"
-        )
-
-    def click(self, selector):
-        self.find(selector).click()
-        self.settle()
-
-    def choose(self, name, option):
-        Select(self.find(f"#worst-{name}")).select_by_visible_text(option)
-
-    def press(self, *keys):
-        self.find(".plot").send_keys(*keys)
-        self.settle()
-
-    def pointer(self, x):
-        """Actions that start `x` pixels to the right of the first chart's middle."""
-        actions = ActionChains(self.browser, duration=0)
-        return actions.move_to_element_with_offset(self.find(".plot"), x, 0)
-
-    def perform(self, actions):
-        actions.perform()
-        self.settle()
-
-    def ink(self, colour):
-        self.settle()
-        return self.browser.execute_script(LOWEST_INK, colour)
-
-    @property
-    def range(self):
-        """Of a page whose axis has frame numbers."""
-        _, first, _, last = self.find("#range").text.split()
-        return int(first), int(last)
-
-    @property
-    def moments(self):
-        return [int(where.split()[1]) for where in self.texts("#moments .where")]
-
-    def pooled(self):
-        """The first encode's row for the first metric."""
-        headings = self.texts("#pooled-tables > :first-child thead th")
-        cells = self.texts("#pooled-tables > :first-child tbody:first-of-type tr:first-child > *")
-        return dict(zip(headings, cells, strict=True))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    for flag in ("headless=new", "no-sandbox", "disable-dev-shm-usage", "disable-gpu"):
-        options.add_argument(f"--{flag}")
-    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    driver = shutil.which("chromedriver")
-    assert driver, "chromedriver is missing: run `make deps`"
-    with webdriver.Chrome(service=Service(driver), options=options) as chromium:
-        chromium.set_script_timeout(120)
-        chromium.get("about:blank")
-        yield chromium
-
-
-@pytest.fixture
-def report(build_dir, tmp_path):
-    def run(*arguments, **options):
-        command = [build_dir / "vmaf-hip", "report", *arguments]
-        return subprocess.run(
-            command, cwd=tmp_path, capture_output=True, errors="replace", timeout=120, **options
-        )
-
-    return run
-
-
-def emulate(browser, scheme="light", **window):
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", WINDOW | window)
-    features = [{"name": "prefers-color-scheme", "value": scheme}]
-    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
-
-
-@pytest.fixture
-def show(browser, report, tmp_path):
-    """Opens a report. Afterwards, it must have printed nothing and fetched nothing."""
-    address = (tmp_path / "report.html").as_uri()
-
-    def open_page(*arguments, **options):
-        done = report(*arguments, "-o", "report.html", **options)
-        assert done.returncode == 0, done.stderr
-        browser.get(address)
-        page = Page(browser)
-        page.settle()
-        return page
-
-    emulate(browser)
-    browser.get_log("performance")
-    yield open_page
-    assert browser.get_log("browser") == []
-    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
-    requests = [e["params"] for e in events if e["method"] == "Network.requestWillBeSent"]
-    fetched = {r["request"]["url"] for r in requests if r["documentURL"] == address}
-    assert fetched - {"data:,"} == {address}
-
-
-@pytest.fixture
-def write_log(tmp_path):
-    def write(name, scores, rate=25, **members):
-        """`scores` has a list for each key. With no rate, frames have no time."""
-        frames = [
-            {"frameNum": n, "metrics": dict(zip(scores, row, strict=True))}
-            | ({"pts_time": n / rate} if rate else {})
-            for n, row in enumerate(zip(*scores.values(), strict=True))
-        ]
-        (tmp_path / name).write_text(json.dumps({"frames": frames, **members}))
-        return name
-
-    return write
-
-
-@pytest.fixture
-def lab(ffmpeg, tmp_path):
-    return Lab(ffmpeg, tmp_path)
-
-
-def noise(count, level=90):
-    generator = random.Random(count)
-    return [round(level + generator.random(), 6) for _ in range(count)]
-
-
+METRICS = Path(__file__).resolve().parents[2] / "hip/metrics"
 FRAME = '{"frameNum":0,"metrics":{"vmaf":1}}'
 BAD_LOGS = {
     "missing": (None, "No such file"),
     "empty": ("\n", "is empty"),
-    "xml": ('<VMAF version="3">', "is XML"),
-    "csv": ("Frame,vmaf,\n0,1,\n", "CSV"),
-    "video": ("\0\0\0 ftypisom", "not a JSON log"),
+    "xml_cut": ('<VMAF>\n<frames><frame frameNum="0" vmaf="1"/><fra', "cut off at line 2"),
+    "xml_of_another_kind": ("<html></html>", "expected <VMAF>"),
+    "xml_word": ('<VMAF>\n<frame frameNum="0" vmaf="good"/></VMAF>', "line 2: expected a number"),
+    "xml_broken": ("<VMAF></frames>", "mismatched tag"),
+    "csv_word": ("\nFrame,vmaf,\n0,good,\n", "line 3: 'good' is no number"),
+    "csv_shifted": ("Frame,motion,vmaf,\n0,93.5,\n1,2,3,\n", "line 2: expected a value for each"),
+    "csv_bare_commas": ("Frame,vmaf,\n0,93,5,\n", "line 2: expected no more values"),
+    "csv_twice": ("Frame,vmaf,vmaf\n0,1,2\n", "each title only once"),
+    "csv_thousands": ("Frame;vmaf\n1.000;2\n", "'1.000' is no frame's number"),
+    "csv_of_another_kind": ("file,vmaf\na.mp4,93\n", "the column Frame"),
+    "video": ("\0\0\0 ftypisom", "not a log in JSON, XML or CSV"),
     "cut": ('{"frames":[\n' + FRAME + ',\n{"frameNum":1,"metr', "cut off at line 3"),
     "cut_after_frames": ('{"frames":[' + FRAME + "],", "cut off"),
     "no_frames": ('{"frames":[]}', "has no frames"),
@@ -216,18 +69,23 @@ def test_bad_log_is_named_and_the_earlier_page_stays(report, write_log, tmp_path
         ("a.json", 2, "-o FILE"),
         ("a.json a.json -o page.html --distorted a.mp4", 2, "one --distorted for each log"),
         ("a.json -o page.html --label a --label b", 2, "one --label for each log"),
+        ("a.json -o page.PDF", 2, "cannot write .pdf"),
+        ("a.json -o page.html --pictures", 2, "--pictures needs --reference"),
+        ("a.json -o page.csv --pictures", 2, "cannot hold --pictures"),
+        ("a.json -o page.html --pictures --map vmaf", 2, "'vmaf' has no map. These have: adm"),
+        ("a.json -o page.html --pictures --ref r --dist d", 1, "cannot read 'd'"),
         ("a.json -o ./a.json", 2, "would overwrite the input"),
         ("a.json -o nowhere/page.html", 1, "cannot write 'nowhere/page.html'"),
         ("a.json -o /dev/full", 1, "No space left"),
     ],
 )
 def test_bad_command_line(report, write_log, arguments, status, cause):
-    write_log("a.json", {"vmaf": [1]})
+    write_log("a.json", {"psnr_y": [1]})
     done = report(*arguments.split())
     assert done.returncode == status and cause in done.stderr
 
 
-@pytest.mark.parametrize("log_format", ["json", "jsonl", "chunk"])
+@pytest.mark.parametrize("log_format", ["json", "jsonl", "chunk", "xml", "csv"])
 def test_pooled_scores_are_the_filters(show, lab, log_format):
     clips = lab.numbered_pair(37, 37)
     psnr = r"model='':feature='name=psnr\:enable_apsnr=true'"
@@ -245,7 +103,59 @@ def test_pooled_scores_are_the_filters(show, lab, log_format):
     assert {name: float(row[name]) for name in expected} == pytest.approx(expected, abs=6e-4)
     aggregates = [f"{value:.3f}" for value in log["aggregate_metrics"].values()]
     shown = page.texts("[aria-label=Aggregates] td:not(.name)")
-    assert len(aggregates) == 3 and shown == ([] if log_format == "jsonl" else aggregates)
+    assert len(aggregates) == 3 and shown == ([] if log_format in ("jsonl", "csv") else aggregates)
+
+
+def pooled_table(report, folder, *logs):
+    done = report(*logs, "-o", "table.csv")
+    assert done.returncode == 0, done.stderr
+    with open(folder / "table.csv", newline="") as table:
+        return list(csv.DictReader(table))
+
+
+def test_a_name_in_csv_gets_the_pooled_scores(report, write_log, tmp_path):
+    logs = write_log("a,b.json", {"vmaf": [1, 2, None, 6]}), write_log("=c", {"x": [None]})
+    first, second = pooled_table(report, tmp_path, *logs)
+    assert (first["encode"], first["metric"], first["gaps"]) == ("a,b.json", "vmaf", "1")
+    assert [float(first[pool]) for pool in ("mean", "min", "median", "max")] == [3, 1, 2, 6]
+    assert (second["encode"], second["mean"]) == ("'=c", "")
+
+
+XML = """<VMAF version="3.0.0">
+  <params qualityWidth="64" qualityHeight="64" /> <fyi fps="7.50" />
+  <frames>
+    <frame frameNum="0" psnr_y="30.5" _x003D_4é="inf" />
+    <frame frameNum="2" psnr_y="31.0" _x003D_4é="-1.25" />
+  </frames>
+  <pooled_metrics><metric name="psnr_y" min="1" /></pooled_metrics> <aggregate_metrics />
+</VMAF>"""
+CSV = "Frame,psnr_y,'=4é,\n0,30.5,inf,\n2,31.0,-1.25,\n"
+SAVED_LOGS = {
+    "xml": XML.encode(),
+    "xml_of_powershell": f'<?xml version="1.0"?>\r\n{XML}'.encode("utf-16"),
+    "csv": CSV.encode(),
+    "csv_growing": f"{CSV}3,20.0,-1.2".encode(),
+    "csv_of_excel": 'Run 7\r\n\r\nframe;psnr_y;"=4é"\r\n0;30,5;\r\n2;31;-1,25'.encode("utf-8-sig"),
+    "csv_of_pandas": ",Frame,psnr_y,=4é\n0,0.0,30.5,\n1,2.0,31.0,-1.25\n".encode(),
+    "unicode_text": CSV.replace(",", "\t").encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("case", SAVED_LOGS)
+def test_xml_and_csv_as_people_save_them(report, tmp_path, case):
+    (tmp_path / "log").write_bytes(SAVED_LOGS[case])
+    rows = pooled_table(report, tmp_path, "log")
+    assert [(row["metric"], float(row["mean"]), row["gaps"]) for row in rows] == [
+        ("psnr_y", 30.75, "0"),
+        ("'=4é", -1.25, "1"),
+    ]
+
+
+def test_xml_keeps_errors_and_doubts(show, lab):
+    options = "log_fmt=xml:log_path=log.xml:fail_below=psnr_y=99"
+    lab.score(*lab.numbered_pair(8, 12), options=options, fails=True)
+    gate, doubt = show("log.xml").texts("#problems .problem")
+    assert "the limit is 99" in gate and "length: The distorted input ended" in doubt
 
 
 def test_missed_gate_and_cut_line_come_first(show, lab, tmp_path):
@@ -255,7 +165,7 @@ def test_missed_gate_and_cut_line_come_first(show, lab, tmp_path):
     lines = (tmp_path / "live").read_text().splitlines(keepends=True)
     (tmp_path / "killed").write_text("".join(lines[:7]) + lines[7][:60])
     page = show("log.json", "live", "killed")
-    gate, live_gate, cut = page.texts("#problems .problem")
+    gate, live_gate, cut, _ = page.texts("#problems .problem")
     assert gate.startswith("log.json") and "the limit is 99" in gate
     assert live_gate.startswith("live") and "the limit is 98" in live_gate
     assert cut.startswith("killed") and "cut off" in cut
@@ -305,6 +215,22 @@ def test_headlines_come_first_and_features_are_reachable(show, write_log):
     assert "integer_motion2" not in page.find("#worst-metric").text
 
 
+def test_each_key_of_the_filter_is_explained(show, lab):
+    names = [path.name for path in METRICS.iterdir() if path.name not in ("common", "thumbnail")]
+    features = "|".join(name for name in names if "." not in name)
+    clips = lab.picture_pair(size="256x192", count=2)
+    keys = lab.score(*clips, metrics=f"model='':feature={features}").scores[0]
+    page = show("log.json")
+    page.click("#more-charts summary")
+    meanings = dict(zip(page.texts("h3"), page.texts(".meaning"), strict=True))
+    assert set(meanings) == set(keys)
+    assert [key for key, meaning in meanings.items() if "model" in meaning] == []
+    lower = {key for key, meaning in meanings.items() if meaning.endswith("Lower is better.")}
+    assert {key for key in keys if key.startswith(("butteraugli", "cambi", "speed"))} <= lower
+    assert not lower & {"ssimulacra2", "cvvdp", "xpsnr_y", "psnr_y"}
+    assert {"ssimulacra2", "butteraugli_max", "cvvdp", "xpsnr_y"} < set(page.texts("#charts h3"))
+
+
 def test_worst_moments_are_distinct_and_follow_the_metrics_sense(show, write_log):
     quality = noise(3000)
     for n in range(-150, 151):
@@ -344,7 +270,7 @@ def test_pointer_and_keys_move_the_view(show, write_log, browser):
     WebDriverWait(browser, 20).until(lambda _: page.range[0] > 100)
 
     page.press("0", Keys.ESCAPE, Keys.RIGHT * 3, "+", "+", Keys.ENTER)
-    assert page.range == (2, 251) and page.texts("#picked .where") == ["frame 2"]
+    assert page.range == (2, 251) and page.texts("#picked .where") == ["frame 2 at 0:00.080"]
     page.press(Keys.SHIFT, Keys.RIGHT)
     assert page.range == (64, 314)
     page.find("#pan").send_keys(Keys.END)
@@ -543,6 +469,16 @@ def test_command_follows_align(show, lab, offset):
     methods = ["time", "time, with a seek", "frame number"]
     for row, command in commands_for_rows(page, [0, 44], methods):
         assert extracted_pair(lab, command, clips) == (row + skips[1], row + skips[0]), command
+
+
+def test_command_has_the_flags_and_filters(show, lab):
+    clips = lab.numbered_pair(20, 20)
+    cut = "trim=start_frame=3,setpts='PTS-STARTPTS'"
+    pairs = lab.score(["-ss", "0.2", clips[0]], clips[1], before=f"[1]{cut}[r];[0][r]").pairs
+    videos = ("--distorted", clips[0], "--reference", clips[1])
+    page = show("log.json", *videos, "--distorted-flags", "-ss 0.2", "--reference-filter", cut)
+    for row, command in commands_for_rows(page, [4], ["time", "frame number"]):
+        assert extracted_pair(lab, command, clips) == pairs[row] == (9, 7), command
 
 
 def test_command_follows_pairing_by_content(show, lab):

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/c_locale.h"
+#include "base/file.h"
 #include "tools/common/commands.h"
 
 static void print_message(void *opaque, VmafHipLevel level, const char *text)
@@ -21,6 +22,14 @@ static void print_message(void *opaque, VmafHipLevel level, const char *text)
 }
 
 const VmafHipMessages console = {.callback = print_message};
+
+int check_written(const char *path, int status)
+{
+    if (status < 0)
+        vh_message(&console, VMAFHIP_ERROR, "cannot write '%s': %s", path,
+                   vh_output_error(path, status));
+    return status;
+}
 
 int usage_error(const char *command, const char *format, ...)
 {

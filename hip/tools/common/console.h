@@ -9,6 +9,9 @@
  */
 extern const VmafHipMessages console;
 
+/* Passes on the status of a vh_output call, and says why if it is a failure. */
+int check_written(const char *path, int status);
+
 /* Prints the mistake, points to the --help of `command`, and returns EXIT_USAGE. */
 int usage_error(const char *command, const char *format, ...) VH_PRINTF(2, 3);
 

@@ -20,7 +20,12 @@ static size_t space_at(const Csv *csv, const char *c)
 
 static void read_quoted(Csv *csv)
 {
-    for (csv->at++; *csv->at && (*csv->at != '"' || *++csv->at == '"'); csv->at++) {
+    for (csv->at++; *csv->at; csv->at++) {
+        if (*csv->at == '"') {
+            csv->at++;
+            if (*csv->at != '"')
+                return;
+        }
         csv->next_line += *csv->at == '\n';
         vh_text_append(&csv->fields, csv->at, 1);
         csv->open_quote = !csv->at[1];

@@ -22,8 +22,9 @@ int make_scratch_folder(char folder[PATH_MAX])
 void remove_scratch_folder(const char *folder)
 {
     DIR *files = opendir(folder);
-    for (const struct dirent *entry; files && (entry = readdir(files));)
-        unlinkat(dirfd(files), entry->d_name, 0);
+    const int descriptor = files ? dirfd(files) : -1;
+    for (const struct dirent *entry; descriptor >= 0 && (entry = readdir(files));)
+        unlinkat(descriptor, entry->d_name, 0);
     if (files)
         closedir(files);
     rmdir(folder);

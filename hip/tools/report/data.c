@@ -3,47 +3,16 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "compute/job.h"
 #include "log/escape.h"
-#include "scores/pooling.h"
 #include "tools/common/quote.h"
-
-/* JSON leaves '<' as it is, with which a name could end the <script> element. */
-static void add_string(VhText *out, const char *string)
-{
-    VhText json = {0};
-    vh_add_json_string(&json, string);
-    for (const char *c = vh_text_string(&json); *c; c++) {
-        if (*c == '<')
-            vh_text_add(out, "\\u003c");
-        else
-            vh_text_append(out, c, 1);
-    }
-    out->failed |= json.failed;
-    vh_text_free(&json);
-}
-
-static void add_string_member(VhText *out, const char *name, const char *string)
-{
-    vh_text_printf(out, ",\"%s\":", name);
-    add_string(out, string);
-}
-
-static void add_number(VhText *out, double value)
-{
-    if (isfinite(value))
-        vh_text_printf(out, "%.17g", value);
-    else
-        vh_text_add(out, "null");
-}
-
-static void add_number_member(VhText *out, const char *name, double value)
-{
-    vh_text_printf(out, ",\"%s\":", name);
-    add_number(out, value);
-}
+#include "tools/common/words.h"
+#include "tools/report/keys.h"
+#include "tools/report/moments.h"
+#include "tools/report/pools.h"
+#include "tools/report/script_json.h"
 
 static bool is_utf8(const char *string)
 {
@@ -54,27 +23,40 @@ static bool is_utf8(const char *string)
     return same;
 }
 
-/* As a word for the shell. Bytes that would not survive a page and a clipboard come from printf. */
-static void add_video_member(VhText *out, const char *name, const char *path)
+/* For the shell. Bytes that would not survive a page and a clipboard come from printf. */
+static void add_shell_member(VhText *out, const char *name, const VhText *words)
 {
-    if (!path)
-        return;
-    VhText url = {0}, quoted = {0}, word = {0};
-    add_ffmpeg_path(&url, path);
-    quote_for_shell(&quoted, vh_text_string(&url));
-    const bool is_text = is_utf8(path);
+    VhText quoted = {0}, safe = {0};
+    add_as_command(&quoted, words);
+    const bool is_text = is_utf8(vh_text_string(&quoted));
     for (const char *c = vh_text_string(&quoted); *c; c++) {
         const uint8_t byte = *c;
         if ((byte < ' ' && byte != '\n') || byte == 0x7f || (byte > 0x7f && !is_text))
-            vh_text_printf(&word, "'\"$(printf '\\%03o')\"'", byte);
+            vh_text_printf(&safe, "'\"$(printf '\\%03o')\"'", byte);
         else
-            vh_text_append(&word, c, 1);
+            vh_text_append(&safe, c, 1);
     }
-    add_string_member(out, name, vh_text_string(&word));
-    out->failed |= url.failed || quoted.failed || word.failed;
-    vh_text_free(&url);
+    script_add_string_member(out, name, vh_text_string(&safe));
+    out->failed |= words->failed || quoted.failed || safe.failed;
     vh_text_free(&quoted);
-    vh_text_free(&word);
+    vh_text_free(&safe);
+}
+
+static void add_word_member(VhText *out, const char *name, const char *word)
+{
+    VhText words = {0};
+    add_words(&words, word, NULL);
+    add_shell_member(out, name, &words);
+    vh_text_free(&words);
+}
+
+static void add_video(VhText *out, const char *role, const ReportVideo *video)
+{
+    vh_text_printf(out, "{\"role\":\"%s\"", role);
+    add_word_member(out, "path", video->location);
+    add_word_member(out, "filter", video->filter);
+    add_shell_member(out, "flags", video->flags ? video->flags : &(VhText){0});
+    vh_text_add(out, "}");
 }
 
 /* Five bits a character, the lowest first. The upper half of the alphabet means that more follow.
@@ -120,44 +102,32 @@ static void add_packed(VhText *out, const double *values, int64_t count, double 
     vh_text_add(out, "\"}");
 }
 
-static void add_pools(VhText *out, double *scores, int64_t count)
+void report_add_about(VhText *out, const char *key)
 {
-    static const struct {
-        const char *name;
-        double percent;
-    } ranks[] = {{"min", 0},     {"perc1", 1},   {"perc5", 5}, {"median", 50},
-                 {"perc95", 95}, {"perc99", 99}, {"max", 100}};
-    double sum = 0, inverse_sum = 0;
-    for (int64_t i = 0; i < count; i++) {
-        sum += scores[i];
-        inverse_sum += 1 / (scores[i] + 1);
-    }
-    vh_text_add(out, "\"mean\":");
-    add_number(out, sum / (double)count);
-    add_number_member(out, "harmonic_mean", (double)count / inverse_sum - 1);
-    vh_sort_scores(scores, count);
-    for (size_t r = 0; r < sizeof ranks / sizeof *ranks; r++)
-        add_number_member(out, ranks[r].name,
-                          vh_percentile_of_sorted(scores, count, ranks[r].percent));
+    const KeyFacts facts = facts_of_key(key);
+    vh_text_printf(out, "{\"sense\":%d,\"rank\":%d", facts.sense, facts.rank);
+    script_add_string_member(out, "key", key);
+    script_add_string_member(out, "meaning", facts.meaning);
+    vh_text_add(out, "}");
 }
 
-/* JSON's null does not tell infinity from NaN, so gaps are counted and not pooled. */
-static void add_pooled(VhText *out, const double *values, int64_t count)
+static void add_findings(VhText *out, const ReportLog *log, int column)
 {
-    double *scores = malloc(count * sizeof *scores);
-    if (!scores) {
-        out->failed = true;
-        return;
+    Pools pools = {0};
+    Moment moments[MOST_MOMENTS];
+    out->failed |= pool_column(&pools, log, column) < 0;
+    vh_text_printf(out, ",\"gaps\":%" PRId64 ",\"pooled\":{", pools.n_gaps);
+    for (int p = 0; p < N_POOLS; p++) {
+        vh_text_printf(out, "%s\"%s\":", p ? "," : "", pool_names[p]);
+        script_add_number(out, pools.values[p]);
     }
-    int64_t n_scores = 0;
-    for (int64_t i = 0; i < count; i++)
-        if (isfinite(values[i]))
-            scores[n_scores++] = values[i];
-    vh_text_printf(out, ",\"gaps\":%" PRId64 ",\"pooled\":{", count - n_scores);
-    if (n_scores)
-        add_pools(out, scores, n_scores);
-    vh_text_add(out, "}");
-    free(scores);
+    const int count = find_moments(moments, log, column, pools.values[POOL_MEDIAN]);
+    out->failed |= count < 0;
+    vh_text_add(out, "},\"moments\":[");
+    for (int i = 0; i < count; i++)
+        vh_text_printf(out, "%s{\"row\":%" PRId64 ",\"first\":%" PRId64 ",\"last\":%" PRId64 "}",
+                       i ? "," : "", moments[i].worst, moments[i].first, moments[i].last);
+    vh_text_add(out, "]");
 }
 
 static void add_series(VhText *out, const ReportLog *log)
@@ -173,9 +143,9 @@ static void add_series(VhText *out, const ReportLog *log)
     }
     vh_text_add(out, ",\"series\":[");
     for (int c = COLUMN_FIRST_SCORE; c < log->n_columns; c++) {
-        vh_text_add(out, c == COLUMN_FIRST_SCORE ? "\n{\"key\":" : ",\n{\"key\":");
-        add_string(out, log->columns[c].key);
-        add_pooled(out, log->columns[c].values, log->n_frames);
+        vh_text_add(out, c == COLUMN_FIRST_SCORE ? "\n{\"about\":" : ",\n{\"about\":");
+        report_add_about(out, log->columns[c].key);
+        add_findings(out, log, c);
         vh_text_add(out, ",\"scores\":");
         add_packed(out, log->columns[c].values, log->n_frames, six_decimals);
         vh_text_add(out, "}");
@@ -188,9 +158,9 @@ static void add_aggregates(VhText *out, const VhNamedValues *aggregates)
     vh_text_add(out, ",\"aggregates\":[");
     for (int i = 0; i < aggregates->count; i++) {
         vh_text_add(out, i ? ",[" : "[");
-        add_string(out, aggregates->items[i].name);
+        script_add_string(out, aggregates->items[i].name);
         vh_text_add(out, ",");
-        add_number(out, aggregates->items[i].value);
+        script_add_number(out, aggregates->items[i].value);
         vh_text_add(out, "]");
     }
     vh_text_add(out, "]");
@@ -202,7 +172,7 @@ static void add_errors(VhText *out, const VhText *errors)
     vh_text_add(out, ",\"errors\":[");
     for (const char *error = NULL; (error = vh_text_next_item(errors, error)); separator = ",") {
         vh_text_add(out, separator);
-        add_string(out, error);
+        script_add_string(out, error);
     }
     vh_text_add(out, "]");
 }
@@ -212,25 +182,30 @@ static void add_warnings(VhText *out, const VhWarnings *warnings)
     vh_text_add(out, ",\"warnings\":[");
     for (int i = 0; i < warnings->count; i++) {
         vh_text_add(out, i ? ",{\"code\":" : "{\"code\":");
-        add_string(out, warnings->items[i].code);
-        add_string_member(out, "text", warnings->items[i].text);
+        script_add_string(out, warnings->items[i].code);
+        script_add_string_member(out, "text", warnings->items[i].text);
         vh_text_add(out, "}");
     }
     vh_text_add(out, "]");
 }
 
-void report_add_data(VhText *out, const ReportLog *log, const ReportNames *names)
+void report_add_data(VhText *out, const ReportLog *log, const char *label,
+                     const ReportVideo videos[2])
 {
     vh_text_printf(out, "{\"count\":%" PRId64 ",\"lastLineCut\":%s", log->n_frames,
                    log->last_line_cut ? "true" : "false");
-    add_string_member(out, "label", names->label);
-    add_video_member(out, "distorted", names->distorted);
-    add_video_member(out, "reference", names->reference);
-    add_string_member(out, "version", vh_text_string(&log->version));
-    add_string_member(out, "backend", vh_text_string(&log->backend));
-    add_string_member(out, "device", vh_text_string(&log->device));
-    add_number_member(out, "alignOffset", log->align_offset);
-    add_number_member(out, "unscoredFrames", log->unscored_frames);
+    script_add_string_member(out, "label", label);
+    vh_text_add(out, ",\"videos\":[");
+    add_video(out, "distorted", &videos[VH_DISTORTED]);
+    vh_text_add(out, ",");
+    add_video(out, "reference", &videos[VH_REFERENCE]);
+    vh_text_add(out, "]");
+    script_add_string_member(out, "conversion", vh_text_string(&log->conversion));
+    script_add_string_member(out, "version", vh_text_string(&log->version));
+    script_add_string_member(out, "backend", vh_text_string(&log->backend));
+    script_add_string_member(out, "device", vh_text_string(&log->device));
+    script_add_number_member(out, "alignOffset", log->align_offset);
+    script_add_number_member(out, "unscoredFrames", log->unscored_frames);
     add_errors(out, &log->errors);
     add_warnings(out, &log->warnings);
     add_aggregates(out, &log->aggregates);

@@ -3,14 +3,12 @@
 #ifndef VH_TOOLS_REPORT_DATA_H
 #define VH_TOOLS_REPORT_DATA_H
 
-#include "tools/report/log_reader.h"
+#include "tools/report/entry.h"
 
-/* What the command line tells of a log. A video that is not named is NULL. */
-typedef struct ReportNames {
-    const char *label, *distorted, *reference;
-} ReportNames;
+void report_add_data(VhText *out, const ReportLog *log, const char *label,
+                     const ReportVideo videos[2]);
 
-/* Adds a JSON object that is safe inside a <script> element. */
-void report_add_data(VhText *out, const ReportLog *log, const ReportNames *names);
+/* The type About in page/metrics.js. */
+void report_add_about(VhText *out, const char *key);
 
 #endif

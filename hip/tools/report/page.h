@@ -4,8 +4,22 @@
 #define VH_TOOLS_REPORT_PAGE_H
 
 #include "base/file.h"
+#include "tools/report/pictures.h"
 
-/* `logs` has report_add_data's objects, with commas between. Fails with a negative errno. */
-int report_page_write(VhOutputFile *file, const char *title, const VhText *logs);
+#define REPORT_TITLE "Video quality report"
+
+typedef struct Report {
+    const char *title;
+    const ReportEntry *entries; /* with a summary, one for each of its encodes */
+    int n_entries;
+    json_t *summary;                /* or NULL */
+    const PictureOptions *pictures; /* or NULL */
+} Report;
+
+/* The ending, in lower case, of a name that promises another format than a page. Else NULL. */
+const char *report_foreign_ending(const char *path);
+
+/* Says why if it fails. */
+int report_page_write(VhOutputFile *file, const char *path, const Report *report);
 
 #endif

@@ -1,77 +1,33 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* vmaf-hip report: the command line. */
-#include <getopt.h>
+/* vmaf-hip report: from the logs, or a summary that names them, to the file. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "compute/job.h"
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
-#include "tools/report/data.h"
+#include "tools/common/programs.h"
+#include "tools/common/quote.h"
+#include "tools/report/log_reader.h"
+#include "tools/report/options.h"
 #include "tools/report/page.h"
+#include "tools/report/pools.h"
+#include "tools/report/summary_data.h"
 
-static const char help[] =
-    "Usage: vmaf-hip report LOG... -o FILE [OPTION]...\n"
-    "Writes one self-contained web page: each metric over time, the pooled scores, and the worst\n"
-    "moments. A LOG is vmaf_hip's json, jsonl or chunk, or libvmaf's JSON. Several are overlaid.\n"
-    "\n"
-    "  -o, --output FILE     the page\n"
-    "      --reference FILE  the reference video, for the commands that extract frames\n"
-    "      --distorted FILE  a log's distorted video: one for each log, in their order\n"
-    "      --label TEXT      a log's name on the page: one for each log (default: its file's)\n"
-    "      --title TEXT      the page's heading\n"
-    "  -h, --help            print this\n";
+/* The status of a mistake in the command line that only the files show. */
+enum { MISUSED = -EBADMSG };
 
-typedef struct Options {
-    char **logs;
-    const char **distorted, **labels; /* with room for every argument; NULL where not given */
-    int n_logs, n_distorted, n_labels;
-    const char *output, *reference, *title;
-    bool wants_help;
-} Options;
-
-static int check_one_for_each_log(const Options *options, const char *option, int count)
-{
-    if (!count || count == options->n_logs)
-        return EXIT_SUCCESS;
-    return usage_error("report", "give one %s for each log: there are %d, for %d log(s)", option,
-                       count, options->n_logs);
-}
-
-static int parse(Options *options, int argc, char **argv)
-{
-    static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"reference", required_argument, NULL, 'r'},
-        {"distorted", required_argument, NULL, 'd'},
-        {"label", required_argument, NULL, 'l'},
-        {"title", required_argument, NULL, 't'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    for (int option; (option = getopt_long(argc, argv, ":o:h", known, NULL)) != -1;) {
-        if (option == 'o')
-            options->output = optarg;
-        else if (option == 'r' && options->reference)
-            return usage_error("report", "give --reference once: all logs share it");
-        else if (option == 'r')
-            options->reference = optarg;
-        else if (option == 'd')
-            options->distorted[options->n_distorted++] = optarg;
-        else if (option == 'l')
-            options->labels[options->n_labels++] = optarg;
-        else if (option == 't')
-            options->title = optarg;
-        else if (option == 'h')
-            options->wants_help = true;
-        else
-            return option_error(option, argv);
-    }
-    options->logs = argv + optind;
-    options->n_logs = argc - optind;
-    return EXIT_SUCCESS;
-}
+typedef struct Run {
+    const ReportOptions *options;
+    json_t *summary;
+    ReportEntry *entries;
+    VhText (*locations)[2]; /* of each entry's videos */
+    int n_entries;
+    VhText table; /* for a CSV file */
+} Run;
 
 static bool is_file(const char *path, const struct stat *file)
 {
@@ -80,27 +36,15 @@ static bool is_file(const char *path, const struct stat *file)
            other.st_ino == file->st_ino;
 }
 
-static bool output_is_an_input(const Options *options)
+static bool output_is_an_input(const ReportOptions *o)
 {
     struct stat output;
-    if (stat(options->output, &output) != 0 || !S_ISREG(output.st_mode))
+    if (stat(o->output, &output) != 0 || !S_ISREG(output.st_mode))
         return false;
-    for (int i = 0; i < options->n_logs; i++)
-        if (is_file(options->logs[i], &output) || is_file(options->distorted[i], &output))
+    for (int i = 0; i < o->n_logs; i++)
+        if (is_file(o->logs[i], &output) || is_file(o->distorted[i], &output))
             return true;
-    return is_file(options->reference, &output);
-}
-
-static int check(const Options *options)
-{
-    if (!options->n_logs)
-        return usage_error("report", "name at least one log");
-    if (!options->output)
-        return usage_error("report", "name the page with -o FILE");
-    if (output_is_an_input(options))
-        return usage_error("report", "the page would overwrite the input '%s'", options->output);
-    const int status = check_one_for_each_log(options, "--distorted", options->n_distorted);
-    return status ? status : check_one_for_each_log(options, "--label", options->n_labels);
+    return is_file(o->reference, &output);
 }
 
 static const char *file_name(const char *path)
@@ -110,64 +54,200 @@ static const char *file_name(const char *path)
 }
 
 /* A log's file name, with its folder where another log has the same. */
-static const char *default_label(const Options *options, int index)
+static const char *default_label(const ReportOptions *o, int index)
 {
-    const char *name = file_name(options->logs[index]);
-    for (int i = 0; i < options->n_logs; i++)
-        if (i != index && !strcmp(file_name(options->logs[i]), name))
-            return options->logs[index];
+    const char *name = file_name(o->logs[index]);
+    for (int i = 0; i < o->n_logs; i++)
+        if (i != index && !strcmp(file_name(o->logs[i]), name))
+            return o->logs[index];
     return name;
 }
 
-/* Only one log at a time is held unpacked. */
-static int pack_logs(const Options *options, VhText *packed)
+static int make_entries(Run *run, int count)
 {
-    int status = 0;
-    for (int i = 0; status == 0 && i < options->n_logs; i++) {
-        const ReportNames names = {
-            .label = options->n_labels ? options->labels[i] : default_label(options, i),
-            .distorted = options->distorted[i],
-            .reference = options->reference,
-        };
-        ReportLog log;
-        status = report_log_read(&log, options->logs[i]);
-        vh_text_add(packed, i ? ",\n" : "");
-        if (status == 0)
-            report_add_data(packed, &log, &names);
-        report_log_free(&log);
+    run->entries = calloc(count, sizeof *run->entries);
+    run->locations = calloc(count, sizeof *run->locations);
+    if (!run->entries || !run->locations)
+        return vh_out_of_memory(&console);
+    run->n_entries = count;
+    return 0;
+}
+
+/* The entry's locations are set already. */
+static int take_log(Run *run, int index, const ReportLog *log, const char *label, const char *key)
+{
+    const ReportOptions *o = run->options;
+    ReportEntry *entry = &run->entries[index];
+    if (o->wants_csv) {
+        add_pool_rows(&run->table, log, label);
+        return 0;
     }
+    entry->label = label;
+    for (int side = 0; side < 2; side++)
+        entry->videos[side] =
+            (ReportVideo){run->locations[index][side].data, &o->flags[side], o->filters[side]};
+    return report_entry_fill(entry, log, key);
+}
+
+/* A summary's paths are relative to where it was made, which is mostly here or beside it. */
+static void locate(VhText *path, const char *summary, const char *name)
+{
+    if (*name != '/' && access(name, F_OK) != 0)
+        vh_text_printf(path, "%.*s%s", (int)(file_name(summary) - summary), summary, name);
+    if (!path->length || access(path->data, F_OK) != 0) {
+        vh_text_clear(path);
+        vh_text_add(path, name);
+    }
+}
+
+static void locate_video(VhText *location, const char *summary, const char *name)
+{
+    VhText path = {0};
+    locate(&path, summary, name);
+    add_ffmpeg_location(location, vh_text_string(&path));
+    vh_text_free(&path);
+}
+
+static int take_encode(Run *run, int index, const char *summary)
+{
+    const json_t *encode = json_array_get(json_object_get(run->summary, "encodes"), index);
+    const char *file = json_string_value(json_object_get(encode, "file"));
+    const char *name = json_string_value(json_object_get(encode, "log"));
+    if (!name || !json_object_size(json_object_get(encode, "scores")))
+        return 0;
+    locate_video(&run->locations[index][VH_DISTORTED], summary, file);
+    locate_video(&run->locations[index][VH_REFERENCE], summary,
+                 json_string_value(json_object_get(encode, "reference")));
+    VhText path = {0};
+    ReportLog log = {0};
+    locate(&path, summary, name);
+    const bool is_gone = access(vh_text_string(&path), F_OK) != 0;
+    int status = is_gone ? 0 : report_log_read(&log, path.data);
+    if (is_gone)
+        vh_message(&console, VMAFHIP_WARNING, "'%s' is gone, so %s has no scores over time", name,
+                   file);
+    else if (status == 0 && log.summary)
+        status = vh_fail(&console, -EINVAL, "'%s' is a summary, and not the log of %s", name, file);
+    else if (status == 0)
+        status = take_log(run, index, &log, file,
+                          json_string_value(json_object_get(run->summary, "first_metric")));
+    report_log_free(&log);
+    vh_text_free(&path);
     return status;
 }
 
-static int write_report(const Options *options)
+static int take_summary(Run *run, json_t *summary, const char *path)
 {
-    if (check(options) != EXIT_SUCCESS)
-        return EXIT_USAGE;
-    VhOutputFile *file = NULL;
-    VhText packed = {0};
-    int status = vh_output_open(&file, options->output, false);
-    const bool has_logs = status == 0 && pack_logs(options, &packed) == 0;
-    if (has_logs)
-        status = report_page_write(file, options->title, &packed);
+    const ReportOptions *o = run->options;
+    if (o->n_logs > 1 || o->n_labels || o->n_distorted || o->reference) {
+        usage_error("report", "'%s' is a summary, which names its logs and videos: give it alone",
+                    path);
+        return MISUSED;
+    }
+    int status = report_check_summary(summary, path);
+    run->summary = json_incref(summary);
+    if (status == 0)
+        status = make_entries(run, (int)json_array_size(json_object_get(summary, "encodes")));
+    const size_t length_of_titles = run->table.length;
+    bool has_logs = false;
+    for (int i = 0; i < run->n_entries && status == 0; i++) {
+        status = take_encode(run, i, path);
+        has_logs |= run->entries[i].data.length || run->table.length > length_of_titles;
+    }
+    if (status == 0 && !has_logs && (o->wants_pictures || o->wants_csv))
+        return vh_fail(&console, -EINVAL, "%s the logs, and '%s' leads to none. Score with --logs",
+                       o->wants_csv ? "the table needs" : "pictures need", path);
+    return status;
+}
+
+static int take_operand(Run *run, int index, const ReportLog *log)
+{
+    const ReportOptions *o = run->options;
+    const char *const videos[2] = {
+        [VH_DISTORTED] = o->distorted[index], [VH_REFERENCE] = o->reference};
+    if (log->summary)
+        return take_summary(run, log->summary, o->logs[index]);
+    if (o->wants_pictures && (!o->reference || !o->n_distorted)) {
+        usage_error("report", "--pictures needs --reference, and --distorted for each log");
+        return MISUSED;
+    }
+    if (!index && make_entries(run, o->n_logs) < 0)
+        return -ENOMEM;
+    for (int side = 0; side < 2; side++)
+        if (videos[side])
+            add_ffmpeg_location(&run->locations[index][side], videos[side]);
+    return take_log(run, index, log, o->n_labels ? o->labels[index] : default_label(o, index),
+                    NULL);
+}
+
+static int write_page(const Run *run, VhOutputFile *file)
+{
+    const ReportOptions *o = run->options;
+    VhText ffmpeg = {0};
+    if (o->wants_pictures) {
+        find_program(&ffmpeg, "ffmpeg");
+        pass_signals_on();
+    }
+    const PictureOptions pictures = {o->ffmpeg ? o->ffmpeg : vh_text_string(&ffmpeg), o->map,
+                                     o->features.data, .needs_videos = true};
+    const Report report = {o->title, run->entries, run->n_entries, run->summary,
+                           o->wants_pictures ? &pictures : NULL};
+    const int status = report_page_write(file, o->output, &report);
+    vh_text_free(&ffmpeg);
+    return status;
+}
+
+static int write_output(Run *run, VhOutputFile *file)
+{
+    const ReportOptions *o = run->options;
+    int status = 0;
+    add_pool_titles(&run->table);
+    for (int i = 0; i < o->n_logs && status == 0; i++) {
+        ReportLog log;
+        status = report_log_read(&log, o->logs[i]);
+        if (status == 0)
+            status = take_operand(run, i, &log);
+        report_log_free(&log);
+    }
     if (status < 0)
-        vh_message(&console, VMAFHIP_ERROR, "cannot write '%s': %s", options->output,
-                   vh_output_error(options->output, status));
-    vh_text_free(&packed);
+        return status;
+    return o->wants_csv ? check_written(o->output, vh_output_complete_with(file, &run->table))
+                        : write_page(run, file);
+}
+
+static int report(const ReportOptions *o)
+{
+    if (output_is_an_input(o))
+        return usage_error("report", "the page would overwrite the input '%s'", o->output);
+    if (report_foreign_ending(o->output) && !o->wants_csv)
+        return usage_error("report", "cannot write %s: name a page in .html, or a table in .csv",
+                           report_foreign_ending(o->output));
+    Run run = {.options = o};
+    VhOutputFile *file = NULL;
+    int status = check_written(o->output, vh_output_open(&file, o->output, false));
+    if (status == 0)
+        status = write_output(&run, file);
+    for (int i = 0; i < run.n_entries; i++) {
+        report_entry_free(&run.entries[i]);
+        vh_text_free(&run.locations[i][VH_DISTORTED]);
+        vh_text_free(&run.locations[i][VH_REFERENCE]);
+    }
+    free(run.entries);
+    free(run.locations);
+    json_decref(run.summary);
+    vh_text_free(&run.table);
     vh_output_free(&file);
-    return has_logs && status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return status == 0 ? EXIT_SUCCESS : status == MISUSED ? EXIT_USAGE : EXIT_FAILURE;
 }
 
 int report_command(int argc, char **argv)
 {
-    const char **lists = (const char **)calloc(2 * (size_t)argc, sizeof *lists);
-    if (!lists)
-        return vh_fail(&console, EXIT_FAILURE, "out of host memory");
-    Options options = {.distorted = lists, .labels = lists + argc, .title = "Video quality report"};
-    int status = parse(&options, argc, argv);
+    ReportOptions options = {0};
+    int status = report_options_parse(&options, argc, argv);
     if (status == EXIT_SUCCESS && options.wants_help)
-        (void)fputs(help, stdout);
+        (void)fputs(report_help, stdout);
     else if (status == EXIT_SUCCESS)
-        status = write_report(&options);
-    free((void *)lists);
+        status = report(&options);
+    report_options_free(&options);
     return status;
 }

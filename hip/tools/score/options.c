@@ -10,6 +10,7 @@
 #include "tools/common/console.h"
 #include "tools/common/programs.h"
 #include "tools/common/quote.h"
+#include "tools/report/page.h"
 #include "tools/score/metrics.h"
 #include "tools/score/summary.h"
 
@@ -48,7 +49,8 @@ const char score_help[] =
     "\n"
     "      --summary FILE            the table as .json, .csv or .md\n"
     "      --junit FILE              a test case for each encode\n"
-    "      --report FILE             a web page with the scores over time\n"
+    "      --report FILE             a web page with charts, and pictures of the worst moments\n"
+    "      --no-pictures             leave those out\n"
     "      --logs FOLDER             keep each encode's JSON log\n"
     "\n"
     "      --batch N                 the most encodes in one pass (default: what fits the memory)\n"
@@ -175,11 +177,13 @@ static const struct option others[] = {
     {"ffmpeg", required_argument, NULL, 'F'},      {"ffprobe", required_argument, NULL, 'P'},
     {"software-decoding", no_argument, NULL, 'C'}, {"dry-run", no_argument, NULL, 'n'},
     {"verbose", no_argument, NULL, 'v'},           {"help", no_argument, NULL, 'h'},
+    {"no-pictures", no_argument, NULL, 'I'},
 };
 
 static int take_switch(ScoreOptions *o, int option, char **argv)
 {
     o->software_decoding |= option == 'C';
+    o->no_pictures |= option == 'I';
     o->dry_run |= option == 'n';
     o->verbose |= option == 'v';
     o->wants_help |= option == 'h';
@@ -244,6 +248,10 @@ static int check(const Parser *p)
         return usage_error("score", "--baseline and --max-drop go together");
     if (o->summary && !summary_writer_for(o->summary))
         return usage_error("score", "the summary's name must end in .json, .csv or .md");
+    if (o->report && report_foreign_ending(o->report))
+        return usage_error("score",
+                           "--report writes a web page, not %s. For a table, use --summary",
+                           report_foreign_ending(o->report));
     return EXIT_SUCCESS;
 }
 

@@ -8,7 +8,7 @@
 
 /* Starts as zeros. A string that was not given is NULL. */
 typedef struct ScoreOptions {
-    bool wants_help, dry_run, verbose, software_decoding;
+    bool wants_help, dry_run, verbose, software_decoding, no_pictures;
     const char *reference, *pairs;
     const char *logs, *report, *junit, *summary, *baseline;
     const char *filters[2], *input_flags[2]; /* by side */

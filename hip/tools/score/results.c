@@ -6,10 +6,11 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "compute/job.h"
 #include "scores/pooling.h"
 #include "scores/sense.h"
 #include "tools/common/console.h"
-#include "tools/report/data.h"
+#include "tools/report/log_reader.h"
 
 /* JSON has null for the infinite score of an identical frame. */
 static int make_table(VhTable *table, const ReportLog *log)
@@ -65,11 +66,14 @@ static int find_worst(const ScoreOptions *o, Row *row, const VhTable *table, con
     return vh_pool_finite(&tail, table, column, &row->tail);
 }
 
-/* The page's commands are for files, and a name alone does not find one that lay beside a CSV. */
-static const char *path_of(const Video *video)
+static int fill_entry(const ScoreOptions *o, Row *row, const ReportLog *log)
 {
-    const char *location = video->location.data;
-    return strncmp(location, "file:", strlen("file:")) ? location : location + strlen("file:");
+    const Video *const videos[2] = {[VH_DISTORTED] = &row->encode, [VH_REFERENCE] = row->reference};
+    row->entry.label = row->encode.name;
+    for (int side = 0; side < 2; side++)
+        row->entry.videos[side] =
+            (ReportVideo){videos[side]->location.data, &videos[side]->flags, o->filters[side]};
+    return report_entry_fill(&row->entry, log, o->keys.keys[o->first_key]);
 }
 
 static LogFinding judge_log(const Row *row)
@@ -89,7 +93,7 @@ LogFinding take_log(const ScoreOptions *o, Row *row, const char *path)
     vh_values_free(&row->scores);
     vh_warnings_free(&row->warnings);
     vh_text_free(&row->errors);
-    vh_text_free(&row->packed);
+    report_entry_free(&row->entry);
     row->n_frames = 0;
     if (access(path, F_OK) != 0)
         return LOG_MISSING;
@@ -99,11 +103,9 @@ LogFinding take_log(const ScoreOptions *o, Row *row, const char *path)
     if (status == 0 && (make_table(&table, &log) < 0 || pool_scores(o, row, &table, &log) < 0 ||
                         find_worst(o, row, &table, &log) < 0))
         status = vh_out_of_memory(&console);
+    if (status == 0 && o->report)
+        status = fill_entry(o, row, &log);
     if (status == 0) {
-        if (o->report)
-            report_add_data(
-                &row->packed, &log,
-                &(ReportNames){row->encode.name, path_of(&row->encode), path_of(row->reference)});
         row->n_frames = log.n_frames;
         row->warnings = log.warnings;
         row->errors = log.errors;

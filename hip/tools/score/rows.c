@@ -9,13 +9,6 @@
 #include "tools/common/console.h"
 #include "tools/common/quote.h"
 
-static bool is_url(const char *name)
-{
-    const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz");
-    return length &&
-           (!strncmp(name + length, "://", 3) || !strncmp(name, "concat:", strlen("concat:")));
-}
-
 static bool locate(Video *video, const char *name, const char *folder)
 {
     VhText beside = {0};
@@ -24,10 +17,8 @@ static bool locate(Video *video, const char *name, const char *folder)
         vh_text_printf(&beside, "%s/%s", folder, name);
     if (beside.length && access(beside.data, F_OK) == 0)
         add_ffmpeg_path(&video->location, beside.data);
-    else if (is_url(name) && access(name, F_OK) != 0)
-        vh_text_add(&video->location, name);
     else
-        add_ffmpeg_path(&video->location, name);
+        add_ffmpeg_location(&video->location, name);
     const bool whole = video->name && !beside.failed && !video->location.failed;
     vh_text_free(&beside);
     return whole;
@@ -82,7 +73,7 @@ void rows_free(Rows *rows)
         vh_warnings_free(&row->warnings);
         vh_text_free(&row->errors);
         vh_text_free(&row->log_path);
-        vh_text_free(&row->packed);
+        report_entry_free(&row->entry);
     }
     for (int i = 0; i < rows->n_references; i++) {
         video_free(rows->references[i]);

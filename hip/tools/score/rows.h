@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "log/named_values.h"
 #include "log/warnings.h"
+#include "tools/report/entry.h"
 
 /* What ffprobe tells before the scoring. */
 typedef struct Video {
@@ -35,7 +36,7 @@ typedef struct Row {
     VhWarnings warnings;
     VhText errors;   /* items: why it failed, or else the gates that it missed */
     VhText log_path; /* if the log is kept */
-    VhText packed;   /* its data for the report */
+    ReportEntry entry;
     bool on_hull;
 } Row;
 

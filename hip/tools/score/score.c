@@ -26,11 +26,6 @@ typedef struct Run {
     VhOutputFile *files[N_OUTPUTS];
 } Run;
 
-static int cannot_write(const char *path, int status)
-{
-    return vh_fail(&console, status, "cannot write '%s': %s", path, vh_output_error(path, status));
-}
-
 static bool same_inode(const char *a, const char *b)
 {
     struct stat first, second;
@@ -69,7 +64,7 @@ static int open_outputs(Run *run)
                            "'%s' is named twice, and one use would replace the other", path);
         const int status = path ? vh_output_open(&run->files[i], path, false) : 0;
         if (status < 0)
-            return cannot_write(path, status);
+            return check_written(path, status);
     }
     return 0;
 }
@@ -106,17 +101,26 @@ static int judge_rows(Run *run)
     return status;
 }
 
-static int write_report(const Run *run)
+static int write_report(const Run *run, const Outcome *outcome)
 {
-    VhText logs = {0};
-    for (const Row *row = run->rows.items; row < run->rows.items + run->rows.count; row++) {
-        if (row->packed.length)
-            vh_text_printf(&logs, "%s%s", logs.length ? ",\n" : "", row->packed.data);
-        logs.failed |= row->packed.failed;
-    }
+    const ScoreOptions *o = &run->options;
+    const PictureOptions pictures = {.ffmpeg = o->ffmpeg.data, .features = o->features.data};
+    ReportEntry *entries = calloc(run->rows.count, sizeof *entries);
+    Report report = {REPORT_TITLE, entries, run->rows.count,
+                     .pictures = o->no_pictures || was_interrupted() ? NULL : &pictures};
+    for (int i = 0; entries && i < run->rows.count; i++)
+        entries[i] = run->rows.items[i].entry;
+    VhText summary = {0};
+    VhScanner scanner;
+    add_json_summary(&summary, outcome);
     const int status =
-        logs.length ? report_page_write(run->files[REPORT], "Video quality report", &logs) : 0;
-    vh_text_free(&logs);
+        entries && !summary.failed &&
+                vh_json_parse(&report.summary, summary.data, summary.length, &scanner) == 0
+            ? report_page_write(run->files[REPORT], o->report, &report)
+            : vh_out_of_memory(&console);
+    json_decref(report.summary);
+    vh_text_free(&summary);
+    free(entries);
     return status;
 }
 
@@ -126,19 +130,17 @@ static bool write_outputs(const Run *run, const Outcome *outcome)
     add_plain_table(&text, outcome);
     (void)fputs(vh_text_string(&text), stdout);
     bool written = !text.failed;
-    for (int i = 0; i < N_OUTPUTS; i++) {
+    for (int i = 0; i < REPORT; i++) {
         if (!run->files[i])
             continue;
         vh_text_clear(&text);
-        if (i != REPORT)
-            (i == JUNIT ? add_junit : summary_writer_for(run->paths[i]))(&text, outcome);
-        const int status =
-            i == REPORT ? write_report(run) : vh_output_complete_with(run->files[i], &text);
-        if (status < 0)
-            written = cannot_write(run->paths[i], status) == 0;
+        (i == JUNIT ? add_junit : summary_writer_for(run->paths[i]))(&text, outcome);
+        written &= check_written(run->paths[i], vh_output_complete_with(run->files[i], &text)) == 0;
     }
     vh_text_free(&text);
-    return written;
+    /* The pictures take a while. */
+    (void)fflush(stdout);
+    return (!run->files[REPORT] || write_report(run, outcome) == 0) && written;
 }
 
 static int rehearse(Run *run)

@@ -8,6 +8,7 @@
 #include <strings.h>
 
 #include "log/escape.h"
+#include "tools/report/summary_data.h"
 
 static void add_number(VhText *out, const char *name, double value)
 {

@@ -5,8 +5,6 @@
 
 #include "tools/score/table.h"
 
-#define SUMMARY_VERSION 1
-
 typedef void SummaryWriter(VhText *out, const Outcome *outcome);
 SummaryWriter add_json_summary, add_junit;
 

@@ -9,7 +9,7 @@
 #include "log/escape.h"
 #include "scores/sense.h"
 #include "tools/common/console.h"
-#include "tools/score/summary.h"
+#include "tools/report/summary_data.h"
 
 enum { MOST_SUMMARY_BYTES = 256 << 20 };
 

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // A metric's card: its heading, its plot, and the cursor with the read-out.
 
-const SENSE_WORDS = { 1: "higher is better", 0: "", "-1": "lower is better" };
+/** In pixels, to either side of the pointer. */
+const AIM_REACH = 1.5;
 
 class Chart {
   #cursor = element("div", { class: "cursor", hidden: "" });
+  #pickMark = element("div", { class: "pick-mark", hidden: "" });
+  #badgeHelp = element("p", { class: "hint badge-help", hidden: "" });
   #selection = element("div", { class: "selection" });
   #readout = element("div", { class: "readout", role: "status", hidden: "" });
   #summary = element("div", { class: "summary" });
@@ -26,11 +29,17 @@ class Chart {
       "aria-label": `Chart of ${metric.key}`,
       "aria-describedby": "chart-help",
     });
-    this.area.append(this.plot.canvas, this.#selection, this.#cursor, this.#readout);
+    this.area.append(
+      this.plot.canvas,
+      this.#selection,
+      this.#pickMark,
+      this.#cursor,
+      this.#readout,
+    );
     const heading = element("h3", {}, metric.key);
-    const sense = element("span", { class: "hint" }, SENSE_WORDS[metric.sense]);
-    const caption = element("figcaption", {}, heading, sense, this.#summary);
-    this.figure = element("figure", {}, caption, this.area);
+    const meaning = element("span", { class: "hint meaning" }, explain(metric));
+    const caption = element("figcaption", {}, heading, meaning, this.#summary);
+    this.figure = element("figure", {}, caption, this.area, this.#badgeHelp);
     this.#showMeans();
     this.#listen();
   }
@@ -50,8 +59,27 @@ class Chart {
     addEventListener("beforeprint", () => this.#refresh());
     this.view.on("draw", invalidate);
     this.view.on("cursor", () => this.#isOnScreen && this.#showCursor());
+    this.view.on("draw", () => this.#explainBadges());
+    // A browser leaves a chart where it is if any of it shows, even under the toolbar.
+    this.area.addEventListener("focus", () => {
+      if (this.area.matches(":focus-visible")) this.figure.scrollIntoView({ block: "nearest" });
+    });
     listenToPointer(this);
     listenToKeys(this);
+  }
+
+  #explainBadges() {
+    const { key, frames } = this.view.marks;
+    this.#badgeHelp.hidden = key !== this.metric.key || !frames.length;
+    if (this.#badgeHelp.hidden) return;
+    const link = element("a", { href: "#worst" }, "worst moments");
+    this.#badgeHelp.replaceChildren(
+      "The numbers mark the ",
+      link,
+      " of ",
+      frames[0].log.swatch(),
+      frames[0].log.label,
+    );
   }
 
   #refresh() {
@@ -75,16 +103,18 @@ class Chart {
     );
   }
 
-  #showMeans() {
-    const { key, size } = this.metric;
-    this.#showSummary("mean", (log) => formatScore(log.series.get(key)?.pooled.mean, size));
+  /** @param {number | null | undefined} value a score, or its difference from the base's */
+  #format(value) {
+    const { size } = this.metric;
+    return this.view.base
+      ? formatChange(value ?? NaN, decimalsFor(size))
+      : formatScore(value, size);
   }
 
-  /** The cursor's position, or null. */
-  cursorInView() {
-    const { view } = this;
-    const x = view.cursor ? view.positionOf(view.cursor) : NaN;
-    return x >= view.from - view.step / 100 && x <= view.to + view.step / 100 ? x : null;
+  #showMeans() {
+    const { base } = this.view;
+    const meanOf = (/** @type {Log} */ log) => log.series.get(this.metric.key)?.pooled.mean ?? NaN;
+    this.#showSummary("mean", (log) => this.#format(meanOf(log) - (base ? meanOf(base) : 0)));
   }
 
   /**
@@ -92,27 +122,36 @@ class Chart {
    * @param {number} x
    */
   #scoreAt(log, x) {
-    const xs = this.view.positions(log);
-    const row = this.view.nearestRow(log, x);
-    const reach = 0.75 * meanStep(xs);
-    const isCovered = x >= xs[0] - reach && x <= xs[xs.length - 1] + reach;
-    return formatScore(isCovered ? log.scores(this.metric.key)[row] : NaN, this.metric.size);
+    return this.#format(this.view.values(log, this.metric.key)[this.view.rowAt(log, x)]);
+  }
+
+  #showPick() {
+    const x = this.view.positionInView(this.view.picked?.frame);
+    this.#pickMark.hidden = x === null;
+    if (x !== null) this.#pickMark.style.left = `${this.plot.toPixel(x)}px`;
   }
 
   /** Only the chart in use has the read-out, which hides some of its lines. */
   #showCursor() {
     const { view, plot } = this;
-    const x = this.cursorInView();
+    const { cursor } = view;
+    const x = view.positionInView(cursor);
+    this.#showPick();
     this.#cursor.hidden = x === null;
     this.#readout.hidden = x === null || view.cursorKey !== this.metric.key;
-    if (x === null || !view.cursor || !this.#readout.hidden) this.#showMeans();
+    if (x === null || !this.#readout.hidden) this.#showMeans();
     else this.#showSummary("here", (log) => this.#scoreAt(log, x));
-    if (x === null || !view.cursor) return;
+    if (x === null || !cursor) return;
 
     const line = (/** @type {Log} */ log) =>
-      element("div", {}, log.swatch(), log.label, element("b", {}, this.#scoreAt(log, x)));
+      element(
+        "div",
+        { class: log === cursor.log ? "line current" : "line" },
+        element("span", { class: "label" }, log.swatch(), log.label),
+        element("b", {}, this.#scoreAt(log, x)),
+      );
     this.#readout.replaceChildren(
-      element("div", { class: "where" }, view.cursor.log.describeFrame(view.cursor.row)),
+      element("div", { class: "where" }, cursor.log.describeFrame(cursor.row)),
       ...view.drawnLogs(this.metric.key).map(line),
     );
     const pixel = plot.toPixel(x);
@@ -132,41 +171,73 @@ class Chart {
   }
 
   /**
-   * Where many frames share the pixel, the cursor takes the worst: that is what the eye aims at.
+   * A log's frame at a pixel, and how far it is from the pointer. Where many frames share the
+   * pixel it is the worst: that is what the eye aims at.
+   * @param {Log} log
    * @param {number} pixel
+   * @param {number} height
    */
-  pointAt(pixel) {
+  #aim(log, pixel, height) {
     const { view, plot, metric } = this;
-    const [from, x, to] = [-1.5, 0, 1.5].map((offset) => plot.toPosition(pixel + offset));
-    /** @type {Frame | null} */
-    let found = null;
-    let worst = Infinity;
-    const distance = (/** @type {Frame} */ frame) => Math.abs(view.positionOf(frame) - x);
-    for (const log of view.drawnLogs(metric.key)) {
-      const [xs, scores] = [view.positions(log), log.scores(metric.key)];
-      const nearest = { log, row: view.nearestRow(log, x) };
-      if (!found || (worst === Infinity && distance(nearest) < distance(found))) found = nearest;
-      for (let row = firstRowFrom(xs, from); xs[row] <= to; row++) {
-        const quality = (metric.sense || -1) * scores[row];
-        if (quality < worst) [found, worst] = [{ log, row }, quality];
-      }
+    const [xs, values] = [view.positions(log), view.values(log, metric.key)];
+    const [from, x, to] = [-AIM_REACH, 0, AIM_REACH].map((offset) =>
+      plot.toPosition(pixel + offset),
+    );
+    const quality = (/** @type {number} */ row) => (metric.sense || -1) * values[row];
+    let worst = view.nearestRow(log, x);
+    let best = worst;
+    for (let row = firstRowFrom(xs, from); xs[row] <= to; row++) {
+      if (quality(row) < quality(worst) || Number.isNaN(values[worst])) worst = row;
+      if (quality(row) > quality(best) || Number.isNaN(values[best])) best = row;
     }
-    view.setCursor(found, metric.key);
+    const ends = [worst, best].map((row) => plot.toHeight(values[row]));
+    const up = Math.abs(height - clamp(height, Math.min(...ends), Math.max(...ends)));
+    const across = Math.abs(plot.toPixel(xs[worst]) - pixel);
+    return { frame: { log, row: worst }, across, up: Number.isNaN(up) ? plot.height : up };
+  }
+
+  /**
+   * Of the encodes that have a frame there, the cursor takes the one whose line is nearest.
+   * @param {number} pixel
+   * @param {number} height
+   */
+  pointAt(pixel, height) {
+    const { view, metric } = this;
+    const aims = view.drawnLogs(metric.key).map((log) => this.#aim(log, pixel, height));
+    const reach = Math.min(...aims.map((aim) => aim.across)) + 2 * AIM_REACH;
+    const [nearest] = aims.filter((aim) => aim.across <= reach).sort((a, b) => a.up - b.up);
+    view.setCursor(nearest?.frame ?? null, metric.key);
   }
 
   /** @param {number} direction 1 or -1 */
   stepCursor(direction) {
     const { view } = this;
     const logs = view.drawnLogs(this.metric.key);
-    const log = logs.find((log) => log === view.cursor?.log) ?? logs[0];
+    const log = logs.find((log) => log === (view.cursor ?? view.marks.frames[0])?.log) ?? logs[0];
     if (!log) return;
-    const x = this.cursorInView();
+    const x = view.positionInView(view.cursor);
     const next =
       x === null
         ? view.nearestRow(log, direction > 0 ? view.from : view.to)
         : view.nearestRow(log, x) + direction;
     const frame = { log, row: clamp(next, 0, log.data.count - 1) };
     view.setCursor(frame, this.metric.key);
-    if (this.cursorInView() === null) view.showAround(view.positionOf(frame), view.span);
+    if (view.positionInView(frame) === null) view.showAround(view.positionOf(frame), view.span);
+  }
+
+  stepEncode() {
+    const { view } = this;
+    const { cursor } = view;
+    const logs = view.drawnLogs(this.metric.key);
+    if (!cursor || !logs.length) return;
+    const log = logs[(logs.indexOf(cursor.log) + 1) % logs.length];
+    view.setCursor({ log, row: view.nearestRow(log, view.positionOf(cursor)) }, this.metric.key);
+  }
+
+  /** The cursor may have come from another chart. */
+  pick() {
+    const { cursor } = this.view;
+    if (cursor?.log.series.has(this.metric.key))
+      this.view.setPicked({ frame: cursor, key: this.metric.key });
   }
 }

@@ -14,6 +14,19 @@ function element(tag, attributes = {}, ...children) {
   return made;
 }
 
+/**
+ * An SVG element.
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {...(Node | string)} children
+ */
+function shape(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.append(...children);
+  return made;
+}
+
 /** @param {string} id */
 function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
@@ -32,5 +45,50 @@ function themeColour(name) {
  */
 function fillDetails(id, count, content) {
   byId(id).hidden = !count;
-  byId(id).append(element("summary", {}, `Features and details (${count})`), ...content);
+  byId(id).replaceChildren(element("summary", {}, `Features and details (${count})`), ...content);
+}
+
+/** With its link. @param {string} id */
+function showSection(id, isShown = true) {
+  byId(id).hidden = !isShown;
+  document.querySelector(`nav a[href="#${id}"]`)?.toggleAttribute("hidden", !isShown);
+}
+
+/**
+ * A <select> that keeps its choice when it is offered new ones.
+ * @template T
+ */
+class Choice {
+  /** @type {T[]} */
+  #items = [];
+
+  /**
+   * @param {string} id
+   * @param {(item: T) => string} nameOf
+   * @param {() => void} onChange
+   */
+  constructor(id, nameOf, onChange) {
+    this.select = /** @type {HTMLSelectElement} */ (byId(id));
+    this.nameOf = nameOf;
+    this.select.addEventListener("change", onChange);
+  }
+
+  /** @returns {T | undefined} */
+  get value() {
+    return this.#items[this.select.selectedIndex];
+  }
+
+  /**
+   * @param {T[]} items
+   * @param {T} [fallback] in place of the first, if the choice is not among them
+   */
+  offer(items, fallback) {
+    const kept = items.findIndex(
+      (item) => item === (items.some((i) => i === this.value) ? this.value : fallback),
+    );
+    this.#items = items;
+    this.select.replaceChildren(...items.map((item) => element("option", {}, this.nameOf(item))));
+    this.select.selectedIndex = Math.max(kept, 0);
+    return this.value;
+  }
 }

@@ -39,7 +39,10 @@ function methodsFor(log) {
   if (log.referenceFrames) return ["content"];
   // With align, times count from the first pair, which a frame range may not have.
   const hasOrigin = !log.data.alignOffset || log.frames[0] === 0;
-  return log.times && hasOrigin ? ["time", "seek", "number"] : ["number"];
+  if (!log.times || !hasOrigin) return ["number"];
+  // Flags may seek already, and filters may count from the start.
+  const isPlain = log.data.videos.every(({ flags, filter }) => !flags && !filter);
+  return isPlain ? ["time", "seek", "number"] : ["time", "number"];
 }
 
 /**
@@ -130,15 +133,14 @@ function extractCommand(frame, method, prefix) {
   const { log, row } = frame;
   const counts = method === "number" || method === "content";
   const lookups = counts ? lookUpByNumber(frame) : lookUpByTime(frame, method === "seek");
-  const roles = /** @type {const} */ (["distorted", "reference"]);
-  const inputs = roles.flatMap((role, i) => [
-    lookups[i].seek ? ` -ss ${lookups[i].seek} -i ` : " -i ",
-    log.data[role] ?? element("mark", {}, PLACEHOLDERS[role]),
+  const inputs = log.data.videos.flatMap(({ role, path, flags }, i) => [
+    `${flags && ` ${flags}`}${lookups[i].seek ? ` -ss ${lookups[i].seek}` : ""} -i `,
+    path || element("mark", {}, PLACEHOLDERS[role]),
   ]);
-  const outputs = roles.map((role, i) => {
-    const graph = lookups[i].filters.join(",") || "null";
+  const outputs = log.data.videos.map(({ role, filter }, i) => {
+    const graph = `${filter && `${filter},`}'${lookups[i].filters.join(",") || "null"}'`;
     const picture = `${prefix}frame${log.frames[row]}-${role}.png`;
-    return ` -map ${i}:v:0 -vf '${graph}' -frames:v 1 -update 1 ${picture}`;
+    return ` -map ${i}:v:0 -vf ${graph} -frames:v 1 -update 1 ${picture}`;
   });
   // A seek would otherwise shift the timestamps, and round them.
   const program = lookups[0].seek ? "ffmpeg -copyts -start_at_zero" : "ffmpeg";

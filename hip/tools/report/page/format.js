@@ -8,7 +8,22 @@
  */
 function formatScore(score, size) {
   if (typeof score !== "number" || !Number.isFinite(score)) return "–";
-  return Math.abs(score) < 1e12 ? score.toFixed(size < 2 ? 6 : 3) : score.toExponential(5);
+  return Math.abs(score) < 1e12 ? score.toFixed(decimalsFor(size)) : score.toExponential(5);
+}
+
+/** @param {number} size */
+function decimalsFor(size) {
+  return size < 2 ? 6 : 3;
+}
+
+/**
+ * With its sign.
+ * @param {number} change
+ * @param {number} decimals
+ */
+function formatChange(change, decimals) {
+  if (!Number.isFinite(change)) return "–";
+  return `${change < 0 ? "−" : "+"}${Math.abs(change).toFixed(decimals)}`;
 }
 
 /**

@@ -1,8 +1,43 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// Turns the pointer, the wheel and the keys on a chart into changes of the view.
+// Turns the pointer, the wheel and the keys into changes of the view.
 
 const LONGEST_CLICK = 4;
 const ZOOM_STEP = 2;
+
+/**
+ * @param {HTMLElement} target
+ * @param {(event: PointerEvent, last: PointerEvent) => void} onMove also called at the start
+ */
+function onDrag(target, onMove) {
+  /** @type {PointerEvent | null} */
+  let last = null;
+  target.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0 || !event.isPrimary) return;
+    target.setPointerCapture(event.pointerId);
+    last = event;
+    onMove(event, event);
+  });
+  target.addEventListener("pointermove", (event) => {
+    if (last?.pointerId !== event.pointerId) return;
+    onMove(event, last);
+    last = event;
+  });
+  for (const end of ["pointerup", "pointercancel"])
+    target.addEventListener(end, () => (last = null));
+}
+
+/**
+ * @param {HTMLElement} target
+ * @param {(event: KeyboardEvent) => (() => void) | undefined} actionFor
+ */
+function listenToKeysOf(target, actionFor) {
+  target.addEventListener("keydown", (event) => {
+    const action = actionFor(event);
+    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action();
+  });
+}
 
 /** @param {Chart} chart */
 function listenToPointer(chart) {
@@ -13,6 +48,10 @@ function listenToPointer(chart) {
       MARGIN.left,
       plot.width - MARGIN.right,
     );
+  const heightOf = (/** @type {MouseEvent} */ event) =>
+    event.clientY - area.getBoundingClientRect().top;
+  /** What was picked before each of the last two clicks. @type {(Pick | null)[]} */
+  let earlierPicks = [];
   /** @type {{start: number, last: number, pans: boolean} | null} */
   let drag = null;
   const endDrag = () => {
@@ -30,14 +69,15 @@ function listenToPointer(chart) {
     if (drag?.pans) view.pan(plot.toPosition(drag.last) - plot.toPosition(pixel));
     else if (drag) chart.showSelection(drag.start, pixel);
     if (drag) drag.last = pixel;
-    chart.pointAt(pixel);
+    if (drag || !view.isCursorHeld(event)) chart.pointAt(pixel, heightOf(event));
   });
   area.addEventListener("pointerup", (event) => {
     if (!drag) return;
     const [from, to] = [drag.start, pixelOf(event)].map((pixel) => plot.toPosition(pixel));
     if (Math.abs(pixelOf(event) - drag.start) <= LONGEST_CLICK) {
-      chart.pointAt(drag.start);
-      view.emit("pick");
+      earlierPicks = [...earlierPicks.slice(-1), view.picked];
+      chart.pointAt(drag.start, heightOf(event));
+      view.pickAtCursor();
     } else if (!drag.pans) {
       view.showAround((from + to) / 2, Math.abs(to - from));
     }
@@ -45,9 +85,12 @@ function listenToPointer(chart) {
   });
   area.addEventListener("pointercancel", endDrag);
   area.addEventListener("pointerleave", (event) => {
-    if (event.pointerType !== "touch") view.setCursor(null);
+    if (event.pointerType !== "touch") view.restCursor();
   });
-  area.addEventListener("dblclick", () => view.showAll());
+  area.addEventListener("dblclick", () => {
+    view.setPicked(earlierPicks[0] ?? null);
+    view.showAll();
+  });
 
   // The plain wheel is left to scroll the page. A pinch on a touchpad arrives with ctrlKey.
   const onWheel = (/** @type {WheelEvent} */ event) => {
@@ -64,24 +107,21 @@ function listenToPointer(chart) {
 /** @param {Chart} chart */
 function listenToKeys(chart) {
   const { view } = chart;
-  chart.area.addEventListener("keydown", (event) => {
-    const anchor = chart.cursorInView() ?? undefined;
+  listenToKeysOf(chart.area, (event) => {
     const move = (/** @type {number} */ direction) =>
       event.shiftKey ? view.pan((direction * view.span) / 4) : chart.stepCursor(direction);
     /** @type {Record<string, (() => void) | undefined>} */
     const actions = {
       ArrowLeft: () => move(-1),
       ArrowRight: () => move(1),
-      "+": () => view.zoom(1 / ZOOM_STEP, anchor),
-      "=": () => view.zoom(1 / ZOOM_STEP, anchor),
-      "-": () => view.zoom(ZOOM_STEP, anchor),
+      "+": () => view.zoomOnFocus(1 / ZOOM_STEP),
+      "=": () => view.zoomOnFocus(1 / ZOOM_STEP),
+      "-": () => view.zoomOnFocus(ZOOM_STEP),
       0: () => view.showAll(),
-      Enter: () => view.emit("pick"),
-      Escape: () => view.setCursor(null),
+      e: () => chart.stepEncode(),
+      Enter: () => chart.pick(),
+      Escape: () => view.setPicked(null),
     };
-    const action = actions[event.key];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    action();
+    return actions[event.key];
   });
 }

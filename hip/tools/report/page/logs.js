@@ -5,17 +5,23 @@
 
 /**
  * @typedef {object} Series
- * @property {string} key
+ * @property {About} about
  * @property {number} gaps
- * @property {Record<string, number | null | undefined>} pooled empty if every frame is a gap
+ * @property {Record<string, number | null>} pooled null if every frame is a gap
+ * @property {{row: number, first: number, last: number}[]} moments the worst first
  * @property {Packed} scores
+ */
+
+/**
+ * The last three are quoted for the shell, and empty if they are not known.
+ * @typedef {{role: "distorted" | "reference", path: string, flags: string, filter: string}} Video
  */
 
 /**
  * @typedef {object} LogData
  * @property {string} label
- * @property {string} [distorted] quoted for the shell
- * @property {string} [reference] quoted for the shell
+ * @property {Video[]} videos the distorted one, and the reference
+ * @property {string} conversion
  * @property {string} version
  * @property {string} backend
  * @property {string} device
@@ -39,6 +45,22 @@ const LINE_STYLES = [
   { css: "dashed", dashes: [7, 4] },
   { css: "dotted", dashes: [2, 3] },
 ];
+
+/** @param {number} index of an encode or a group */
+function colourNameOf(index) {
+  return `encode-${index % N_COLOURS}`;
+}
+
+/** @param {number} index */
+function lineStyleOf(index) {
+  return LINE_STYLES[Math.floor(index / N_COLOURS) % LINE_STYLES.length];
+}
+
+/** A sample of a line. @param {number} index */
+function swatchOf(index) {
+  const style = `border-top: 3px ${lineStyleOf(index).css} var(--${colourNameOf(index)})`;
+  return element("span", { class: "swatch", style });
+}
 
 /**
  * Undoes add_packed. Gaps become NaN.
@@ -93,9 +115,9 @@ class Log {
     this.data = data;
     this.index = index;
     this.label = data.label;
-    this.colourName = `encode-${index % N_COLOURS}`;
-    this.lineStyle = LINE_STYLES[Math.floor(index / N_COLOURS) % LINE_STYLES.length];
-    this.series = new Map(data.series.map((series) => [series.key, series]));
+    this.colourName = colourNameOf(index);
+    this.lineStyle = lineStyleOf(index);
+    this.series = new Map(data.series.map((series) => [series.about.key, series]));
     this.frames = unpack(data.frames, data.count);
     this.referenceFrames = data.referenceFrames && unpack(data.referenceFrames, data.count);
     const times = unpack(data.times, data.count);
@@ -116,9 +138,18 @@ class Log {
     return `frame ${this.frames[row]}${this.times ? ` at ${formatTime(this.times[row])}` : ""}`;
   }
 
-  /** A sample of its line. */
+  /**
+   * @param {number} first a row
+   * @param {number} last
+   */
+  describeLength(first, last) {
+    const count = this.frames[last] - this.frames[first] + 1;
+    if (!this.times || count === 1) return formatCount(count, "frame");
+    const length = ((this.times[last] - this.times[first]) * count) / (count - 1);
+    return `${formatCount(count, "frame")}, ${length.toFixed(length < 10 ? 2 : 0)} s`;
+  }
+
   swatch() {
-    const style = `border-top: 3px ${this.lineStyle.css} var(--${this.colourName})`;
-    return element("span", { class: "swatch", style });
+    return swatchOf(this.index);
   }
 }

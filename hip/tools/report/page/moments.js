@@ -18,113 +18,136 @@ async function copyCommand(command, button) {
 }
 
 /**
- * A <select> that keeps its choice when it is offered new ones.
- * @template T
+ * The encode with the worst mean of the first quality that any has.
+ * @param {View} view
+ * @param {Metric[]} metrics
  */
-class Choice {
-  /** @type {T[]} */
-  #items = [];
-
-  /**
-   * @param {string} id
-   * @param {(item: T) => string} nameOf
-   * @param {() => void} onChange
-   */
-  constructor(id, nameOf, onChange) {
-    this.select = /** @type {HTMLSelectElement} */ (byId(id));
-    this.nameOf = nameOf;
-    this.select.addEventListener("change", onChange);
-  }
-
-  /** @returns {T | undefined} */
-  get value() {
-    return this.#items[this.select.selectedIndex];
-  }
-
-  /** @param {T[]} items */
-  offer(items) {
-    const kept = items.findIndex((item) => item === this.value);
-    this.#items = items;
-    this.select.replaceChildren(...items.map((item) => element("option", {}, this.nameOf(item))));
-    this.select.selectedIndex = Math.max(kept, 0);
-    return this.value;
-  }
+function worstEncode(view, metrics) {
+  const metric = metrics.find(({ key, sense }) => sense && view.drawnLogs(key).length);
+  if (!metric) return undefined;
+  const quality = (/** @type {Log} */ log) =>
+    metric.sense * (log.series.get(metric.key)?.pooled.mean ?? NaN);
+  const logs = view.drawnLogs(metric.key).filter((log) => !Number.isNaN(quality(log)));
+  return logs.sort((a, b) => quality(a) - quality(b))[0];
 }
 
 class Moments {
-  /** @type {Frame | null} */
-  #picked = null;
-
   /**
    * @param {View} view
    * @param {Metric[]} metrics
-   * @param {(frame: Frame, metric: Metric) => void} reveal shows a frame on its chart
+   * @param {Gallery | null} gallery
+   * @param {(frame: Frame, metric: Metric, click: MouseEvent) => void} reveal shows a frame on its chart
    */
-  constructor(view, metrics, reveal) {
+  constructor(view, metrics, gallery, reveal) {
     this.view = view;
     this.metrics = metrics;
+    this.gallery = gallery;
     this.reveal = reveal;
     const update = () => this.#update();
     this.log = new Choice("worst-log", (/** @type {Log} */ log) => log.label, update);
     this.metric = new Choice("worst-metric", (/** @type {Metric} */ { key }) => key, update);
     this.method = new Choice("worst-method", (/** @type {Method} */ m) => METHODS[m].name, update);
-    this.log.offer(view.logs);
-    view.on("pick", () => {
-      this.#picked = view.cursor;
-      this.#showPicked();
-    });
+    view.on("pick", () => this.#showPicked());
+    view.on("encodes", update);
     this.#update();
   }
 
   #update() {
-    const log = /** @type {Log} */ (this.log.value);
-    const metric = this.metric.offer(this.metrics.filter((m) => m.sense && log.series.has(m.key)));
-    const method = /** @type {Method} */ (this.method.offer(methodsFor(log)));
-    byId("method-help").textContent =
-      `Each command saves the scored pair as two PNG files. ${METHODS[method].help}`;
-    byId("placeholder-help").hidden = Boolean(log.data.distorted && log.data.reference);
+    const { view, metrics } = this;
+    const log = this.log.offer(
+      view.logs.filter((log) => view.isDrawn(log)),
+      worstEncode(view, metrics),
+    );
+    const metric = this.metric.offer(metrics.filter((m) => m.sense && log?.series.has(m.key)));
+    const method = this.method.offer(log ? methodsFor(log) : []);
+    byId("method-help").textContent = method
+      ? `Each command saves the scored pair as two PNG files. ${METHODS[method].help}`
+      : "";
+    byId("placeholder-help").hidden = log?.data.videos.every((video) => video.path) ?? true;
 
-    const frames = (metric ? findWorstMoments(log, metric) : []).map((row) => ({ log, row }));
-    const items = frames.map((frame, rank) => this.#item(String(rank + 1), frame));
+    const frames = [];
+    const items = [];
+    for (const { row, first, last } of (metric && log?.series.get(metric.key)?.moments) ?? []) {
+      const frame = { log: /** @type {Log} */ (log), row };
+      const length = element("span", { class: "length" }, frame.log.describeLength(first, last));
+      frames.push(frame);
+      items.push(this.#item(String(frames.length), frame, /** @type {Metric} */ (metric), length));
+    }
     byId("moments").replaceChildren(...items);
     byId("no-moments").hidden = items.length > 0;
+    byId("no-moments").textContent = log
+      ? "This log has no quality score to rank."
+      : "Every encode is hidden.";
     this.#showPicked();
-    this.view.marks = { key: metric?.key ?? "", frames };
-    this.view.emit("draw");
+    view.marks = { key: metric?.key ?? "", frames };
+    view.emit("draw");
   }
 
-  /** In the chosen encode, whichever line the cursor was on. */
   #showPicked() {
-    const log = /** @type {Log} */ (this.log.value);
-    const row = this.#picked && this.view.nearestRow(log, this.view.positionOf(this.#picked));
-    byId("picked").replaceChildren(...(row === null ? [] : [this.#item("Picked", { log, row })]));
-    byId("to-picked").textContent = row === null ? "" : `Extract frame ${log.frames[row]} ↓`;
+    byId("picked").replaceChildren();
+    byId("to-picked").textContent = "";
+    if (!this.view.picked) return;
+    const { frame, key } = this.view.picked;
+    const { log, row } = frame;
+    const metric = /** @type {Metric} */ (this.metrics.find((metric) => metric.key === key));
+    const encode = element(
+      "span",
+      { class: "encode label", title: log.label },
+      log.swatch(),
+      log.label,
+    );
+    byId("picked").append(this.#item("Picked", frame, metric, encode));
+    byId("to-picked").textContent = `Extract frame ${log.frames[row]} ↓`;
   }
 
   /**
    * @param {string} rank
    * @param {Frame} frame
+   * @param {Metric} metric
+   * @param {HTMLElement} detail
    */
-  #item(rank, frame) {
+  #item(rank, frame, metric, detail) {
     const { log, row } = frame;
-    const metric = this.metric.value ?? this.metrics.find(({ key }) => log.series.has(key));
-    const { key, size } = /** @type {Metric} */ (metric);
     const where = log.describeFrame(row);
     const prefix = this.view.logs.length > 1 ? `encode${log.index + 1}-` : "";
-    const parts = extractCommand(frame, /** @type {Method} */ (this.method.value), prefix);
-    const command = element("code", { class: "command", tabindex: "0" }, ...parts);
+    const method =
+      methodsFor(log).find((method) => method === this.method.value) ?? methodsFor(log)[0];
+    const command = element(
+      "code",
+      { class: "command", tabindex: "0" },
+      ...extractCommand(frame, method, prefix),
+    );
     const copy = element("button", { class: "copy", title: "Copy the command" }, "Copy");
     const show = element("button", { class: "show", "aria-label": `Show ${where}` }, "Show");
+    const look = element(
+      "button",
+      { class: "look", "aria-label": `Pictures of ${where}` },
+      "Pictures",
+    );
+    const openPictures = this.gallery?.opener(frame);
     copy.addEventListener("click", () => copyCommand(command, copy));
-    show.addEventListener("click", () => this.reveal(frame, /** @type {Metric} */ (metric)));
+    show.addEventListener("click", (click) => this.reveal(frame, metric, click));
+    if (openPictures) look.addEventListener("click", openPictures);
+    const score = element(
+      "b",
+      { class: "score" },
+      formatScore(log.scores(metric.key)[row], metric.size),
+    );
     return element(
       "li",
       {},
       element("span", { class: "rank" }, rank),
-      element("b", { class: "score" }, formatScore(log.scores(key)[row], size)),
+      element(
+        "span",
+        { class: "value" },
+        element("span", { class: "key" }, metric.key),
+        " ",
+        score,
+      ),
       element("span", { class: "where" }, where),
+      detail,
       command,
-      element("span", { class: "actions" }, copy, show),
+      element("span", { class: "actions" }, openPictures ? look : "", copy, show),
     );
   }
 }

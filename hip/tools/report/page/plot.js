@@ -86,7 +86,13 @@ class Plot {
     const logs = view.drawnLogs(this.metric.key);
     const toPixel = this.toPixel.bind(this);
     const lines = logs.map((log) =>
-      decimate(view.positions(log), log.scores(this.metric.key), view, toPixel, this.innerWidth),
+      decimate(
+        view.positions(log),
+        view.values(log, this.metric.key),
+        view,
+        toPixel,
+        this.innerWidth,
+      ),
     );
     this.#paintPositionAxis();
     if (!this.#fit(lines.flat())) {
@@ -217,7 +223,7 @@ class Plot {
     for (const [rank, frame] of [...view.marks.frames.entries()].reverse()) {
       const x = view.positionOf(frame);
       if (!logs.includes(frame.log) || x < view.from || x > view.to) continue;
-      const score = frame.log.scores(metric.key)[frame.row];
+      const score = view.values(frame.log, metric.key)[frame.row];
       const y = this.toHeight(score) + metric.sense * (MARK_RADIUS + 4);
       pen.beginPath();
       pen.arc(this.toPixel(x), y, MARK_RADIUS, 0, 2 * Math.PI);

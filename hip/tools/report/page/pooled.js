@@ -20,10 +20,14 @@ const POOL_HEADINGS = {
  * @param {HTMLElement[]} bodies
  */
 function table(name, nameHeadings, numberHeadings, bodies) {
+  const nameClass = (/** @type {number} */ i) =>
+    i < nameHeadings.length - 1 ? "name metric" : "name";
   const headings = element(
     "tr",
     {},
-    ...nameHeadings.map((heading) => element("th", { scope: "col", class: "name" }, heading)),
+    ...nameHeadings.map((heading, i) =>
+      element("th", { scope: "col", class: nameClass(i) }, heading),
+    ),
     ...numberHeadings.map((heading) => element("th", { scope: "col" }, heading)),
   );
   const frame = { class: "table-frame", tabindex: "0", role: "region", "aria-label": name };
@@ -37,14 +41,14 @@ function encodeCell(log) {
 
 /**
  * A row for each encode. The best value of each column is bold.
- * @param {Log[]} logs
+ * @param {Log[]} logs those that have the metric
  * @param {Metric} metric
  * @param {boolean} showsGaps
  */
-function pooledRows(logs, { key, sense, size }, showsGaps) {
-  const having = logs.filter((log) => log.series.has(key));
-  const series = having.map((log) => /** @type {Series} */ (log.series.get(key)));
-  const rows = having.map((log) => element("tr", {}, encodeCell(log)));
+function pooledRows(logs, metric, showsGaps) {
+  const { key, sense, size } = metric;
+  const series = logs.map((log) => /** @type {Series} */ (log.series.get(key)));
+  const rows = logs.map((log) => element("tr", {}, encodeCell(log)));
   for (const pool of Object.keys(POOL_HEADINGS)) {
     const qualities = series.map(({ pooled }) => sense * (pooled[pool] ?? NaN));
     for (const [i, quality] of qualities.entries()) {
@@ -54,7 +58,12 @@ function pooledRows(logs, { key, sense, size }, showsGaps) {
     }
   }
   if (showsGaps) rows.forEach((row, i) => row.append(element("td", {}, String(series[i].gaps))));
-  const span = { scope: "rowgroup", class: "name", rowspan: String(rows.length) };
+  const span = {
+    scope: "rowgroup",
+    class: "name metric",
+    rowspan: String(rows.length),
+    title: explain(metric),
+  };
   rows[0].prepend(element("th", span, key));
   return element("tbody", {}, ...rows);
 }
@@ -73,19 +82,28 @@ function aggregateTable(logs) {
 }
 
 /**
- * @param {Log[]} logs
+ * @param {View} view
  * @param {Metric[]} headlines
  * @param {Metric[]} details
  */
-function showPooled(logs, headlines, details) {
-  const hasGaps = logs.some((log) => log.data.series.some((series) => series.gaps));
-  const headings = [...Object.values(POOL_HEADINGS), ...(hasGaps ? ["Gaps"] : [])];
-  const pooledTable = (/** @type {Metric[]} */ metrics) => {
-    const bodies = metrics.map((metric) => pooledRows(logs, metric, hasGaps));
-    return table("Pooled scores", ["Metric", "Encode"], headings, bodies);
+function showPooled(view, headlines, details) {
+  const update = () => {
+    const logs = view.logs.filter((log) => view.isDrawn(log));
+    const hasGaps = logs.some((log) => log.data.series.some((series) => series.gaps));
+    const headings = [...Object.values(POOL_HEADINGS), ...(hasGaps ? ["Gaps"] : [])];
+    const inUse = (/** @type {Metric[]} */ metrics) =>
+      metrics.filter(({ key }) => view.drawnLogs(key).length);
+    const pooledTable = (/** @type {Metric[]} */ metrics) => {
+      const bodies = inUse(metrics).map((metric) =>
+        pooledRows(view.drawnLogs(metric.key), metric, hasGaps),
+      );
+      return table("Pooled scores", ["Metric", "Encode"], headings, bodies);
+    };
+    byId("pooled-tables").replaceChildren(pooledTable(headlines), ...aggregateTable(logs));
+    byId("best-help").hidden = logs.length < 2;
+    byId("gap-help").hidden = !hasGaps;
+    fillDetails("more-pooled", inUse(details).length, [pooledTable(details)]);
   };
-  byId("pooled-tables").append(pooledTable(headlines), ...aggregateTable(logs));
-  byId("best-help").hidden = logs.length === 1;
-  byId("gap-help").hidden = !hasGaps;
-  fillDetails("more-pooled", details.length, [pooledTable(details)]);
+  view.on("encodes", update);
+  update();
 }

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-// What all charts share: the range in view, the cursor, and the encodes that are drawn.
+// What all charts share: the range in view, the cursor, the picked frame, and the encodes in use.
 
 const FEWEST_STEPS_IN_VIEW = 8;
+/** In pixels. A hand that rests on the mouse moves it less. */
+const LEAST_DELIBERATE_MOVE = 16;
 
 /** @typedef {{log: Log, row: number}} Frame */
-/** @typedef {"draw" | "cursor" | "pick"} ViewEvent */
+/** @typedef {{frame: Frame, key: string}} Pick */
+/** @typedef {"draw" | "cursor" | "pick" | "encodes"} ViewEvent */
 
 /** A position, `x`, is a time if every log has times, and otherwise a frame number. */
 class View {
@@ -14,6 +17,14 @@ class View {
   /** @type {Frame | null} */
   cursor = null;
   cursorKey = "";
+  /** @type {MouseEvent | null} */
+  #heldAt = null;
+  /** @type {Pick | null} */
+  picked = null;
+  /** If there is one, charts show each encode's difference from it. @type {Log | null} */
+  base = null;
+  /** @type {Map<Float64Array, Float64Array>} */
+  #differences = new Map();
   /** The worst moments, which their metric's chart numbers. */
   marks = { key: "", frames: /** @type {Frame[]} */ ([]) };
 
@@ -63,9 +74,54 @@ class View {
     return row && x - xs[row - 1] < xs[row] - x ? row - 1 : row;
   }
 
+  /**
+   * The row of the frame that is shown at a position, or -1 if the log has not scored that.
+   * @param {Log} log
+   * @param {number} x
+   */
+  rowAt(log, x) {
+    const xs = this.positions(log);
+    const row = this.nearestRow(log, x);
+    const beside = row + (x < xs[row] ? -1 : 1);
+    const frameStep =
+      (xs[beside] - xs[row]) / (log.frames[beside] - log.frames[row]) ||
+      meanStep(xs) / meanStep(log.frames) ||
+      this.step;
+    return Math.abs(xs[row] - x) <= 0.55 * frameStep ? row : -1;
+  }
+
+  /**
+   * What a chart draws for each row.
+   * @param {Log} log
+   * @param {string} key
+   */
+  values(log, key) {
+    const { base } = this;
+    const scores = log.scores(key);
+    if (!base) return scores;
+    const [xs, theirs] = [this.positions(log), base.series.has(key) ? base.scores(key) : []];
+    const differences =
+      this.#differences.get(scores) ??
+      scores.map((score, row) => score - theirs[this.rowAt(base, xs[row])]);
+    this.#differences.set(scores, differences);
+    return differences;
+  }
+
+  /** @param {Log | null} base */
+  setBase(base) {
+    this.base = base;
+    this.#differences.clear();
+    this.emit("draw");
+  }
+
+  /** @param {Log | undefined} log */
+  isDrawn(log) {
+    return Boolean(log && !this.#hidden.has(log));
+  }
+
   /** @param {string} key */
   drawnLogs(key) {
-    return this.logs.filter((log) => !this.#hidden.has(log) && log.series.has(key));
+    return this.logs.filter((log) => this.isDrawn(log) && log.series.has(key));
   }
 
   /**
@@ -75,7 +131,47 @@ class View {
   setDrawn(log, drawn) {
     if (drawn) this.#hidden.delete(log);
     else this.#hidden.add(log);
+    this.setPicked(this.isDrawn(this.picked?.frame.log) ? this.picked : null);
+    this.emit("encodes");
     this.emit("draw");
+  }
+
+  /** @param {Pick | null} pick */
+  setPicked(pick) {
+    this.picked = pick;
+    this.restCursor();
+    this.emit("pick");
+  }
+
+  pickAtCursor() {
+    this.setPicked(this.cursor && { frame: this.cursor, key: this.cursorKey });
+  }
+
+  /** Where no pointer leads it, the cursor is on the picked frame. */
+  restCursor() {
+    this.setCursor(this.picked?.frame ?? null, this.picked?.key);
+  }
+
+  /** For when a chart scrolls under the pointer. @param {MouseEvent} event */
+  holdCursor(event) {
+    this.#heldAt = event;
+  }
+
+  /** Ends the hold once the pointer has really moved. @param {MouseEvent} event */
+  isCursorHeld({ clientX, clientY }) {
+    const at = this.#heldAt;
+    if (at && Math.hypot(clientX - at.clientX, clientY - at.clientY) >= LEAST_DELIBERATE_MOVE)
+      this.#heldAt = null;
+    return this.#heldAt !== null;
+  }
+
+  /**
+   * A frame's position, or null if it is out of view.
+   * @param {Frame | null | undefined} frame
+   */
+  positionInView(frame) {
+    const x = frame ? this.positionOf(frame) : NaN;
+    return x >= this.from - this.step / 100 && x <= this.to + this.step / 100 ? x : null;
   }
 
   /**
@@ -121,6 +217,14 @@ class View {
   /** @param {number} distance */
   pan(distance) {
     this.showAround(this.from + this.span / 2 + distance, this.span);
+  }
+
+  /** On the picked frame, else on the cursor. @param {number} factor */
+  zoomOnFocus(factor) {
+    this.zoom(
+      factor,
+      this.positionInView(this.picked?.frame) ?? this.positionInView(this.cursor) ?? undefined,
+    );
   }
 
   /**

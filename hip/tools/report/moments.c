@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tools/report/moments.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "compute/portable.h"
+#include "tools/report/keys.h"
+
+enum { ASSUMED_FRAME_RATE = 25 };
+
+typedef struct Search {
+    const double *scores;
+    int64_t count;
+    int sense;
+    int64_t gap; /* the rows that must lie between two dips */
+    bool *is_claimed;
+} Search;
+
+typedef struct Candidate {
+    double quality;
+    int64_t row;
+} Candidate;
+
+static double quality_at(const Search *s, int64_t row)
+{
+    return isfinite(s->scores[row]) ? s->sense * s->scores[row] : NAN;
+}
+
+/* A second's worth, or less in a short clip. */
+static int64_t rows_between_dips(const ReportLog *log)
+{
+    const int64_t last = log->n_frames - 1;
+    const double *times = log->columns[COLUMN_TIME].values;
+    const double *frames = log->columns[COLUMN_FRAME].values;
+    const double seconds = times[last] > times[0] ? times[last] - times[0]
+                                                  : (frames[last] - frames[0]) / ASSUMED_FRAME_RATE;
+    return llround(fmax(fmin((double)last / seconds, (double)log->n_frames / 20), 2));
+}
+
+static int by_quality(const void *a, const void *b)
+{
+    const Candidate *p = a, *q = b;
+    if (p->quality != q->quality)
+        return p->quality > q->quality ? 1 : -1;
+    return (p->row > q->row) - (p->row < q->row);
+}
+
+/* The worst row of each block, the worst first. Returns how many there are. */
+static int64_t list_candidates(const Search *s, Candidate *candidates)
+{
+    int64_t count = 0;
+    for (int64_t start = 0; start < s->count; start += s->gap) {
+        Candidate worst = {INFINITY, -1};
+        for (int64_t row = start; row < VH_MIN(start + s->gap, s->count); row++)
+            if (quality_at(s, row) < worst.quality)
+                worst = (Candidate){quality_at(s, row), row};
+        if (worst.row >= 0)
+            candidates[count++] = worst;
+    }
+    qsort(candidates, count, sizeof *candidates, by_quality);
+    return count;
+}
+
+/*
+ * Moves one end of a dip outwards. A stretch joins only if it is below the level on average, or
+ * else noise would chain all dips together. False if it comes near another dip.
+ */
+static bool extend(const Search *s, int64_t *end, int direction, double level)
+{
+    double depth = 0;
+    for (int64_t row = *end + direction; row >= 0 && row < s->count && llabs(row - *end) <= s->gap;
+         row += direction) {
+        if (s->is_claimed[row])
+            return false;
+        if (isnan(quality_at(s, row)))
+            continue;
+        depth += level - quality_at(s, row);
+        if (depth >= 0) {
+            *end = row;
+            depth = 0;
+        }
+    }
+    return true;
+}
+
+int find_moments(Moment moments[MOST_MOMENTS], const ReportLog *log, int column, double median)
+{
+    const Search s = {
+        .scores = log->columns[column].values,
+        .count = log->n_frames,
+        .sense = facts_of_key(log->columns[column].key).sense,
+        .gap = rows_between_dips(log),
+        .is_claimed = calloc(log->n_frames, sizeof *s.is_claimed),
+    };
+    Candidate *candidates = malloc(VH_DIV_UP(s.count, s.gap) * sizeof *candidates);
+    int count = s.is_claimed && candidates ? 0 : -ENOMEM;
+    const int64_t n_candidates = count == 0 && s.sense ? list_candidates(&s, candidates) : 0;
+    for (int64_t i = 0; i < n_candidates && count < MOST_MOMENTS; i++) {
+        const Candidate c = candidates[i];
+        if (count && c.quality >= s.sense * median)
+            break;
+        if (s.is_claimed[c.row])
+            continue;
+        const double level = (c.quality + s.sense * median) / 2;
+        Moment dip = {c.row, c.row, c.row};
+        const bool starts_apart = extend(&s, &dip.first, -1, level);
+        if (extend(&s, &dip.last, 1, level) && starts_apart)
+            moments[count++] = dip;
+        memset(s.is_claimed + dip.first, true, dip.last - dip.first + 1);
+    }
+    free(candidates);
+    free(s.is_claimed);
+    return count;
+}

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// From a summary: how each encode differs from one of them.
+
+/**
+ * A value, and below it how far it is from the base's.
+ * @param {string} value
+ * @param {string} change
+ * @param {number} gain above 0 if the change is for the better
+ */
+function changeCell(value, change, gain) {
+  const kind = gain > 0 ? "better" : gain < 0 ? "worse" : "";
+  return element(
+    "td",
+    {},
+    value,
+    element("span", { class: `change ${kind}`, title: kind }, change),
+  );
+}
+
+/**
+ * @param {Encode[]} encodes
+ * @param {Encode | undefined} base
+ * @param {Metric[]} metrics
+ * @param {Map<Encode, Log>} logs
+ */
+function showDifferences(encodes, base, metrics, logs) {
+  const rows = encodes.map((encode) => {
+    const other = encode === base ? undefined : base;
+    const growth = (100 * (encode.kbps ?? NaN)) / (other?.kbps ?? NaN) - 100;
+    const rate = changeCell(
+      formatRate(encode.kbps),
+      Number.isFinite(growth) ? `${formatChange(growth, 1)}%` : "",
+      -growth,
+    );
+    const scores = metrics.map(({ key, sense, size }) => {
+      const change = (encode.scores[key] ?? NaN) - (other?.scores[key] ?? NaN);
+      const text = Number.isNaN(change) ? "" : formatChange(change, decimalsFor(size));
+      return changeCell(formatScore(encode.scores[key], size), text, sense * change);
+    });
+    const name = element("td", { class: "name" }, logs.get(encode)?.swatch() ?? "", encode.file);
+    const size = element("td", {}, `${encode.width}×${encode.height}`);
+    return element("tr", encode === base ? { class: "base" } : {}, name, size, rate, ...scores);
+  });
+  const headings = ["Size", "kb/s", ...metrics.map(({ key }) => key)];
+  byId("difference-table").replaceChildren(
+    table("Differences", ["Encode"], headings, [element("tbody", {}, ...rows)]),
+  );
+}

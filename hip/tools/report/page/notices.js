@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+// What a reader should know before the scores, and where they come from.
+
+/**
+ * @typedef {object} Remarks
+ * @property {string} label
+ * @property {string[]} errors
+ * @property {{code: string, text: string}[]} warnings
+ * @property {boolean} lastLineCut
+ */
+
+/** @param {Remarks} remarks */
+function showProblems({ label, errors, lastLineCut }) {
+  const cut = "The last line is cut off: the run was stopped, or was still going.";
+  const problems = [...errors, ...(lastLineCut ? [cut] : [])];
+  if (!problems.length) return;
+  const verdict = errors.length ? "did not pass" : "is incomplete";
+  const heading = element("strong", {}, `${label} ${verdict}`);
+  const lines = problems.map((problem) => element("div", {}, problem));
+  byId("problems").append(element("div", { class: "problem" }, heading, ...lines));
+}
+
+/** @param {Remarks} remarks */
+function showDoubts({ label, warnings }) {
+  const doubts = warnings.filter(({ code }) => code !== "advice");
+  if (!doubts.length) return;
+  const heading = element("strong", {}, `The scores of ${label} are in doubt`);
+  const lines = doubts.map(({ code, text }) =>
+    element("div", {}, element("b", {}, code), `: ${text}`),
+  );
+  byId("problems").append(element("div", { class: "problem doubt" }, heading, ...lines));
+}
+
+/** The rungs of a ladder mostly share their advice, so each is shown once. @param {Remarks[]} all */
+function showAdvice(all) {
+  const advice = all.flatMap(({ warnings }) => warnings.filter(({ code }) => code === "advice"));
+  for (const text of new Set(advice.map((warning) => warning.text))) {
+    const owners = all.filter(({ warnings }) => warnings.some((warning) => warning.text === text));
+    const about =
+      owners.length < all.length ? ` on ${owners.map(({ label }) => label).join(", ")}` : "";
+    byId("problems").append(element("p", { class: "advice" }, `Advice${about}: ${text}`));
+  }
+}
+
+/** Ends may differ by the rows' own spacing, as with n_subsample. @param {View} view */
+function showUnequalLengths(view) {
+  const spans = view.logs.map((log) => view.positions(log));
+  const slack = 1.01 * Math.max(...spans.map(meanStep));
+  const isShort = (/** @type {Float64Array} */ xs) =>
+    xs[0] > view.first + slack || xs[xs.length - 1] < view.last - slack;
+  if (spans.length < 2 || !spans.some(isShort)) return;
+  const heading = element(
+    "strong",
+    {},
+    "The logs differ in length, so their pooled scores cover different frames",
+  );
+  const lines = view.logs.map((log) =>
+    element(
+      "div",
+      {},
+      `${log.label}: from ${log.describeFrame(0)} to ${log.describeFrame(log.data.count - 1)}`,
+    ),
+  );
+  byId("problems").append(
+    element("div", { id: "lengths", class: "problem notice" }, heading, ...lines),
+  );
+}
+
+/**
+ * A summary also knows of encodes that have no log, and of gates that the filter does not judge.
+ * @param {Log[]} logs
+ * @param {Summary | null} summary
+ */
+function showRemarks(logs, summary) {
+  const all = summary
+    ? summary.encodes.map(({ file, errors, warnings = [] }) => ({
+        label: file,
+        errors,
+        warnings,
+        lastLineCut: false,
+      }))
+    : logs.map((log) => log.data);
+  all.forEach(showProblems);
+  all.forEach(showDoubts);
+  showAdvice(all);
+}
+
+/** @param {Log} log */
+function showSource(log) {
+  const { count, unscoredFrames, alignOffset, conversion, version, backend, device } = log.data;
+  const facts = [
+    formatCount(count, "scored frame"),
+    unscoredFrames ? formatCount(unscoredFrames, "unscored frame") : "",
+    alignOffset === null ? "" : `aligned with offset ${alignOffset}`,
+    conversion,
+    version && `${backend ? "vmaf_hip" : "version"} ${version}`,
+    backend && `${backend} on ${device}`,
+  ];
+  const text = `${log.label}: ${facts.filter(Boolean).join(" · ")}`;
+  byId("sources").append(element("li", {}, log.swatch(), text));
+}

@@ -1,0 +1,190 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Fixtures that run vmaf-hip report, and open its page in headless Chromium.
+
+Tests both import it and load it as a plugin, so: PYTEST_DONT_REWRITE
+"""
+
+import json
+import random
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver import ActionChains
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import Select
+
+sys.path.append(str(Path(__file__).resolve().parent.parent / "filter"))
+from filter_lab import Lab
+
+WINDOW = {"width": 1200, "height": 1600, "deviceScaleFactor": 1, "mobile": False}
+BLUE, VERMILION, SKY_BLUE = (0, 114, 178), (213, 94, 0), (86, 180, 233)
+
+# For each pixel column of the first chart: the lowest point that has about this colour, or null.
+LOWEST_INK = """
+const [colour] = arguments, canvas = document.querySelector("canvas"), { width, height } = canvas;
+const copy = new OffscreenCanvas(width, height).getContext("2d");
+copy.drawImage(canvas, 0, 0);
+const { data } = copy.getImageData(0, 0, width, height);
+const lowest = Array(width).fill(null);
+for (let at = 0; at < width * height; at++)
+  if (data[4 * at + 3] > 128 && colour.every((c, i) => Math.abs(data[4 * at + i] - c) < 12))
+    lowest[at % width] = Math.floor(at / width) / height;
+return lowest;
+"""
+
+
+class Page:
+    def __init__(self, browser):
+        self.browser = browser
+
+    def find(self, selector):
+        return self.browser.find_element(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        """Of the elements that are displayed."""
+        script = """return [...document.querySelectorAll(arguments[0])]
+            .filter((found) => found.checkVisibility()).map((found) => found.textContent)"""
+        return self.browser.execute_script(script, selector)
+
+    def settle(self):
+        self.browser.execute_async_script(
+            "const next = requestAnimationFrame; next(() => next(() => next(arguments[0])))"
+        )
+
+    def click(self, selector):
+        self.find(selector).click()
+        self.settle()
+
+    def choose(self, name, option):
+        self.select(f"#worst-{name}", option)
+
+    def select(self, selector, option):
+        Select(self.find(selector)).select_by_visible_text(option)
+
+    def chosen(self, selector):
+        return Select(self.find(selector)).first_selected_option.text
+
+    def box(self, selector):
+        """In the window, where `rect` is in the document."""
+        script = "return document.querySelector(arguments[0]).getBoundingClientRect().toJSON()"
+        return self.browser.execute_script(script, selector)
+
+    def press(self, *keys):
+        self.find(".plot").send_keys(*keys)
+        self.settle()
+
+    def pointer(self, x, y=0):
+        """Actions that start `x` pixels to the right of the first chart's middle."""
+        actions = ActionChains(self.browser, duration=0)
+        return actions.move_to_element_with_offset(self.find(".plot"), x, y)
+
+    def perform(self, actions):
+        actions.perform()
+        self.settle()
+
+    def ink(self, colour):
+        self.settle()
+        return self.browser.execute_script(LOWEST_INK, colour)
+
+    @property
+    def range(self):
+        """Of a page whose axis has frame numbers."""
+        _, first, _, last = self.find("#range").text.split()
+        return int(first), int(last)
+
+    @property
+    def moments(self):
+        return [int(where.split()[1]) for where in self.texts("#moments .where")]
+
+    def pooled(self):
+        """The first encode's row for the first metric."""
+        headings = self.texts("#pooled-tables > :first-child thead th")
+        cells = self.texts("#pooled-tables > :first-child tbody:first-of-type tr:first-child > *")
+        return dict(zip(headings, cells, strict=True))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    options = webdriver.ChromeOptions()
+    for flag in ("headless=new", "no-sandbox", "disable-dev-shm-usage", "disable-gpu"):
+        options.add_argument(f"--{flag}")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    driver = shutil.which("chromedriver")
+    assert driver, "chromedriver is missing: run `make deps`"
+    with webdriver.Chrome(service=Service(driver), options=options) as chromium:
+        chromium.set_script_timeout(120)
+        chromium.get("about:blank")
+        yield chromium
+
+
+@pytest.fixture
+def report(build_dir, tmp_path):
+    def run(*arguments, **options):
+        command = [build_dir / "vmaf-hip", "report", *arguments]
+        return subprocess.run(
+            command, cwd=tmp_path, capture_output=True, errors="replace", timeout=120, **options
+        )
+
+    return run
+
+
+def emulate(browser, scheme="light", touch=False, **window):
+    browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": touch})
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", WINDOW | window)
+    features = [{"name": "prefers-color-scheme", "value": scheme}]
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+
+
+@pytest.fixture
+def show(browser, report, tmp_path):
+    """Opens report.html, made of any arguments. It must print nothing and fetch nothing."""
+    address = (tmp_path / "report.html").as_uri()
+
+    def open_page(*arguments, **options):
+        if arguments:
+            done = report(*arguments, "-o", "report.html", **options)
+            assert done.returncode == 0, done.stderr
+        browser.get(address)
+        page = Page(browser)
+        page.settle()
+        return page
+
+    emulate(browser)
+    browser.get_log("performance")
+    yield open_page
+    assert browser.get_log("browser") == []
+    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
+    requests = [e["params"] for e in events if e["method"] == "Network.requestWillBeSent"]
+    fetched = {r["request"]["url"] for r in requests if r["documentURL"] == address}
+    assert {url for url in fetched if not url.startswith("data:")} == {address}
+
+
+@pytest.fixture
+def write_log(tmp_path):
+    def write(name, scores, rate=25, **members):
+        """`scores` has a list for each key. With no rate, frames have no time."""
+        frames = [
+            {"frameNum": n, "metrics": dict(zip(scores, row, strict=True))}
+            | ({"pts_time": n / rate} if rate else {})
+            for n, row in enumerate(zip(*scores.values(), strict=True))
+        ]
+        (tmp_path / name).write_text(json.dumps({"frames": frames, **members}))
+        return name
+
+    return write
+
+
+@pytest.fixture
+def lab(ffmpeg, tmp_path):
+    return Lab(ffmpeg, tmp_path)
+
+
+def noise(count, level=90):
+    generator = random.Random(count)
+    return [round(level + generator.random(), 6) for _ in range(count)]
