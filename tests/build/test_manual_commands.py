@@ -42,7 +42,7 @@ OTHER_CLIPS = {
     "telecined.mov": "-vf setpts=N*1001/24000/TB,fps=24000/1001,telecine -c:v mpeg2video",
     "film.mp4": "-vf setpts=N*1001/24000/TB,fps=24000/1001",
     "letterboxed.mov": "-vf pad=320:304:0:32",
-    "photo.png": "-frames:v 1",
+    "original.png": "-frames:v 1",
     "compressed.png": "-frames:v 1 -vf gblur",
     "master.yuv": "-pix_fmt yuv420p",
     "stream/720p.m3u8": "-s 160x120",

@@ -140,7 +140,7 @@ static void what_libvmaf_ignores_is_an_error_or_a_warning(void)
 
 static void an_unknown_name_lists_the_known_ones(void)
 {
-    CHECK(refuses((VmafHipConfig){.feature = "name=butteraugli"}, &small, "psnr, psnr_hvs"));
+    CHECK(refuses((VmafHipConfig){.feature = "name=sharpness"}, &small, "psnr, psnr_hvs"));
     CHECK(refuses((VmafHipConfig){.feature = "name=thumbnail"}, &small, "unknown feature"));
     CHECK(refuses((VmafHipConfig){.feature = "enable_db=true"}, &small, "needs name="));
     CHECK(refuses((VmafHipConfig){.preset = "aom_ctc_v8.0"}, &small, "nflx_ctc_v1.0"));
