@@ -45,9 +45,4 @@ int vh_chunk_add_totals(const VhChunk *chunk, VhRequest *request);
 
 void vh_chunk_free(VhChunk *chunk);
 
-static inline int64_t vh_round_up(int64_t frame, int64_t step)
-{
-    return (frame + step - 1) / step * step;
-}
-
 #endif

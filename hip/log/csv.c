@@ -41,7 +41,8 @@ static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
 {
     vh_text_printf(out, "%" PRId64 ",", frame->number);
     for (int k = 0; k < log->n_keys; k++) {
-        vh_add_score(out, log, frame->scores[k]);
+        if (vh_frame_has(frame, k))
+            vh_add_score(out, log, frame->scores[k]);
         vh_text_add(out, ",");
     }
     if (frame->reference)

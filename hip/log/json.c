@@ -81,8 +81,10 @@ static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
     add_short(out, frame->time);
     vh_text_add(out, ",\n      \"metrics\": {");
     const char *key = NULL;
-    for (int k = 0; (key = vh_text_next_item(frame->keys, key)); k++) {
-        vh_text_add(out, k ? ",\n        " : "\n        ");
+    for (int k = 0, count = 0; (key = vh_text_next_item(frame->keys, key)); k++) {
+        if (!vh_frame_has(frame, k))
+            continue;
+        vh_text_add(out, count++ ? ",\n        " : "\n        ");
         vh_text_add(out, key);
         vh_text_add(out, ": ");
         add_score(out, log, frame->scores[k]);
@@ -96,7 +98,7 @@ static void add_pooled(VhText *out, const VhLog *log)
     for (int k = 0; k < log->n_keys; k++) {
         begin_member(out, k == 0, 4, log->keys[k]);
         vh_text_add(out, "{");
-        for (int p = 0; p < log->n_poolings; p++) {
+        for (int p = 0; p < vh_poolings_of(log, k); p++) {
             begin_member(out, p == 0, 6, log->pooling_names[p]);
             add_score(out, log, log->pooled[k * log->n_poolings + p]);
         }

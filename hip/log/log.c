@@ -57,12 +57,16 @@ static int write_frames(VhText *out, const VhLog *log, VhOutputFile *file)
     int status = keys.failed ? -ENOMEM : 0;
     for (int64_t i = 0; i < log->n_frames && status == 0; i++) {
         const double *row = log->rows + i * (1 + log->n_keys);
-        const VhLogFrame frame = {log->first_frame + i * log->frame_step,
-                                  i == 0,
-                                  row[0],
-                                  row + 1,
-                                  &keys,
-                                  log->reference_frames ? &log->reference_frames[i] : NULL};
+        const VhLogFrame frame = {
+            .number =
+                log->frame_numbers ? log->frame_numbers[i] : log->first_frame + i * log->frame_step,
+            .first = i == 0,
+            .time = row[0],
+            .scores = row + 1,
+            .keys = &keys,
+            .reference = log->reference_frames ? &log->reference_frames[i] : NULL,
+            .absent = log->absent ? log->absent + i * log->n_keys : NULL,
+        };
         writer->frame(out, log, &frame);
         if (out->length >= WRITE_SIZE)
             status = drain(out, file);

@@ -38,10 +38,13 @@ typedef struct VhLog {
     int64_t n_frames, first_frame, frame_step;
     const double *rows;              /* for each frame: its time, then a score for each key */
     const int64_t *reference_frames; /* for each frame, or NULL */
+    const int64_t *frame_numbers;    /* likewise, in place of first_frame and frame_step */
+    const bool *absent;              /* for each frame and key: it has no score; or NULL */
 
     int n_poolings;
     const char *const *pooling_names;
     const double *pooled; /* for each key, a score for each pooling */
+    const bool *unpooled; /* for each key: it has none of those; or NULL */
 
     VhNamedValues aggregates, notes;
     VhWarnings warnings;

@@ -10,6 +10,8 @@ static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
                    frame->number + 1, frame->number);
     const char *key = NULL;
     for (int k = 0; (key = vh_text_next_item(frame->keys, key)); k++) {
+        if (!vh_frame_has(frame, k))
+            continue;
         vh_text_add(out, key);
         vh_text_add(out, ": ");
         vh_add_score(out, log, frame->scores[k]);

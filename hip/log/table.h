@@ -45,6 +45,11 @@ static inline const double *vh_table_row(const VhTable *table, int64_t row)
     return table->rows + row * (1 + table->n_columns);
 }
 
+static inline int64_t vh_round_up(int64_t frame, int64_t step)
+{
+    return (frame + step - 1) / step * step;
+}
+
 static inline int64_t vh_table_frame(const VhTable *table, int64_t row)
 {
     return table->first_frame + row * table->frame_step;

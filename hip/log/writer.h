@@ -14,7 +14,18 @@ typedef struct VhLogFrame {
     const double *scores;
     const VhText *keys;       /* items, escaped */
     const int64_t *reference; /* its number, or NULL */
+    const bool *absent;       /* by key, or NULL */
 } VhLogFrame;
+
+static inline bool vh_frame_has(const VhLogFrame *frame, int key)
+{
+    return !frame->absent || !frame->absent[key];
+}
+
+static inline int vh_poolings_of(const VhLog *log, int key)
+{
+    return log->unpooled && log->unpooled[key] ? 0 : log->n_poolings;
+}
 
 /* Any part may be NULL. */
 typedef struct VhWriter {

@@ -61,6 +61,8 @@ static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
         vh_text_printf(out, "reference_frame=\"%" PRId64 "\" ", *frame->reference);
     const char *key = NULL;
     for (int k = 0; (key = vh_text_next_item(frame->keys, key)); k++) {
+        if (!vh_frame_has(frame, k))
+            continue;
         vh_text_add(out, key);
         add_value(out, log, frame->scores[k]);
     }
@@ -74,7 +76,7 @@ static void add_pooled(VhText *out, const VhLog *log)
         vh_text_add(out, "    <metric name=\"");
         vh_add_xml_text(out, log->keys[k]);
         vh_text_add(out, "\" ");
-        for (int p = 0; p < log->n_poolings; p++) {
+        for (int p = 0; p < vh_poolings_of(log, k); p++) {
             vh_add_xml_name(out, log->pooling_names[p]);
             add_value(out, log, log->pooled[k * log->n_poolings + p]);
         }
