@@ -2,7 +2,9 @@
 /* VIF: options, the layout of the smaller scales, the launches, and the step from sums to scores.
  */
 #include <math.h>
+#include <string.h>
 
+#include "base/thread.h"
 #include "metrics/vif/fast_split.h"
 #include "metrics/vif/state.h"
 
@@ -66,6 +68,21 @@ void vh_vif_fill_log_table(int16_t table[VIF_LOG_ENTRIES])
     }
 }
 
+/* Filling it takes longer than scoring a small picture, so a process does that once. */
+static int16_t shared_log_table[VIF_LOG_ENTRIES];
+
+static void fill_shared_log_table(void)
+{
+    vh_vif_fill_log_table(shared_log_table);
+}
+
+static void copy_log_table(int16_t table[VIF_LOG_ENTRIES])
+{
+    static VhOnce once = VH_ONCE_INIT;
+    vh_once(&once, fill_shared_log_table);
+    memcpy(table, shared_log_table, sizeof shared_log_table);
+}
+
 static int scratch_stride(int width)
 {
     return VH_ALIGN_UP(width, VH_ROW_ALIGN / 2);
@@ -94,7 +111,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                        "vif needs at least %dx%d pixels, and the video is %dx%d", MIN_SIZE,
                        MIN_SIZE, width, height);
     s->depth = geometry->depth;
-    vh_vif_fill_log_table(s->log_table);
+    copy_log_table(s->log_table);
 
     size_t scratch_size = VH_ROW_ALIGN; /* the slack around a plane */
     for (int scale = 1; scale < VIF_SCALES; scale++) {
