@@ -159,6 +159,7 @@ static VhEngine *create_engine(const VhEngineConfig *config, VmafHipBackend kind
         return NULL;
     engine->backend = kind == VMAFHIP_BACKEND_CPU ? &vh_cpu_backend : &vh_gpu_backend;
     engine->kind = kind;
+    engine->device = config->device;
     engine->timeout = vh_engine_timeout(config);
     engine->level = vh_cpu_level();
     vh_lock_init(&engine->lock);

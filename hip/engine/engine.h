@@ -81,6 +81,7 @@ struct VhEngine {
     const struct VhBackend *backend;
     void *backend_state;
     VmafHipBackend kind;
+    int device;
     bool runtime_missing;
     char device_name[256];
     double timeout;

@@ -18,6 +18,7 @@ struct VhFeed {
     VhScaling scalings[2];
     void *tables[2];
     bool rgb_for_history; /* so frames that are skipped need their RGB planes too */
+    bool frames_are_pinned;
     bool clamped, sent_failure;
     VhMapStore *maps; /* or NULL */
 
@@ -165,6 +166,11 @@ int vh_feed_open(VhFeed **opened, const VhEngineConfig *config, const VhFeed *sh
     return status;
 }
 
+const VhEngine *vh_feed_engine(const VhFeed *feed)
+{
+    return feed->engine;
+}
+
 const char *vh_feed_backend_name(const VhFeed *feed)
 {
     return vh_backend_name(feed->engine->kind);
@@ -196,6 +202,7 @@ static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VmafHipF
         .frame = *frame,
         .planes = feed->planes[slot->all][side],
         .scaling = feed->scalings[side],
+        .is_pinned = feed->frames_are_pinned,
     };
     const int archive = VH_ARCHIVE + side;
     vh_slot_attach(slot, side, &incoming);
@@ -309,6 +316,15 @@ int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFra
     if (engine->backend->run(slot))
         return lock_and_send_failure(feed);
     return feed->opening.n_frames > engine->archive_history ? end_opening(feed) : 0;
+}
+
+int vh_feed_submit_pinned(VhFeed *feed, const VmafHipFrame *distorted,
+                          const VmafHipFrame *reference, bool all)
+{
+    feed->frames_are_pinned = true;
+    const int status = vh_feed_submit(feed, distorted, reference, all);
+    feed->frames_are_pinned = false;
+    return status;
 }
 
 int vh_feed_flush(VhFeed *feed)

@@ -13,6 +13,7 @@ typedef struct VhFeed VhFeed;
 /* `share_with` is NULL, or a feed whose engine is used if it does the same work. */
 int vh_feed_open(VhFeed **opened, const VhEngineConfig *config, const VhFeed *share_with);
 
+const VhEngine *vh_feed_engine(const VhFeed *feed);
 const char *vh_feed_backend_name(const VhFeed *feed);
 const char *vh_feed_device_name(const VhFeed *feed);
 
@@ -22,6 +23,13 @@ const char *vh_feed_device_name(const VhFeed *feed);
  */
 int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                    bool all);
+
+/*
+ * The same without the copy, on a GPU. The frames are pinned, need no conversion, and have their
+ * planes as vh_layout puts them. They are read until their records are taken or the feed is closed.
+ */
+int vh_feed_submit_pinned(VhFeed *feed, const VmafHipFrame *distorted,
+                          const VmafHipFrame *reference, bool all);
 
 /* Says that no pair follows, for the first pairs of a title shorter than an archive_history. */
 int vh_feed_flush(VhFeed *feed);

@@ -22,9 +22,11 @@ void vh_upload_port_close(VhDevice *device, VhUploadPort *port)
 static void send_staged(VhDevice *device, VhStream stream, const VhLayout *layout,
                         const VhTransfer *transfer, uint8_t *pinned)
 {
-    const size_t first = layout->offset[transfer->planes & 1 ? 0 : 1];
+    const int plane = transfer->planes & 1 ? 0 : 1;
+    const size_t first = layout->offset[plane];
     const size_t end = layout->offset[transfer->planes > 1 ? 3 : 1];
-    VH_GPU(device, upload, (uint8_t *)transfer->to + first, pinned + first, end - first, stream);
+    void *from = transfer->is_pinned ? (void *)transfer->frame.data[plane] : pinned + first;
+    VH_GPU(device, upload, (uint8_t *)transfer->to + first, from, end - first, stream);
 }
 
 static void import_frame(VhDevice *device, VhStream stream, const VhLayout *layout,

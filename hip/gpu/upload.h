@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * The upload helper: the only way for a picture to reach the device. Host frames are first copied
- * (vh_stage) to a port's pinned memory, so the device never reads a caller's host frame.
+ * (vh_stage) to a port's pinned memory, so the device reads no caller's host frame unless that
+ * is_pinned.
  */
 #ifndef VH_GPU_UPLOAD_H
 #define VH_GPU_UPLOAD_H

@@ -77,7 +77,7 @@ bool vh_stage(VhWorkers *workers, VhCpuLevel level, const VhLayout *layout,
     int n = 0;
     for (const VhTransfer *transfer = transfers; transfer < transfers + 2; transfer++) {
         for (int p = 0; p < 3; p++) {
-            if (transfer->frame.on_device || !(transfer->planes >> p & 1))
+            if (transfer->frame.on_device || transfer->is_pinned || !(transfer->planes >> p & 1))
                 continue;
             VhScalePlane *plane = &staging.planes[n];
             plane->source = vh_conversion(transfer, vh_travel_layout(transfer, layout), p);

@@ -14,6 +14,7 @@ typedef struct VhTransfer {
     unsigned planes; /* 0: nothing to do */
     void *to;
     VhScaling scaling;
+    bool is_pinned; /* and in our layout already, so a GPU reads it where it is */
 } VhTransfer;
 
 /* The layout in which a frame travels to a GPU: a small one stays small. */
