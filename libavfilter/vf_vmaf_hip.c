@@ -22,6 +22,7 @@
 #include "vmaf_hip_formats.h"
 #include "vmaf_hip_ladder.h"
 #include "vmaf_hip_map.h"
+#include "vmaf_hip_old_options.h"
 
 /* An option whose default depends on the filter's name or on other options. */
 #define UNSET (-1)
@@ -55,7 +56,8 @@ typedef struct VMAFHIPContext {
     char *map;
     int map_style;
 
-    bool is_alias; /* runs under the name libvmaf */
+    bool is_alias; /* runs under the name libvmaf or libvmaf_cuda */
+    VmafHipOldOptions old;
     VmafHipNegotiation negotiation;
 } VMAFHIPContext;
 
@@ -254,6 +256,7 @@ static void announce_alias(AVFilterContext *ctx)
     const VmafHipInput *distorted = &ladder->rungs[0].distorted, *reference = &ladder->reference;
 
     av_log(ctx, AV_LOG_INFO, "vmaf_hip " VMAFHIP_VERSION " is doing the work of libvmaf.\n");
+    ff_vmaf_hip_old_options_announce(&s->old, ladder);
     if (s->negotiation.chroma_converted)
         ff_vmaf_hip_ladder_warn(
             ladder, "advice",
@@ -385,6 +388,7 @@ static av_cold void uninit(AVFilterContext *ctx)
     VMAFHIPContext *s = ctx->priv;
 
     ff_vmaf_hip_ladder_uninit(&s->head.ladder, ctx);
+    ff_vmaf_hip_old_options_uninit(&s->old);
 }
 
 /* FFmpeg 8 moved a filter's public fields into a struct of their own. */
@@ -411,11 +415,20 @@ const FFFilter ff_vf_vmaf_hip = {
     FILTER_QUERY_FUNC2(query_formats),
 };
 
-#if CONFIG_VMAF_HIP_ALIAS_FILTER
+#if CONFIG_VMAF_HIP_ALIAS_FILTER || CONFIG_VMAF_HIP_CUDA_ALIAS_FILTER
+
+static av_cold int preinit_alias(AVFilterContext *ctx)
+{
+    VMAFHIPContext *s = ctx->priv;
+
+    ff_vmaf_hip_old_options_preinit(&s->old);
+    return 0;
+}
 
 static av_cold int init_alias(AVFilterContext *ctx)
 {
     VMAFHIPContext *s = ctx->priv;
+    int ret;
 
     if (s->nb_distorted > 1) {
         av_log(ctx, AV_LOG_ERROR, "Several distorted inputs need the filter's name vmaf_hip.\n");
@@ -426,9 +439,16 @@ static av_cold int init_alias(AVFilterContext *ctx)
         return AVERROR(EINVAL);
     }
     s->is_alias = true;
+    ret = ff_vmaf_hip_old_options_apply(&s->old, ctx, &s->model, &s->feature);
+    if (ret < 0)
+        return ret;
     /* The default model reads no chroma, and so needs no conversion. */
     s->negotiation.match_chroma = s->model || s->feature || s->preset;
-    return check_options(ctx);
+    ret = check_options(ctx);
+    if (ret == AVERROR(ENOENT) && s->old.unusable)
+        av_log(ctx, AV_LOG_ERROR, "model_path %s %s, and no embedded model has that name.\n",
+               s->old.model_path, s->old.unusable);
+    return ret;
 }
 
 static const AVFilterPad alias_inputs[] = {
@@ -440,22 +460,51 @@ static const AVFilterPad alias_outputs[] = {
     {.name = "default", .type = AVMEDIA_TYPE_VIDEO, .config_props = config_output},
 };
 
-AVFILTER_DEFINE_CLASS_EXT(alias, "libvmaf", vmaf_hip_options);
+static void *next_child(void *context, void *previous)
+{
+    VMAFHIPContext *s = context;
 
-const FFFilter ff_vf_vmaf_hip_alias = {
-    .PUBLIC(name) = "libvmaf",
-    .PUBLIC(description) =
-        NULL_IF_CONFIG_SMALL("Calculate the VMAF between two video streams, with vmaf_hip."),
-    .PUBLIC(priv_class) = &alias_class,
-    .PUBLIC(flags) = AVFILTER_FLAG_METADATA_ONLY,
-    .init = init_alias,
-    .uninit = uninit,
-    .activate = activate,
-    .priv_size = sizeof(VMAFHIPContext),
-    .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,
-    FILTER_INPUTS(alias_inputs),
-    FILTER_OUTPUTS(alias_outputs),
-    FILTER_QUERY_FUNC2(query_formats),
+    return previous ? NULL : &s->old;
+}
+
+static const AVClass *next_child_class(void **state)
+{
+    const AVClass *class = *state ? NULL : &ff_vmaf_hip_old_options_class;
+
+    *state = (void *)&ff_vmaf_hip_old_options_class;
+    return class;
+}
+
+static const AVClass alias_class = {
+    .class_name = "libvmaf",
+    .item_name = av_default_item_name,
+    .option = vmaf_hip_options,
+    .version = LIBAVUTIL_VERSION_INT,
+    .category = AV_CLASS_CATEGORY_FILTER,
+    .child_next = next_child,
+    .child_class_iterate = next_child_class,
 };
 
-#endif /* CONFIG_VMAF_HIP_ALIAS_FILTER */
+#define ALIAS(alias_name)                                                                          \
+    {                                                                                              \
+        .PUBLIC(name) = (alias_name),                                                              \
+        .PUBLIC(description) =                                                                     \
+            NULL_IF_CONFIG_SMALL("Calculate the VMAF between two video streams, with vmaf_hip."),  \
+        .PUBLIC(priv_class) = &alias_class,                                                        \
+        .PUBLIC(flags) = AVFILTER_FLAG_METADATA_ONLY,                                              \
+        .preinit = preinit_alias,                                                                  \
+        .init = init_alias,                                                                        \
+        .uninit = uninit,                                                                          \
+        .activate = activate,                                                                      \
+        .priv_size = sizeof(VMAFHIPContext),                                                       \
+        .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,                                            \
+        FILTER_INPUTS(alias_inputs),                                                               \
+        FILTER_OUTPUTS(alias_outputs),                                                             \
+        FILTER_QUERY_FUNC2(query_formats),                                                         \
+    }
+
+/* configure lists each only where FFmpeg's own filter of that name is not built. */
+const FFFilter ff_vf_vmaf_hip_alias = ALIAS("libvmaf");
+const FFFilter ff_vf_vmaf_hip_cuda_alias = ALIAS("libvmaf_cuda");
+
+#endif /* CONFIG_VMAF_HIP_ALIAS_FILTER || CONFIG_VMAF_HIP_CUDA_ALIAS_FILTER */

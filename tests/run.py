@@ -23,7 +23,7 @@ VERDICT = re.compile(r"^(ok|FAIL|skip) ", re.MULTILINE)
 # The stand-in runs kernels slowly, so it gets the small clips, each with one wave size.
 STANDIN_CLIPS = {"akiyo": "64", "sparks": "32"}
 CONFORMANCE_FOLDERS = {"expected": "conformance", "perceptual": "conformance/perceptual"}
-SITUATIONS = ["trust", "fit", "content"]
+SITUATIONS = ["trust", "fit", "content", "old"]
 
 
 @dataclass(frozen=True)

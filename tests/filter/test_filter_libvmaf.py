@@ -35,6 +35,8 @@ LIBVMAF_KEYS = [
     "vmaf",
 ]
 
+PSNR_KEYS = ["psnr_y", "psnr_cb", "psnr_cr"]
+
 SYNCED = "settb=AVTB,setpts=PTS-STARTPTS"
 AV1AN_SCALE = "scale=96x64:flags=bicubic:force_original_aspect_ratio=decrease,setpts=PTS-STARTPTS"
 EASYVMAF_MODELS = (
@@ -244,3 +246,67 @@ def test_a_scaler_goes_straight_to_the_deeper_references_format(lab, pictures):
     result = lab.score(*inputs, name="libvmaf", before="[0]scale=96:64[d];[d][1]")
     assert result.scores == expected
     assert not result.warnings
+
+
+PHONE = r"model='version=vmaf_v0.6.1\:enable_transform=true'"
+
+
+def score_old(lab, pictures, options, name="libvmaf", **more):
+    return lab.score(*pictures, name=name, metrics=options, **more)
+
+
+@pytest.mark.parametrize(
+    ("old", "present"),
+    [
+        ("phone_model=1", PHONE),
+        ("enable_transform=true:psnr=0", PHONE),
+        ("psnr=1:ssim=1", "feature='name=psnr|name=float_ssim'"),
+        ("psnr=1:feature=name=psnr_hvs", "feature='name=psnr_hvs|name=psnr'"),
+        (
+            "phone_model=1:model='version=vmaf_v0.6.1neg|version=vmaf_v0.6.1\\:name=b'",
+            r"model='version=vmaf_v0.6.1neg\:enable_transform=true"
+            r"|version=vmaf_v0.6.1\:name=b\:enable_transform=true'",
+        ),
+        (r"model_path='a\:b=c.json'", r"model='path=a\\\:b=c.json'"),
+        ("model_path=/usr/none/vmaf_v0.6.1neg.json", "model='version=vmaf_v0.6.1neg'"),
+        (r"model_path='C\:\\m\\vmaf_v0.6.1.pkl':phone_model=1", PHONE),
+        ("model_path=vmaf_4k_v0.6.1.pkl", "model='version=vmaf_4k_v0.6.1'"),
+    ],
+)
+def test_old_options_score_as_the_spelling_that_they_show(lab, pictures, models, old, present):
+    (lab.folder / "a:b=c.json").symlink_to(models["vmaf_4k_v0.6.1"])
+    (lab.folder / "vmaf_4k_v0.6.1.pkl").write_text("a pickle")
+    expected = score_old(lab, pictures, present)
+    scores = expected.scores
+    result = score_old(lab, pictures, old)
+    assert result.scores == scores
+    assert result.warning("old options").endswith(f"spelling is {present}")
+    assert not [warning for warning in expected.warnings if "old options" in warning]
+    is_embedded = "model_path" in old and "version" in present
+    assert sum("embedded model of that name" in text for text in result.warnings) == is_embedded
+
+
+def test_old_ms_ssim_and_conf_interval(lab, models):
+    result = score_old(lab, lab.picture_pair(size="176x176", count=1), "ms_ssim=1")
+    assert list(result.scores[0]).count("float_ms_ssim") == 1
+    result = score_old(lab, ["dis.y4m", "ref.y4m"], "enable_conf_interval=1")
+    assert "vmaf_b_v0.6.3" in result.warning("does nothing")
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "error"),
+    [
+        ("libvmaf", "model_path=/none/mine.json", "mine.json does not exist, and no embedded"),
+        ("libvmaf", "model_path=a.json:model=version=vmaf_v0.6.1", "leave one out"),
+        ("libvmaf", "model_path=a|b.json", "cannot hold a '|'"),
+        ("vmaf_hip", "psnr=1", "Option not found"),
+    ],
+)
+def test_old_options_that_cannot_work(lab, pictures, name, options, error):
+    assert error in score_old(lab, pictures, options, name, fails=True).stderr
+
+
+def test_libvmaf_cuda_is_a_second_name(lab, pictures, models):
+    result = score_old(lab, pictures, "psnr=1", "libvmaf_cuda")
+    assert [scores["vmaf"] for scores in result.scores] == pytest.approx(LIBVMAF_SCORES, abs=1e-6)
+    assert list(result.scores[0]) == [*LIBVMAF_KEYS[:-3], *PSNR_KEYS, *LIBVMAF_KEYS[-3:]]
