@@ -30,6 +30,7 @@ include mk/library.mk
 include mk/models.mk
 include mk/ffmpeg.mk
 include mk/tools.mk
+include mk/libvmaf.mk
 include mk/c-tests.mk
 include mk/fuzz.mk
 include mk/test.mk
@@ -40,7 +41,7 @@ include mk/install.mk
 PROGRAMS := $(BUILD)/ffmpeg $(BUILD)/ffprobe $(BUILD)/vmaf-hip
 
 .PHONY: all deps demo clean help
-all: $(PROGRAMS) $(SHARED_LIBRARY) ## build ffmpeg with the filter, ffprobe, vmaf-hip and the library
+all: $(PROGRAMS) $(SHARED_LIBRARY) libvmaf ## build ffmpeg with the filter, ffprobe, vmaf-hip and the libraries
 	@$(if $(FF_MISSING),echo "note: ffmpeg was built without $(FF_MISSING); make deps installs them" >&2)
 
 deps: ## install the Debian packages that the build and the tests need

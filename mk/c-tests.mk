@@ -41,6 +41,7 @@ $(OUT)/tests/harness: $(HARNESS_OBJECTS) $(SUPPORT_OBJECTS) $(LIBRARY) $(STANDIN
 	$(link_test)
 $(UNIT_TESTS): %: %.o $(SUPPORT_OBJECTS) $(LIBRARY) $(STANDIN)
 	$(link_test)
+$(filter $(OUT)/tests/unit/libvmaf_%,$(UNIT_TESTS)): $(LIBVMAF_OBJECTS)
 
 .PHONY: c-tests standin
 c-tests: $(C_TESTS)

@@ -17,25 +17,38 @@ model_licence = $(shell ls $(MODEL_DIR)/LICENSE 2>/dev/null || ls $(MODEL_DIR)/.
 
 PC_NAMES := libvmafhip libvmafhip-shared
 
-.PHONY: install-library install uninstall deb dist
-install-library: $(SDK_FILES) $(SHARED_LIBRARY) ## install only the library, its header and its pkg-config files
+# Not on the loader's path, nor the compiler's or pkg-config's: it must not hide the system's libvmaf.
+LIBVMAF_LIBDIR := lib/vmaf-hip
+LIBVMAF_INCLUDEDIR := include/vmaf-hip
+
+.PHONY: install-library install-libvmaf install-licences install uninstall deb dist
+install-library: $(SDK_FILES) $(SHARED_LIBRARY) install-licences ## install only the library, its header and its pkg-config files
 	install -D -m 644 -t "$(root)/include" hip/include/vmafhip.h
 	install -D -m 644 -t "$(root)/lib" $(SDK)/lib/libvmafhip.a $(SHARED_LIBRARY)
 	ln -sf $(SONAME) "$(root)/lib/libvmafhip.so"
 	install -d "$(root)/lib/pkgconfig"
 	$(foreach name,$(PC_NAMES),$(call write_pc,$(PREFIX),$(name)) | \
 	    install -m 644 /dev/stdin "$(root)/lib/pkgconfig/$(name).pc" &&) true
+
+install-libvmaf: libvmaf install-licences ## install only our libvmaf.so.3, its headers and vmaf-hip
+	install -D -m 644 -t "$(root)/$(LIBVMAF_INCLUDEDIR)/libvmaf" $(LIBVMAF_HEADERS)
+	install -D -m 644 -t "$(root)/$(LIBVMAF_LIBDIR)" $(LIBVMAF)
+	ln -sf $(notdir $(LIBVMAF)) "$(root)/$(LIBVMAF_LIBDIR)/libvmaf.so"
+	$(call write_libvmaf_pc,$(PREFIX)/$(LIBVMAF_LIBDIR),$(PREFIX)/$(LIBVMAF_INCLUDEDIR)) | \
+	    install -D -m 644 /dev/stdin "$(root)/$(LIBVMAF_LIBDIR)/pkgconfig/libvmaf.pc"
+	install -D -s -t "$(root)/bin" $(BUILD)/vmaf-hip
+
+install-licences:
 	install -D -m 644 -t "$(root)/share/doc/vmaf-hip" LICENSE
 	for file in hip/metrics/*/LICENSE; do name=$${file%/*}; \
 	    install -m 644 $$file "$(root)/share/doc/vmaf-hip/LICENSE.$${name##*/}" || exit; done
 	@$(if $(model_licence),install -m 644 $(model_licence) "$(root)/share/doc/vmaf-hip/LICENSE.models", \
 	    [ ! -s $(MODEL_LIST) ] || echo "warning: found no LICENSE for the models in $(MODEL_DIR)" >&2)
 
-install: install-library all $(MAN_PAGES) ## install everything under DESTDIR and PREFIX
+install: install-library install-libvmaf all $(MAN_PAGES) ## install everything under DESTDIR and PREFIX
 	install -d "$(root)/bin" "$(root)/libexec/vmaf-hip"
 	for name in ffmpeg ffprobe; do install $(BUILD)/$$name "$(root)/bin/$$name-vmaf-hip" && \
 	    ln -sf ../../bin/$$name-vmaf-hip "$(root)/libexec/vmaf-hip/$$name" || exit; done
-	install -s -t "$(root)/bin" $(BUILD)/vmaf-hip
 	install -D -m 644 -t "$(root)/share/man/man1" $(MAN_PAGES)
 	install -D -m 644 -t "$(root)/share/doc/vmaf-hip" $(wildcard README.md)
 	install -D -m 644 -t "$(root)/share/doc/vmaf-hip/docs" $(wildcard docs/*.md docs/*.png)
@@ -43,7 +56,7 @@ install: install-library all $(MAN_PAGES) ## install everything under DESTDIR an
 uninstall: ## remove what install put there
 	cd "$(root)" && rm -rf bin/ffmpeg-vmaf-hip bin/ffprobe-vmaf-hip bin/vmaf-hip libexec/vmaf-hip \
 	    include/vmafhip.h lib/libvmafhip.a lib/libvmafhip.so lib/$(SONAME) \
-	    $(PC_NAMES:%=lib/pkgconfig/%.pc) share/doc/vmaf-hip \
+	    $(PC_NAMES:%=lib/pkgconfig/%.pc) $(LIBVMAF_LIBDIR) $(LIBVMAF_INCLUDEDIR) share/doc/vmaf-hip \
 	    $(addprefix share/man/man1/,$(notdir $(MAN_PAGES)))
 
 deb: all $(MAN_PAGES) ## build a Debian package in the build folder

@@ -34,7 +34,7 @@ METRIC_LIST := $(call remember,$(BUILD)/gen/metric_list.h,$(foreach m,$(METRICS)
 HOST_STAMP := $(call remember,$(OUT)/flags,$(CLANG) $(HOST_FLAGS) $(HIDDEN))
 KERNEL_STAMP := $(call remember,$(BUILD)/kernels/flags,$(CLANG) $(RDNA4_CLANG) $(KERNEL_FLAGS) $(MODULE_FLAGS))
 
-LIB_SOURCES := $(filter-out hip/tools/%,$(wildcard hip/*/*.c hip/metrics/*/*.c hip/metrics/common/*/*.c))
+LIB_SOURCES := $(filter-out hip/tools/% hip/libvmaf/%,$(wildcard hip/*/*.c hip/metrics/*/*.c hip/metrics/common/*/*.c))
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(OUT)/%.o) $(EXTRA_LIB_OBJECTS:%=$(OUT)/%)
 ifneq ($(filter x86_64-%,$(shell $(CLANG) $(CFLAGS) -dumpmachine 2>/dev/null)),)
 LIB_OBJECTS += $(foreach set,avx2 avx512,$(patsubst %.c,$(OUT)/%.$(set).o,$(filter %cpu.c,$(LIB_SOURCES))))

@@ -20,6 +20,16 @@ $(BUILD)/av/$(basename $(notdir $1)): $1 tests/support/check.c $(BUILD)/ffmpeg
 endef
 $(foreach source,$(AV_SOURCES),$(eval $(call av_rule,$(source))))
 
+# An ffmpeg with FFmpeg's own libvmaf filter, built against our libvmaf. It takes vmaf_hip's place
+# in the list of filters, ahead of our alias, so that the tree need not be configured again.
+$(BUILD)/av/ffmpeg-libvmaf: $(BUILD)/ffmpeg $(LIBVMAF_HEADERS) $(LIBVMAF_PC) | $(LIBVMAF)
+	@mkdir -p $(@D) && echo "LD $@"
+	@$(CLANG) -std=c17 -DHAVE_AV_CONFIG_H -w -Werror=implicit-function-declaration -fuse-ld=lld \
+	    -Dff_vf_libvmaf=__wrap_ff_vf_vmaf_hip -Wl,--wrap=ff_vf_vmaf_hip -I$(FF_TREE) \
+	    $(FF_TREE)/libavfilter/vf_libvmaf.c $$(find $(FF_TREE)/fftools -name '*.o' ! -name 'ffp*') \
+	    $(FF_TREE)/lib*/lib*.a $$(pkg-config --cflags --libs $(LIBVMAF_PC)) -L$(SDK)/lib \
+	    $(av_extra_libs) -o $@
+
 $(BUILD)/bench-floor: tests/bench/floor.c $(LIBRARY)
 	@echo "LD $@" && $(CLANG) $(HOST_FLAGS) $^ $(LIB_LIBS) -o $@
 
@@ -36,7 +46,7 @@ $(SANITIZED): sanitized-%: $(LIBRARY)
 SANITIZED_MANIFESTS := $(patsubst %,$(BUILD)/%/manifest,$(subst $(comma),-,$(SANITIZERS)))
 run_tests = $(test_env) $(PYTHON) tests/run.py --jobs $(JOBS) --only '$(ONLY)'
 
-test-programs: all manifest $(AV_PROGRAMS) $(BUILD)/bench-floor
+test-programs: all manifest $(AV_PROGRAMS) $(BUILD)/av/ffmpeg-libvmaf $(BUILD)/bench-floor
 
 test: test-programs $(if $(asks_for_sanitizers),$(SANITIZED)) ## run the tests, or the suites whose names match ONLY=REGEX
 	@$(run_tests) --conformance $(CONFORMANCE) $(if $(findstring fuzz,$(ONLY)),--fuzz) \

@@ -10,6 +10,7 @@ typedef pthread_t VhThread;
 typedef pthread_mutex_t VhLock;
 typedef pthread_cond_t VhCondition;
 typedef pthread_once_t VhOnce;
+#define VH_LOCK_INIT PTHREAD_MUTEX_INITIALIZER
 #define VH_ONCE_INIT PTHREAD_ONCE_INIT
 
 /* Returns 0 or a negative errno. */

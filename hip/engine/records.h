@@ -17,6 +17,9 @@ typedef struct VhRecords {
 
 /* With `all` false, only the instances that need every_frame get one. NULL if memory is short. */
 VhRecords *vh_records_allocate(VhInstance *const *instances, int n_instances, bool all);
+/* A copy without the map and the instances' files_size, to keep for long. Likewise NULL. */
+VhRecords *vh_records_copy_sums(const VhRecords *records, VhInstance *const *instances,
+                                int n_instances);
 /* Takes NULL. */
 void vh_records_free(VhRecords *records);
 

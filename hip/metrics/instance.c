@@ -164,14 +164,14 @@ static const VhOption *next_in_key(const VhInstance *instance, const char *name)
     return next;
 }
 
-static void write_key_suffix(const VhInstance *instance, char suffix[TEXT_SIZE])
+void vh_instance_key_suffix(const VhInstance *instance, char suffix[VH_KEY_SUFFIX_SIZE])
 {
     suffix[0] = '\0';
     for (const VhOption *option = next_in_key(instance, ""); option;
          option = next_in_key(instance, option->name)) {
         const char *name = option->alias ? option->alias : option->name;
         char *end = suffix + strlen(suffix);
-        const size_t room = suffix + TEXT_SIZE - end;
+        const size_t room = suffix + VH_KEY_SUFFIX_SIZE - end;
         if (option->type == VH_OPTION_BOOL)
             vh_snprintf(end, room, "_%s", name);
         else if (option->type == VH_OPTION_STRING)
@@ -186,8 +186,8 @@ static void write_key_suffix(const VhInstance *instance, char suffix[TEXT_SIZE])
 int vh_instance_setup(VhInstance *instance, const VhGeometry *geometry,
                       const VmafHipMessages *messages)
 {
-    char suffix[TEXT_SIZE];
-    write_key_suffix(instance, suffix); /* before setup can adjust an option */
+    char suffix[VH_KEY_SUFFIX_SIZE];
+    vh_instance_key_suffix(instance, suffix);
     VhNeeds *needs = &instance->needs;
     const int status = instance->metric->setup(instance->state, geometry, needs, messages);
     if (status)

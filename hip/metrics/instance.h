@@ -24,6 +24,10 @@ int vh_instance_set(VhInstance *instance, const char *name, const char *value,
 /* Whether both are one metric with equal options. keys_only: just the options that are in_key. */
 bool vh_instance_same(const VhInstance *a, const VhInstance *b, bool keys_only);
 
+/* What its options add to its keys. Only before setup, which may adjust an option. */
+enum { VH_KEY_SUFFIX_SIZE = 1024 };
+void vh_instance_key_suffix(const VhInstance *instance, char suffix[VH_KEY_SUFFIX_SIZE]);
+
 int vh_instance_setup(VhInstance *instance, const VhGeometry *geometry,
                       const VmafHipMessages *messages);
 

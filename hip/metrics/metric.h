@@ -33,6 +33,7 @@ enum { VH_LUMA = 1, VH_CHROMA = 6 };
 enum {
     VH_OUTPUT_PLAIN_KEY = 1, /* takes no option suffix */
     VH_OUTPUT_LATE = 2,      /* libvmaf writes it at the end, so its key follows the others */
+    VH_OUTPUT_AT_ONCE = 4,   /* reads no later record, whatever the look_ahead */
 };
 
 #define VH_MAX_OUTPUTS 32
@@ -68,6 +69,7 @@ typedef struct VhNeeds {
     size_t local_size; /* a thread's own buffer, in CPU tasks and in reduce */
     size_t results_size;
     size_t record_size; /* 0: the record is the outputs, as doubles, and there is no finalize */
+    size_t files_size;  /* the part at the record's end that only write_files reads */
 
     VhMapRecipe map; /* with has_map, whether or not the run asks for it */
 

@@ -62,7 +62,12 @@ int vh_model_load_file(VhModel **model, const char *path, const VmafHipMessages 
 int vh_model_load_embedded(VhModel **model, const char *version, const VmafHipMessages *messages);
 /* The embedded versions, counted from 0; then NULL. */
 const char *vh_model_embedded_version(int index);
+/* Leaves of a bootstrap collection only the model itself. */
+void vh_model_drop_fits(VhModel *model);
 void vh_model_free(VhModel **model);
+
+/* A collection's last outputs. */
+enum { VH_BAGGING, VH_STDDEV, VH_INTERVAL_LOW, VH_INTERVAL_HIGH, VH_STATISTICS };
 
 /* The first output is the score. The key of each is the model's name and a suffix. */
 int vh_model_outputs(const VhModel *model);

@@ -4,11 +4,9 @@
 
 #include "model/model.h"
 
-enum { BAGGING, STDDEV, INTERVAL_LOW, INTERVAL_HIGH, N_STATISTICS };
-
 int vh_model_outputs(const VhModel *model)
 {
-    return model->n_predictors > 1 ? model->n_predictors + N_STATISTICS : 1;
+    return model->n_predictors > 1 ? model->n_predictors + VH_STATISTICS : 1;
 }
 
 void vh_model_add_suffix(const VhModel *model, int output, VhText *key)
@@ -119,10 +117,10 @@ static void summarise(const VhModel *model, const double *raw, int count, double
     const double step = 0.01;
     const double rise =
         final_score(model, first, mean + step) - final_score(model, first, mean - step);
-    statistics[BAGGING] = final_score(model, first, mean);
-    statistics[STDDEV] = sqrt(squares / count) * (rise / (2 * step));
-    statistics[INTERVAL_LOW] = final_score(model, first, percentile(sorted, count, 2.5));
-    statistics[INTERVAL_HIGH] = final_score(model, first, percentile(sorted, count, 97.5));
+    statistics[VH_BAGGING] = final_score(model, first, mean);
+    statistics[VH_STDDEV] = sqrt(squares / count) * (rise / (2 * step));
+    statistics[VH_INTERVAL_LOW] = final_score(model, first, percentile(sorted, count, 2.5));
+    statistics[VH_INTERVAL_HIGH] = final_score(model, first, percentile(sorted, count, 97.5));
 }
 
 void vh_model_predict(const VhModel *model, const double *inputs, double *outputs)

@@ -345,6 +345,12 @@ int vh_model_load_file(VhModel **model, const char *path, const VmafHipMessages 
     return status;
 }
 
+void vh_model_drop_fits(VhModel *model)
+{
+    while (model->n_predictors > 1)
+        free(model->predictors[--model->n_predictors].svm.vectors);
+}
+
 void vh_model_free(VhModel **model)
 {
     if (!*model)

@@ -7,8 +7,11 @@
 static const char default_model[] = "version=vmaf_v0.6.1";
 static const char default_features[] = "name=psnr_hvs|name=ssim";
 
-static int refuse_feature(const VhRequest *request, const char *name)
+const VhMetric *vh_request_find_metric(const VhRequest *request, const char *name)
 {
+    const VhMetric *found = name ? vh_metric_named(name) : NULL;
+    if (found && !found->internal)
+        return found;
     VhText known = {0};
     for (const VhMetric *const *metric = vh_metrics; *metric; metric++)
         if (!(*metric)->internal)
@@ -20,15 +23,14 @@ static int refuse_feature(const VhRequest *request, const char *name)
         vh_message(&request->messages, VMAFHIP_ERROR, "a feature needs name=NAME. Known: %s",
                    vh_text_string(&known));
     vh_text_free(&known);
-    return -EINVAL;
+    return NULL;
 }
 
 static int add_listed_feature(VhRequest *request, json_t *entry, bool required)
 {
-    const char *name = vh_option_in(entry, "name");
-    const VhMetric *metric = name ? vh_metric_named(name) : NULL;
-    if (!metric || metric->internal)
-        return refuse_feature(request, name);
+    const VhMetric *metric = vh_request_find_metric(request, vh_option_in(entry, "name"));
+    if (!metric)
+        return -EINVAL;
     json_object_del(entry, "name");
     VhFeature *feature;
     const int status = vh_request_add_feature(request, metric, entry, true, &feature);

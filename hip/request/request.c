@@ -19,6 +19,16 @@ int vh_request_mistake(VhRequest *request, const char *format, ...)
     return 0;
 }
 
+int vh_request_open_files(const VhRequest *request, bool is_later_rung)
+{
+    int status = 0;
+    for (const VhFeature *f = request->features; f && status == 0; f = f->next)
+        if (f->instance->metric->open_files)
+            status = f->instance->metric->open_files(f->instance->state, is_later_rung,
+                                                     &request->messages);
+    return status;
+}
+
 void vh_request_predict(const VhRequest *request, int n_columns, double *scores)
 {
     for (const VhRequestedModel *requested = request->models; requested;
@@ -30,6 +40,18 @@ void vh_request_predict(const VhRequest *request, int n_columns, double *scores)
     }
     for (int c = 0; c < n_columns; c++)
         scores[c] = request->values[request->column_values[c]];
+}
+
+bool vh_request_add_totals(VhRequest *request, void *const *records)
+{
+    bool changed = false;
+    for (VhFeature *f = request->features; f; f = f->next) {
+        if (f->instance->needs.n_totals && records[f->index]) {
+            f->instance->metric->add_totals(f->instance->state, records[f->index], f->totals);
+            changed = true;
+        }
+    }
+    return changed;
 }
 
 int vh_request_aggregate(const VhRequest *request, VhNamedValues *aggregates)

@@ -68,9 +68,14 @@ bool vh_request_has_archive(const VhRequest *request);
 int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs);
 int vh_request_lay_out(VhRequest *request, VhTable *table);
 
+/* Has the features open the files of their own, if any. */
+int vh_request_open_files(const VhRequest *request, bool is_later_rung);
+
 /* Fills a row's scores from the values, of which the features' must be there already. */
 void vh_request_predict(const VhRequest *request, int n_columns, double *scores);
 
+/* Adds a pair's records, by feature, to the features' totals. Returns whether any has totals. */
+bool vh_request_add_totals(VhRequest *request, void *const *records);
 /* From the features' totals. */
 int vh_request_aggregate(const VhRequest *request, VhNamedValues *aggregates);
 
@@ -78,6 +83,9 @@ void vh_request_free(VhRequest *request);
 
 /* For the steps above. */
 
+/* The metric that a user means. NULL, after an error that lists the known ones, if there is none.
+ */
+const VhMetric *vh_request_find_metric(const VhRequest *request, const char *name);
 /* Finds or adds the feature with these options, an object of strings or NULL. */
 int vh_request_add_feature(VhRequest *request, const VhMetric *metric, json_t *options, bool listed,
                            VhFeature **feature);

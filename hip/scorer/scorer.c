@@ -159,16 +159,6 @@ static void give_advice(VmafHip *s, const VmafHip *first_rung)
     }
 }
 
-static int open_files(const VmafHip *s, bool is_later_rung)
-{
-    int status = 0;
-    for (const VhFeature *f = s->request.features; f && status == 0; f = f->next)
-        if (f->instance->metric->open_files)
-            status = f->instance->metric->open_files(f->instance->state, is_later_rung,
-                                                     &s->first_error.messages);
-    return status;
-}
-
 static int prepare(VmafHip *s, const VmafHipInputs *inputs)
 {
     int status = vh_request_fit(&s->request, inputs);
@@ -189,7 +179,7 @@ static int prepare(VmafHip *s, const VmafHipInputs *inputs)
     if (status == 0 && s->matcher)
         status = vh_scorer_count_gaps(s, -1, false);
     if (status == 0)
-        status = open_files(s, inputs->share_with != NULL);
+        status = vh_request_open_files(&s->request, inputs->share_with != NULL);
     return status < 0 ? status : vh_scoresheet_open(&s->sheet, inputs->log_path);
 }
 
@@ -391,15 +381,8 @@ static int score(VmafHip *s, int64_t frame, VmafHipScores *scores)
 static void add_totals(VmafHip *s, int64_t frame)
 {
     const VhRecords *records = vh_backlog_at(&s->backlog, frame)->records;
-    bool changed = false;
-    for (VhFeature *f = s->request.features; f; f = f->next) {
-        if (f->instance->needs.n_totals && records->of[f->index]) {
-            f->instance->metric->add_totals(f->instance->state, records->of[f->index], f->totals);
-            changed = true;
-        }
-    }
     /* Cannot fail: the names have been there since the start. */
-    if (changed)
+    if (vh_request_add_totals(&s->request, records->of))
         vh_request_aggregate(&s->request, &s->sheet.table.aggregates);
 }
 

@@ -13,6 +13,7 @@ static const struct {
     const char *purpose;
 } commands[] = {
     {"score", score_command, "score encodes against their references, and compare them"},
+    {"run", run_command, "run a program that uses libvmaf, with vmaf_hip in its place"},
     {"report", report_command, "draw logs as one self-contained web page"},
     {"plan", plan_command, "print the commands that score a title in chunks"},
     {"merge", merge_command, "join the chunks' logs into the log of a single run"},

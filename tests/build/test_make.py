@@ -89,6 +89,16 @@ def test_the_installed_files_work_and_uninstall_removes_them(make, build_dir, tm
     assert str(prefix / "lib/libvmafhip.so.1") in output("ldd", tmp_path / "user")
     output(tmp_path / "user")
 
+    (tmp_path / "old.c").write_text(
+        "#include <libvmaf/libvmaf.h>\nint main(void) { return puts(vmaf_version()) < 0; }\n"
+    )
+    folder = prefix / "lib/vmaf-hip"
+    flags = output("pkg-config", "--cflags", "--libs", folder / "pkgconfig/libvmaf.pc")
+    output("cc", "old.c", *flags.split(), "-o", "old", cwd=tmp_path)
+    assert "vmaf_hip" in output(tmp_path / "old")
+    assert output(prefix / "bin/vmaf-hip", "run", "--folder") == f"{folder}\n"
+    assert not [*prefix.glob("lib/libvmaf.*"), *prefix.glob("lib/pkgconfig/libvmaf.pc")]
+
     make("uninstall", f"PREFIX={prefix}")
     assert not [path for path in prefix.rglob("*") if not path.is_dir()]
 
@@ -100,4 +110,5 @@ def test_the_debian_package_scores_a_clip(make, repo_root, tmp_path):
     )
     assert "libjansson4" in output("dpkg-deb", "--field", package, "Depends")
     output("dpkg-deb", "--extract", package, tmp_path)
+    assert str(tmp_path) in output(tmp_path / "usr/bin/vmaf-hip", "run", "--folder")
     assert "psnr_hvs" in output(tmp_path / "usr/bin/ffmpeg-vmaf-hip", *SCORE, cwd=tmp_path)

@@ -21,7 +21,8 @@ void vh_cambi_set_up_heatmaps(CambiState *s, VhNeeds *needs)
     needs->cpu_scratch_size += count * sizeof(float);
     s->samples_at = needs->results_size;
     needs->results_size += count * sizeof(uint16_t);
-    needs->record_size = sizeof(CambiRecord) + count * sizeof(uint16_t);
+    needs->files_size = count * sizeof(uint16_t);
+    needs->record_size = sizeof(CambiRecord) + needs->files_size;
 }
 
 static int fail_to_write(const CambiState *s, int error, const VmafHipMessages *messages)

@@ -74,7 +74,7 @@ static void add_outputs(const FloatMotionState *s, VhNeeds *needs)
     if (s->options.force_zero)
         vh_add_output(needs, "motion3", features[MOTION3], 0);
     if (s->debug)
-        vh_add_output(needs, "motion", features[MOTION], 0);
+        vh_add_output(needs, "motion", features[MOTION], VH_OUTPUT_AT_ONCE);
     if (!s->options.force_zero)
         vh_add_output(needs, "motion3", features[MOTION3], VH_OUTPUT_LATE);
 }

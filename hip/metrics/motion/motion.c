@@ -32,9 +32,9 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     vh_motion_needs(&s->options, VH_LUMA, needs);
     needs->local_size = (geometry->width[0] + 2 * MOTION_RADIUS) * sizeof(int);
     needs->results_size = sizeof(uint64_t);
-    vh_add_output(needs, features[SAD], features[SAD], 0);
+    vh_add_output(needs, features[SAD], features[SAD], VH_OUTPUT_AT_ONCE);
     if (s->debug)
-        vh_add_output(needs, "integer_motion", features[MOTION], 0);
+        vh_add_output(needs, "integer_motion", features[MOTION], VH_OUTPUT_AT_ONCE);
     vh_add_output(needs, "integer_motion2", features[MOTION2], VH_OUTPUT_LATE);
     vh_add_output(needs, "integer_motion3", features[MOTION3], VH_OUTPUT_LATE);
     return 0;

@@ -8,6 +8,7 @@
 enum { EXIT_USAGE = 2, EXIT_GATE_MISSED = 3 };
 
 int score_command(int argc, char **argv);
+int run_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 int plan_command(int argc, char **argv);
 int merge_command(int argc, char **argv);

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* libvmaf's pictures. They lie in their buffers as an engine's do, so a GPU can read them as is. */
+#ifndef VH_LIBVMAF_PICTURES_H
+#define VH_LIBVMAF_PICTURES_H
+
+#include "compute/workers.h"
+#include "libvmaf/spares.h"
+
+/* Fails if a picture cannot have these. */
+int vh_picture_format(VmafHipFormat *format, enum VmafPixelFormat layout, unsigned depth,
+                      unsigned width, unsigned height, const VmafHipMessages *messages);
+size_t vh_picture_size(const VmafHipFormat *format);
+
+/* Makes a picture of a buffer that has that size and no user. */
+void vh_picture_wrap(VmafPicture *picture, const VmafHipFormat *format, VmafRef *buffer);
+
+VmafHipFrame vh_picture_frame(const VmafPicture *picture);
+/* Whether it is pinned for this GPU, and the program has not moved its planes. */
+bool vh_picture_is_pinned(const VmafPicture *picture, const VmafHipFormat *format,
+                          const VhPlace *place);
+
+/* At odd sizes, libvmaf has no chroma for the last column and row. This repeats the one before. */
+void vh_picture_pad_chroma(const VmafPicture *picture, const VmafHipFormat *format);
+
+/* A second reference, which needs a release of its own. */
+VmafPicture vh_picture_share(const VmafPicture *picture);
+/* `workers` may be NULL. Else they blank the buffer now, which spares its next user the wait. */
+void vh_picture_release(VmafPicture *picture, VhWorkers *workers);
+
+#endif

@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* vmaf_read_pictures: checks a pair, and hands it to each extraction. */
+#include "base/clock.h"
+#include "libvmaf/context.h"
+
+static void *context_of(const VmafPicture *picture)
+{
+    return picture->ref->kind == VH_MEMORY_DEVICE ? picture->ref->place.cuda_context : NULL;
+}
+
+static const char *describe(char text[64], const VmafHipFormat *format, const void *cuda_context)
+{
+    static const char *const layouts[] = {"4:2:0", "4:2:2", "4:4:4", "4:0:0"};
+    vh_snprintf(text, 64, "%dx%d %s of %d bits%s", format->width, format->height,
+                layouts[format->chroma], format->depth, cuda_context ? " on a GPU" : "");
+    return text;
+}
+
+/* The first pair's reference sets the format. */
+static int check_picture(VmafContext *context, const VmafPicture *picture, int side)
+{
+    const char *role = side == VH_REFERENCE ? "reference" : "distorted";
+    VmafHipFormat format;
+    if (!picture->ref)
+        return vh_fail(&context->messages, -EINVAL,
+                       "the %s picture is not allocated, or has been read or unreferenced", role);
+    if (vh_picture_format(&format, picture->pix_fmt, picture->bpc, picture->w[0], picture->h[0],
+                          &context->messages) < 0)
+        return -EINVAL;
+    if (side == VH_REFERENCE && !context->n_pairs && !context->extractions) {
+        context->format = format;
+        context->pictures_context = context_of(picture);
+    }
+    if (!memcmp(&format, &context->format, sizeof format) &&
+        context_of(picture) == context->pictures_context)
+        return 0;
+    char own[64], expected[64];
+    return vh_fail(&context->messages, -EINVAL,
+                   "the %s picture is %s, but the first reference picture is %s", role,
+                   describe(own, &format, context_of(picture)),
+                   describe(expected, &context->format, context->pictures_context));
+}
+
+static int check_index(VmafContext *context, unsigned index)
+{
+    const VhMetric *temporal = NULL;
+    for (const VhExtraction *x = context->extractions; x; x = x->next) {
+        if (vh_extraction_has_read(x, index))
+            return vh_fail(&context->messages, -EINVAL, "a pair has been read at index %u already",
+                           index);
+        temporal = temporal ? temporal : x->temporal;
+    }
+    if (temporal && index != context->last_index + 1)
+        vh_message(&context->messages, VMAFHIP_WARNING,
+                   "the pictures do not come in the order of their indices. As in libvmaf, %s "
+                   "compares each with the one that was read before, so its scores may be wrong.",
+                   temporal->name);
+    return vh_context_check_index(context, index);
+}
+
+static void state_colour(const VmafContext *context, const json_t *tags)
+{
+    VhText text = {0};
+    const char *name;
+    const json_t *value;
+    json_object_foreach((json_t *)tags, name, value)
+    {
+        if (json_is_string(value))
+            vh_text_printf(&text, "%s%s=%s", text.length ? ":" : "", name,
+                           json_string_value(value));
+    }
+    vh_message(&context->messages, VMAFHIP_INFO,
+               "pictures have no colour tags, so colour metrics take them for %s. VMAF_HIP_COLOUR "
+               "sets others.",
+               vh_text_string(&text));
+    vh_text_free(&text);
+}
+
+/* What libvmaf's calls cannot tell us. */
+static void state_guesses(VmafContext *context, VhExtraction *x)
+{
+    vh_context_give_advice(context, &x->request);
+    if (x->request.colour)
+        state_colour(context, json_object_get(x->request.colour, "reference"));
+    for (const VhFeature *f = x->request.features; f; f = f->next) {
+        const VhMetric *metric = f->instance->metric;
+        const VhNeeds *needs = &f->instance->needs;
+        if (metric->needs_rate && !x->settings.frame_rate && !json_object_get(f->options, "fps"))
+            vh_message(&context->messages, VMAFHIP_WARNING,
+                       "pictures have no frame rate, so %s takes it for a low one. "
+                       "VMAF_HIP_FRAME_RATE sets it.",
+                       metric->name);
+        if (context->pictures_context && context->format.chroma != VMAFHIP_CHROMA_NONE &&
+            ((needs->reference_planes | needs->distorted_planes) & VH_CHROMA))
+            vh_message(&context->messages, VMAFHIP_WARNING,
+                       "%s reads chroma, which FFmpeg's own libvmaf_cuda filter does not hand "
+                       "over. With that filter, only scores of luma are right.",
+                       metric->name);
+    }
+}
+
+static int start_waiting_features(VmafContext *context, const VmafPicture *picture, unsigned index)
+{
+    VhExtraction *x;
+    int status =
+        vh_extraction_create(&x, context->waiting, picture, &context->settings, &context->messages);
+    if (status < 0)
+        return status;
+    if (x->temporal && index > 0) {
+        status = vh_fail(&context->messages, -EINVAL,
+                         "%s looks back in time, so it must start at index 0, not at %u",
+                         x->temporal->name, index);
+        vh_extraction_destroy(x);
+        return status;
+    }
+    VhExtraction **end = &context->extractions;
+    while (*end)
+        end = &(*end)->next;
+    *end = x;
+    context->waiting = NULL;
+    state_guesses(context, x);
+    if (vh_series_add_outputs(&context->series, x) < 0)
+        context->failure = vh_out_of_memory(&context->messages);
+    return context->failure;
+}
+
+static int read_pair(VmafContext *context, const VmafPicture pair[2], unsigned index)
+{
+    int status = check_picture(context, &pair[VH_REFERENCE], VH_REFERENCE);
+    if (status == 0)
+        status = check_picture(context, &pair[VH_DISTORTED], VH_DISTORTED);
+    if (status == 0)
+        status = check_index(context, index);
+    if (status == 0 && context->waiting)
+        status = start_waiting_features(context, &pair[VH_REFERENCE], index);
+    if (status < 0)
+        return status;
+    if (!context->n_pairs)
+        context->start_time = vh_seconds();
+    for (int side = 0; side < 2; side++)
+        vh_picture_pad_chroma(&pair[side], &context->format);
+    for (VhExtraction *x = context->extractions; x && !context->failure; x = x->next)
+        context->failure = vh_extraction_read(x, pair, index);
+    if (context->failure)
+        return context->failure;
+    context->n_pairs++;
+    context->last_index = index;
+    context->end = VH_MAX(context->end, index + 1);
+    return 0;
+}
+
+static void take_picture(const VmafContext *context, VmafPicture *picture)
+{
+    vh_stock_write_off(picture->ref);
+    vh_picture_release(picture,
+                       context->extractions ? vh_extraction_workers(context->extractions) : NULL);
+}
+
+static int flush(VmafContext *context)
+{
+    /* libvmaf's threads do not mind. */
+    if (!context->n_pairs && context->waiting && !context->settings.n_threads)
+        return vh_fail(&context->messages, -EINVAL, "there is nothing to flush: no pair was read");
+    for (VhExtraction *x = context->extractions; x && !context->failure; x = x->next)
+        context->failure = vh_extraction_flush(x, &context->aggregates);
+    context->is_flushed = !context->failure;
+    context->end_time = vh_seconds();
+    return context->failure;
+}
+
+int vmaf_read_pictures(VmafContext *context, VmafPicture *reference, VmafPicture *distorted,
+                       unsigned index)
+{
+    if (!context || !reference != !distorted)
+        return vh_given_null();
+    vh_lock(&context->lock);
+    int status = context->failure;
+    if (context->is_flushed)
+        status = vh_fail(&context->messages, -EINVAL, "the context has been flushed already");
+    if (status < 0 || !reference)
+        return vh_context_unlock(context, status < 0 ? status : flush(context));
+
+    const VmafPicture pair[2] = {[VH_DISTORTED] = *distorted, [VH_REFERENCE] = *reference};
+    status = read_pair(context, pair, index);
+    if (status == 0) {
+        /* One picture may stand for both sides. */
+        if (distorted->ref != reference->ref)
+            take_picture(context, distorted);
+        take_picture(context, reference);
+        *distorted = (VmafPicture){0};
+    }
+    return vh_context_unlock(context, status);
+}

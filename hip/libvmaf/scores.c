@@ -1,0 +1,268 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The calls that import, predict, give and pool scores. */
+#include "libvmaf/context.h"
+#include "libvmaf/keys.h"
+#include "libvmaf/models.h"
+#include "scores/pooling.h"
+
+/* The frames to pool. A single frame's score is the least of a range of one. */
+typedef struct Range {
+    unsigned first, last, step;
+    enum VmafPoolingMethod method;
+} Range;
+
+_Static_assert(VMAF_POOL_METHOD_MIN + VH_POOLING_HARMONIC_MEAN == VMAF_POOL_METHOD_HARMONIC_MEAN,
+               "both list the methods in one order");
+
+static Range one_frame(unsigned index)
+{
+    return (Range){index, index, 1, VMAF_POOL_METHOD_MIN};
+}
+
+static Range range_of(const VmafContext *context, enum VmafPoolingMethod method, unsigned first,
+                      unsigned last)
+{
+    return (Range){first, last, context->settings.frame_step, method};
+}
+
+static int check_range(const VmafContext *context, Range range)
+{
+    if (range.method < VMAF_POOL_METHOD_MIN || range.method >= VMAF_POOL_METHOD_NB)
+        return vh_fail(&context->messages, -EINVAL, "there is no pooling method %d",
+                       (int)range.method);
+    if (vh_round_up(range.first, range.step) > range.last)
+        return vh_fail(&context->messages, -EINVAL, "no frame from %u to %u is scored", range.first,
+                       range.last);
+    return 0;
+}
+
+static int pool(VmafContext *context, const VhText *key, Range range, double *score)
+{
+    VhTable table = {0};
+    unsigned missing;
+    const VhPooling pooling =
+        vh_pooling_of_kind((VhPoolingKind)(range.method - VMAF_POOL_METHOD_MIN));
+    const VhSeries *series = vh_series_find(context->series, vh_text_string(key));
+    int status = key->failed ? -ENOMEM
+                             : vh_series_tabulate(series, range.first, range.last, range.step,
+                                                  &table, &missing);
+    if (status > 0) {
+        status = vh_pool_column(&pooling, &table, 0, score);
+    } else if (status == 0) {
+        /* No error to print: programs ask in order to learn whether there is one. */
+        vh_message(&context->messages, VMAFHIP_VERBOSE, "%s has no score at index %u",
+                   vh_text_string(key), missing);
+        status = -EINVAL;
+    }
+    vh_table_free(&table);
+    return status;
+}
+
+static int pool_feature(VmafContext *context, const char *name, Range range, double *score)
+{
+    VhText key = {0};
+    vh_add_key_of(&key, name);
+    vh_lock(&context->lock);
+    int status = check_range(context, range);
+    if (status == 0)
+        status = pool(context, &key, range, score);
+    vh_text_free(&key);
+    return vh_context_unlock(context, status);
+}
+
+int vmaf_feature_score_at_index(VmafContext *context, const char *name, double *score,
+                                unsigned index)
+{
+    return context && name && score ? pool_feature(context, name, one_frame(index), score)
+                                    : vh_given_null();
+}
+
+int vmaf_feature_score_pooled(VmafContext *context, const char *name, enum VmafPoolingMethod method,
+                              double *score, unsigned first, unsigned last)
+{
+    if (!context || !name || !score)
+        return vh_given_null();
+    return pool_feature(context, name, range_of(context, method, first, last), score);
+}
+
+static int import(VmafContext *context, const VhText *key, double score, unsigned index)
+{
+    VhSeries *series = key->failed ? NULL : vh_series_find_or_add(&context->series, key->data);
+    double earlier;
+    const int status = vh_series_get(series, index, &earlier);
+    if (status < 0)
+        return status;
+    if (status > 0)
+        return vh_fail(&context->messages, -EINVAL, "%s has a score at index %u already",
+                       vh_text_string(key), index);
+    if (!series || vh_series_keep(series, index, score) < 0)
+        return vh_out_of_memory(&context->messages);
+    context->end = VH_MAX(context->end, index + 1);
+    return 0;
+}
+
+int vmaf_import_feature_score(VmafContext *context, const char *name, double score, unsigned index)
+{
+    if (!context || !name)
+        return vh_given_null();
+    VhText key = {0};
+    vh_add_key_of(&key, name);
+    vh_lock(&context->lock);
+    int status = vh_context_check_index(context, index);
+    if (status == 0)
+        status = import(context, &key, score, index);
+    vh_text_free(&key);
+    return vh_context_unlock(context, status);
+}
+
+/* A model in one context. */
+typedef struct Prediction {
+    VmafContext *context;
+    const VmafModel *model;
+    int namesake; /* 1, or the number after its name */
+    VhText key;   /* the latest that key_of gave */
+} Prediction;
+
+static const char *key_of(Prediction *p, int output)
+{
+    vh_text_clear(&p->key);
+    vh_text_add(&p->key, p->model->name);
+    if (p->namesake > 1)
+        vh_text_printf(&p->key, "_%d", p->namesake);
+    vh_model_add_suffix(p->model->model, output, &p->key);
+    return vh_text_string(&p->key);
+}
+
+/* Given two models of one name, libvmaf passes off the first one's scores as the second's. */
+static int find_free_name(Prediction *p)
+{
+    for (p->namesake = 1;; p->namesake++) {
+        const VhSeries *series =
+            vh_series_find(p->context->series, key_of(p, p->model->first_output));
+        if (p->key.failed)
+            return vh_out_of_memory(&p->context->messages);
+        if (!series ||
+            (!series->extraction && (!series->model || series->model == p->model->identity)))
+            break;
+    }
+    if (p->namesake > 1)
+        vh_message(&p->context->messages, VMAFHIP_WARNING,
+                   "the key %s is taken, so model '%s' is logged as %s", p->model->name,
+                   p->model->name, key_of(p, 0));
+    return 0;
+}
+
+static int gather_inputs(const Prediction *p, unsigned index, double *inputs)
+{
+    const VhText *keys = &p->model->input_keys;
+    if (keys->failed)
+        return vh_out_of_memory(&p->context->messages);
+    for (const char *key = NULL; (key = vh_text_next_item(keys, key));) {
+        const VhSeries *series = vh_series_find(p->context->series, key);
+        const int status = vh_series_get(series, index, inputs++);
+        if (status < 0)
+            return status;
+        if (status == 0)
+            return vh_fail(&p->context->messages, -EINVAL,
+                           "model '%s' reads %s, which has no score at index %u: %s",
+                           p->model->name, key, index,
+                           series ? "that frame was skipped, or needs a pair that was not read"
+                                  : "no such feature has run");
+    }
+    return 0;
+}
+
+/* Leaves a score that is there already, which the program may have imported. */
+static int keep_output(Prediction *p, int output, unsigned index, double score)
+{
+    const char *key = key_of(p, output);
+    VhSeries *series = p->key.failed ? NULL : vh_series_find_or_add(&p->context->series, key);
+    double earlier;
+    if (!series ||
+        (vh_series_get(series, index, &earlier) == 0 && vh_series_keep(series, index, score) < 0))
+        return vh_out_of_memory(&p->context->messages);
+    series->model = p->model->identity;
+    return 0;
+}
+
+static int predict(Prediction *p, unsigned index)
+{
+    const int n_outputs = vh_model_outputs(p->model->model);
+    double inputs[VH_MAX_MODEL_INPUTS], outputs[VH_MAX_PREDICTORS + VH_STATISTICS];
+    const VhSeries *last = vh_series_find(p->context->series, key_of(p, n_outputs - 1));
+    if (vh_series_get(last, index, outputs) > 0)
+        return 0;
+    int status = gather_inputs(p, index, inputs);
+    if (status == 0)
+        vh_model_predict(p->model->model, inputs, outputs);
+    for (int i = p->model->first_output; i < n_outputs && status == 0; i++)
+        status = keep_output(p, i, index, outputs[i]);
+    return status;
+}
+
+/* Pools the model's last `count` outputs. */
+static int pool_model(VmafContext *context, const VmafModel *model, Range range, int count,
+                      double *scores)
+{
+    Prediction p = {.context = context, .model = model};
+    vh_lock(&context->lock);
+    int status = check_range(context, range);
+    if (status == 0)
+        status = find_free_name(&p);
+    for (int64_t index = vh_round_up(range.first, range.step); index <= range.last && status == 0;
+         index += range.step)
+        status = predict(&p, index);
+    for (int i = 0; i < count && status == 0; i++) {
+        key_of(&p, vh_model_outputs(model->model) - count + i);
+        status = pool(context, &p.key, range, &scores[i]);
+    }
+    vh_text_free(&p.key);
+    return vh_context_unlock(context, status);
+}
+
+int vmaf_score_at_index(VmafContext *context, VmafModel *model, double *score, unsigned index)
+{
+    return context && model && score ? pool_model(context, model, one_frame(index), 1, score)
+                                     : vh_given_null();
+}
+
+int vmaf_score_pooled(VmafContext *context, VmafModel *model, enum VmafPoolingMethod method,
+                      double *score, unsigned first, unsigned last)
+{
+    if (!context || !model || !score)
+        return vh_given_null();
+    return pool_model(context, model, range_of(context, method, first, last), 1, score);
+}
+
+static int pool_collection(VmafContext *context, const VmafModelCollection *collection, Range range,
+                           VmafModelCollectionScore *score)
+{
+    double statistics[VH_STATISTICS];
+    const int status = pool_model(context, &collection->fits, range, VH_STATISTICS, statistics);
+    if (status < 0)
+        return status;
+    score->type = VMAF_MODEL_COLLECTION_SCORE_BOOTSTRAP;
+    score->bootstrap.bagging_score = statistics[VH_BAGGING];
+    score->bootstrap.stddev = statistics[VH_STDDEV];
+    score->bootstrap.ci.p95.lo = statistics[VH_INTERVAL_LOW];
+    score->bootstrap.ci.p95.hi = statistics[VH_INTERVAL_HIGH];
+    return 0;
+}
+
+int vmaf_score_at_index_model_collection(VmafContext *context, VmafModelCollection *collection,
+                                         VmafModelCollectionScore *score, unsigned index)
+{
+    if (!context || !collection || !score)
+        return vh_given_null();
+    return pool_collection(context, collection, one_frame(index), score);
+}
+
+int vmaf_score_pooled_model_collection(VmafContext *context, VmafModelCollection *collection,
+                                       enum VmafPoolingMethod method,
+                                       VmafModelCollectionScore *score, unsigned first,
+                                       unsigned last)
+{
+    if (!context || !collection || !score)
+        return vh_given_null();
+    return pool_collection(context, collection, range_of(context, method, first, last), score);
+}

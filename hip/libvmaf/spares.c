@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "libvmaf/spares.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/thread.h"
+
+/* Enough for the pairs that an engine has in flight. */
+enum { MOST_SPARES = 16 };
+#define PINNED_BUDGET ((size_t)512 << 20)
+
+static atomic_size_t pinned_size;
+
+static VhLock lock = VH_LOCK_INIT;
+static VmafRef *spares; /* the latest first */
+static VhPinWish *wishes;
+static int n_contexts;
+
+int vh_buffer_create(VmafRef **created, VhMemoryKind kind, const VhPlace *place, size_t size,
+                     const VmafHipMessages *messages)
+{
+    *created = NULL;
+    VmafRef *buffer = calloc(1, sizeof *buffer);
+    if (!buffer)
+        return vh_out_of_memory(messages);
+    int status = 0;
+    if (kind != VH_MEMORY_PLAIN) {
+        buffer->place = *place;
+        status = vh_lasting_alloc(&buffer->memory, place, kind, size, messages);
+    } else {
+        buffer->memory = vh_alloc_aligned(size);
+        if (buffer->memory)
+            memset(buffer->memory, 0, size);
+        else
+            status = vh_out_of_memory(messages);
+    }
+    if (status < 0) {
+        free(buffer);
+        return status;
+    }
+    buffer->kind = kind;
+    buffer->size = size;
+    buffer->is_blank = true;
+    pinned_size += kind == VH_MEMORY_PINNED ? size : 0;
+    *created = buffer;
+    return 0;
+}
+
+void vh_buffers_destroy(VmafRef *first)
+{
+    for (VmafRef *next; first; first = next) {
+        next = first->next;
+        if (first->kind == VH_MEMORY_PLAIN)
+            free(first->memory);
+        else
+            vh_lasting_free(first->memory, &first->place, first->kind);
+        pinned_size -= first->kind == VH_MEMORY_PINNED ? first->size : 0;
+        free(first);
+    }
+}
+
+/* The next three hold the lock. */
+
+static VhPinWish *wish_for(size_t size)
+{
+    VhPinWish *wish = wishes;
+    while (wish && wish->size != size)
+        wish = wish->next;
+    return wish;
+}
+
+static bool is_wanted(const VmafRef *buffer)
+{
+    if (buffer->kind == VH_MEMORY_PLAIN)
+        return n_contexts > 0;
+    const VhPinWish *wish = wish_for(buffer->size);
+    return wish && vh_same_place(&wish->place, &buffer->place);
+}
+
+/* Freeing can take long, so it waits until the lock is released. */
+static void unlock_and_trim(void)
+{
+    VmafRef *surplus = NULL;
+    int n_kept = 0;
+    for (VmafRef **link = &spares; *link;) {
+        VmafRef *buffer = *link;
+        if (is_wanted(buffer) && n_kept++ < MOST_SPARES) {
+            link = &buffer->next;
+            continue;
+        }
+        *link = buffer->next;
+        buffer->next = surplus;
+        surplus = buffer;
+    }
+    vh_unlock(&lock);
+    vh_buffers_destroy(surplus);
+}
+
+static VmafRef *take_spare(VhMemoryKind kind, size_t size)
+{
+    vh_lock(&lock);
+    VmafRef **link = &spares;
+    while (*link && ((*link)->kind != kind || (*link)->size != size))
+        link = &(*link)->next;
+    VmafRef *buffer = *link;
+    if (buffer) {
+        *link = buffer->next;
+        buffer->next = NULL;
+    }
+    vh_unlock(&lock);
+    if (buffer && !buffer->is_blank)
+        memset(buffer->memory, 0, size);
+    return buffer;
+}
+
+static VmafRef *pin_new_buffer(size_t size)
+{
+    vh_lock(&lock);
+    VhPinWish *wish = wish_for(size);
+    const bool may_pin = wish && !wish->failed && pinned_size + size <= PINNED_BUDGET;
+    const VhPlace place = may_pin ? wish->place : (VhPlace){0};
+    vh_unlock(&lock);
+    VmafRef *buffer = NULL;
+    if (may_pin && vh_buffer_create(&buffer, VH_MEMORY_PINNED, &place, size, NULL) < 0) {
+        vh_lock(&lock);
+        wish = wish_for(size);
+        if (wish)
+            wish->failed = true;
+        vh_unlock(&lock);
+    }
+    return buffer;
+}
+
+VmafRef *vh_spares_take(size_t size)
+{
+    VmafRef *buffer = take_spare(VH_MEMORY_PINNED, size);
+    if (!buffer)
+        buffer = pin_new_buffer(size);
+    if (!buffer)
+        buffer = take_spare(VH_MEMORY_PLAIN, size);
+    if (!buffer)
+        vh_buffer_create(&buffer, VH_MEMORY_PLAIN, NULL, size, NULL);
+    return buffer;
+}
+
+void vh_spares_put(VmafRef *buffer)
+{
+    vh_lock(&lock);
+    buffer->next = spares;
+    spares = buffer;
+    unlock_and_trim();
+}
+
+void vh_spares_open(void)
+{
+    vh_lock(&lock);
+    n_contexts++;
+    vh_unlock(&lock);
+}
+
+void vh_spares_close(void)
+{
+    vh_lock(&lock);
+    n_contexts--;
+    unlock_and_trim();
+}
+
+static VhPinWish **link_to(const VhPinWish *wish)
+{
+    VhPinWish **link = &wishes;
+    while (*link != wish)
+        link = &(*link)->next;
+    return link;
+}
+
+void vh_spares_add_wish(VhPinWish *wish)
+{
+    vh_lock(&lock);
+    wish->next = NULL;
+    *link_to(NULL) = wish;
+    vh_unlock(&lock);
+}
+
+void vh_spares_remove_wish(const VhPinWish *wish)
+{
+    vh_lock(&lock);
+    *link_to(wish) = wish->next;
+    unlock_and_trim();
+}
