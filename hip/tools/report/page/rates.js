@@ -134,7 +134,7 @@ class RatePlot {
     );
     const outline = line("hull", hull);
     outline.setAttribute("stroke-dasharray", lineStyleOf(number).dashes.join(" ") || "none");
-    const marks = byRate.flatMap((point) => this.#mark(point, hull.includes(point)));
+    const marks = byRate.flatMap((point) => this.#mark(point, hull));
     const colour = groupOf(points[0]) ? colourNameOf(number) : "muted";
     this.picture.append(
       shape("g", { style: `color: var(--${colour})` }, ...curves, outline, ...marks),
@@ -142,10 +142,13 @@ class RatePlot {
   }
 
   /**
+   * A point on the hull is labelled where a new size takes over.
    * @param {Encode} encode
-   * @param {boolean} isOnHull
+   * @param {Encode[]} hull
    */
-  #mark(encode, isOnHull) {
+  #mark(encode, hull) {
+    const isOnHull = hull.includes(encode);
+    const isNewSize = hull[hull.indexOf(encode) - 1]?.height !== encode.height;
     const [x, y] = this.#place(encode);
     const score = formatScore(encode.scores[this.metric.key], this.metric.size);
     const text = `${encode.file}: ${encode.width}×${encode.height}, ${formatRate(encode.kbps)} kb/s, ${score}`;
@@ -156,7 +159,7 @@ class RatePlot {
     );
     dot.addEventListener("pointerenter", () => (byId("rate-point").textContent = text));
     const size = shape("text", { x, y: y - 12 * this.metric.sense }, `${encode.height}p`);
-    return this.hasSizes && isOnHull ? [size, dot] : [dot];
+    return this.hasSizes && isOnHull && isNewSize ? [size, dot] : [dot];
   }
 }
 
