@@ -7,6 +7,8 @@
 
 #ifdef __SSE2__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 #if defined(__AVX512BW__)
@@ -33,6 +35,11 @@ typedef uint32_t Words __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t Ints __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t Longs __attribute__((vector_size(VECTOR_BYTES)));
 typedef float Floats __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint32_t WideWords __attribute__((vector_size(2 * VECTOR_BYTES)));
+typedef int32_t WideInts __attribute__((vector_size(2 * VECTOR_BYTES)));
+
+/* Flipping their top bits makes unsigned halves signed ones that are 2^15 less. */
+VH_TABLE uint32_t FLIP_HALVES = 0x80008000;
 
 VH_INLINE Words load_words(const void *from)
 {
@@ -57,6 +64,20 @@ VH_INLINE Halves load_samples(const void *row, ptrdiff_t at, bool wide)
     return __builtin_convertvector(bytes, Halves);
 }
 
+VH_INLINE Ints lane_numbers(void)
+{
+    Ints numbers = {0};
+    for (int lane = 0; lane < WORD_LANES; lane++)
+        numbers[lane] = lane;
+    return numbers;
+}
+
+VH_INLINE Ints at_least_zero(Ints values)
+{
+    return __builtin_elementwise_max(values, (Ints){0});
+}
+
+/* Of a comparison's result. */
 VH_INLINE bool any_lane(Ints mask)
 {
 #if defined(__SSE2__) && !defined(__AVX512BW__)
@@ -84,23 +105,75 @@ VH_INLINE Words join_high_halves(Words a, Words b)
 
 VH_INLINE Halves multiply_high(Halves a, Halves b)
 {
-    typedef uint32_t Wide __attribute__((vector_size(2 * VECTOR_BYTES)));
-    const Wide product = __builtin_convertvector(a, Wide) * __builtin_convertvector(b, Wide);
+    const WideWords product =
+        __builtin_convertvector(a, WideWords) * __builtin_convertvector(b, WideWords);
     return __builtin_convertvector(product >> 16, Halves);
 }
 
-/* Each word's two signed halves times two weights below 2^16, added modulo 2^32. */
-VH_INLINE Words weigh_halves(Words pairs, uint32_t low_weight, uint32_t high_weight)
+/* Whole products of the even words, or of the odd ones. */
+VH_INLINE Longs multiply_words(Words a, Words b, int odd)
+{
+    return odd ? ((Longs)a >> 32) * ((Longs)b >> 32)
+               : ((Longs)a & UINT32_MAX) * ((Longs)b & UINT32_MAX);
+}
+
+/* Likewise of the even words, where those of `a` have a sign, and those of `b` are below 2^31. */
+VH_INLINE Longs multiply_signed_by_positive(Words a, Words b)
+{
+#ifdef __SSE4_1__
+    return (Longs)X86(mul_epi32)((Register)a, (Register)b);
+#else
+    return multiply_words(a, b, 0) - ((Longs)((Words)((Ints)a >> 31) & b) << 32);
+#endif
+}
+
+/* The low words of `even` and the high words of `odd`. */
+VH_INLINE Words blend_words(Longs even, Longs odd)
+{
+    return (Words)((even & UINT32_MAX) | (odd & ~(uint64_t)UINT32_MAX));
+}
+
+VH_INLINE Shorts multiply_high_signed(Shorts a, Shorts b)
+{
+    const WideInts product =
+        __builtin_convertvector(a, WideInts) * __builtin_convertvector(b, WideInts);
+    return __builtin_convertvector(product >> 16, Shorts);
+}
+
+/* (a * b + 2^14) >> 15, for a `b` that is not negative. */
+VH_INLINE Shorts multiply_rounded(Shorts a, Shorts b)
+{
+#ifdef __SSSE3__
+    return (Shorts)X86(mulhrs_epi16)((Register)a, (Register)b);
+#elif defined(__aarch64__)
+    return vqrdmulhq_s16(a, b);
+#else
+    const Halves low = (Halves)a * (Halves)b;
+    return (Shorts)(((Halves)multiply_high_signed(a, b) << 1) + (((low >> 14) + 1) >> 1));
+#endif
+}
+
+/* The products of the signed low halves and of the signed high halves, added modulo 2^32. */
+VH_INLINE Words multiply_pairs(Words a, Words b)
 {
 #ifdef __SSE2__
-    const Words weights = (Words){0} + (low_weight | high_weight << 16);
-    const Words sum = (Words)X86(madd_epi16)((Register)pairs, (Register)weights);
-    /* The instruction takes a weight from 2^15 on as negative. */
-    return sum + (pairs << 16) * (low_weight >> 15) + (pairs & 0xffff0000) * (high_weight >> 15);
+    return (Words)X86(madd_epi16)((Register)a, (Register)b);
+#elif defined(__aarch64__)
+    const int32x4_t low = vmull_s16(vmovn_s32((Ints)a), vmovn_s32((Ints)b));
+    return (Words)vmlal_s16(low, vshrn_n_s32((Ints)a, 16), vshrn_n_s32((Ints)b, 16));
 #else
-    return (Words)((Ints)(pairs << 16) >> 16) * low_weight +
-           (Words)((Ints)pairs >> 16) * high_weight;
+    return (Words)((Ints)(a << 16) >> 16) * (Words)((Ints)(b << 16) >> 16) +
+           (Words)((Ints)a >> 16) * (Words)((Ints)b >> 16);
 #endif
+}
+
+/* Each word's two signed halves times two weights from -2^15 to 2^16 - 1, added modulo 2^32. */
+VH_INLINE Words weigh_halves(Words pairs, int low_weight, int high_weight)
+{
+    const uint32_t weights = (uint16_t)low_weight | (uint32_t)high_weight << 16;
+    /* The product takes a weight from 2^15 on as negative. */
+    return multiply_pairs(pairs, (Words){0} + weights) + (pairs << 16) * (low_weight > INT16_MAX) +
+           (pairs & 0xffff0000) * (high_weight > INT16_MAX);
 }
 
 #endif

@@ -130,6 +130,8 @@ VH_INLINE bool adm_aligned(int64_t oh, int64_t ov, int64_t th, int64_t tv)
 }
 
 enum { ADM_APART, ADM_UNSURE, ADM_ALIGNED };
+#define ADM_SURE_TANGENT 0.017443F
+#define ADM_UNSURE_TANGENT 0.017467F
 
 /*
  * The same from the tangent, without doubles. The roundings in adm_aligned move its limit,
@@ -138,7 +140,7 @@ enum { ADM_APART, ADM_UNSURE, ADM_ALIGNED };
 VH_INLINE int adm_screen_angle(float oh, float ov, float th, float tv)
 {
     const float dot = oh * th + ov * tv, cross = __builtin_fabsf(oh * tv - ov * th);
-    return (cross <= dot * 0.017443F) + (cross <= dot * 0.017467F);
+    return (cross <= dot * ADM_SURE_TANGENT) + (cross <= dot * ADM_UNSURE_TANGENT);
 }
 
 /* 2^30 / divisor, rounded down, for 1 to 2^15. */
@@ -206,6 +208,9 @@ typedef struct AdmWeighted {
     uint32_t around, here; /* how much it masks the other part: a 30th and a 15th of it */
 } AdmWeighted;
 
+enum { ADM_FINE_30TH = 4369, ADM_FINE_15TH = 8738 };
+enum { ADM_COARSE_30TH = 143165577, ADM_COARSE_15TH = 286331153 };
+
 VH_INLINE AdmWeighted adm_weigh(bool fine, int band, uint32_t weight, int32_t part)
 {
     AdmWeighted out;
@@ -215,24 +220,28 @@ VH_INLINE AdmWeighted adm_weigh(bool fine, int band, uint32_t weight, int32_t pa
             adm_magnitude((int16_t)(band == ADM_DIAGONAL ? (int32_t)(product + 65535) >> 17
                                                          : (int32_t)(product + 16384) >> 15));
         out.size = adm_magnitude((int32_t)product);
-        out.around = (uint32_t)(int16_t)((4369 * size + 2048) >> 12);
-        out.here = (uint32_t)(int16_t)((8738 * size + 2048) >> 12);
+        out.around = (uint32_t)(int16_t)((ADM_FINE_30TH * size + 2048) >> 12);
+        out.here = (uint32_t)(int16_t)((ADM_FINE_15TH * size + 2048) >> 12);
     } else {
         const uint64_t product = (uint64_t)weight * (uint32_t)part + adm_half(28);
         out.size =
             adm_magnitude((int32_t)((uint32_t)(product >> 28) - (part < 0 ? weight << 4 : 0)));
         /* libvmaf's rounding term has overflowed to minus a half. */
-        out.around = (uint32_t)(((uint64_t)out.size * 143165577 - (1U << 31)) >> 32);
-        out.here = (uint32_t)(((uint64_t)out.size * 286331153 - (1U << 31)) >> 32);
+        out.around = (uint32_t)(((uint64_t)out.size * ADM_COARSE_30TH - (1U << 31)) >> 32);
+        out.here = (uint32_t)(((uint64_t)out.size * ADM_COARSE_15TH - (1U << 31)) >> 32);
     }
     return out;
+}
+
+VH_INLINE int adm_mask_shift(bool fine, int band)
+{
+    return fine ? (band == ADM_DIAGONAL ? 12 : 10) : 0;
 }
 
 /* What the mask leaves of a weighted part. */
 VH_INLINE int32_t adm_visible(bool fine, int band, uint32_t size, uint32_t mask)
 {
-    const int shift = band == ADM_DIAGONAL ? 12 : 10;
-    const int32_t visible = (int32_t)(size - (fine ? mask << shift : mask));
+    const int32_t visible = (int32_t)(size - (mask << adm_mask_shift(fine, band)));
     return VH_MAX(visible, 0);
 }
 

@@ -45,9 +45,8 @@ VH_INLINE Ints covariance(int scale, const Row *row, int product, ptrdiff_t x, i
         weigh_along(scale, row->products_high[product], x, parity, 0) +
         (weigh_along(scale, row->products_low[product], x, parity, FLIP_WORD + VIF_HALF) >> 16);
     const uint64_t start = (uint64_t)FLIP_WORD << 32 | 1U << 31;
-    const Longs even = ((Longs)a & UINT32_MAX) * ((Longs)b & UINT32_MAX) + start;
-    const Longs odd = ((Longs)a >> 32) * ((Longs)b >> 32) + start;
-    return (Ints)(flipped - (Words)(even >> 32 | (odd & ~(uint64_t)UINT32_MAX)));
+    const Longs even = multiply_words(a, b, 0) + start, odd = multiply_words(a, b, 1) + start;
+    return (Ints)(flipped - blend_words(even >> 32, odd));
 }
 
 VH_INLINE ptrdiff_t first_column(ptrdiff_t vector)
@@ -69,11 +68,8 @@ VH_INLINE void find_variances(int scale, const Row *row, int plane, int columns,
             variances[vector] = covariance(scale, row, plane, x, parity, mean, mean);
         }
     }
-    Ints lane_x = {0};
-    for (int lane = 0; lane < WORD_LANES; lane++)
-        lane_x[lane] = 2 * lane;
     for (ptrdiff_t last = vector - 2; last < vector; last++)
-        variances[last] &= lane_x < columns - (int)first_column(last);
+        variances[last] &= 2 * lane_numbers() < columns - (int)first_column(last);
 }
 
 /* Only textured pixels need the shared variance, so it is found for a list of vectors. */
@@ -92,11 +88,6 @@ typedef struct LaneSums {
     Words flat_variance, flat_variance_high;
     Ints textured;
 } LaneSums;
-
-VH_INLINE Ints at_least_zero(Ints values)
-{
-    return __builtin_elementwise_max(values, (Ints){0});
-}
 
 /* Lists the vectors that have textured pixels too, and returns their number. */
 VH_INLINE int add_flat(const Moments *moments, int n_vectors, LaneSums *sums, uint8_t *vectors)

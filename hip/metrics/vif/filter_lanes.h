@@ -12,7 +12,6 @@
 #include "metrics/vif/vif.h"
 
 enum { TILE_COLUMNS = 256, TILE_ROWS = 32, BORDER = VIF_MAX_RADIUS, PITCH = TILE_COLUMNS + 32 };
-VH_TABLE uint32_t FLIP_HALVES = 0x80008000;
 VH_TABLE uint32_t FLIP_WORD = 0x80000000;
 
 typedef uint16_t Line[PITCH];
@@ -42,8 +41,8 @@ VH_INLINE Words weigh(int scale, const void *pairs, ptrdiff_t step, int output, 
     Words sum = (Words){0} + start;
 #pragma unroll
     for (int k = -BORDER / 2; k <= BORDER / 2; k++) {
-        const uint32_t first = vif_weight(scale, 2 * k - output);
-        const uint32_t second = vif_weight(scale, 2 * k + 1 - output);
+        const int first = (int)vif_weight(scale, 2 * k - output);
+        const int second = (int)vif_weight(scale, 2 * k + 1 - output);
         if (first || second)
             sum = in_turn(sum +
                           weigh_halves(load_words((const char *)pairs + k * step), first, second));
