@@ -30,7 +30,8 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     s->samples = (double)geometry->width[0] * geometry->height[0];
 
     vh_motion_needs(&s->options, VH_LUMA, needs);
-    needs->local_size = (geometry->width[0] + 2 * MOTION_RADIUS) * sizeof(int);
+    needs->local_size =
+        motion_line_pitch(geometry->width[0]) * (sizeof(int) + MOTION_TAPS * sizeof(int16_t));
     needs->results_size = sizeof(uint64_t);
     vh_add_output(needs, features[SAD], features[SAD], VH_OUTPUT_AT_ONCE);
     if (s->debug)

@@ -6,6 +6,7 @@
 #include "compute/portable.h"
 
 enum { MOTION_RADIUS = 2, MOTION_TAPS = 2 * MOTION_RADIUS + 1, MOTION_WEIGHT_BITS = 16 };
+enum { MOTION_OUTER = 3571, MOTION_INNER = 16004, MOTION_CENTRE = 26386 };
 
 /* A group of 32 threads takes a tile. Its first and last thread only supply the border. */
 enum {
@@ -23,12 +24,13 @@ typedef struct MotionArgs {
 } MotionArgs;
 
 /*
- * Five neighbours times (3571, 16004, 26386, 16004, 3571), rounded to `shift` fewer bits. That sum
- * needs 33 bits, so this takes half of it; the bit that is lost cannot reach the result.
+ * Five neighbours times their weights, rounded to `shift` fewer bits. That sum needs 33 bits, so
+ * this takes half of it; the bit that is lost cannot reach the result.
  */
 VH_INLINE int motion_blur(int outer_pair, int inner_pair, int centre, int shift)
 {
-    const int half = 1785 * outer_pair + (outer_pair >> 1) + 8002 * inner_pair + 13193 * centre;
+    const int half = MOTION_OUTER / 2 * outer_pair + (outer_pair >> 1) +
+                     MOTION_INNER / 2 * inner_pair + MOTION_CENTRE / 2 * centre;
     return (half + (1 << (shift - 2))) >> (shift - 1);
 }
 

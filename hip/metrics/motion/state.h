@@ -23,6 +23,12 @@ static inline bool motion_args(const MotionState *state, const VhJob *job, Motio
     return true;
 }
 
+/* A CPU task keeps a line of ints and MOTION_TAPS of 16 bits, in whole vectors. */
+static inline int motion_line_pitch(int width)
+{
+    return VH_ALIGN_UP(width + 2 * MOTION_RADIUS, 32);
+}
+
 VH_CPU_DECLARE(VhRun, vh_motion_cpu);
 
 #endif
