@@ -425,8 +425,7 @@ int ff_vmaf_hip_ladder_activate(VmafHipLadder *l)
         record_failure(l);
 
     /* An error ends the whole graph, so a verdict waits until the frames have been fetched. */
-    if (!l->failure && l->last_rung &&
-        (ff_vmaf_hip_rung_is_wanted(l->last_rung) || ff_vmaf_hip_rung_is_closed(l->last_rung)))
+    if (!l->failure && l->last_rung && ff_vmaf_hip_rung_drain(l->last_rung))
         l->failure = l->verdict;
     if (l->failure == AVERROR(ERANGE) && l->run->in_ffmpeg)
         ff_vmaf_hip_say(&l->voice, VMAFHIP_ERROR,

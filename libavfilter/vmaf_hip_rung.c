@@ -145,6 +145,22 @@ void ff_vmaf_hip_rung_end_outputs(const VmafHipRung *rung)
         ff_outlink_set_status(rung->map_output, AVERROR_EOF, rung->pairing.end_pts);
 }
 
+bool ff_vmaf_hip_rung_drain(const VmafHipRung *rung)
+{
+    AVFilterLink *const outputs[] = {rung->output, rung->map_output};
+
+    for (int i = 0; i < 2; i++) {
+        AVFilterLink *other = outputs[!i];
+
+        if (!is_open(outputs[i]) || ff_outlink_frame_wanted(outputs[i]))
+            continue;
+        if (is_open(other) && ff_outlink_frame_wanted(other))
+            ff_outlink_set_status(other, AVERROR_EOF, rung->pairing.end_pts);
+        return false;
+    }
+    return true;
+}
+
 static int submit(VmafHipRung *rung, const AVFrame *frame)
 {
     const VmafHipPairing *p = &rung->pairing;

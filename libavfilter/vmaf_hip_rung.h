@@ -48,6 +48,12 @@ bool ff_vmaf_hip_rung_is_wanted(const VmafHipRung *rung);
 bool ff_vmaf_hip_rung_is_closed(const VmafHipRung *rung);
 void ff_vmaf_hip_rung_end_outputs(const VmafHipRung *rung);
 
+/*
+ * After the last frame: whether each open output asks for more, and so has had all its frames. One
+ * that asks before the other is ended, since a filter that joins the two may be waiting for it.
+ */
+bool ff_vmaf_hip_rung_drain(const VmafHipRung *rung);
+
 /* Takes one step of the pairing. Returns 1, or 0 if an input is starved. */
 int ff_vmaf_hip_rung_step(VmafHipRung *rung);
 

@@ -32,7 +32,8 @@ VH_INLINE float vh_map_value(const VhMapRecipe *recipe, float sum)
 VH_INLINE int vh_map_level(const VhMapRecipe *recipe, float value)
 {
     const float share = value > 0 ? VH_MIN(value / recipe->brightest, 1.0F) : 0;
-    return (int)(255 * (recipe->root_scale ? __builtin_sqrtf(share) : share) + 0.5F);
+    const float halves = 2 * 255 * (recipe->root_scale ? __builtin_sqrtf(share) : share);
+    return ((int)halves + 1) / 2;
 }
 
 typedef struct VhYuv {

@@ -107,12 +107,22 @@ def test_either_output_goes_on_when_the_other_has_ended(lab, first):
 
 
 @pytest.mark.parametrize(
-    "after", ["[s][m];[s]nullsink;[m]null", "[s][m];[m]nullsink;[s]null", ",hstack"]
+    ("rest", "count"),
+    [
+        ("[s][m];[s]nullsink;[m]null", 12),
+        ("[s][m];[m]nullsink;[s]null", 12),
+        (":n_subsample=7[s][m];[m]nullsink;[s]null", 12),
+        (":start_frame=3:end_frame=4[s][m];[s]nullsink;[m]null", 1),
+        (",hstack", 12),
+        (":n_subsample=7,hstack", 12),
+    ],
 )
-def test_a_missed_gate_fails_after_the_last_frame(lab, after):
-    graph = f"{FILTER}:fail_below=psnr_y=90{after}"
+def test_a_missed_gate_fails_after_the_last_frame(lab, rest, count):
+    """Motion makes the last frames wait for the inputs' end."""
+    graph = f"{FILTER}:feature=name=motion:fail_below=psnr_y=90{rest}"
     result = lab.run(graph, *lab.numbered_pair(), output=(*CRC, "-"), fails=True)
-    assert len(result.frames) == len(result.scores) == 12
+    assert "fail_below" in result.errors
+    assert len(result.frames) == count
 
 
 def test_a_missed_gate_loses_no_frame_of_either_file(lab):

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The library's maps: how long they last, who may share an engine, and what they cost. */
+#include <string.h>
+
 #include "standin/standin.h"
 #include "support/check.h"
 #include "support/runs.h"
@@ -139,10 +141,8 @@ static void each_map_is_the_same_on_a_gpu_at_awkward_sizes(void)
 
 static void an_unknown_style_is_refused(void)
 {
-    const VmafHipConfig config = {.model = "",
-                                  .map = "psnr",
-                                  .map_style = VMAFHIP_MAP_FLOAT + 1,
-                                  .messages = capture_messages()};
+    VmafHipConfig config = {.model = "", .map = "psnr", .messages = capture_messages()};
+    memcpy(&config.map_style, &(int){VMAFHIP_MAP_FLOAT + 1}, sizeof config.map_style);
     VmafHip *scorer;
     CHECK(vmafhip_create(&scorer, &config) == -EINVAL && captured("there is no map style 4"));
 }
