@@ -113,8 +113,8 @@ int vh_extraction_create(VhExtraction **created, const VhFeature *features,
 
 VhWorkers *vh_extraction_workers(const VhExtraction *extraction)
 {
-    return extraction->is_settled && extraction->feed ? vh_feed_engine(extraction->feed)->workers
-                                                      : NULL;
+    const VhEngine *engine = extraction->feed ? vh_feed_engine(extraction->feed) : NULL;
+    return engine && engine->kind != VMAFHIP_BACKEND_CPU ? engine->workers : NULL;
 }
 
 static void release_pair(Turn *turn, VhWorkers *workers)
@@ -313,8 +313,9 @@ int vh_extraction_flush(VhExtraction *extraction, VhNamedValues *aggregates)
     return vh_request_aggregate(&x->request, aggregates);
 }
 
-/* Returns 1 and the records of an index, or 0 if they cannot be had yet. */
-static int find_records(VhExtraction *x, int64_t index, const VhRecords **records)
+/* Returns 1 and a feature's record at an index, or 0 if that cannot be had yet. */
+static int find_record(VhExtraction *x, int64_t index, const VhFeature *feature,
+                       const void **record)
 {
     const unsigned count = turns_through(x, index);
     if (!count)
@@ -327,7 +328,7 @@ static int find_records(VhExtraction *x, int64_t index, const VhRecords **record
         if (status <= 0 || !turn->records)
             return status < 0 ? stop_on_failure(x, status) : x->failure;
     }
-    *records = turn->records;
+    *record = turn->records->of[feature->index];
     return 1;
 }
 
@@ -343,11 +344,10 @@ int vh_extraction_score(VhExtraction *extraction, const VhFeature *feature, int 
         const int64_t neighbour = window.frame + offset;
         if (neighbour < 0 || (extraction->is_flushed && neighbour >= extraction->end))
             continue;
-        const VhRecords *records;
-        const int status = find_records(extraction, neighbour, &records);
+        const int status =
+            find_record(extraction, neighbour, feature, &window.records[VH_MAX_REACH + offset]);
         if (status <= 0)
             return status;
-        window.records[VH_MAX_REACH + offset] = records->of[feature->index];
     }
     if (!vh_window_at(&window, 0))
         return 0;

@@ -53,7 +53,7 @@ int vh_extraction_flush(VhExtraction *extraction, VhNamedValues *aggregates);
 int vh_extraction_score(VhExtraction *extraction, const VhFeature *feature, int output,
                         unsigned index, double *score);
 
-/* NULL until it has settled. */
+/* Those that have time to spare, beside a GPU; or NULL. */
 VhWorkers *vh_extraction_workers(const VhExtraction *extraction);
 
 void vh_extraction_destroy(VhExtraction *extraction);

@@ -9,7 +9,7 @@
 #include "picture/format.h"
 #include "picture/layout.h"
 
-enum { ALL_PLANES = 7, BLANKED_BAND = 256 << 10 };
+enum { ALL_PLANES = 7 };
 
 _Static_assert(VMAF_PIX_FMT_YUV420P + VMAFHIP_CHROMA_NONE == VMAF_PIX_FMT_YUV400P,
                "both list the layouts in one order");
@@ -127,30 +127,16 @@ VmafPicture vh_picture_share(const VmafPicture *picture)
     return *picture;
 }
 
-static void blank_band(void *context, int band, void *local)
-{
-    (void)local;
-    const VmafRef *buffer = context;
-    const size_t start = (size_t)band * BLANKED_BAND;
-    memset((uint8_t *)buffer->memory + start, 0, VH_MIN(buffer->size - start, BLANKED_BAND));
-}
-
 void vh_picture_release(VmafPicture *picture, VhWorkers *workers)
 {
     VmafRef *buffer = picture->ref;
     *picture = (VmafPicture){0};
     if (--buffer->n_users)
         return;
-    if (buffer->kind == VH_MEMORY_DEVICE) {
+    if (buffer->kind == VH_MEMORY_DEVICE)
         vh_stock_take_back(buffer);
-        return;
-    }
-    if (workers) {
-        vh_workers_for(workers, (int)VH_DIV_UP(buffer->size, BLANKED_BAND), blank_band, buffer,
-                       NULL);
-        buffer->is_blank = true;
-    }
-    vh_spares_put(buffer);
+    else
+        vh_spares_put(buffer, workers);
 }
 
 int vmaf_picture_unref(VmafPicture *picture)

@@ -3,7 +3,6 @@
 #ifndef VH_LIBVMAF_PICTURES_H
 #define VH_LIBVMAF_PICTURES_H
 
-#include "compute/workers.h"
 #include "libvmaf/spares.h"
 
 /* Fails if a picture cannot have these. */
@@ -24,7 +23,7 @@ void vh_picture_pad_chroma(const VmafPicture *picture, const VmafHipFormat *form
 
 /* A second reference, which needs a release of its own. */
 VmafPicture vh_picture_share(const VmafPicture *picture);
-/* `workers` may be NULL. Else they blank the buffer now, which spares its next user the wait. */
+/* `workers` are for vh_spares_put. */
 void vh_picture_release(VmafPicture *picture, VhWorkers *workers);
 
 #endif

@@ -237,7 +237,7 @@ int vmaf_score_pooled(VmafContext *context, VmafModel *model, enum VmafPoolingMe
 static int pool_collection(VmafContext *context, const VmafModelCollection *collection, Range range,
                            VmafModelCollectionScore *score)
 {
-    double statistics[VH_STATISTICS];
+    double statistics[VH_STATISTICS] = {0};
     const int status = pool_model(context, &collection->fits, range, VH_STATISTICS, statistics);
     if (status < 0)
         return status;

@@ -145,12 +145,34 @@ VmafRef *vh_spares_take(size_t size)
     return buffer;
 }
 
-void vh_spares_put(VmafRef *buffer)
+static void add_spare(VmafRef *buffer)
 {
     vh_lock(&lock);
     buffer->next = spares;
     spares = buffer;
     unlock_and_trim();
+}
+
+/* Past the cache: lines that another core holds would slow down the program's copy. */
+static void blank_and_add(void *context, void *local)
+{
+    typedef uint64_t Piece __attribute__((vector_size(16)));
+    (void)local;
+    VmafRef *buffer = context;
+    for (size_t i = 0; i < buffer->size / sizeof(Piece); i++)
+        __builtin_nontemporal_store((Piece){0}, (Piece *)buffer->memory + i);
+    atomic_thread_fence(memory_order_seq_cst);
+    buffer->is_blank = true;
+    add_spare(buffer);
+}
+
+void vh_spares_put(VmafRef *buffer, VhWorkers *workers)
+{
+    buffer->blanking = (VhChore){.run = blank_and_add, .context = buffer};
+    if (workers)
+        vh_workers_post(workers, &buffer->blanking);
+    else
+        add_spare(buffer);
 }
 
 void vh_spares_open(void)

@@ -8,6 +8,7 @@
 
 #include <stdatomic.h>
 
+#include "compute/workers.h"
 #include "gpu/lasting.h"
 #include "libvmaf/api.h"
 
@@ -15,10 +16,11 @@
 struct VmafRef {
     VmafRef *next;
     void *memory;
-    size_t size;
+    size_t size; /* a multiple of 16 */
     VhMemoryKind kind;
     VhPlace place; /* unless it is plain */
     bool is_blank;
+    VhChore blanking;
     atomic_int n_users;
     struct VhStock *stock; /* that counts it as the program's, or NULL */
 };
@@ -31,7 +33,8 @@ void vh_buffers_destroy(VmafRef *first);
 
 /* A blank buffer on the host, or NULL if memory is short. */
 VmafRef *vh_spares_take(size_t size);
-void vh_spares_put(VmafRef *buffer);
+/* `workers` may be NULL. Else one of them blanks it first, so that its next user need not. */
+void vh_spares_put(VmafRef *buffer, VhWorkers *workers);
 
 /* Each context calls both. */
 void vh_spares_open(void);
