@@ -20,6 +20,7 @@
 /* The library's messages go to a file from now on. A sanitizer's still go to the terminal. */
 static inline void set_up_client(void)
 {
+    setenv("CUDA_VISIBLE_DEVICES", "", true); /* so that the stand-in is the best GPU */
     enter_scratch_folder();
     save_text("model.json", simple_model);
     stderr = fopen("said.txt", "ae");

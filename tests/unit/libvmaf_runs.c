@@ -127,12 +127,14 @@ static void a_long_run_moves_to_the_gpu_without_a_seam(void)
     said("");
     VmafContext *context = new_context(TRIAL);
     CHECK(!vmaf_use_feature(context, "float_psnr", NULL));
+    CHECK(!vmaf_use_feature(context, "motion", NULL));
     for (unsigned index = 0; index < TRIAL; index++)
         CHECK(!read_frame(context, &tiny, index));
     const double on_cpu = feature_at(context, "float_psnr", 0);
-    CHECK(on_cpu > 0 && !standin_counts().calls && !said("libvmaf"));
+    const double motion = feature_at(context, SAD, tiny.n_frames);
+    CHECK(on_cpu > 0 && motion > 0 && !standin_counts().calls && !said("libvmaf"));
     CHECK(!read_frame(context, &tiny, TRIAL) && said("on hip") && !flush(context));
-    CHECK(standin_counts().uploads == 4);
+    CHECK(standin_counts().uploads > TRIAL && feature_at(context, SAD, TRIAL) == motion);
     CHECK(feature_at(context, "float_psnr", 0) == on_cpu);
     CHECK(feature_at(context, "float_psnr", TRIAL) == on_cpu);
     vmaf_close(context);
