@@ -107,11 +107,6 @@ VH_DEVICE int scale_of_block(const CambiView &view, int CambiScale::*first_block
     return index;
 }
 
-/* The pixels that a thread handles when the window moves to a row. 0 stands for none. */
-template <int LOADS> struct RowPixels {
-    uint32_t entering[LOADS], leaving[LOADS], own;
-};
-
 struct Strip {
     const uint16_t *pixels; /* of the scale */
     int width, height, stride;
@@ -125,24 +120,84 @@ template <int LOADS> VH_DEVICE int in_loop(int column)
     return LOADS > 5 ? vh_opaque(column) : column;
 }
 
-template <int LOADS> VH_DEVICE RowPixels<LOADS> load_row(const Strip &strip, int y)
+/*
+ * The pixels that a thread handles as the window moves to each of a few rows. Shared memory has
+ * room for so few blocks that only loading this far ahead hides the wait.
+ */
+template <int LOADS> struct Batch {
+    static constexpr int ROWS = LOADS > 5 ? 2 : 4;
+    uint32_t entering[ROWS][LOADS], leaving[ROWS][LOADS], own[ROWS];
+};
+
+/* Places beyond the picture get its edge. */
+template <int LOADS> VH_DEVICE Batch<LOADS> load_batch(const Strip &strip, int first)
 {
-    const auto load = [&](bool wanted, int row, int x) -> uint32_t {
-        return wanted && x >= 0 && x < strip.width ? strip.pixels[row * strip.stride + x] : 0;
+    const auto load = [&](int y, int x) -> uint32_t {
+        const uint16_t *row = strip.pixels + vh_clamp(y, 0, strip.height - 1) * strip.stride;
+        return row[(unsigned)vh_clamp(x, 0, strip.width - 1)];
     };
-    const int in = y + strip.radius;
-    const int out = y - strip.radius - 1;
-    const int thread = in_loop<LOADS>((int)threadIdx.x), own_x = in_loop<LOADS>(strip.x);
-    RowPixels<LOADS> row;
+    Batch<LOADS> batch;
+#pragma unroll
+    for (int row = 0; row < batch.ROWS; row++) {
+#pragma unroll
+        for (int i = 0; i < LOADS; i++) {
+            const int x = strip.x - strip.radius + i * CAMBI_RATE_THREADS;
+            batch.entering[row][i] = load(first + row + strip.radius, x);
+            batch.leaving[row][i] = load(first + row - strip.radius - 1, x);
+        }
+        batch.own[row] = load(first + row, strip.x);
+    }
+    return batch;
+}
+
+/* Whether any thread's batch has a marked pixel. */
+template <int LOADS> VH_DEVICE bool has_marks(const Batch<LOADS> &batch)
+{
+    uint32_t all = 0;
+#pragma unroll
+    for (int row = 0; row < batch.ROWS; row++) {
+#pragma unroll
+        for (int i = 0; i < LOADS; i++)
+            all |= batch.entering[row][i] | batch.leaving[row][i];
+        all |= batch.own[row];
+    }
+    return vh_group_sum(all & CAMBI_MARK);
+}
+
+/* Moving the rows along keeps them in registers. */
+template <int LOADS> VH_DEVICE void drop_first_row(Batch<LOADS> &batch)
+{
+#pragma unroll
+    for (int row = 0; row + 1 < batch.ROWS; row++) {
+#pragma unroll
+        for (int i = 0; i < LOADS; i++) {
+            batch.entering[row][i] = batch.entering[row + 1][i];
+            batch.leaving[row][i] = batch.leaving[row + 1][i];
+        }
+        batch.own[row] = batch.own[row + 1];
+    }
+}
+
+/* Moves the windows to row y, which is the batch's first. `darkest` is the pixel for level 0. */
+template <int BITS, int LOADS>
+VH_DEVICE void count_row(WindowCounts<BITS> &counts, const Strip &strip, const Batch<LOADS> &batch,
+                         int y, unsigned darkest)
+{
+    const int window = 2 * strip.radius + 1;
+    const bool enters = y + strip.radius < strip.height;
+    const bool leaves = y > strip.top && y > strip.radius;
 #pragma unroll
     for (int i = 0; i < LOADS; i++) {
-        const bool covered = thread + i * CAMBI_RATE_THREADS < strip.span;
-        const int x = own_x - strip.radius + i * CAMBI_RATE_THREADS;
-        row.entering[i] = load(covered && in < strip.height, in, x);
-        row.leaving[i] = load(covered && y > strip.top && out >= 0, out, x);
+        const int place = in_loop<LOADS>((int)threadIdx.x) + i * CAMBI_RATE_THREADS;
+        const unsigned x = in_loop<LOADS>(strip.x) - strip.radius + i * CAMBI_RATE_THREADS;
+        const uint32_t entering = enters ? batch.entering[0][i] : 0;
+        const uint32_t leaving = leaves ? batch.leaving[0][i] : 0;
+        if (entering == leaving || (entering | leaving) < CAMBI_MARK || place >= strip.span ||
+            x >= (unsigned)strip.width)
+            continue;
+        count_pixel(counts, entering - darkest, place, window, false);
+        count_pixel(counts, leaving - darkest, place, window, true);
     }
-    row.own = load(y >= strip.top && y < strip.end, y, strip.x);
-    return row;
 }
 
 template <int BITS> VH_DEVICE void clear(WindowCounts<BITS> &counts)
@@ -183,31 +238,37 @@ template <int MAX_WINDOW> VH_DEVICE void rate(const CambiArgs &args)
     const unsigned darkest = CAMBI_MARK + constants.lowest - reach + blockIdx.y * slice;
     const CountReader reader = count_reader<BITS>(column);
 
-    int y = VH_MAX(top - strip.radius, 0) - strip.radius;
-    RowPixels<LOADS> next = load_row<LOADS>(strip, y);
+    constexpr int ROWS = Batch<LOADS>::ROWS;
+    float *values = args.values + scale.start + strip.x;
+    int first = VH_MAX(top - strip.radius, 0) - strip.radius;
+    Batch<LOADS> next = load_batch<LOADS>(strip, first);
     clear(counts);
     __syncthreads();
-    for (; y < strip.end; y++) {
-        const RowPixels<LOADS> row = next;
-        next = load_row<LOADS>(strip, y + 1);
-        const uint32_t visible =
-            row.own >= CAMBI_MARK ? constants.visible[row.own - CAMBI_MARK] : 0;
+    for (; first < strip.end; first += ROWS) {
+        Batch<LOADS> batch = next;
+        const bool is_marked = has_marks(batch);
+        next = load_batch<LOADS>(strip, first + ROWS);
+        if (!is_marked) {
 #pragma unroll
-        for (int i = 0; i < LOADS; i++) {
-            if (row.entering[i] == row.leaving[i])
-                continue;
-            const int place = in_loop<LOADS>(column) + i * CAMBI_RATE_THREADS;
-            count_pixel(counts, row.entering[i] - darkest, place, window, false);
-            count_pixel(counts, row.leaving[i] - darkest, place, window, true);
-        }
-        if (y < top)
+            for (int y = first; y < first + ROWS; y++)
+                if (y >= top && y < strip.end && column < COLUMNS && blockIdx.y == 0)
+                    values[y * scale.stride] = 0;
             continue;
-        __syncthreads();
-        const unsigned level = row.own - darkest;
-        if (column < COLUMNS && (visible ? level - reach < slice : blockIdx.y == 0))
-            args.values[scale.start + y * scale.stride + strip.x] =
-                visible ? rate_pixel(constants, counts, reader, (int)level, visible) : 0;
-        __syncthreads();
+        }
+#pragma unroll 1
+        for (int y = first; y < VH_MIN(first + ROWS, strip.end); y++, drop_first_row(batch)) {
+            const uint32_t own = y >= top && strip.x < strip.width ? batch.own[0] : 0;
+            const uint32_t visible = own >= CAMBI_MARK ? constants.visible[own - CAMBI_MARK] : 0;
+            count_row(counts, strip, batch, y, darkest);
+            if (y < top)
+                continue;
+            __syncthreads();
+            const unsigned level = own - darkest;
+            if (column < COLUMNS && (visible ? level - reach < slice : blockIdx.y == 0))
+                values[y * scale.stride] =
+                    visible ? rate_pixel(constants, counts, reader, (int)level, visible) : 0;
+            __syncthreads();
+        }
     }
 }
 
