@@ -2,7 +2,21 @@
 /* CIEDE2000: the launch, and the step from the mean colour difference to the score. */
 #include <math.h>
 
+#include "base/thread.h"
 #include "metrics/ciede/state.h"
+
+static CiedeTables tables;
+
+static void fill_tables(void)
+{
+    for (int chroma = 0; chroma < 256; chroma++) {
+        for (int luma = 0; luma < 256; luma++) {
+            const CiedeLight rgb = ciede_signal(luma, chroma, chroma, ciede_range(8));
+            tables.red[chroma][luma] = ciede_linear(rgb.at[0]);
+            tables.blue[chroma][luma] = ciede_linear(rgb.at[2]);
+        }
+    }
+}
 
 static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                  const VmafHipMessages *messages)
@@ -17,6 +31,12 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     vh_add_output(needs, "ciede2000", NULL, 0);
     needs->reference_planes = needs->distorted_planes = VH_LUMA | VH_CHROMA;
     needs->results_size = sizeof(VhFixedSum);
+    if (!s->format.wide) {
+        static VhOnce once = VH_ONCE_INIT;
+        vh_once(&once, fill_tables);
+        needs->constants = &tables;
+        needs->constants_size = sizeof tables;
+    }
     return 0;
 }
 
@@ -25,7 +45,8 @@ static void run_gpu(const void *state, const VhJob *job)
     const CiedeArgs args = ciede_args(state, job);
     const VhDim grid = {VH_DIV_UP(args.reference[0].width, CIEDE_THREADS),
                         VH_DIV_UP(args.reference[0].height, CIEDE_TILE_HEIGHT), 1};
-    vh_launch(job, "ciede", grid, (VhDim){CIEDE_THREADS, 1, 1}, &args, sizeof args);
+    vh_launch(job, args.format.wide ? "ciede_16" : "ciede_8", grid, (VhDim){CIEDE_THREADS, 1, 1},
+              &args, sizeof args);
 }
 
 static void reduce(const void *state, const void *results, void *record, void *local)

@@ -18,9 +18,16 @@ typedef struct CiedeFormat {
     bool wide;
 } CiedeFormat;
 
+/* At 8 bits, the linear light of the two primaries that depend on two samples only. */
+typedef struct CiedeTables {
+    double red[256][256];  /* by Cr, then luma */
+    double blue[256][256]; /* by Cb, then luma */
+} CiedeTables;
+
 typedef struct CiedeArgs {
     VhPlane reference[3], distorted[3];
     CiedeFormat format;
+    const CiedeTables *tables;
     VhFixedSum *difference;
 } CiedeArgs;
 

@@ -12,7 +12,8 @@ typedef struct CiedeState {
 
 static inline CiedeArgs ciede_args(const CiedeState *state, const VhJob *job)
 {
-    CiedeArgs args = {.format = state->format, .difference = job->results};
+    CiedeArgs args = {
+        .format = state->format, .tables = job->constants, .difference = job->results};
     for (int p = 0; p < 3; p++) {
         args.reference[p] = job->reference[0].plane[p];
         args.distorted[p] = job->distorted[0].plane[p];
