@@ -25,7 +25,9 @@ template <typename From, typename To, int STEP> VH_DEVICE void import_as(const V
 #pragma unroll
     for (int i = 0; i < N; i++) {
         const int even = source.at[i * STEP], odd = source.at[i * STEP + STEP - 1];
-        converted.at[i] = (To)vh_convert_sample(&c, c.phase ? odd : even);
+        const int sample = c.phase ? odd : even;
+        /* From 8 bits to 8, there is nothing to shift or to clamp. */
+        converted.at[i] = (To)(sizeof(To) == 1 ? sample : vh_convert_sample(&c, sample));
     }
     *(VhVector<To, N> *)to = converted;
 }

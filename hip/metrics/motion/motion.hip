@@ -84,7 +84,7 @@ template <typename Word> VH_DEVICE void add_tile(const MotionArgs &args, int dep
     vh_block_add<MOTION_THREADS>(args.sum, sum);
 }
 
-VH_KERNEL(motion_8, MotionArgs, MOTION_THREADS)
+VH_KERNEL(motion_8, MotionArgs, VH_ROOM_FOR(4, MOTION_THREADS))
 {
     add_tile<uint32_t>(args, 8);
 }
