@@ -24,6 +24,28 @@ VH_DEVICE void fill_tile(Tile &tile, const VhFloatSource &source)
     }
 }
 
+template <bool RINGING>
+VH_DEVICE void add_products(const Tile &tile, int first, int column,
+                            double (&sums)[MS_SSIM_THREAD_ROWS])
+{
+#pragma unroll
+    for (int row = 0; row < 2 * (MS_SSIM_THREAD_ROWS - 1) + MS_SSIM_TAPS; row++) {
+#pragma unroll
+        for (int across = 0; across < MS_SSIM_TAPS; across++) {
+            const float value = tile[2 * first + row][column + across / 2].at[across % 2];
+#pragma unroll
+            for (int i = 0; i < MS_SSIM_THREAD_ROWS; i++) {
+                if (row < 2 * i || row >= 2 * i + MS_SSIM_TAPS)
+                    continue;
+                /* Where pixels are not negative, the weight's sign can go to the addition. */
+                const float weight = ms_ssim_weight(row - 2 * i, across);
+                sums[i] = RINGING || weight > 0 ? vh_add_product(sums[i], value, weight, RINGING)
+                                                : -vh_add_product(-sums[i], value, -weight, false);
+            }
+        }
+    }
+}
+
 /* A thread makes a few pixels of one column of side blockIdx.z, which share loads and products. */
 VH_KERNEL(float_ms_ssim_halve, VhSsimArgs, MS_SSIM_THREADS)
 {
@@ -46,18 +68,10 @@ VH_KERNEL(float_ms_ssim_halve, VhSsimArgs, MS_SSIM_THREADS)
         return;
 
     double sums[MS_SSIM_THREAD_ROWS] = {};
-#pragma unroll
-    for (int row = 0; row < 2 * (MS_SSIM_THREAD_ROWS - 1) + MS_SSIM_TAPS; row++) {
-#pragma unroll
-        for (int across = 0; across < MS_SSIM_TAPS; across++) {
-            const float value = tile[2 * first + row][column + across / 2].at[across % 2];
-#pragma unroll
-            for (int i = 0; i < MS_SSIM_THREAD_ROWS; i++)
-                if (row >= 2 * i && row < 2 * i + MS_SSIM_TAPS)
-                    sums[i] =
-                        vh_add_product(sums[i], value, ms_ssim_weight(row - 2 * i, across), true);
-        }
-    }
+    if (args.level == 1)
+        add_products<false>(tile, first, column, sums);
+    else
+        add_products<true>(tile, first, column, sums);
     float *plane = vh_ssim_plane(&args, args.level, (int)blockIdx.z);
 #pragma unroll
     for (int i = 0; i < MS_SSIM_THREAD_ROWS; i++)
