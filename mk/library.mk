@@ -54,9 +54,9 @@ KERNEL_SOURCES := $(wildcard hip/metrics/*/*.hip hip/gpu/*.hip)
 KERNEL_IMAGES := $(foreach arch,$(COMPILED_ARCHS),$(addprefix $(BUILD)/kernels/$(arch)/,$(notdir $(KERNEL_SOURCES:.hip=.image))))
 vpath %.hip $(sort $(dir $(KERNEL_SOURCES)))
 
-# Version 4 code objects load on ROCm 5 and later. PTX 6.4 is the first with Turing's shuffles.
+# Version 4 code objects load on ROCm 5 and later. PTX 6.5 has all that we use of Turing.
 amd_flags = -x hip --offload-arch=$1 -mcode-object-version=4 --no-gpu-bundle-output -c
-nvidia_flags = -x cuda --cuda-gpu-arch=$1 --cuda-feature=+ptx$(if $(filter sm_7%,$1),64,78) -Wno-unknown-cuda-version -S
+nvidia_flags = -x cuda --cuda-gpu-arch=$1 --cuda-feature=+ptx$(if $(filter sm_7%,$1),65,78) -Wno-unknown-cuda-version -S
 # The driver of clang 22 ignores -MMD where it compiles only for a device.
 kernel_depends = $(addprefix -Xclang ,-dependency-file $@.d -MT $@ -MP)
 define image_rule

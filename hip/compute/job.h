@@ -49,9 +49,11 @@ typedef struct VhJob {
     void *derived[2][1 + VH_MAX_HISTORY];
     const VhGeometry *geometry;
     const void *constants;
-    void *scratch; /* starts as garbage; aligned to 256 bytes */
-    void *results; /* starts as zeros; likewise aligned */
-    float *terms;  /* NULL, unless the metric is to fill its map's layers; likewise aligned */
+    void *scratch;       /* starts as garbage; aligned to 256 bytes */
+    void *results;       /* starts as zeros; likewise aligned */
+    float *terms;        /* NULL, unless the metric is to fill its map's layers; likewise aligned */
+    void *rider_results; /* GPU: those of an instance that this one carries, or NULL */
+    bool has_matrix_unit; /* GPU: kernels that use compute/matrix.h may run */
     VhExecutor *executor;
 } VhJob;
 

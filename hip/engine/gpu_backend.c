@@ -207,6 +207,7 @@ static bool write_launches(Gpu *gpu, const VhSlot *slot)
     VhJob job = vh_slot_job(slot);
     job.executor = &executor;
     job.scratch = slot->scratch;
+    job.has_matrix_unit = gpu->streams.device.has_matrix_unit;
     own->launches.size = own->derivations.size = 0;
     for (int i = 0; i < engine->n_steps; i++) {
         const VhInstance *instance = slot->instances[i];
@@ -216,6 +217,8 @@ static bool write_launches(Gpu *gpu, const VhSlot *slot)
         job.constants =
             instance->needs.constants_size ? gpu->streams.constants + step->constants_offset : NULL;
         job.results = own->results + step->results_offset;
+        const int rider = vh_slot_rider(slot, i);
+        job.rider_results = rider < 0 ? NULL : own->results + engine->steps[rider].results_offset;
         for (int side = 0; side < 2; side++) {
             if (!vh_slot_derives(slot, i, side))
                 continue;
@@ -225,7 +228,7 @@ static bool write_launches(Gpu *gpu, const VhSlot *slot)
             derivation->run_gpu(instance->state, &job, side);
         }
         executor = (VhExecutor){.launches = &own->launches, .module = step->module};
-        if (vh_slot_runs(slot, i))
+        if (vh_slot_runs(slot, i) && !vh_slot_rides(slot, i))
             instance->metric->run_gpu(instance->state, &job);
         if (job.terms) {
             job.constants = gpu->streams.constants + engine->recipe_offset;

@@ -137,6 +137,37 @@ bool vh_slot_runs(const VhSlot *slot, int instance)
     return slot->records->of[instance] && has_turn(slot, &slot->engine->steps[instance]);
 }
 
+/* A mapped instance must run itself, to fill its layers. */
+static bool can_carry(const VhSlot *slot, int carrier, int rider)
+{
+    const VhInstance *own = slot->instances[carrier], *other = slot->instances[rider];
+    return own->metric->carries && vh_slot_runs(slot, carrier) && vh_slot_runs(slot, rider) &&
+           !slot->engine->steps[rider].mapped &&
+           own->metric->carries(own->state, other->metric, other->state);
+}
+
+int vh_slot_rider(const VhSlot *slot, int instance)
+{
+    int rider = 0;
+    while (rider < slot->engine->n_steps && !can_carry(slot, instance, rider))
+        rider++;
+    if (rider == slot->engine->n_steps)
+        return -1;
+    /* Results are added up, so only the first that could carry it may. */
+    for (int earlier = 0; earlier < instance; earlier++)
+        if (can_carry(slot, earlier, rider))
+            return -1;
+    return rider;
+}
+
+bool vh_slot_rides(const VhSlot *slot, int instance)
+{
+    for (int carrier = 0; carrier < slot->engine->n_steps; carrier++)
+        if (can_carry(slot, carrier, instance) && vh_slot_rider(slot, carrier) == instance)
+            return true;
+    return false;
+}
+
 bool vh_slot_paints(const VhSlot *slot)
 {
     const VhEngine *engine = slot->engine;

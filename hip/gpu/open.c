@@ -2,6 +2,7 @@
 #include "gpu/open.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/dynamic_library.h"
@@ -22,6 +23,15 @@ static void describe_hip(VhDevice *device, int index)
     VH_GPU(device, device_attribute, &device->lanes, VH_HIP_MULTIPROCESSORS, device->handle);
     /* From RDNA on, HIP counts pairs of compute units. */
     device->lanes *= strncmp(arch, "gfx9", 4) ? 128 : 64;
+    /* Only the tests' stand-in has this feature. */
+    device->has_matrix_unit = strstr(arch, ":standin-matrices+") != NULL;
+}
+
+/* Some of Turing's GPUs have no tensor cores, and from Blackwell on our shape is emulated. */
+static bool has_matrix_unit(int capability)
+{
+    const char *setting = getenv("VMAF_HIP_MATRICES");
+    return setting && *setting ? !strcmp(setting, "1") : capability >= 80 && capability < 100;
 }
 
 static void describe_cuda(VhDevice *device)
@@ -33,6 +43,7 @@ static void describe_cuda(VhDevice *device)
     const int capability = major * 10 + minor;
     (void)snprintf(device->arch, sizeof device->arch, "sm_%d", capability);
     device->lanes *= capability <= 80 ? 64 : 128;
+    device->has_matrix_unit = has_matrix_unit(capability);
     if (capability < OLDEST_CUDA_CAPABILITY) {
         vh_device_fail(device, -ENODEV, "%s (%s) is older than Turing (sm_75), the first supported",
                        device->name, device->arch);

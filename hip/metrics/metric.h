@@ -128,6 +128,11 @@ typedef struct VhMetric {
     /* Both leave results from which reduce gets the same bits. */
     VhRun *run_cpu[VH_CPU_LEVELS];
     VhRun *run_gpu;
+    /*
+     * Optional. Whether run_gpu can leave another instance's results along with its own, for much
+     * less than that one's run would cost. Such a rider must carry none itself.
+     */
+    bool (*carries)(const void *state, const struct VhMetric *other, const void *other_state);
 
     /* On a worker thread, frames in any order. */
     void (*reduce)(const void *state, const void *results, void *record, void *local);

@@ -12,6 +12,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "standin/matrix.h"
+
 /* The odd size keeps the stacks' tops out of one cache set. */
 enum { MAX_THREADS = 1024, STACK_SIZE = (256 << 10) + 320 };
 
@@ -101,6 +103,29 @@ uint32_t standin_wave_read(uint32_t word, unsigned lane)
     if (source->n_reads - turn - 1 > 1)
         standin_misuse("%s reads from a lane that is somewhere else", running->name);
     return source->offered[turn % 2];
+}
+
+/* The words of `count` lanes from `first` on, for one turn of the wave. */
+static void read_lanes(uint32_t word, unsigned first, unsigned count, uint32_t *words)
+{
+    words[0] = standin_wave_read(word, first);
+    const Thread *source = current - standin_lane + first;
+    for (unsigned i = 1; i < count; i++)
+        words[i] = source[i].offered[(current->n_reads - 1) % 2];
+}
+
+void standin_matrix_product(uint32_t left, uint32_t right, uint32_t sums[2])
+{
+    const unsigned lane = standin_lane;
+    uint8_t row[16], columns[2][16];
+    uint32_t words[8];
+    read_lanes(left, lane / 4 * 4, 4, words);
+    memcpy(row, words, sizeof row);
+    read_lanes(right, lane / 32 * 32 + lane % 4 * 8, 8, words);
+    memcpy(columns, words, sizeof columns);
+    for (int i = 0; i < 2; i++)
+        for (int k = 0; k < 16; k++)
+            sums[i] += row[k] * columns[i][k];
 }
 
 static void run_wave(unsigned first, unsigned size, bool backwards)

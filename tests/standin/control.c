@@ -31,6 +31,7 @@ StandinSettings standin_defaults(void)
         .arch = arch ? arch : STANDIN_DEFAULT_ARCH,
         .gpus = getenv("STANDIN_GPUS"),
         .rocm5 = number_from("STANDIN_ROCM5", 0),
+        .matrices = number_from("STANDIN_MATRICES", 0),
         .keep_in = getenv("STANDIN_KEEP_IN"),
         .memory_limit = number_from("STANDIN_MEMORY", 0),
         .broken = getenv("STANDIN_BREAK"),
@@ -49,7 +50,7 @@ void standin_configure(StandinSettings wanted)
 {
     pthread_mutex_lock(&lock);
     settings = wanted;
-    counts.calls = counts.uploads = counts.graph_launches = 0;
+    counts.calls = counts.uploads = counts.launches = counts.graph_launches = 0;
     counts.uploaded_bytes = 0;
     counts.faulted_call = NULL;
     pthread_cond_broadcast(&reconfigured);

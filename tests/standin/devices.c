@@ -103,7 +103,8 @@ static int describe(char *arch_name, int index)
     Gpu gpu;
     if (!find_gpu(index, &gpu))
         return leave(INVALID_DEVICE);
-    (void)snprintf(arch_name, 256, "%s:sramecc+:xnack-", gpu.arch);
+    (void)snprintf(arch_name, 256, "%s:sramecc+:xnack-%s", gpu.arch,
+                   settings.matrices ? ":standin-matrices+" : "");
     return leave(0);
 }
 

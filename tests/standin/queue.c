@@ -279,6 +279,7 @@ int hipModuleLaunchKernel(const StandinKernel *kernel, unsigned grid_x, unsigned
         .block = {block_x, block_y, block_z},
         .data_size = kernel->args_size,
     };
+    counts.launches++;
     enqueue(stream, launch, args[0]);
     return leave(0);
 }

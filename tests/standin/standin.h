@@ -17,6 +17,7 @@ typedef struct StandinSettings {
     /* In place of those two: ARCH:MULTIPROCESSORS,... [STANDIN_GPUS] */
     const char *gpus;
     bool rocm5;          /* with no GPU, hipInit fails as in ROCm 5.2 [STANDIN_ROCM5] */
+    bool matrices;       /* the GPUs have a matrix unit, as NVIDIA's do [STANDIN_MATRICES] */
     const char *keep_in; /* a file that gets each loaded code object [STANDIN_KEEP_IN] */
     size_t memory_limit; /* in bytes, or 0 [STANDIN_MEMORY] */
     bool eager_uploads;  /* copies to the device run at once, while kernels still wait */
@@ -30,7 +31,7 @@ typedef struct StandinSettings {
 } StandinSettings;
 
 typedef struct StandinCounts {
-    long calls, uploads, graph_launches;
+    long calls, uploads, launches, graph_launches;
     long live_objects;
     size_t uploaded_bytes, device_bytes, pinned_bytes;
     const char *faulted_call;

@@ -56,8 +56,9 @@ static void compare_splits(VifVariances v, double limit, Tally *tally)
     for (int error = -1; error <= 1; error++) {
         const float reciprocal = (float)((1 + error * 0x1p-21) / v.reference);
         VifSplit split;
-        const bool known =
-            vif_fast_split(v, reciprocal, vif_fast_gain_limit(limit), limit == 1, &split);
+        const bool known = vif_fast_split(v, reciprocal, vif_fast_gain_limit(limit), &split);
+        if (limit == 1)
+            split.signal = vif_without_gain(split.signal, v.reference);
         tally->tried++;
         tally->known += known;
         tally->wrong +=

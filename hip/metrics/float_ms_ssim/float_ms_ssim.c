@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Multi-scale SSIM: options, the launches, and the product over the scales. */
 #include <math.h>
+#include <string.h>
 
 #include "metrics/float_ms_ssim/state.h"
 
@@ -49,7 +50,17 @@ static void run_gpu(const void *state, const VhJob *job)
         vh_launch(job, "float_ms_ssim_halve", grid, (VhDim){MS_SSIM_THREADS, 1, 1}, &args,
                   sizeof args);
     }
-    vh_ssim_score_gpu(s, job, "float_ms_ssim_score");
+    args.first_block = s->pyramid.levels[1].first_block;
+    vh_launch(job, "float_ms_ssim_score", (VhDim){s->pyramid.n_blocks - args.first_block, 1, 1},
+              (VhDim){VH_SSIM_THREADS, 1, 1}, &args, sizeof args);
+    vh_ssim_score_gpu(s, job);
+}
+
+/* float_ssim of the unshrunk pictures is our first level. */
+static bool carries(const void *state, const VhMetric *other, const void *other_state)
+{
+    (void)state;
+    return !strcmp(other->name, "float_ssim") && ((const VhSsimState *)other_state)->scale == 1;
 }
 
 static void reduce(const void *state, const void *results, void *record, void *local)
@@ -82,5 +93,6 @@ const VhMetric vh_metric_float_ms_ssim = {
     .setup = setup,
     .run_cpu = VH_CPU_VARIANTS(vh_float_ms_ssim_cpu),
     .run_gpu = run_gpu,
+    .carries = carries,
     .reduce = reduce,
 };

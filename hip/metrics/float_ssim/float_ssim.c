@@ -55,7 +55,7 @@ static void run_gpu(const void *state, const VhJob *job)
         const VhDim grid = {VH_DIV_UP(level->width, block.x), VH_DIV_UP(level->height, block.y), 2};
         vh_launch(job, "float_ssim_shrink", grid, block, &args, sizeof args);
     }
-    vh_ssim_score_gpu(s, job, "float_ssim_score");
+    vh_ssim_score_gpu(s, job);
 }
 
 static void reduce(const void *state, const void *results, void *record, void *local)

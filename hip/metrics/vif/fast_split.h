@@ -21,10 +21,10 @@ VH_INLINE float vif_fast_gain_limit(double gain_limit)
 
 /*
  * False if only vif_split can tell. `reciprocal` is 1 / v.reference to 21 bits, and the result does
- * not depend on its error.
+ * not depend on its error. With a limit of 1, the signal must go through vif_without_gain.
  */
 VH_INLINE bool vif_fast_split(VifVariances v, float reciprocal, float fast_gain_limit,
-                              bool unit_limit, VifSplit *split)
+                              VifSplit *split)
 {
     const float gain = (float)v.shared * reciprocal;
     const uint64_t square = (uint64_t)(uint32_t)v.shared * (uint32_t)v.shared;
@@ -39,9 +39,13 @@ VH_INLINE bool vif_fast_split(VifVariances v, float reciprocal, float fast_gain_
 
     const int rounded_up = q + (r > 0);
     split->residual = VH_MAX(v.distorted - rounded_up, 0);
-    const int signal = VH_MAX(rounded_up - 1, 0);
-    split->signal = unit_limit ? VH_MIN(signal, v.reference) : signal;
+    split->signal = VH_MAX(rounded_up - 1, 0);
     return gain < fast_gain_limit && (uint32_t)(r - 1) >= (uint32_t)q >> 16;
+}
+
+VH_INLINE int vif_without_gain(int signal, int reference)
+{
+    return VH_MIN(signal, reference);
 }
 
 #endif

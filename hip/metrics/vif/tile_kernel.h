@@ -13,7 +13,7 @@
 #include "compute/kernel.h"
 #include "metrics/vif/vif.h"
 
-constexpr int RUN = VIF_TILE_ROWS; /* a thread's outputs in either direction */
+constexpr int RUN = VIF_RUN; /* a thread's outputs in either direction */
 constexpr int SPAN = RUN + 2 * VIF_MAX_RADIUS;
 /* With this padding, the rows of a tile start in different memory banks. */
 constexpr int PITCH = VIF_THREADS + 4;
@@ -211,14 +211,10 @@ VH_DEVICE void covary(const uint32_t *row, int column, const Run &mean_a, const 
     }
 }
 
-struct Pixels {
-    int reference[RUN], distorted[RUN], shared[RUN];
-};
-
 /* Gives a run's means too. It leaves out the shared variances. */
 template <int SCALE, bool WIDE>
 VH_DEVICE void find_variances(const Tile &tile, int row, int column, Run &reference, Run &distorted,
-                              Pixels &pixels)
+                              VifPixels &pixels)
 {
     const Both means = load_means(tile.means[row], column);
 #pragma unroll

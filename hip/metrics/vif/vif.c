@@ -158,6 +158,8 @@ VifArgs vh_vif_args(const VifState *state, const VhJob *job, int scale)
     };
     if (scale || !state->skip_scale0)
         args.sums = (uint64_t *)job->results + (ptrdiff_t)scale * VIF_SUMS;
+    if (args.sums && job->rider_results)
+        args.sums_without_gain = (uint64_t *)job->rider_results + (ptrdiff_t)scale * VIF_SUMS;
     if (args.sums && job->terms)
         args.terms = job->terms + state->layers[scale];
     if (scale + 1 < VIF_SCALES) {
@@ -169,10 +171,22 @@ VifArgs vh_vif_args(const VifState *state, const VhJob *job, int scale)
     return args;
 }
 
+static void launch_on_matrix_unit(const VhJob *job, const VifArgs *args)
+{
+    const bool wide = args->depth > 8;
+    const char *kernel = wide ? "vif_matrix_0_16" : "vif_matrix_0_8";
+    const int columns = wide ? VIF_MATRIX_COLUMNS_16 : VIF_MATRIX_COLUMNS_8;
+    const VhDim grid = {VH_DIV_UP(args->reference.width, columns),
+                        VH_DIV_UP(args->reference.height, VIF_MATRIX_ROWS), 1};
+    vh_launch_from(job, "vif_matrix", kernel, grid, (VhDim){VIF_MATRIX_THREADS, 1, 1}, args,
+                   sizeof *args);
+}
+
 static void run_gpu(const void *state, const VhJob *job)
 {
-    /* Taller blocks spread their fixed costs, but a large GPU needs about this many. */
-    enum { ENOUGH_BLOCKS = 1024 };
+    /* Taller blocks spread their fixed costs, and with this many the frames in flight fill a GPU.
+     */
+    enum { ENOUGH_BLOCKS = 256 };
     static const char *const kernels[VIF_SCALES] = {"vif_0_16", "vif_1", "vif_2", "vif_3"};
     static const char *const mappers[VIF_SCALES] = {"vif_map_0_16", "vif_map_1", "vif_map_2",
                                                     "vif_map_3"};
@@ -183,12 +197,23 @@ static void run_gpu(const void *state, const VhJob *job)
         const int tiles = columns * VH_DIV_UP(args.reference.height, VIF_TILE_ROWS);
         args.block_rows = vh_clamp(tiles / ENOUGH_BLOCKS, 1, 4) * VIF_TILE_ROWS;
         const VhDim grid = {columns, VH_DIV_UP(args.reference.height, args.block_rows), 1};
-        vh_launch(job, args.depth == 8 ? "vif_0_8" : kernels[scale], grid, block, &args,
-                  sizeof args);
+        if (job->has_matrix_unit && scale == 0 && args.sums)
+            launch_on_matrix_unit(job, &args);
+        else
+            vh_launch(job, args.depth == 8 ? "vif_0_8" : kernels[scale], grid, block, &args,
+                      sizeof args);
         if (args.terms)
             vh_launch_from(job, "vif_map", args.depth == 8 ? "vif_map_0_8" : mappers[scale], grid,
                            block, &args, sizeof args);
     }
+}
+
+/* As a model and its `neg` version ask for. */
+static bool carries(const void *state, const VhMetric *other, const void *other_state)
+{
+    const VifState *s = state, *rider = other_state;
+    return other->carries == carries && s->gain_limit != 1 && rider->gain_limit == 1 &&
+           rider->skip_scale0 == s->skip_scale0;
 }
 
 /* The information that the distorted picture keeps, and that the reference offers. */
@@ -241,5 +266,6 @@ const VhMetric vh_metric_vif = {
     .setup = setup,
     .run_cpu = VH_CPU_VARIANTS(vh_vif_cpu),
     .run_gpu = run_gpu,
+    .carries = carries,
     .reduce = reduce,
 };

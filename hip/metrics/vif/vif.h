@@ -23,6 +23,15 @@ enum {
     VIF_MAX_BLOCK_ROWS = 8 * VIF_TILE_ROWS,
 };
 
+/* The blocks of vif_matrix.hip. A stage of 16-bit samples must be narrower to fit. */
+enum {
+    VIF_MATRIX_SIDE = 16,
+    VIF_MATRIX_THREADS = 128,
+    VIF_MATRIX_ROWS = VIF_MATRIX_THREADS / 32 * VIF_MATRIX_SIDE,
+    VIF_MATRIX_COLUMNS_8 = 8 * VIF_MATRIX_SIDE,
+    VIF_MATRIX_COLUMNS_16 = 6 * VIF_MATRIX_SIDE,
+};
+
 /* One scale's sums over its pixels. A pixel is flat if the reference varies less than the noise. */
 enum { VIF_KEPT, VIF_OFFERED, VIF_FLAT_VARIANCE, VIF_FLAT_COUNT, VIF_SUMS };
 
@@ -35,8 +44,9 @@ typedef struct VifArgs {
     double gain_limit;
     float fast_gain_limit; /* see vif_fast_split */
     const int16_t *log_table;
-    uint64_t *sums; /* NULL: only make the next scale */
-    float *terms;   /* each pixel's vif_loss, or NULL */
+    uint64_t *sums;              /* NULL: only make the next scale */
+    uint64_t *sums_without_gain; /* on a GPU: those for a gain limit of 1 too, or NULL */
+    float *terms;                /* each pixel's vif_loss, or NULL */
 } VifArgs;
 
 VH_INLINE int vif_radius(int scale)
@@ -83,6 +93,12 @@ enum { VIF_LOG_NOISE = (127 + 17) * VIF_LOG_ONE }; /* vif_log(VIF_NOISE) */
 typedef struct VifVariances {
     int reference, distorted, shared;
 } VifVariances;
+
+/* Those of a GPU thread's pixels. */
+enum { VIF_RUN = VIF_TILE_ROWS };
+typedef struct VifPixels {
+    int reference[VIF_RUN], distorted[VIF_RUN], shared[VIF_RUN];
+} VifPixels;
 
 /* `product` is in units of 2^-16 squared 8-bit steps, and the means in 2^-24 steps. */
 VH_INLINE int vif_covariance(uint32_t product, uint32_t mean_a, uint32_t mean_b)

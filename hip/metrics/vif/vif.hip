@@ -1,23 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One kernel a scale, which also makes the next. */
-#include "metrics/vif/fast_split.h"
+#include "metrics/vif/sums_kernel.h"
 #include "metrics/vif/tile_kernel.h"
-
-struct alignas(Quad) LogTable {
-    int16_t at[VIF_LOG_ENTRIES];
-};
-
-/* To 22 bits. GPUs differ in the last one. */
-VH_DEVICE float rough_reciprocal(float value)
-{
-#if defined(__NVPTX__)
-    return __nvvm_rcp_approx_ftz_f(value);
-#elif defined(__AMDGCN__)
-    return __builtin_amdgcn_rcpf(value);
-#else
-    return 1 / value;
-#endif
-}
 
 /* A thread makes four samples of each plane. Scratch rows are padded, so all may be stored. */
 template <int SCALE>
@@ -41,57 +25,6 @@ VH_DEVICE void store_next_scale(const VifArgs &args, int left, int top, const Ti
     store(args.next_distorted, samples.distorted);
 }
 
-/* 32 bits are enough for the logarithms of a thread's few pixels. */
-struct Sums {
-    uint32_t kept, offered, flat_count;
-    uint64_t flat_variance;
-};
-
-VH_DEVICE int kept_information(const LogTable &logs, VifSplit split)
-{
-    const int noise = split.residual + VIF_NOISE;
-    return vif_log(logs.at, split.signal + noise) - vif_log(logs.at, noise);
-}
-
-/* Rarely needed, so it is a loop. Moving the pixels along keeps them in registers. */
-VH_DEVICE int kept_in_doubles(const LogTable &logs, double gain_limit, Pixels pixels)
-{
-    int kept = 0;
-#pragma unroll 1
-    for (int round = 0; round < RUN; round++) {
-        const VifVariances v = {pixels.reference[0], pixels.distorted[0], pixels.shared[0]};
-        kept += kept_information(logs, vif_split(v, gain_limit));
-#pragma unroll
-        for (int i = 0; i + 1 < RUN; i++) {
-            pixels.reference[i] = pixels.reference[i + 1];
-            pixels.distorted[i] = pixels.distorted[i + 1];
-            pixels.shared[i] = pixels.shared[i + 1];
-        }
-    }
-    return kept;
-}
-
-/* A pixel whose reference variance is 0 adds nothing. */
-VH_DEVICE void add_textured(const VifArgs &args, const LogTable &logs, Pixels pixels, Sums &sums)
-{
-    int kept = 0;
-    bool is_known = true;
-#pragma unroll
-    for (int i = 0; i < RUN; i++) {
-        sums.offered += vif_log(logs.at, pixels.reference[i] + VIF_NOISE) - VIF_LOG_NOISE;
-        const bool is_kept = VH_MIN(pixels.reference[i], pixels.distorted[i]) > 0;
-        pixels.shared[i] = is_kept ? VH_MAX(pixels.shared[i], 0) : 0;
-        const VifVariances v = {VH_MAX(pixels.reference[i], VIF_NOISE), pixels.distorted[i],
-                                pixels.shared[i]};
-        VifSplit split;
-        is_known &= vif_fast_split(v, rough_reciprocal((float)v.reference), args.fast_gain_limit,
-                                   args.gain_limit == 1, &split);
-        kept += kept_information(logs, split);
-    }
-    sums.kept +=
-        __builtin_expect(is_known, 1) ? kept : kept_in_doubles(logs, args.gain_limit, pixels);
-}
-
 template <int SCALE, bool WIDE>
 VH_DEVICE void add_run(const VifArgs &args, int left, int top, const Tile &tile,
                        const LogTable &logs, Sums &sums)
@@ -103,20 +36,11 @@ VH_DEVICE void add_run(const VifArgs &args, int left, int top, const Tile &tile,
         return;
     Run reference;
     Run distorted;
-    Pixels pixels;
+    VifPixels pixels;
     find_variances<SCALE, WIDE>(tile, row, column, reference, distorted, pixels);
-
-    int any_textured = 0;
-#pragma unroll
-    for (int i = 0; i < RUN; i++) {
-        const uint32_t is_flat = i < count && pixels.reference[i] < VIF_NOISE;
-        pixels.distorted[i] = VH_MAX(pixels.distorted[i], 0);
-        sums.flat_variance += (uint32_t)pixels.distorted[i] * is_flat;
-        sums.flat_count += is_flat;
-        pixels.reference[i] = i < count && !is_flat ? pixels.reference[i] : 0;
-        any_textured |= pixels.reference[i];
-    }
-    if (!any_textured)
+    if (count < RUN)
+        leave_out(pixels, sums, [count](int i) { return i >= count; });
+    if (!add_flat(pixels, sums))
         return;
     covary<SCALE, WIDE, false>(tile.products[2][row], column, reference, distorted, pixels.shared);
     add_textured(args, logs, pixels, sums);
@@ -125,9 +49,7 @@ VH_DEVICE void add_run(const VifArgs &args, int left, int top, const Tile &tile,
 template <int SCALE, bool WIDE> VH_DEVICE void run_block(const VifArgs &args)
 {
     __shared__ LogTable logs;
-    for (unsigned i = threadIdx.x; i < sizeof logs / sizeof(Quad); i += VIF_THREADS)
-        ((Quad *)logs.at)[i] = ((const Quad *)args.log_table)[i];
-
+    load_logs<VIF_THREADS>(args, logs);
     Sums sums = {};
     walk_tiles<SCALE, WIDE>(
         args, [&](int left, int top, const Tile &tile) __attribute__((always_inline)) {
@@ -136,14 +58,11 @@ template <int SCALE, bool WIDE> VH_DEVICE void run_block(const VifArgs &args)
             if (SCALE > 0 || args.sums)
                 add_run<SCALE, WIDE>(args, left, top, tile, logs, sums);
         });
-    const uint64_t totals[VIF_SUMS] = {sums.kept, sums.offered, sums.flat_variance,
-                                       sums.flat_count};
-    if (args.sums)
-        vh_block_add<VIF_THREADS>(args.sums, totals);
+    add_up<VIF_THREADS>(args, sums);
 }
 
 #define VIF_KERNEL(name, scale, wide)                                                              \
-    VH_KERNEL(name, VifArgs, VH_ROOM_FOR(2, VIF_THREADS))                                          \
+    VH_KERNEL(name, VifArgs, VH_ROOM_FOR((scale) ? 3 : 2, VIF_THREADS))                            \
     {                                                                                              \
         run_block<scale, wide>(args);                                                              \
     }

@@ -12,7 +12,7 @@ VH_DEVICE void store_run(const VifArgs &args, int left, int top, const Tile &til
         return;
     Run reference;
     Run distorted;
-    Pixels pixels;
+    VifPixels pixels;
     find_variances<SCALE, WIDE>(tile, row, column, reference, distorted, pixels);
     covary<SCALE, WIDE, false>(tile.products[2][row], column, reference, distorted, pixels.shared);
     VhVector<float, RUN> losses;

@@ -44,11 +44,16 @@ VhSsimArgs vh_ssim_args(const VhJob *job)
     };
 }
 
-void vh_ssim_score_gpu(const VhSsimState *s, const VhJob *job, const char *kernel)
+void vh_ssim_score_gpu(const VhSsimState *s, const VhJob *job)
 {
-    const VhSsimArgs args = vh_ssim_args(job);
-    vh_launch(job, kernel, (VhDim){s->pyramid.n_blocks, 1, 1}, (VhDim){VH_SSIM_THREADS, 1, 1},
-              &args, sizeof args);
+    const VhSsimPyramid *pyramid = &s->pyramid;
+    const int second = pyramid->first_scored + 1;
+    const int n_first =
+        second < pyramid->n_levels ? pyramid->levels[second].first_block : pyramid->n_blocks;
+    VhSsimArgs args = vh_ssim_args(job);
+    args.rider_sums = job->rider_results;
+    vh_launch_from(job, "float_ssim", "float_ssim_score", (VhDim){n_first, 1, 1},
+                   (VhDim){VH_SSIM_THREADS, 1, 1}, &args, sizeof args);
 }
 
 double vh_ssim_mean(const VhSsimState *s, const VhSsimSums *sums, int level, int term)

@@ -50,9 +50,11 @@ typedef struct VhSsimArgs {
     VhPlane reference, distorted;
     const VhSsimPyramid *pyramid;
     float *scratch;
-    VhSsimSums *sums; /* by level */
-    int level;        /* to make by shrinking */
-    int factor;       /* by which to shrink */
+    VhSsimSums *sums;       /* by level */
+    VhSsimSums *rider_sums; /* gets the same as `sums`, from a launch of one level; or NULL */
+    int first_block;        /* of a launch that scores */
+    int level;              /* to make by shrinking */
+    int factor;             /* by which to shrink */
 } VhSsimArgs;
 
 VH_INLINE uint32_t vh_ssim_plane_size(const VhSsimLevel *level)

@@ -39,9 +39,10 @@ void vh_ssim_setup(VhSsimState *s, const VhGeometry *geometry, size_t shrink_siz
 
 VhSsimArgs vh_ssim_args(const VhJob *job);
 
-/* Both score the levels, once those are made. `kernel` calls vh_ssim_score. */
+/* Scores the levels, once those are made. */
 VH_CPU_DECLARE(VhRun, vh_ssim_score_cpu);
-void vh_ssim_score_gpu(const VhSsimState *s, const VhJob *job, const char *kernel);
+/* Likewise the first scored level alone, which has no negative pixels. */
+void vh_ssim_score_gpu(const VhSsimState *s, const VhJob *job);
 
 /* Rounded to a float, as libvmaf's is. */
 double vh_ssim_mean(const VhSsimState *s, const VhSsimSums *sums, int level, int term);

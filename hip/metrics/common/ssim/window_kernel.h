@@ -76,20 +76,21 @@ VH_DEVICE void vh_ssim_filter(const VhSsimStage &stage, int row,
 }
 
 /*
- * A thread moves down one column of windows. The grid has the blocks of all scored levels. RINGING
+ * A thread moves down one column of windows. The grid has the blocks of one level or more. RINGING
  * says that shrinking can have made pixels negative.
  */
 template <bool RINGING> VH_DEVICE void vh_ssim_score(const VhSsimArgs &args)
 {
     __shared__ VhSsimStage stage;
     const VhSsimPyramid &pyramid = *args.pyramid;
+    const int number = args.first_block + (int)blockIdx.x;
     int index = pyramid.n_levels - 1;
-    while ((int)blockIdx.x < pyramid.levels[index].first_block)
+    while (number < pyramid.levels[index].first_block)
         index--;
     const VhSsimLevel level = pyramid.levels[index];
     const VhFloatSource sources[2] = {vh_ssim_source(&args, index, 0),
                                       vh_ssim_source(&args, index, 1)};
-    const int block = (int)blockIdx.x - level.first_block;
+    const int block = number - level.first_block;
     const int across = VH_DIV_UP(level.width - VH_SSIM_MARGIN, VH_SSIM_THREADS);
     const int left = block % across * VH_SSIM_THREADS;
     const int top = block / across * level.block_rows;
@@ -119,10 +120,14 @@ template <bool RINGING> VH_DEVICE void vh_ssim_score(const VhSsimArgs &args)
     }
     if (inside)
         vh_ssim_add_terms(means, sums);
+    constexpr int N = 2 * VH_SSIM_TERMS;
+    uint64_t halves[N];
 #pragma unroll
-    for (int term = 0; term < VH_SSIM_TERMS; term++)
-        vh_block_add<VH_SSIM_THREADS>(args.sums[index].of[term].halves,
-                                      vh_fixed_sum(sums[term]).halves);
+    for (int i = 0; i < N; i++)
+        halves[i] = vh_fixed_sum(sums[i / 2]).halves[i % 2];
+    vh_block_add<VH_SSIM_THREADS>((uint64_t *)&args.sums[index], halves);
+    if (args.rider_sums)
+        vh_block_add<VH_SSIM_THREADS>((uint64_t *)args.rider_sums, halves);
 }
 
 #endif

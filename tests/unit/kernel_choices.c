@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the harness does not reach: instances that carry others, and the matrix unit's kernels. */
+#include "standin/standin.h"
+#include "support/check.h"
+#include "support/runs.h"
+
+#define VIF "name=vif:debug=true"
+#define VIF_NEG VIF ":vif_enhn_gain_limit=1"
+#define MS_SSIM "name=float_ms_ssim"
+
+static RunScores expected, got;
+
+static bool scores_as_the_cpu(const TwinClip *clip, const char *features, StandinSettings settings)
+{
+    RunSetup setup = {.config = {.model = "",
+                                 .feature = features,
+                                 .backend = VMAFHIP_BACKEND_CPU,
+                                 .disable_guard = true},
+                      .clip = clip};
+    run_clip(&setup, &expected);
+    standin_configure(settings);
+    setup.config.backend = VMAFHIP_BACKEND_HIP;
+    run_clip(&setup, &got);
+    return same_scores(&expected, &got);
+}
+
+static TwinClip one_frame(int width, int height, int depth, Pattern pattern)
+{
+    return make_clip(vh_geometry(width, height, depth, VMAFHIP_CHROMA_NONE), 1, pattern, 1);
+}
+
+static void expect_launches(const TwinClip *clip, const char *features, long launches)
+{
+    CHECK_THAT(scores_as_the_cpu(clip, features, standin_defaults()), "%s: %s", features,
+               captured_text());
+    CHECK_THAT(standin_counts().launches == launches, "%s: %ld launches", features,
+               standin_counts().launches);
+}
+
+static void vif_carries_one_without_gain(void)
+{
+    TwinClip clip = one_frame(67, 41, 8, PATTERN_SHARPENED);
+    expect_launches(&clip, VIF "|" VIF_NEG, 4);
+    CHECK(got.at[0][0] != got.at[0][got.n_keys / 2]);
+    expect_launches(&clip, VIF_NEG "|" VIF ":vif_enhn_gain_limit=1.1", 4);
+    expect_launches(&clip, "name=vif|name=vif:egl=1.1|name=vif:egl=1", 8);
+    expect_launches(&clip, VIF "|" VIF_NEG ":vif_skip_scale0=true", 8);
+    expect_launches(&clip, VIF ":vif_skip_scale0=true|" VIF_NEG ":vif_skip_scale0=true", 4);
+    free_clip(&clip);
+}
+
+static void ms_ssim_carries_an_unshrunk_ssim(void)
+{
+    TwinClip clip = one_frame(181, 179, 8, PATTERN_SCENE);
+    expect_launches(&clip, "name=float_ssim:enable_lcs=true|" MS_SSIM, 6);
+    expect_launches(&clip, MS_SSIM "|name=float_ssim:scale=2", 8);
+    free_clip(&clip);
+}
+
+/* The sizes end just before, on and just after a block's edge, at the first scale or the second. */
+static void the_matrix_unit_scores_exactly(void)
+{
+    static const struct {
+        int width, height, depth;
+        Pattern pattern;
+    } cases[] = {
+        {16, 16, 8, PATTERN_NOISE},      {129, 17, 8, PATTERN_SHARPENED},
+        {19, 131, 8, PATTERN_EXTREMES},  {196, 18, 8, PATTERN_SCENE},
+        {95, 23, 10, PATTERN_SHARPENED}, {103, 65, 16, PATTERN_EXTREMES},
+    };
+    StandinSettings settings = standin_defaults();
+    settings.matrices = true;
+    for (size_t i = 0; i < VH_COUNT(cases); i++) {
+        TwinClip clip =
+            one_frame(cases[i].width, cases[i].height, cases[i].depth, cases[i].pattern);
+        CHECK_THAT(scores_as_the_cpu(&clip, VIF "|" VIF_NEG, settings), "%dx%d", cases[i].width,
+                   cases[i].height);
+        free_clip(&clip);
+    }
+}
+
+static void only_a_gpu_with_the_unit_runs_its_kernels(void)
+{
+    TwinClip clip = one_frame(16, 16, 8, PATTERN_NOISE);
+    StandinSettings settings = standin_defaults();
+    settings.broken = "vif_matrix";
+    for (int matrices = 0; matrices < 2; matrices++) {
+        settings.matrices = matrices;
+        CHECK(scores_as_the_cpu(&clip, VIF, settings) == !matrices);
+    }
+    free_clip(&clip);
+}
+
+int main(void)
+{
+    RUN(vif_carries_one_without_gain);
+    RUN(ms_ssim_carries_an_unshrunk_ssim);
+    RUN(the_matrix_unit_scores_exactly);
+    RUN(only_a_gpu_with_the_unit_runs_its_kernels);
+    return check_exit_status();
+}
