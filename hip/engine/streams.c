@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/modules.h"
+
 /* Capturing costs as much as several frames' launches, so short runs do without. */
 enum { USES_BEFORE_CAPTURE = 2 };
 
@@ -29,7 +31,8 @@ int vh_streams_add_tables(VhStreams *streams, const VhEngine *engine, void *tabl
     if (!list)
         return vh_device_fail(device, -ENOMEM, "out of host memory");
     streams->tables = list;
-    vh_device_module(device, "scale");
+    vh_want_module(device, "scale");
+    vh_load_modules(device);
     if (!streams->uploader.unscaled)
         streams->uploader.unscaled = vh_device_alloc(device, engine->staging_size);
     void *copy = list[streams->n_tables++] = vh_device_alloc(device, size);
@@ -96,7 +99,8 @@ int vh_streams_open(VhStreams *streams, VhEngine *engine, int n_wanted, void *co
 {
     VhDevice *device = &streams->device;
     for (int i = 0; i < engine->n_steps; i++)
-        vh_device_module(device, engine->steps[i].module);
+        vh_want_module(device, engine->steps[i].module);
+    vh_load_modules(device);
     /* Urgent, so that importing a frame does not queue behind other frames' kernels. */
     streams->uploader.stream = vh_stream_create(device, true);
     if (engine->constants_size) {

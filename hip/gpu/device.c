@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gpu/device.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/c_locale.h"
-#include "gpu/images.h"
+#include "gpu/modules.h"
 
 int vh_device_fail(VhDevice *device, int status, const char *format, ...)
 {
@@ -30,10 +27,7 @@ int vh_device_check(VhDevice *device, int result, size_t call)
 
 void vh_device_close(VhDevice *device)
 {
-    while (device->n_modules) {
-        VH_GPU_ALWAYS(device, module_unload, device->modules[--device->n_modules].handle);
-        free(device->modules[device->n_modules].image);
-    }
+    vh_unload_modules(device);
     if (device->owns_context) {
         VH_GPU_ALWAYS(device, cuda_context_set, NULL);
         VH_GPU_ALWAYS(device, cuda_context_release, device->handle);
@@ -41,51 +35,10 @@ void vh_device_close(VhDevice *device)
     device->owns_context = false;
 }
 
-VhModule vh_device_module(VhDevice *device, const char *name)
-{
-    for (int i = 0; i < device->n_modules; i++) {
-        if (!strcmp(device->modules[i].name, name))
-            return device->modules[i].handle;
-    }
-    void *image = NULL;
-    const int status =
-        device->n_modules < VH_MAX_MODULES ? vh_kernel_image(name, device->arch, &image) : -ENOENT;
-    if (status == -ENOMEM)
-        vh_device_fail(device, -ENOMEM, "out of host memory");
-    else if (status)
-        vh_device_fail(device, -ENOSYS, "cannot load the kernels of %s", name);
-    VhModule module = NULL;
-    if (VH_GPU(device, module_load, &module, image)) {
-        free(image);
-        return NULL;
-    }
-    device->modules[device->n_modules].name = name;
-    device->modules[device->n_modules].image = image;
-    return device->modules[device->n_modules++].handle = module;
-}
-
-static VhFunction find_kernel(VhDevice *device, const char *module, const char *name)
-{
-    /* The names are literals, so their addresses will do. */
-    for (int i = 0; i < device->n_kernels; i++) {
-        if (device->kernels[i].name == name && device->kernels[i].module == module)
-            return device->kernels[i].handle;
-    }
-    VhFunction function = NULL;
-    VhModule loaded = vh_device_module(device, module);
-    if (!VH_GPU(device, module_function, &function, loaded, name) &&
-        device->n_kernels < VH_MAX_KERNELS) {
-        device->kernels[device->n_kernels].module = module;
-        device->kernels[device->n_kernels].name = name;
-        device->kernels[device->n_kernels++].handle = function;
-    }
-    return function;
-}
-
 int vh_device_launch(VhDevice *device, VhStream stream, const char *module, const char *kernel,
                      VhDim grid, VhDim block, const void *args)
 {
-    VhFunction function = find_kernel(device, module, kernel);
+    VhFunction function = vh_find_kernel(device, module, kernel);
     void *parameters[] = {(void *)args};
     return VH_GPU(device, launch, function, grid.x, grid.y, grid.z, block.x, block.y, block.z, 0,
                   stream, parameters, NULL);

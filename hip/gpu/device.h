@@ -9,12 +9,25 @@
 #include "base/message.h"
 #include "compute/executor.h"
 #include "gpu/gpu_api.h"
+#include "gpu/ptx.h"
 
-enum { VH_MAX_MODULES = 32, VH_MAX_KERNELS = 256 };
+enum { VH_MAX_KERNELS = 256 };
+
+/* What the runtime loads in one call: a module, or one kernel of it. */
+typedef struct VhCode {
+    const char *module;
+    char kernel[sizeof(VhPtxKernel){0}.name]; /* or empty */
+    void *image;
+    VhLibrary library; /* of a kernel alone; it owns the handle */
+    VhModule handle;
+    int result;
+    size_t failed_call;
+} VhCode;
 
 typedef struct VhDevice {
     VhGpuApi api;
     bool runtime_found, owns_context;
+    VhContext context;   /* CUDA's */
     const char *library; /* the runtime's name or path */
     int version, n_devices, handle;
     char name[256], arch[64];
@@ -24,12 +37,8 @@ typedef struct VhDevice {
     int status; /* 0, -ENOMEM when memory ran out, or another negative errno */
     char error[512];
 
-    int n_modules, n_kernels;
-    struct {
-        const char *name;
-        VhModule handle;
-        void *image;
-    } modules[VH_MAX_MODULES];
+    int n_codes, n_loaded, n_kernels;
+    VhCode codes[VH_MAX_KERNELS];
     struct {
         const char *module, *name;
         VhFunction handle;
@@ -53,7 +62,6 @@ static inline int vh_device_status(const VhDevice *device)
 void vh_device_close(VhDevice *device);
 
 /* These give NULL after a failure, and the freeing ones take NULL. */
-VhModule vh_device_module(VhDevice *device, const char *name);
 void *vh_device_alloc(VhDevice *device, size_t size);
 void vh_device_free(VhDevice *device, void *memory);
 void *vh_pinned_alloc(VhDevice *device, size_t size);

@@ -12,15 +12,18 @@
 typedef struct Symbol {
     size_t offset;
     const char *hip, *cuda;
+    bool optional;
 } Symbol;
 
-#define SHARED(name, hip, cuda, parameters) {offsetof(VhGpuApi, name), #hip, #cuda},
-#define HIP_ONLY(name, hip, parameters) {offsetof(VhGpuApi, name), #hip, NULL},
-#define CUDA_ONLY(name, cuda, parameters) {offsetof(VhGpuApi, name), NULL, #cuda},
+#define SHARED(name, hip, cuda, parameters) {offsetof(VhGpuApi, name), #hip, #cuda, false},
+#define HIP_ONLY(name, hip, parameters) {offsetof(VhGpuApi, name), #hip, NULL, false},
+#define CUDA_ONLY(name, cuda, parameters) {offsetof(VhGpuApi, name), NULL, #cuda, false},
+#define LATER(name, cuda, parameters) {offsetof(VhGpuApi, name), NULL, #cuda, true},
 static const Symbol symbols[] = {
-    {offsetof(VhGpuApi, hip_error_text), "hipGetErrorString", NULL},
-    {offsetof(VhGpuApi, hip_properties), "hipGetDeviceProperties", NULL},
-    VH_GPU_CALLS(SHARED) VH_HIP_CALLS(HIP_ONLY) VH_CUDA_CALLS(CUDA_ONLY)};
+    {offsetof(VhGpuApi, hip_error_text), "hipGetErrorString", NULL, false},
+    {offsetof(VhGpuApi, hip_properties), "hipGetDeviceProperties", NULL, false},
+    VH_GPU_CALLS(SHARED) VH_HIP_CALLS(HIP_ONLY) VH_CUDA_CALLS(CUDA_ONLY)
+        VH_LATER_CUDA_CALLS(LATER)};
 
 static const char *symbol_name(const VhGpuApi *api, const Symbol *symbol)
 {
@@ -52,7 +55,7 @@ int vh_gpu_api_bind(VhGpuApi *api, VmafHipBackend backend, void *library, char *
     api->use_graphs = !api->is_hip || hip_graphs_wanted();
     for (size_t i = 0; i < VH_COUNT(symbols); i++) {
         const char *name = symbol_name(api, &symbols[i]);
-        if (name && !bind(api, symbols[i].offset, library, name)) {
+        if (name && !bind(api, symbols[i].offset, library, name) && !symbols[i].optional) {
             (void)snprintf(why, why_size, "the runtime is too old: it lacks %s", name);
             return -ENOSYS;
         }

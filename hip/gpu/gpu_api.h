@@ -14,6 +14,7 @@ typedef struct VhOpaqueContext *VhContext;
 typedef struct VhOpaqueStream *VhStream;
 typedef struct VhOpaqueEvent *VhEvent;
 typedef struct VhOpaqueModule *VhModule;
+typedef struct VhOpaqueLibrary *VhLibrary;
 typedef struct VhOpaqueFunction *VhFunction;
 typedef struct VhOpaqueGraph *VhGraph;
 typedef struct VhOpaqueGraphExec *VhGraphExec;
@@ -85,6 +86,13 @@ enum {
     F(cuda_context_release, cuDevicePrimaryCtxRelease_v2, (int device)) \
     F(cuda_context_set, cuCtxSetCurrent, (VhContext context)) \
     F(cuda_context_device, cuCtxGetDevice, (int *device))
+
+/* From CUDA 12 on. They are NULL with an older driver. */
+#define VH_LATER_CUDA_CALLS(F) \
+    F(cuda_library_load, cuLibraryLoadData, (VhLibrary *library, const void *image, int *jit_options, void **jit_values, \
+        unsigned n_jit_options, int *options, void **values, unsigned n_options)) \
+    F(cuda_library_module, cuLibraryGetModule, (VhModule *module, VhLibrary library)) \
+    F(cuda_library_unload, cuLibraryUnload, (VhLibrary library))
 /* clang-format on */
 
 typedef struct VhGpuApi {
@@ -95,6 +103,7 @@ typedef struct VhGpuApi {
     VH_GPU_CALLS(VH_SHARED_FIELD)
     VH_HIP_CALLS(VH_VENDOR_FIELD)
     VH_CUDA_CALLS(VH_VENDOR_FIELD)
+    VH_LATER_CUDA_CALLS(VH_VENDOR_FIELD)
     const char *(*hip_error_text)(int status);          /* hipGetErrorString */
     int (*hip_properties)(void *properties, int index); /* hipGetDeviceProperties[R0600] */
     size_t hip_arch_name_offset;

@@ -186,6 +186,7 @@ int vh_device_open(VhDevice *device, VmafHipBackend backend, int index, void *cu
     VhContext context = cuda_context;
     if (!context && !vh_device_describe(device, index))
         device->owns_context = !VH_GPU(device, cuda_context_retain, &context, device->handle);
+    device->context = context;
     VH_GPU(device, cuda_context_set, context);
     if (cuda_context && !VH_GPU(device, cuda_context_device, &device->handle))
         describe(device, 0);

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "compute/processor.h"
+#include "gpu/modules.h"
 #include "gpu/open.h"
 #include "gpu/upload.h"
 
@@ -24,8 +25,9 @@ void vh_probe_runtime(VmafHipBackend backend, VhRuntimeInfo *info)
 void vh_probe_device(VmafHipBackend backend, int index, VhDeviceInfo *info)
 {
     VhDevice device;
-    if (!vh_device_open(&device, backend, index, NULL))
-        vh_device_module(&device, "import");
+    vh_device_open(&device, backend, index, NULL);
+    vh_want_module(&device, "import");
+    vh_load_modules(&device);
     (void)snprintf(info->name, sizeof info->name, "%s", device.name);
     (void)snprintf(info->arch, sizeof info->arch, "%s", device.arch);
     (void)snprintf(info->problem, sizeof info->problem, "%s", device.status ? device.error : "");
