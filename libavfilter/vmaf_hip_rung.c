@@ -161,10 +161,44 @@ bool ff_vmaf_hip_rung_drain(const VmafHipRung *rung)
     return true;
 }
 
+typedef struct LentPair {
+    AVFrame *distorted, *reference;
+} LentPair;
+
+static void release_pair(void *opaque)
+{
+    LentPair *pair = opaque;
+
+    av_frame_free(&pair->distorted);
+    av_frame_free(&pair->reference);
+    av_free(pair);
+}
+
+/* Otherwise they are on a device, or in a buffer of the input's that the next frame overwrites. */
+static bool scores_own_pixels(const VmafHipInput *in)
+{
+    return !in->device && !in->target.is_set;
+}
+
+static int lend(VmafHipRung *rung, const AVFrame *frame, const AVFrame *partner,
+                const VmafHipFrame *distorted, const VmafHipFrame *reference, double time)
+{
+    LentPair *pair = av_malloc(sizeof(*pair));
+
+    if (!pair)
+        return AVERROR(ENOMEM);
+    *pair = (LentPair){av_frame_clone(frame), av_frame_clone(partner)};
+    if (pair->distorted && pair->reference)
+        return vmafhip_lend(rung->voice.scorer, distorted, reference, time, release_pair, pair);
+    release_pair(pair);
+    return AVERROR(ENOMEM);
+}
+
 static int submit(VmafHipRung *rung, const AVFrame *frame)
 {
     const VmafHipPairing *p = &rung->pairing;
     const AVFrame *partner = ff_vmaf_hip_input_peek(p->reference, p->cursor);
+    double time = TS2T(frame->pts, rung->distorted.link->time_base);
     VmafHipFrame distorted, reference;
     int ret = ff_vmaf_hip_input_pixels(&rung->distorted, frame, 0, rung->cuda_context, &distorted);
 
@@ -179,8 +213,9 @@ static int submit(VmafHipRung *rung, const AVFrame *frame)
                              rung->distorted.format.chroma != VMAFHIP_CHROMA_NONE &&
                                  p->reference->format.chroma != VMAFHIP_CHROMA_NONE,
                              &rung->tag_doubts, &rung->voice);
-    return vmafhip_submit(rung->voice.scorer, &distorted, &reference,
-                          TS2T(frame->pts, rung->distorted.link->time_base));
+    if (scores_own_pixels(&rung->distorted) && scores_own_pixels(p->reference))
+        return lend(rung, frame, partner, &distorted, &reference, time);
+    return vmafhip_submit(rung->voice.scorer, &distorted, &reference, time);
 }
 
 static int hold(VmafHipRung *rung, AVFrame *frame, bool score)

@@ -16,6 +16,8 @@ typedef struct VhBackend {
     int (*keep_tables)(VhEngine *engine, VhScaling *scaling);
     /* Takes a filled slot, which ends in vh_slot_done. Reads no caller's frame after returning. */
     int (*run)(VhSlot *slot);
+    /* Says that a slot's loan has ended. NULL if `run` cannot wait for that. Holds the lock. */
+    void (*wake)(VhEngine *engine);
     /* Also after a failed open. False: the device is stuck, and the engine must stay allocated. */
     bool (*close)(VhEngine *engine);
 } VhBackend;

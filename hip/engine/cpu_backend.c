@@ -130,4 +130,4 @@ static bool close_cpu(VhEngine *engine)
     return true;
 }
 
-const VhBackend vh_cpu_backend = {open_cpu, grow, NULL, run, close_cpu};
+const VhBackend vh_cpu_backend = {open_cpu, grow, NULL, run, NULL, close_cpu};

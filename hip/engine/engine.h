@@ -47,6 +47,12 @@ typedef enum VhSlotState {
     VH_SLOT_WITH_WORKERS,
 } VhSlotState;
 
+/* How to give a pair's frames back to the caller that lent them. */
+typedef struct VhLoan {
+    VmafHipRelease *release; /* or NULL */
+    void *opaque;
+} VhLoan;
+
 /* One pair in flight. */
 typedef struct VhSlot {
     VhEngine *engine;
@@ -60,6 +66,7 @@ typedef struct VhSlot {
     VhRecords *records;
     VhBuffer *buffers[VH_RINGS][1 + VH_MAX_HISTORY];
     VhTransfer transfers[2], rgb_transfers[2];
+    VhLoan loan; /* while the workers are still copying its frames */
 
     void *staging[2]; /* where host frames go first, or NULL: straight to their buffers */
     uint8_t *results; /* in host memory */
@@ -109,7 +116,7 @@ struct VhEngine {
     int n_silences;
     bool stuck;
 
-    int n_feeds;
+    int n_feeds, n_loans;
     VhBuffer *rings[VH_RINGS]; /* each points at the buffer taken last */
     VhBuffer *last_reference;
     uint64_t last_reference_id;

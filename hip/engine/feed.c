@@ -7,6 +7,7 @@
 #include "base/thread.h"
 #include "engine/backend.h"
 #include "engine/choice.h"
+#include "engine/loan.h"
 #include "engine/opening.h"
 #include "picture/format.h"
 
@@ -283,6 +284,12 @@ static VhRecords *allocate_records(const VhFeed *feed, bool all)
 int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                    bool all)
 {
+    return vh_feed_lend(feed, distorted, reference, all, &(VhLoan){0});
+}
+
+int vh_feed_lend(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
+                 bool all, VhLoan *loan)
+{
     VhEngine *engine = feed->engine;
     if (check_frame(feed, VH_DISTORTED, distorted, all) < 0 ||
         check_frame(feed, VH_REFERENCE, reference, all) < 0)
@@ -309,10 +316,12 @@ int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFra
         attach_pictures(feed, slot, VH_REFERENCE, reference);
         vh_opening_add(&feed->opening, slot);
     }
+    const bool is_lent = slot && vh_loan_start_copy(slot, loan);
     vh_unlock(&engine->lock);
     if (!slot)
         return 0;
-    feed->clamped |= vh_slot_stage(slot);
+    if (!is_lent)
+        feed->clamped |= vh_slot_stage(slot);
     if (engine->backend->run(slot))
         return lock_and_send_failure(feed);
     return feed->opening.n_frames > engine->archive_history ? end_opening(feed) : 0;
@@ -346,6 +355,7 @@ int vh_feed_take(VhFeed *feed, bool wait, VhRecords **records)
     const int status = !complete && engine->status ? send_failure(feed) : complete;
     vh_unlock(&engine->lock);
     if (complete) {
+        feed->clamped |= oldest->clamped;
         feed->oldest = oldest->next;
         if (!feed->oldest)
             feed->queue_end = &feed->oldest;
@@ -374,6 +384,7 @@ void vh_feed_close(VhFeed **closed)
         return;
     VhEngine *engine = feed->engine;
     vh_lock(&engine->lock);
+    vh_wait_for_loans(engine);
     wait_for_slots(feed);
     vh_opening_end(&feed->opening);
     for (int ring = 0; ring < VH_RINGS; ring++) {

@@ -24,6 +24,10 @@ const char *vh_feed_device_name(const VhFeed *feed);
 int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                    bool all);
 
+/* Likewise, but it may take the loan, and then reads the frames until it returns that. */
+int vh_feed_lend(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
+                 bool all, VhLoan *loan);
+
 /*
  * The same without the copy, on a GPU. The frames are pinned, need no conversion, and have their
  * planes as vh_layout puts them. They are read until their records are taken or the feed is closed.
@@ -34,7 +38,7 @@ int vh_feed_submit_pinned(VhFeed *feed, const VmafHipFrame *distorted,
 /* Says that no pair follows, for the first pairs of a title shorter than an archive_history. */
 int vh_feed_flush(VhFeed *feed);
 
-/* Whether a sample in host memory has been beyond its depth. */
+/* Whether a sample in host memory has been beyond its depth. Of a lent pair, once it is taken. */
 bool vh_feed_has_clamped(const VhFeed *feed);
 
 /*

@@ -151,6 +151,11 @@ static bool finish_oldest(Gpu *gpu)
     return true;
 }
 
+static bool can_enqueue(const Gpu *gpu)
+{
+    return gpu->n_enqueued < gpu->n_submitted && !slot_of(gpu, gpu->n_enqueued)->loan.release;
+}
+
 static void *drive_device(void *argument)
 {
     Gpu *gpu = argument;
@@ -161,14 +166,14 @@ static void *drive_device(void *argument)
     while (gpu->errand != CLOSE) {
         if (gpu->errand != NONE) {
             run_errand(gpu);
-        } else if (engine->stuck || gpu->n_finished == gpu->n_submitted) {
+        } else if (engine->stuck || (gpu->n_finished == gpu->n_enqueued && !can_enqueue(gpu))) {
             vh_cond_wait(&gpu->work_came, &engine->lock);
-        } else if (gpu->n_enqueued < gpu->n_submitted) {
+        } else if (can_enqueue(gpu)) {
             enqueue_next(gpu);
         } else if (!finish_oldest(gpu)) {
             const double now = vh_seconds();
             const double pause = fmin(SHORTEST_POLL + (now - last_progress) / 8, LONGEST_POLL);
-            if (gpu->errand == NONE && gpu->n_enqueued == gpu->n_submitted)
+            if (gpu->errand == NONE && !can_enqueue(gpu))
                 vh_cond_wait_until(&gpu->work_came, &engine->lock, now + pause);
             continue;
         }
@@ -258,6 +263,12 @@ static int run(VhSlot *slot)
     const int status = engine->status;
     vh_unlock(&engine->lock);
     return status;
+}
+
+static void wake(VhEngine *engine)
+{
+    Gpu *gpu = engine->backend_state;
+    vh_cond_signal(&gpu->work_came);
 }
 
 static int grow(VhEngine *engine)
@@ -356,4 +367,4 @@ static bool close_gpu(VhEngine *engine)
     return true;
 }
 
-const VhBackend vh_gpu_backend = {open_gpu, grow, keep_tables, run, close_gpu};
+const VhBackend vh_gpu_backend = {open_gpu, grow, keep_tables, run, wake, close_gpu};

@@ -280,12 +280,14 @@ VMAFHIP_API void vmafhip_add_margins(const VmafHip *scorer, int64_t *first, int6
  *
  *   inputs   is not read again
  *
- *   -EINVAL   a bad format, sizes that are not to be scaled, an unknown key in a gate, or too short
- * a margin -ENOTSUP  a metric that was asked for cannot take the format -EDOM     a metric reads
- * chroma, whose layouts differ and are not to be scaled -ENOENT, -ENOSYS, -ENODEV   the backend has
- * no driver, too old a one, or no usable GPU -EIO, -ETIMEDOUT            the device failed, or gave
- * no answer -EEXIST   log_path holds a video, an image or a model others    the system's, if the
- * log cannot be written
+ *   -EINVAL   a bad format, sizes that are not to be scaled, an unknown key in a gate, or too
+ *             short a margin
+ *   -ENOTSUP  a metric that was asked for cannot take the format
+ *   -EDOM     a metric reads chroma, whose layouts differ and are not to be scaled
+ *   -ENOENT, -ENOSYS, -ENODEV   the backend has no driver, too old a one, or no usable GPU
+ *   -EIO, -ETIMEDOUT            the device failed, or gave no answer
+ *   -EEXIST   log_path holds a video, an image or a model
+ *   others    the system's, if the log cannot be written
  */
 VMAFHIP_API int vmafhip_start(VmafHip *scorer, const VmafHipInputs *inputs);
 
@@ -331,6 +333,20 @@ VMAFHIP_API int vmafhip_show(VmafHip *scorer, const VmafHipFrame *frame, double 
  */
 VMAFHIP_API int vmafhip_submit(VmafHip *scorer, const VmafHipFrame *distorted,
                                const VmafHipFrame *reference, double pts_time);
+
+typedef void VmafHipRelease(void *opaque);
+
+/*
+ * As vmafhip_submit, with the same errors, but the frames' samples may be read after it returns.
+ * That keeps a GPU's link busy while the caller fetches the next pair.
+ *
+ *   release, opaque   called once when neither frame will be read again, even after an error: on
+ *                     any thread, perhaps before this returns, and at the latest in
+ *                     vmafhip_destroy. It must not call the library. NULL: as vmafhip_submit.
+ */
+VMAFHIP_API int vmafhip_lend(VmafHip *scorer, const VmafHipFrame *distorted,
+                             const VmafHipFrame *reference, double pts_time,
+                             VmafHipRelease *release, void *opaque);
 
 /*
  * Says that no pair follows, which frees the last ones from waiting for their neighbours. Call it

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "engine/loan.h"
 #include "scorer/caller_structs.h"
 #include "scorer/scorer.h"
 
@@ -241,34 +242,40 @@ static bool is_read(const VmafHip *s, int64_t frame)
            frame < vh_scorer_read_end(s, s->end_frame);
 }
 
-static int feed_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
-                     int64_t frame)
+static void doubt_depth(VmafHip *s)
 {
-    if (!distorted || !reference)
-        return vh_fail(&s->first_error.messages, -EINVAL, "vmafhip_submit is given a NULL");
-    const VmafHipFrame own_distorted = vh_take_frame(distorted, &s->sizes);
-    const VmafHipFrame own_reference = vh_take_frame(reference, &s->sizes);
-    const int status = vh_feed_submit(s->feed, &own_distorted, &own_reference, is_scored(s, frame));
     if (vh_feed_has_clamped(s->feed))
         vh_scorer_doubt(s, (VhDoubt){"depth",
                                      "some samples are too large for their bit depth, and are "
                                      "scored as its peak. Check the -pix_fmt of raw input."});
+}
+
+static int feed_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
+                     VhLoan *loan, const char *call)
+{
+    if (!distorted || !reference)
+        return vh_fail(&s->first_error.messages, -EINVAL, "%s is given a NULL", call);
+    const VmafHipFrame own_distorted = vh_take_frame(distorted, &s->sizes);
+    const VmafHipFrame own_reference = vh_take_frame(reference, &s->sizes);
+    const int status =
+        vh_feed_lend(s->feed, &own_distorted, &own_reference, is_scored(s, s->backlog.end), loan);
+    doubt_depth(s);
     return status;
 }
 
-int vmafhip_submit(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
-                   double pts_time)
+static int add_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
+                    double pts_time, VhLoan *loan, const char *call)
 {
     if (!s)
-        return vh_refuse_null(s, __func__);
+        return vh_refuse_null(s, call);
     if (s->failure)
         return s->failure;
     if (s->stage != RUNNING || (s->matcher && s->match < 0))
-        return vh_misuse(s, __func__);
+        return vh_misuse(s, call);
     if (vh_backlog_reserve(&s->backlog) < 0)
         return vh_scorer_stop(s, vh_out_of_memory(&s->first_error.messages));
     const int64_t frame = s->backlog.end;
-    const int status = is_read(s, frame) ? feed_pair(s, distorted, reference, frame) : 0;
+    const int status = is_read(s, frame) ? feed_pair(s, distorted, reference, loan, call) : 0;
     if (status < 0)
         return vh_scorer_stop(s, status);
     vh_backlog_push(&s->backlog, pts_time);
@@ -276,6 +283,21 @@ int vmafhip_submit(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame
     s->match = -1;
     s->latest_time = fmax(s->latest_time, pts_time);
     return 0;
+}
+
+int vmafhip_submit(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
+                   double pts_time)
+{
+    return add_pair(s, distorted, reference, pts_time, &(VhLoan){0}, __func__);
+}
+
+int vmafhip_lend(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
+                 double pts_time, VmafHipRelease *release, void *opaque)
+{
+    VhLoan loan = {release, opaque};
+    const int status = add_pair(s, distorted, reference, pts_time, &loan, __func__);
+    vh_loan_return(&loan);
+    return status;
 }
 
 int vmafhip_flush(VmafHip *s)
@@ -314,6 +336,7 @@ static int take_records(VmafHip *s, int64_t end, bool wait)
         if (status <= 0)
             return status < 0 ? vh_scorer_stop(s, status) : (wait ? s->failure : 0);
         vh_backlog_at(&s->backlog, s->next_taken)->records = records;
+        doubt_depth(s);
         if (s->checks)
             vh_scorer_doubt(
                 s, vh_picture_checks_add(s->checks, s->next_taken, records->of[s->thumbnails]));

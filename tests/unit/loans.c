@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Lent frames score as submitted ones do, and each comes back once, whatever happens. */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "standin/standin.h"
+#include "support/check.h"
+#include "vmafhip.h"
+
+enum { WIDTH = 320, HEIGHT = 200, FRAMES = 24, DEPTH = 10 };
+
+static struct Pair {
+    uint16_t samples[2][HEIGHT * WIDTH];
+    atomic_int n_returns;
+} pairs[FRAMES];
+static pthread_t lender;
+static atomic_int n_returned_by_workers;
+
+/* As a decoder would, it overwrites the frames at once. */
+static void take_back(void *opaque)
+{
+    struct Pair *pair = opaque;
+    memset(pair->samples, 0, sizeof pair->samples);
+    pair->n_returns++;
+    n_returned_by_workers += !pthread_equal(pthread_self(), lender);
+}
+
+static VmafHip *start(VmafHipBackend backend)
+{
+    const VmafHipFormat format = {WIDTH, HEIGHT, DEPTH, .chroma = VMAFHIP_CHROMA_NONE};
+    const VmafHipConfig config = {.model = "",
+                                  .feature = "name=psnr",
+                                  .backend = backend,
+                                  .disable_guard = true,
+                                  .device_timeout = 0.5,
+                                  .messages = capture_messages()};
+    VmafHip *scorer;
+    lender = pthread_self();
+    n_returned_by_workers = 0;
+    for (int n = 0; n < FRAMES; n++) {
+        for (int i = 0; i < HEIGHT * WIDTH; i++) {
+            pairs[n].samples[0][i] = (uint16_t)(i % 500 + n + 1);
+            pairs[n].samples[1][i] = (uint16_t)(i % 500);
+        }
+        pairs[n].n_returns = 0;
+    }
+    CHECK(vmafhip_create(&scorer, &config) == 0);
+    CHECK(vmafhip_start(scorer, &(VmafHipInputs){format, .reference = format}) == 0);
+    return scorer;
+}
+
+static int lend(VmafHip *scorer, int n)
+{
+    const ptrdiff_t row = sizeof(uint16_t) * WIDTH;
+    return vmafhip_lend(scorer, &(VmafHipFrame){{pairs[n].samples[0]}, .linesize = {row}},
+                        &(VmafHipFrame){{pairs[n].samples[1]}, .linesize = {row}}, n / 25.0,
+                        take_back, &pairs[n]);
+}
+
+static void destroy_and_count(VmafHip **scorer, int n_lent)
+{
+    vmafhip_destroy(scorer);
+    for (int n = 0; n < FRAMES; n++)
+        CHECK_THAT(pairs[n].n_returns == (n < n_lent), "pair %d", n);
+}
+
+static void score_all(VmafHipBackend backend, double *values)
+{
+    VmafHip *scorer = start(backend);
+    for (int n = 0; n < FRAMES; n++)
+        CHECK(lend(scorer, n) == 0);
+    CHECK(vmafhip_flush(scorer) == 0);
+    for (int n = 0; n < FRAMES; n++) {
+        VmafHipScores scores;
+        values[n] = vmafhip_receive(scorer, true, &scores) == 1 ? scores.values[0] : 0;
+    }
+    destroy_and_count(&scorer, FRAMES);
+}
+
+static void workers_copy_for_a_gpu_and_the_scores_stay(void)
+{
+    double on_cpu[FRAMES], on_gpu[FRAMES];
+    StandinSettings settings = standin_defaults();
+    settings.eager_uploads = true;
+    standin_configure(settings);
+    score_all(VMAFHIP_BACKEND_CPU, on_cpu);
+    score_all(VMAFHIP_BACKEND_HIP, on_gpu);
+    CHECK(n_returned_by_workers > 0);
+    for (int n = 0; n < FRAMES; n++)
+        CHECK(on_gpu[n] == on_cpu[n] && (n == 0 || on_cpu[n] < on_cpu[n - 1]));
+}
+
+static void a_sample_beyond_its_depth_is_noticed(void)
+{
+    standin_configure(standin_defaults());
+    VmafHip *scorer = start(VMAFHIP_BACKEND_HIP);
+    VmafHipScores scores;
+    pairs[0].samples[0][7] = 1 << DEPTH;
+    CHECK(lend(scorer, 0) == 0 && vmafhip_flush(scorer) == 0);
+    CHECK(vmafhip_receive(scorer, true, &scores) == 1 && captured("too large for their bit depth"));
+    destroy_and_count(&scorer, 1);
+}
+
+static void frames_come_back_after_any_end(void)
+{
+    enum { EARLY_END, FAILURE, HANG, N_ENDS };
+    for (int end = 0; end < N_ENDS; end++) {
+        standin_configure(standin_defaults());
+        VmafHip *scorer = start(VMAFHIP_BACKEND_HIP);
+        StandinSettings settings = standin_defaults();
+        settings.fault_at = end == EARLY_END ? 0 : 5;
+        settings.fault_call = "hipMemcpyHtoDAsync";
+        settings.hang = end == HANG;
+        standin_configure(settings);
+        int status = 0;
+        for (int n = 0; n < FRAMES; n++)
+            status = lend(scorer, n);
+        CHECK((status == 0) == (end == EARLY_END));
+        standin_configure(standin_defaults());
+        destroy_and_count(&scorer, FRAMES);
+    }
+    CHECK(lend(NULL, 0) < 0 && pairs[0].n_returns == 2);
+}
+
+int main(void)
+{
+    RUN(workers_copy_for_a_gpu_and_the_scores_stay);
+    RUN(a_sample_beyond_its_depth_is_noticed);
+    RUN(frames_come_back_after_any_end);
+    return check_exit_status();
+}
