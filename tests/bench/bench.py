@@ -28,7 +28,7 @@ GPU_PILOT_FRAMES = 256
 MOST_FRAMES = 20000
 COLUMNS = (
     *(("metrics", 15), ("size", 5), ("bits", 4), ("frames", 6), ("ms a frame", 10)),
-    *(("copy", 6), ("link", 6), ("of link", 7), ("peer", 8), ("ratio", 6)),
+    *(("spread", 6), ("copy", 6), ("link", 6), ("of link", 7), ("peer", 8), ("ratio", 6)),
 )
 
 
@@ -123,8 +123,8 @@ class Bench:
             raise BenchError(f"{len(log['frames'])} of {LOOPED_FRAMES} frames were scored")
         return seconds, log
 
-    def ms_a_frame(self, job: Job, backend: str | None) -> float:
-        """Time a job whose log must name `backend`. libvmaf's log names none."""
+    def ms_a_frame(self, job: Job, backend: str | None) -> tuple[float, float]:
+        """Return the median and the range. The log must name `backend`; libvmaf's names none."""
         on_gpu = backend in ("hip", "cuda")
         if on_gpu and job.scorer not in self.warm:
             self.short_run(job)  # the driver compiles and caches the kernels
@@ -142,7 +142,7 @@ class Bench:
             samples.append((job.seconds(LOOPED_FRAMES + frames) - short) * 1000 / frames)
         if statistics.median(samples) <= 0:
             raise BenchError("the long run was no longer than the short one: raise --seconds")
-        return statistics.median(samples)
+        return statistics.median(samples), max(samples) - min(samples)
 
     def long_enough(self, job: Job, short: float, pilot: int) -> int:
         """Return how many frames take about --seconds, going by a pilot run."""
@@ -169,7 +169,7 @@ class Bench:
         scorer = f"libvmaf={metrics.peer_options or metrics.options}"
         scorer += f":n_threads={args.threads or len(os.sched_getaffinity(0))}"
         try:
-            theirs = self.ms_a_frame(Job(args.peer, scorer, clips), None)
+            theirs, _ = self.ms_a_frame(Job(args.peer, scorer, clips), None)
         except BenchError as error:
             print(f"peer: {error}", file=sys.stderr)
             return ["failed", ""]
@@ -177,14 +177,14 @@ class Bench:
 
     def row(self, metrics: MetricSet, size: str, depth: int, on_gpu: bool) -> list[str]:
         clips = self.clips_for(size, depth)
-        ours = self.ms_a_frame(self.our_job(metrics, clips, on_gpu), self.args.backend)
+        ours, spread = self.ms_a_frame(self.our_job(metrics, clips, on_gpu), self.args.backend)
         floor = ["", "", ""]
         if self.args.backend != "cpu" and not on_gpu:
             luma = SIZES[size][0] * SIZES[size][1] * (1 if depth == 8 else 2)
             copy, link = self.floor(luma * (3 if metrics.reads_chroma else 2))
             floor = [f"{copy:.3f}", f"{link:.3f}", f"{link / ours:.0%}"]
         peer = self.peer_cells(metrics, clips, ours) if self.args.peer and not on_gpu else ["", ""]
-        return [f"{ours:.3f}", *floor, *peer]
+        return [f"{ours:.3f}", f"{spread / ours:.0%}", *floor, *peer]
 
     def settle_backend(self) -> str:
         """Turn `auto` into the backend that it chooses, and describe the device."""
@@ -228,7 +228,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--clips", nargs=2, metavar=("DISTORTED", "REFERENCE"), help="loop these files' start")
     add("--seconds", type=float, default=1.5, help="how much longer the long run is")
     add("--run-frames", type=int, default=0, help="the same in frames, which saves a pilot run")
-    add("--repeat", type=int, default=1, help="take the median of this many")
+    add("--repeat", type=int, default=3, help="runs for each median; the spread is their range")
     add("--peer", default=os.environ.get("PEER_FFMPEG"), help="an ffmpeg with the real libvmaf")
     args = parser.parse_args()
     if args.repeat < 1 or args.run_frames < 0:

@@ -7,13 +7,17 @@ from pathlib import Path
 
 import pytest
 
-# Runs the benchmark with a clock on which start-up takes 1 s and a frame 2 ms.
+# Runs the benchmark with a clock on which start-up takes 1 s and a frame 2.5, 2 or 1.5 ms.
 FAKE_TIME = """
-import sys
+import itertools, sys
 sys.path.insert(0, sys.argv.pop(1))
 import bench
 real = bench.Job.seconds
-bench.Job.seconds = lambda job, frames, more="": real(job, frames, more) * 0 + 1 + frames * 0.002
+extras = itertools.cycle([0.004, 0, -0.004])
+def seconds(job, frames, more=""):
+    real(job, frames, more)
+    return 1 + frames * 0.002 + (0 if more else next(extras))
+bench.Job.seconds = seconds
 sys.exit(bench.main())
 """
 
@@ -38,7 +42,8 @@ def test_a_row_leaves_out_start_up_and_has_the_floor(bench):
     assert done.returncode == 0, done.stderr
     assert done.stdout.startswith("hip on ")
     assert last_row(done)[:5] == ["psnr", "360p", "8", "host", "2.000"]
-    assert float(last_row(done)[5]) > 0
+    assert last_row(done)[5] == "50%"
+    assert float(last_row(done)[6]) > 0
 
 
 def test_another_backend_is_refused(bench):
