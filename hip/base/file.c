@@ -202,7 +202,7 @@ int vh_output_write(VhOutputFile *file, const char *bytes, size_t count)
     if (status == 0)
         file->written += (off_t)count;
     else if (file->trim_on_failure && ftruncate(file->descriptor, file->written) == 0)
-        lseek(file->descriptor, file->written, SEEK_SET);
+        (void)lseek(file->descriptor, file->written, SEEK_SET);
     return status;
 }
 

@@ -65,8 +65,8 @@ static int64_t count_unlike(const VhPictureChecks *checks)
 static VhDoubt doubt_unrelated(VhPictureChecks *checks, int64_t frame)
 {
     static const char *const causes[VH_RESEMBLANCES] = {
-        [VH_OTHER_PICTURE] = "Check that these are the right files, that they start at the same "
-                             "moment, and the -s and -pix_fmt of raw input",
+        [VH_OTHER_PICTURE] = ("Check that these are the right files, that they start at the same "
+                              "moment, and the -s and -pix_fmt of raw input"),
         [VH_UPSIDE_DOWN] = "One is upside down: put vflip on it",
         [VH_MIRRORED] = "One is mirrored: put hflip on it",
         [VH_TURNED_ROUND] = "One is rotated by 180 degrees: put hflip,vflip on it",

@@ -16,7 +16,8 @@ COUNT = 170
 def source(ffmpeg, tmp_path_factory):
     """A reference that moves, with a cut, and the frames of its encode."""
     lab = Lab(ffmpeg, tmp_path_factory.mktemp("content"))
-    halves = "mandelbrot=s=128x72:end_pts=60:maxiter=200,trim=end_frame=90[a];testsrc2=s=128x72,trim=end_frame=80[b]"
+    halves = "mandelbrot=s=128x72:end_pts=60:maxiter=200,trim=end_frame=90[a];"
+    halves += "testsrc2=s=128x72,trim=end_frame=80[b]"
     lab.ffmpeg("-lavfi", f"{halves};[a][b]concat,format=yuv420p", "-r", "25", "ref.y4m")
     lab.convert("ref.y4m", "dis.mp4", "-q:v", "5")
     files = [lab.folder / lab.convert("dis.mp4", "dis.y4m"), lab.folder / "ref.y4m"]

@@ -150,7 +150,8 @@ def test_a_rung_has_its_own_score_or_a_doubt(lab, scene, rungs, reference, doubt
 
 
 def test_each_rung_logs_its_own_advice(lab, pictures):
-    graph = f"[1]format=yuv420p16le[b];[0][b][2]vmaf_hip={LOG}:n_subsample=2:distorted=2:log_path=%d.json"
+    ladder = f"vmaf_hip={LOG}:n_subsample=2:distorted=2:log_path=%d.json"
+    graph = f"[1]format=yuv420p16le[b];[0][b][2]{ladder}"
     result = lab.run(graph, pictures[0], *pictures)
     assert result.warning("psnr_hvs is left out").startswith("distorted 1: ")
     assert result.warning("n_subsample")
@@ -160,7 +161,8 @@ def test_each_rung_logs_its_own_advice(lab, pictures):
 
 
 def test_a_late_rung_keeps_all_its_frames_and_scores(lab):
-    late = "[0]scale=1024:576,setpts=PTS+55,trim=end_frame=5[a];[1]scale=1024:576[b];[2]scale=1024:576[r];"
+    late = "[0]scale=1024:576,setpts=PTS+55,trim=end_frame=5[a];"
+    late += "[1]scale=1024:576[b];[2]scale=1024:576[r];"
     graph = f"{late}[a][b][r]vmaf_hip={PSNR}:{LOG}:distorted=2:log_path=%d.json"
     distorted, reference = lab.numbered_pair(60, 60)
     result = lab.run(graph, distorted, distorted, reference, output=("-f", "framecrc", "-"))

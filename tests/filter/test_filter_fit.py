@@ -26,7 +26,7 @@ def planar(layout, depth):
 
 
 def random_case(rng, upload):
-    """A graph from [noise] to a filter whose reference is what swscale makes of the same picture."""
+    """A graph from [noise] to a filter whose reference is what swscale makes of that picture."""
     most = rng.choice([12, 60, 60, 300])
     size = [rng.randint(1, most) for _ in range(2)]
     target = [rng.choice([side, *[rng.randint(max(side // 6, 1), most)] * 4]) for side in size]
@@ -117,7 +117,8 @@ def test_size_scales_both_inputs(lab, pictures, standin_env, backend):
         *inputs, options=f"size=72x48:scale=lanczos:backend={backend}", env=standin_env
     )
     assert result.scores == expected
-    said = "distorted 48x32 yuv420p to 72x48 yuv420p, lanczos; reference 96x64 yuv420p to 72x48 yuv420p, lanczos"
+    said = "distorted 48x32 yuv420p to 72x48 yuv420p, lanczos; "
+    said += "reference 96x64 yuv420p to 72x48 yuv420p, lanczos"
     assert result.log["conversion"] == said
     assert f"conversion: {said}" in result.messages("info")
 
@@ -187,7 +188,9 @@ def test_one_graph_mends_every_rung(lab, pictures, options):
 
 
 def test_a_graph_keeps_the_users_filters_and_odd_values(lab, pictures):
-    before = r"[1]trim=end_frame=3,setpts='if(gt(N,9),0,PTS)',format=yuv420p10le,pad=96:96:0:16[r];[0]fps=25,setparams=range=tv[d];[d][r]"
+    before = "[1]trim=end_frame=3,setpts='if(gt(N,9),0,PTS)',"
+    before += "format=yuv420p10le,pad=96:96:0:16[r];"
+    before += "[0]fps=25,setparams=range=tv[d];[d][r]"
     result = lab.score(
         *pictures, before=before, options=r"log_path='a b\:[c].json':shortest=1", fails=True
     )

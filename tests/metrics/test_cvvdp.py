@@ -160,7 +160,10 @@ def test_fps_overrides_the_rate(lab):
         ({"own": ":distance=100"}, "pixels a degree from 100 metres, and must have 4 to 1000"),
         ({"own": ":peak=0"}, "peak must be a number from 1 to 10000"),
         ({"rate": 144}, "takes up to 128 frames a second, not 144"),
-        ({"before": "[0]setpts=strip_fps=1[d];[1]setpts=strip_fps=1[r];[d][r]"}, "needs the frame rate"),
+        (
+            {"before": "[0]setpts=strip_fps=1[d];[1]setpts=strip_fps=1[r];[d][r]"},
+            "needs the frame rate",
+        ),
     ],
 )
 def test_refusals(lab, how, cause):

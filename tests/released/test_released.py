@@ -27,7 +27,7 @@ PSNR = "model='':feature=name=psnr"
 ALL = r"model='':feature='name=psnr\:enable_apsnr=true|name=motion'"
 MERGE = "vmaf-hip merge chunks/*.json"
 
-# Each is a shell command. Its status, its lines with scores and the files named out* are its result.
+# A shell command's result is its status, its lines with scores and the files named out*.
 COMMANDS = {
     "default": f"{PAIR} vmaf_hip=log_path=out.xml {END}",
     "positional": f"{PAIR} vmaf_hip=out.json:json:harmonic_mean:2:3 {END}",

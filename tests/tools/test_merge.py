@@ -94,7 +94,7 @@ def test_a_command_and_its_operands_are_needed(lab):
 def test_the_manual_has_every_command_and_option(lab, repo_root):
     manual = (repo_root / "docs/vmaf-hip.1").read_text().replace("\\-", "-")
     commands = re.findall(r"^  (\w+) ", lab.vmaf_hip("--help").stdout, re.MULTILINE)
-    assert commands == ["score", "report", "plan", "merge", "doctor"]
+    assert commands == ["score", "run", "report", "plan", "merge", "doctor"]
     for command in commands:
         section = manual.split(f"\n.SS {command}\n")[1].split("\n.S")[0]
         options = set(re.findall(r"--[a-z-]+", lab.vmaf_hip(command, "--help").stdout))

@@ -116,6 +116,24 @@ static void thumbnails_of_invalid_frames_are_black(void)
     CHECK(!vmafhip_find_offset(&black, 1, &black, 1, 1, NULL));
 }
 
+static void matching_is_refused_out_of_turn(void)
+{
+    const VmafHipInputs inputs = clip_inputs(&clip, NULL);
+    for (int by_content = 0; by_content < 2; by_content++) {
+        VmafHipConfig config = psnr;
+        config.pair_by_content = by_content;
+        VmafHip *scorer;
+        int64_t reference;
+        CHECK(start_scorer(&scorer, config, &inputs) == 0);
+        CHECK(vmafhip_show(scorer, NULL, 0) == -EINVAL);
+        CHECK(vmafhip_match(scorer, NULL) == -EINVAL);
+        CHECK((vmafhip_match(scorer, &reference) == -EINVAL) == !by_content);
+        CHECK(vmafhip_show(scorer, &(VmafHipFrame){0}, 0) == -EINVAL);
+        CHECK((submit_clip_frame(scorer, &clip, 0) == -EINVAL) == by_content);
+        vmafhip_destroy(&scorer);
+    }
+}
+
 int main(void)
 {
     RUN(an_unknown_backend_is_refused);
@@ -123,5 +141,6 @@ int main(void)
     RUN(no_call_follows_a_null);
     RUN(a_frame_must_hold_the_planes_that_are_read);
     RUN(thumbnails_of_invalid_frames_are_black);
+    RUN(matching_is_refused_out_of_turn);
     return check_exit_status();
 }

@@ -38,7 +38,8 @@ static int add_instance(Trial *t, const VhMetric *metric, const struct Variant *
 {
     VhFirstError first_error;
     VhInstance **instance = &t->instances[t->n_instances];
-    vh_first_error_watch(&first_error, messages, true);
+    /* A metric's advice on the clip says nothing about the GPU. */
+    vh_first_error_watch(&first_error, &(VmafHipMessages){0}, true);
     const int status = set_up(instance, metric, variant, &t->clip.geometry, &first_error.messages);
     if (status == 0)
         t->n_instances++;
