@@ -45,6 +45,8 @@ OTHER_CLIPS = {
     "original.png": "-frames:v 1",
     "compressed.png": "-frames:v 1 -vf gblur",
     "master.yuv": "-pix_fmt yuv420p",
+    "x264/1.mp4": "",
+    "av1/1.mp4": "",
     "stream/720p.m3u8": "-s 160x120",
 }
 
@@ -85,11 +87,11 @@ def home(ffmpeg, repo_root, models, tmp_path_factory):
     subprocess.run(install, cwd=repo_root, env=OUTSIDE_MAKE, check=True)
 
     def encode(name, flags):
+        (folder / "clips" / name).parent.mkdir(parents=True, exist_ok=True)
         source = ["-f", "lavfi", "-i", "testsrc2=s=320x240:d=0.8"]
         command = [ffmpeg, "-nostdin", "-v", "error", *source, "-g", "5", *flags.split(), name]
         subprocess.run(command, cwd=folder / "clips", check=True)
 
-    (folder / "clips/stream").mkdir(parents=True)
     for name in REFERENCES:
         encode(name, "-c:v mpeg4 -q:v 1")
     for name in ENCODES:
