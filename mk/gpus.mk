@@ -28,6 +28,10 @@ code_row = $(or $(filter $1:%,$(SHARED_CODE)),$1:$1:0)
 COMPILED_ARCHS := $(sort $(foreach arch,$(ARCHS),$(word 2,$(subst :, ,$(call code_row,$(arch))))))
 TARGET_ROWS := $(foreach arch,$(ARCHS),TARGET($(subst :,$(comma),$(call code_row,$(arch)))))
 
+# These modules need Ampere's tensor cores, and gpu/open.c keeps older GPUs from running them.
+MATRIX_MODULES := vif_matrix
+compiled_for = $(if $(and $(filter sm_7%,$1),$(filter $(MATRIX_MODULES),$2)),sm_80,$1)
+
 # More flags for a module on the AMD GPU $1. Constants that the compiler hoists out of these long
 # loops, or shares between their parts, overflow the scalar registers.
 AMD_FLAGS_ciede = -mllvm -disable-machine-licm $(if $(filter gfx90%,$1),-mllvm -disable-machine-cse)

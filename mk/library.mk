@@ -54,15 +54,15 @@ KERNEL_SOURCES := $(wildcard hip/metrics/*/*.hip hip/gpu/*.hip)
 KERNEL_IMAGES := $(foreach arch,$(COMPILED_ARCHS),$(addprefix $(BUILD)/kernels/$(arch)/,$(notdir $(KERNEL_SOURCES:.hip=.image))))
 vpath %.hip $(sort $(dir $(KERNEL_SOURCES)))
 
-# Version 4 code objects load on ROCm 5 and later. PTX 6.5 has all that we use of Turing.
+# Version 4 code objects load on ROCm 5 and later. PTX 6.4 is the first with Turing's shuffles.
 amd_flags = -x hip --offload-arch=$1 -mcode-object-version=4 --no-gpu-bundle-output -c
-nvidia_flags = -x cuda --cuda-gpu-arch=$1 --cuda-feature=+ptx$(if $(filter sm_7%,$1),65,78) -Wno-unknown-cuda-version -S
+nvidia_flags = -x cuda --cuda-gpu-arch=$1 --cuda-feature=+ptx$(if $(filter sm_7%,$1),64,$(if $(filter sm_80,$1),70,78)) -Wno-unknown-cuda-version -S
 # The driver of clang 22 ignores -MMD where it compiles only for a device.
 kernel_depends = $(addprefix -Xclang ,-dependency-file $@.d -MT $@ -MP)
 define image_rule
 $(BUILD)/kernels/$1/%.image: %.hip $(KERNEL_STAMP)
 	@mkdir -p $$(@D) && echo "HIP $$@"
-	@$$(call kernel_clang,$1) $(KERNEL_FLAGS) $(call $(if $(filter sm_%,$1),nvidia,amd)_flags,$1) \
+	@$$(call kernel_clang,$1) $(KERNEL_FLAGS) $$(call $(if $(filter sm_%,$1),nvidia,amd)_flags,$$(call compiled_for,$1,$$*)) \
 	    $(if $(filter gfx%,$1),$$(call AMD_FLAGS_$$*,$1)) $$(kernel_depends) $$< -o $$@
 endef
 $(foreach arch,$(COMPILED_ARCHS),$(eval $(call image_rule,$(arch))))

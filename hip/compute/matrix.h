@@ -1,15 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Products of small matrices of bytes, for kernels that run only where VhJob.has_matrix_unit. */
+/*
+ * Products of small matrices of bytes, for kernels that run only where VhJob.has_matrix_unit.
+ * mk/gpus.mk must list their module in MATRIX_MODULES.
+ */
 #ifndef VH_COMPUTE_MATRIX_H
 #define VH_COMPUTE_MATRIX_H
 
 #include "compute/kernel.h"
 
-/*
- * A group holds a matrix together. The thread with this line and part has bytes 4 * part to
- * 4 * part + 3 of row `line` of the left factor, which is 8x16, and of column `line` of the right
- * one, which is 16x8. Of the product's row `line`, it has entries 2 * part and 2 * part + 1.
- */
+/* A group holds a matrix together. Each of its threads has one of 8 lines and one of 4 parts. */
 VH_DEVICE int vh_matrix_line()
 {
     return (int)vh_group_lane() / 4;
@@ -20,29 +19,43 @@ VH_DEVICE int vh_matrix_part()
     return (int)vh_group_lane() % 4;
 }
 
-struct VhEntries {
+/* 16x32 bytes. Word i: row line + 8 * (i % 2), four columns from 16 * (i / 2) + 4 * part on. */
+struct VhLeftFactor {
+    uint32_t at[4];
+};
+
+/* 32x8 bytes. Word i: column `line`, four rows from 16 * i + 4 * part on. */
+struct VhRightFactor {
     uint32_t at[2];
+};
+
+/* 16x8. Entry i: row line + 8 * (i / 2), column 2 * part + i % 2. */
+struct VhEntries {
+    uint32_t at[4];
 };
 
 /* sum + left * right, in unsigned integers. A group operation. */
 #ifdef __NVPTX__
-VH_DEVICE VhEntries vh_matrix_product(uint32_t left, uint32_t right, VhEntries sum)
+VH_DEVICE VhEntries vh_matrix_product(VhLeftFactor left, VhRightFactor right, VhEntries sum)
 {
     VhEntries out;
-    asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 {%0, %1}, {%2}, {%3}, {%4, %5};"
-                 : "=r"(out.at[0]), "=r"(out.at[1])
-                 : "r"(left), "r"(right), "r"(sum.at[0]), "r"(sum.at[1]));
+    asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 "
+                 "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%10, %11, %12, %13};"
+                 : "=r"(out.at[0]), "=r"(out.at[1]), "=r"(out.at[2]), "=r"(out.at[3])
+                 : "r"(left.at[0]), "r"(left.at[1]), "r"(left.at[2]), "r"(left.at[3]),
+                   "r"(right.at[0]), "r"(right.at[1]), "r"(sum.at[0]), "r"(sum.at[1]),
+                   "r"(sum.at[2]), "r"(sum.at[3]));
     return out;
 }
 #elif defined(VH_STANDIN)
 #include "standin/matrix.h"
-VH_DEVICE VhEntries vh_matrix_product(uint32_t left, uint32_t right, VhEntries sum)
+VH_DEVICE VhEntries vh_matrix_product(VhLeftFactor left, VhRightFactor right, VhEntries sum)
 {
-    standin_matrix_product(left, right, sum.at);
+    standin_matrix_product(left.at, right.at, sum.at);
     return sum;
 }
 #else /* where no kernel calls it */
-__device__ VhEntries vh_matrix_product(uint32_t left, uint32_t right, VhEntries sum);
+__device__ VhEntries vh_matrix_product(VhLeftFactor left, VhRightFactor right, VhEntries sum);
 #endif
 
 /* Four values, a word for each of their bytes. */

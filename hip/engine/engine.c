@@ -81,6 +81,7 @@ static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
         const VhNeeds *needs = &config->instances[i]->needs;
         engine->steps[i] = (VhStep){
             .module = config->instances[i]->metric->name,
+            .matrix_module = config->instances[i]->metric->matrix_module,
             .results_offset = engine->results_size,
             .constants_offset = engine->constants_size,
             .archived = needs->archive_history > 0,

@@ -78,7 +78,7 @@ typedef struct VhSlot {
 
 /* What the backend must know of an instance, even when the feed that brought it has closed. */
 typedef struct VhStep {
-    const char *module;
+    const char *module, *matrix_module;
     size_t results_offset, constants_offset;
     size_t derived_offset; /* in a buffer of the archive; or of the frames, and then 0 for none */
     bool archived, mapped;

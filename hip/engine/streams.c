@@ -98,8 +98,11 @@ static void close_slots(VhStreams *streams, VhEngine *engine)
 int vh_streams_open(VhStreams *streams, VhEngine *engine, int n_wanted, void *constants)
 {
     VhDevice *device = &streams->device;
-    for (int i = 0; i < engine->n_steps; i++)
+    for (int i = 0; i < engine->n_steps; i++) {
         vh_want_module(device, engine->steps[i].module);
+        if (device->has_matrix_unit && engine->steps[i].matrix_module)
+            vh_want_module(device, engine->steps[i].matrix_module);
+    }
     vh_load_modules(device);
     /* Urgent, so that importing a frame does not queue behind other frames' kernels. */
     streams->uploader.stream = vh_stream_create(device, true);

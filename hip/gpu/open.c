@@ -11,7 +11,7 @@
 
 #define CUDA_LIBRARY "libcuda.so.1"
 
-enum { OLDEST_CUDA_CAPABILITY = 75, MOST_RUNTIMES = 8 };
+enum { OLDEST_CUDA_CAPABILITY = 75, OLDEST_MATRIX_CAPABILITY = 80, MOST_RUNTIMES = 8 };
 
 static void describe_hip(VhDevice *device, int index)
 {
@@ -27,11 +27,10 @@ static void describe_hip(VhDevice *device, int index)
     device->has_matrix_unit = strstr(arch, ":standin-matrices+") != NULL;
 }
 
-/* Some of Turing's GPUs have no tensor cores, and from Blackwell on our shape is emulated. */
 static bool has_matrix_unit(int capability)
 {
     const char *setting = getenv("VMAF_HIP_MATRICES");
-    return setting && *setting ? !strcmp(setting, "1") : capability >= 80 && capability < 100;
+    return capability >= OLDEST_MATRIX_CAPABILITY && !(setting && !strcmp(setting, "0"));
 }
 
 static void describe_cuda(VhDevice *device)

@@ -108,12 +108,13 @@ typedef void VhRun(const void *state, const VhJob *job);
 typedef struct VhMetric {
     const char *name;
     const char *alias;
-    bool internal;               /* users cannot ask for it */
-    bool sees_colour;            /* needs the geometry's colour */
-    bool needs_rate;             /* likewise its frame rate */
-    bool has_archive;            /* sets an archive_history */
-    bool has_map;                /* fills VhJob.terms where that is set */
-    const VhOption *options;     /* ends at a NULL name; or NULL */
+    const char *matrix_module; /* its kernels for a matrix unit, to load with its others; or NULL */
+    bool internal;             /* users cannot ask for it */
+    bool sees_colour;          /* needs the geometry's colour */
+    bool needs_rate;           /* likewise its frame rate */
+    bool has_archive;          /* sets an archive_history */
+    bool has_map;              /* fills VhJob.terms where that is set */
+    const VhOption *options;   /* ends at a NULL name; or NULL */
     const char *const *features; /* each VhOutput.feature it can have, then NULL; or NULL */
     size_t state_size;
 

@@ -114,18 +114,22 @@ static void read_lanes(uint32_t word, unsigned first, unsigned count, uint32_t *
         words[i] = source[i].offered[(current->n_reads - 1) % 2];
 }
 
-void standin_matrix_product(uint32_t left, uint32_t right, uint32_t sums[2])
+void standin_matrix_product(const uint32_t left[4], const uint32_t right[2], uint32_t sums[4])
 {
     const unsigned lane = standin_lane;
-    uint8_t row[16], columns[2][16];
-    uint32_t words[8];
-    read_lanes(left, lane / 4 * 4, 4, words);
-    memcpy(row, words, sizeof row);
-    read_lanes(right, lane / 32 * 32 + lane % 4 * 8, 8, words);
-    memcpy(columns, words, sizeof columns);
+    uint32_t rows[4][4], columns[2][8];
+    for (int i = 0; i < 4; i++)
+        read_lanes(left[i], lane / 4 * 4, 4, rows[i]);
     for (int i = 0; i < 2; i++)
-        for (int k = 0; k < 16; k++)
-            sums[i] += row[k] * columns[i][k];
+        read_lanes(right[i], lane / 32 * 32 + lane % 4 * 8, 8, columns[i]);
+    for (int i = 0; i < 4; i++) {
+        for (int half = 0; half < 2; half++) {
+            const uint8_t *row = (const uint8_t *)rows[2 * half + i / 2];
+            const uint8_t *column = (const uint8_t *)&columns[half][i % 2 ? 4 : 0];
+            for (int k = 0; k < 16; k++)
+                sums[i] += row[k] * column[k];
+        }
+    }
 }
 
 static void run_wave(unsigned first, unsigned size, bool backwards)

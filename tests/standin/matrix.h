@@ -9,7 +9,7 @@
 extern "C"
 #endif
     void
-    standin_matrix_product(uint32_t left, uint32_t right, uint32_t sums[2])
+    standin_matrix_product(const uint32_t left[4], const uint32_t right[2], uint32_t sums[4])
         __attribute__((visibility("hidden")));
 
 #endif

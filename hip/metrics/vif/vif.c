@@ -171,15 +171,15 @@ VifArgs vh_vif_args(const VifState *state, const VhJob *job, int scale)
     return args;
 }
 
-static void launch_on_matrix_unit(const VhJob *job, const VifArgs *args)
+static void launch_on_matrix_unit(const VhJob *job, int scale, const VifArgs *args)
 {
     const bool wide = args->depth > 8;
-    const char *kernel = wide ? "vif_matrix_0_16" : "vif_matrix_0_8";
+    const char *first = wide ? "vif_matrix_0_16" : "vif_matrix_0_8";
     const int columns = wide ? VIF_MATRIX_COLUMNS_16 : VIF_MATRIX_COLUMNS_8;
     const VhDim grid = {VH_DIV_UP(args->reference.width, columns),
                         VH_DIV_UP(args->reference.height, VIF_MATRIX_ROWS), 1};
-    vh_launch_from(job, "vif_matrix", kernel, grid, (VhDim){VIF_MATRIX_THREADS, 1, 1}, args,
-                   sizeof *args);
+    vh_launch_from(job, "vif_matrix", scale ? "vif_matrix_1" : first, grid,
+                   (VhDim){VIF_MATRIX_THREADS, 1, 1}, args, sizeof *args);
 }
 
 static void run_gpu(const void *state, const VhJob *job)
@@ -197,8 +197,8 @@ static void run_gpu(const void *state, const VhJob *job)
         const int tiles = columns * VH_DIV_UP(args.reference.height, VIF_TILE_ROWS);
         args.block_rows = vh_clamp(tiles / ENOUGH_BLOCKS, 1, 4) * VIF_TILE_ROWS;
         const VhDim grid = {columns, VH_DIV_UP(args.reference.height, args.block_rows), 1};
-        if (job->has_matrix_unit && scale == 0 && args.sums)
-            launch_on_matrix_unit(job, &args);
+        if (job->has_matrix_unit && scale <= 1 && args.sums)
+            launch_on_matrix_unit(job, scale, &args);
         else
             vh_launch(job, args.depth == 8 ? "vif_0_8" : kernels[scale], grid, block, &args,
                       sizeof args);
@@ -259,6 +259,7 @@ static void reduce(const void *state, const void *results, void *record, void *l
 
 const VhMetric vh_metric_vif = {
     .name = "vif",
+    .matrix_module = "vif_matrix",
     .has_map = true,
     .options = options,
     .features = features,

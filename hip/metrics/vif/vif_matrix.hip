@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * VIF's first scale on a matrix unit. A filter is a banded matrix, and values and weights are
+ * VIF's larger scales on a matrix unit. A filter is a banded matrix, and values and weights are
  * multiplied byte by byte, which is exact. A group moves along 16 rows, a square at a time. The
  * vertical filter leaves each thread the very values that the horizontal one wants from it.
  */
@@ -98,84 +98,85 @@ template <typename S> VH_DEVICE void mirror_columns(int first, int width, Stage<
     __syncthreads();
 }
 
-/* Eight outputs' weights for the 32 inputs from a margin before their square on, in two halves. */
-struct Band {
-    VhDigits<2> halves[2];
+/* Both take the 32 inputs from a margin before a square on. */
+struct Filters {
+    VhLeftFactor own[2]; /* for its 16 outputs: the weights' low bytes, and their high ones */
+    VhLeftFactor next;   /* for the next scale's 8: the low bytes above the high ones */
 };
 
-/* `centre` is the input on which the output of this thread's line lies. */
-VH_DEVICE Band band_of(int scale, int centre)
+/* A thread's weights in one half of a row, for the output that lies on input `centre`. */
+VH_DEVICE VhDigits<2> weights_around(int scale, int centre, int half)
 {
-    Band band;
+    const auto weight = [&](int i) {
+        const int distance = __builtin_abs(half * SIDE + 4 * vh_matrix_part() + i - centre);
+        return vif_weight(scale, VH_MIN(distance, VIF_MAX_RADIUS + 1));
+    };
+    return vh_digits<2>(weight(0), weight(1), weight(2), weight(3));
+}
+
+template <typename S> VH_DEVICE Filters make_filters()
+{
+    const int line = vh_matrix_line();
+    Filters filters;
 #pragma unroll
-    for (int half = 0; half < 2; half++) {
-        const auto weight = [&](int i) {
-            const int distance = __builtin_abs(half * SIDE + 4 * vh_matrix_part() + i - centre);
-            return vif_weight(scale, VH_MIN(distance, VIF_MAX_RADIUS + 1));
-        };
-        band.halves[half] = vh_digits<2>(weight(0), weight(1), weight(2), weight(3));
+    for (int i = 0; i < 4; i++) {
+        const auto own = weights_around(S::SCALE, S::MARGIN + line + i % 2 * (SIDE / 2), i / 2);
+        filters.own[0].at[i] = own.at[0];
+        filters.own[1].at[i] = own.at[1];
+        filters.next.at[i] = weights_around(S::SCALE + 1, S::MARGIN + 2 * line, i / 2).at[i % 2];
     }
-    return band;
+    return filters;
 }
 
-/* The two halves of a square, and every second line of it for the next scale. */
-enum { FRONT, BACK, NEXT, BANDS };
-
-struct Bands {
-    Band at[BANDS];
-};
-
-enum Direction { DOWN, ACROSS };
-
-/* Two filtered values. Place n counts 256^n times. */
-template <int BYTES> struct Places {
-    VhEntries at[BYTES + 1];
-};
-
-template <typename S, Direction DIRECTION, int BYTES>
-VH_DEVICE Places<BYTES> filter(const Bands &bands, int band, const VhDigits<BYTES> &first,
-                               const VhDigits<BYTES> &second, uint32_t start)
+/* `half` rounds what is cut off later. Sums of 32-bit values lose their low 16 bits here. */
+template <int BYTES>
+VH_DEVICE VhEntries filter(const Filters &filters, const VhDigits<BYTES> &first,
+                           const VhDigits<BYTES> &second, uint32_t half)
 {
-    const int halves = band == FRONT && 2 * S::MARGIN <= SIDE / 2 ? 1 : 2;
-    Places<BYTES> places = {{{{start, start}}}};
+    VhEntries places[BYTES + 1] = {{{half, half, half, half}}}; /* place n counts 256^n times */
 #pragma unroll
-    for (int i = 0; i < halves * 2 * BYTES; i++) {
-        const int half = i / (2 * BYTES), weight_byte = i / BYTES % 2, byte = i % BYTES;
-        const uint32_t weights = bands.at[band].halves[half].at[weight_byte];
-        const uint32_t values = half ? second.at[byte] : first.at[byte];
-        VhEntries &sum = places.at[byte + weight_byte];
-        sum = DIRECTION == DOWN ? vh_matrix_product(weights, values, sum)
-                                : vh_matrix_product(values, weights, sum);
+    for (int i = 0; i < 2 * BYTES; i++) {
+        const int weight_byte = i / BYTES, byte = i % BYTES;
+        VhEntries &sum = places[byte + weight_byte];
+        sum = vh_matrix_product(filters.own[weight_byte], {{first.at[byte], second.at[byte]}}, sum);
     }
-    return places;
+    VhEntries values;
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        uint32_t value = places[0].at[i] + (places[1].at[i] << 8);
+        if constexpr (BYTES == 2)
+            value += places[2].at[i] << 16;
+        if constexpr (BYTES == 4)
+            value =
+                (value >> 16) + places[2].at[i] + (places[3].at[i] << 8) + (places[4].at[i] << 16);
+        values.at[i] = value;
+    }
+    return values;
 }
 
-/* Sums of 32-bit values lose their low 16 bits. */
-template <int BYTES> VH_DEVICE uint32_t value_of(const Places<BYTES> &places, int i)
+/* Likewise for the next scale, which has only the first two entries. */
+template <int BYTES>
+VH_DEVICE VhEntries halve(const Filters &filters, const VhDigits<BYTES> &first,
+                          const VhDigits<BYTES> &second, uint32_t half)
 {
-    uint32_t value = places.at[0].at[i] + (places.at[1].at[i] << 8);
-    if constexpr (BYTES == 2)
-        value += places.at[2].at[i] << 16;
-    if constexpr (BYTES == 4)
-        value = (value >> 16) + places.at[2].at[i] + (places.at[3].at[i] << 8) +
-                (places.at[4].at[i] << 16);
-    return value;
+    VhEntries values = {{half, half}};
+#pragma unroll
+    for (int byte = 0; byte < BYTES; byte++) {
+        const VhEntries sums =
+            vh_matrix_product(filters.next, {{first.at[byte], second.at[byte]}}, {});
+#pragma unroll
+        for (int i = 0; i < 2; i++)
+            values.at[i] += (sums.at[i] + (sums.at[i + 2] << 8)) << 8 * byte;
+    }
+    return values;
 }
 
-/* A thread's share of the input to a square's vertical filter: by half, then of two columns. */
-template <int BYTES> struct Input {
-    VhDigits<BYTES> at[2][2];
-};
-
-/* Gives four neighbours of one row: OUT_BYTES bytes of each, from byte FIRST on. */
-template <typename S, int OUT_BYTES, int FIRST, int BYTES>
-VH_DEVICE VhDigits<OUT_BYTES> filter_down(const Bands &bands, int band, const Input<BYTES> &input,
-                                          uint32_t start)
+/* Four neighbours in the upper or the lower half of a square, from its even and its odd columns. */
+template <int BYTES, int FIRST>
+VH_DEVICE VhDigits<BYTES> neighbours(const VhEntries &even, const VhEntries &odd, int lower)
 {
-    const auto even = filter<S, DOWN>(bands, band, input.at[0][0], input.at[1][0], start);
-    const auto odd = filter<S, DOWN>(bands, band, input.at[0][1], input.at[1][1], start);
-    return vh_digits<OUT_BYTES, FIRST>(value_of(even, 0), value_of(odd, 0), value_of(even, 1),
-                                       value_of(odd, 1));
+    const int i = 2 * lower;
+    return vh_digits<BYTES, FIRST>(even.at[i], odd.at[i], even.at[i + 1], odd.at[i + 1]);
 }
 
 /* Four rows of a column, as they are staged. */
@@ -211,7 +212,7 @@ VH_DEVICE VhDigits<2 * BYTES> products_of(const Samples<BYTES> &a, const Samples
 
 enum { REFERENCE, DISTORTED, SHARED };
 
-/* A thread's share of a square's samples: by picture, then as in Input. */
+/* A thread's share of a square's samples: by picture, half of the rows, and even or odd column. */
 template <int BYTES> struct Square {
     Samples<BYTES> at[2][2][2];
 };
@@ -232,55 +233,65 @@ template <typename S> VH_DEVICE Square<S::BYTES> read_square(const Stage<S> &sta
     return square;
 }
 
-/* A square, filtered vertically with each band. */
+/* A square, filtered vertically: its upper half and its lower one. */
 struct Means {
-    VhDigits<2> at[BANDS];
+    VhDigits<2> at[2], next;
 };
 
 struct Products {
     VhDigits<4> at[2];
 };
 
-template <typename S>
-VH_DEVICE Means means_down(const Bands &bands, const Square<S::BYTES> &square, int picture)
+template <int BYTES>
+VH_DEVICE Means means_down(const Filters &filters, const Square<BYTES> &square, int picture)
 {
-    constexpr uint32_t HALF = S::BYTES == 1 ? VIF_HALF >> 8 : VIF_HALF;
-    Input<S::BYTES> input;
+    constexpr uint32_t HALF = BYTES == 1 ? VIF_HALF >> 8 : VIF_HALF;
+    VhEntries own[2], next[2];
 #pragma unroll
-    for (int i = 0; i < 4; i++)
-        input.at[i / 2][i % 2] = digits_of(square.at[picture][i / 2][i % 2]);
-    Means means;
-#pragma unroll
-    for (int band = 0; band < BANDS; band++)
-        means.at[band] = filter_down<S, 2, S::BYTES>(bands, band, input, HALF);
-    return means;
-}
-
-template <typename S>
-VH_DEVICE Products products_down(const Bands &bands, const Square<S::BYTES> &square, int kind)
-{
-    constexpr uint32_t HALF = S::BYTES == 1 ? 0 : VIF_HALF;
-    const auto &a = square.at[kind == DISTORTED], &b = square.at[kind != REFERENCE];
-    Input<2 * S::BYTES> input;
-#pragma unroll
-    for (int i = 0; i < 4; i++)
-        input.at[i / 2][i % 2] = products_of(a[i / 2][i % 2], b[i / 2][i % 2]);
-    return {{filter_down<S, 4, 0>(bands, FRONT, input, HALF),
-             filter_down<S, 4, 0>(bands, BACK, input, HALF)}};
-}
-
-/* A thread's pixels are two neighbours in each quarter of a square. */
-template <typename S, typename Filtered>
-VH_DEVICE void filter_across(const Bands &bands, const Filtered &first, const Filtered &second,
-                             uint32_t start, uint32_t (&values)[VIF_RUN])
-{
-#pragma unroll
-    for (int i = 0; i < VIF_RUN; i += 2) {
-        const auto places =
-            filter<S, ACROSS>(bands, i / 2 % 2, first.at[i / 4], second.at[i / 4], start);
-        values[i] = value_of(places, 0);
-        values[i + 1] = value_of(places, 1);
+    for (int odd = 0; odd < 2; odd++) {
+        const auto first = digits_of(square.at[picture][0][odd]);
+        const auto second = digits_of(square.at[picture][1][odd]);
+        own[odd] = filter(filters, first, second, HALF);
+        next[odd] = halve(filters, first, second, HALF);
     }
+    return {{neighbours<2, BYTES>(own[0], own[1], 0), neighbours<2, BYTES>(own[0], own[1], 1)},
+            neighbours<2, BYTES>(next[0], next[1], 0)};
+}
+
+template <int BYTES>
+VH_DEVICE Products products_down(const Filters &filters, const Square<BYTES> &square, int kind)
+{
+    const auto &a = square.at[kind == DISTORTED], &b = square.at[kind != REFERENCE];
+    VhEntries own[2];
+#pragma unroll
+    for (int odd = 0; odd < 2; odd++)
+        own[odd] = filter(filters, products_of(a[0][odd], b[0][odd]),
+                          products_of(a[1][odd], b[1][odd]), BYTES == 1 ? 0 : VIF_HALF);
+    return {{neighbours<4, 0>(own[0], own[1], 0), neighbours<4, 0>(own[0], own[1], 1)}};
+}
+
+/* This turns the square: a thread's pixels are two rows of one column in each quarter. */
+template <typename Filtered>
+VH_DEVICE void filter_across(const Filters &filters, const Filtered &first, const Filtered &second,
+                             uint32_t half, uint32_t (&values)[VIF_RUN])
+{
+#pragma unroll
+    for (int lower = 0; lower < 2; lower++) {
+        const VhEntries entries = filter(filters, first.at[lower], second.at[lower], half);
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            values[4 * lower + i] = entries.at[i];
+    }
+}
+
+VH_DEVICE int column_of_pixel(int i)
+{
+    return i / 2 % 2 * (SIDE / 2) + vh_matrix_line();
+}
+
+VH_DEVICE int row_of_pixel(int i)
+{
+    return i / 4 * (SIDE / 2) + 2 * vh_matrix_part() + i % 2;
 }
 
 /* The square before the one that is being read. */
@@ -289,45 +300,54 @@ struct Behind {
     Products products[3];
 };
 
-/* Moves on by a square. `next` gets two samples of each picture's next scale. */
-template <typename S>
-VH_DEVICE VifPixels advance(const Bands &bands, const Square<S::BYTES> &square, Behind &behind,
-                            uint32_t (&next)[2])
+/* The compiler would put this off until its use, and keep all of its places in registers. */
+VH_DEVICE int right_now(int value)
+{
+#ifdef __NVPTX__
+    asm volatile("" : "+r"(value));
+#endif
+    return value;
+}
+
+/* Moves on by a square. `next` gets each picture's sums for the next scale. */
+template <int BYTES>
+VH_DEVICE VifPixels advance(const Filters &filters, const Square<BYTES> &square, Behind &behind,
+                            VhEntries (&next)[2])
 {
     uint32_t means[2][VIF_RUN];
 #pragma unroll
     for (int picture = 0; picture < 2; picture++) {
         const Means first = behind.means[picture];
-        const Means second = behind.means[picture] = means_down<S>(bands, square, picture);
-        filter_across<S>(bands, first, second, 0, means[picture]);
-        const auto halved =
-            filter<S, ACROSS>(bands, NEXT, first.at[NEXT], second.at[NEXT], VIF_HALF);
-        next[picture] = vh_pick_bytes(value_of(halved, 0), value_of(halved, 1), 0x7632);
+        const Means second = behind.means[picture] = means_down(filters, square, picture);
+        filter_across(filters, first, second, 0, means[picture]);
+        next[picture] = halve(filters, first.next, second.next, VIF_HALF);
     }
     VifPixels pixels;
     int *const covariances[3] = {pixels.reference, pixels.distorted, pixels.shared};
 #pragma unroll
     for (int kind = 0; kind < 3; kind++) {
         const Products first = behind.products[kind];
-        const Products second = behind.products[kind] = products_down<S>(bands, square, kind);
+        const Products second = behind.products[kind] = products_down(filters, square, kind);
         uint32_t products[VIF_RUN];
-        filter_across<S>(bands, first, second, VIF_HALF, products);
+        filter_across(filters, first, second, VIF_HALF, products);
 #pragma unroll
         for (int i = 0; i < VIF_RUN; i++)
-            covariances[kind][i] = vif_covariance(products[i], means[kind == DISTORTED][i],
-                                                  means[kind != REFERENCE][i]);
+            covariances[kind][i] = right_now(vif_covariance(
+                products[i], means[kind == DISTORTED][i], means[kind != REFERENCE][i]));
     }
     return pixels;
 }
 
-/* Scratch rows are padded, so a thread may store both of its samples. */
-VH_DEVICE void store_next_scale(const VifArgs &args, int left, int top, const uint32_t (&next)[2])
+VH_DEVICE void store_next_scale(const VifArgs &args, int left, int top, const VhEntries (&next)[2])
 {
-    const int x = (left >> 1) + 2 * vh_matrix_part(), y = (top >> 1) + vh_matrix_line();
-    if (x >= args.reference.width >> 1 || y >= args.reference.height >> 1)
-        return;
-    *(uint32_t *)(args.next_reference + (y * args.next_stride + x)) = next[REFERENCE];
-    *(uint32_t *)(args.next_distorted + (y * args.next_stride + x)) = next[DISTORTED];
+#pragma unroll
+    for (int i = 0; i < 2; i++) {
+        const int x = (left >> 1) + column_of_pixel(i), y = (top >> 1) + row_of_pixel(i);
+        if (x >= args.reference.width >> 1 || y >= args.reference.height >> 1)
+            return;
+        args.next_reference[y * args.next_stride + x] = next[REFERENCE].at[i] >> 16;
+        args.next_distorted[y * args.next_stride + x] = next[DISTORTED].at[i] >> 16;
+    }
 }
 
 template <typename S> VH_DEVICE void run_block(const VifArgs &args)
@@ -335,10 +355,7 @@ template <typename S> VH_DEVICE void run_block(const VifArgs &args)
     __shared__ Stage<S> stage;
     __shared__ LogTable logs;
     const int left = (int)blockIdx.x * S::COLUMNS, block_top = (int)blockIdx.y * VIF_MATRIX_ROWS;
-    const int line = vh_matrix_line();
-    const Bands bands = {{band_of(S::SCALE, S::MARGIN + line),
-                          band_of(S::SCALE, S::MARGIN + SIDE / 2 + line),
-                          band_of(S::SCALE + 1, S::MARGIN + 2 * line)}};
+    const Filters filters = make_filters<S>();
     load_logs<VIF_MATRIX_THREADS>(args, logs);
     fill(args, left - S::MARGIN, block_top - S::MARGIN, stage);
     __syncthreads();
@@ -348,22 +365,20 @@ template <typename S> VH_DEVICE void run_block(const VifArgs &args)
     const int rows = args.reference.height - top;
     const int columns = VH_MIN(args.reference.width - left, S::COLUMNS);
     const auto start = read_square(stage, 0);
-    Behind behind = {
-        {means_down<S>(bands, start, REFERENCE), means_down<S>(bands, start, DISTORTED)},
-        {products_down<S>(bands, start, REFERENCE), products_down<S>(bands, start, DISTORTED),
-         products_down<S>(bands, start, SHARED)}};
+    Behind behind = {{means_down(filters, start, REFERENCE), means_down(filters, start, DISTORTED)},
+                     {products_down(filters, start, REFERENCE),
+                      products_down(filters, start, DISTORTED),
+                      products_down(filters, start, SHARED)}};
     Sums sums = {};
 #pragma unroll 1
     for (int column = 0; column < columns; column += SIDE) {
-        uint32_t next[2];
-        VifPixels pixels = advance<S>(bands, read_square(stage, column + SIDE), behind, next);
+        VhEntries next[2];
+        VifPixels pixels = advance(filters, read_square(stage, column + SIDE), behind, next);
         store_next_scale(args, left + column, top, next);
-        if (__builtin_expect(rows < SIDE || columns - column < SIDE, false)) {
-            const int room = columns - column - 2 * vh_matrix_part();
+        if (__builtin_expect(rows < SIDE || columns - column < SIDE, false))
             leave_out(pixels, sums, [&](int i) {
-                return line + i / 4 * (SIDE / 2) >= rows || i / 2 % 2 * (SIDE / 2) + i % 2 >= room;
+                return row_of_pixel(i) >= rows || column + column_of_pixel(i) >= columns;
             });
-        }
         if (add_flat(pixels, sums))
             add_textured(args, logs, pixels, sums);
     }
@@ -386,3 +401,4 @@ constexpr bool HAS_MATRIX_UNIT = true;
 
 VIF_KERNEL(vif_matrix_0_8, 0, 1)
 VIF_KERNEL(vif_matrix_0_16, 0, 2)
+VIF_KERNEL(vif_matrix_1, 1, 2)
