@@ -201,8 +201,9 @@ int vh_output_write(VhOutputFile *file, const char *bytes, size_t count)
     const int status = write_all(file->descriptor, bytes, count);
     if (status == 0)
         file->written += (off_t)count;
-    else if (file->trim_on_failure && ftruncate(file->descriptor, file->written) == 0)
-        (void)lseek(file->descriptor, file->written, SEEK_SET);
+    else if (file->trim_on_failure && file->descriptor >= 0 &&
+             ftruncate(file->descriptor, file->written) == 0)
+        lseek(file->descriptor, file->written, SEEK_SET);
     return status;
 }
 

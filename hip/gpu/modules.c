@@ -61,9 +61,13 @@ void vh_want_module(VhDevice *device, const char *name)
 }
 
 /* On any thread, so a failure stays in the code's own record. */
-#define TRY(call, ...)                                                                             \
-    (code->failed_call = offsetof(VhGpuApi, call), code->result = api->call(__VA_ARGS__),          \
-     code->result == VH_GPU_SUCCESS)
+static bool note_result(VhCode *code, int result, size_t call)
+{
+    code->result = result;
+    code->failed_call = call;
+    return result == VH_GPU_SUCCESS;
+}
+#define TRY(call, ...) note_result(code, api->call(__VA_ARGS__), offsetof(VhGpuApi, call))
 
 static void load_code(void *context, int index, void *local)
 {
@@ -73,7 +77,7 @@ static void load_code(void *context, int index, void *local)
     VhCode *code = &device->codes[device->n_loaded + index];
     VhLibrary library;
     VhModule module;
-    if (!*code->kernel) {
+    if (!api->cuda_library_load) {
         code->handle = TRY(module_load, &module, code->image) ? module : NULL;
     } else if (TRY(cuda_context_set, device->context) &&
                TRY(cuda_library_load, &library, code->image, NULL, NULL, 0, NULL, NULL, 0)) {

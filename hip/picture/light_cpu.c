@@ -14,7 +14,7 @@ VH_INLINE void load_chroma(const VhSignal *s, VhPlane plane, int left, int y, in
             chroma[i] = vh_chroma_down(s, plane, &rows, left + i, wide);
         return;
     }
-    float tall[SPAN / 2 + VH_CHROMA_TAPS];
+    float tall[SPAN / 2 + VH_CHROMA_TAPS] = {0};
     const int start = left / 2 - 2, n_pairs = VH_DIV_UP(count, 2), end = start + n_pairs + 4;
     for (int x = VH_MAX(start, 0); x < VH_MIN(end, plane.width); x++)
         tall[x - start] = vh_chroma_down(s, plane, &rows, x, wide);

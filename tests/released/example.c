@@ -8,7 +8,7 @@ static void print(void *opaque, VmafHipLevel level, const char *text)
 {
     (void)opaque;
     if (level <= VMAFHIP_INFO)
-        fprintf(stderr, "%s\n", text);
+        (void)fprintf(stderr, "%s\n", text);
 }
 
 static int print_scores(VmafHip *scorer, bool wait)

@@ -186,7 +186,7 @@ static void add_end_of_file(VhText *text, int descriptor)
 
 int run_quietly(const char *const *argv, TakeLine *take_line, void *context, VhText *said)
 {
-    int ends[2], status = -1;
+    int ends[2] = {-1, -1}, status = -1;
     pid_t child = 0;
     const int errors = memfd_create("stderr", MFD_CLOEXEC);
     int error = errors < 0 || pipe2(ends, O_CLOEXEC) != 0 ? errno : 0;

@@ -26,7 +26,7 @@ typedef struct RunProgress {
 void progress_start(Progress *progress, const ScoreOptions *options, const Rows *rows);
 
 /* A TakeLine for a RunProgress: the lines of FFmpeg's metadata filter. */
-int progress_take_line(void *run, const char *line);
+int progress_take_line(void *context, const char *line);
 
 /* Counts its `seconds` as done. The caller has taken off those that must be scored again. */
 void progress_end_run(RunProgress *run);
