@@ -20,7 +20,7 @@ static void what_lies_between_kernels_is_kept(void)
 {
     static const char module[] = "head\n.visible .entry a(\n)\n{\n\t{\n\t}\n}\ntable"
                                  "\n.visible .entry b(\n)\n{\n}\ntail";
-    VhPtxKernel a, b, none;
+    VhPtxKernel a = {0}, b = {.end = ""}, none;
     CHECK(vh_ptx_find_kernel(module, &a) && vh_ptx_find_kernel(a.end, &b));
     CHECK(!strcmp(a.name, "a") && !strcmp(b.name, "b") && !vh_ptx_find_kernel(b.end, &none));
     VhText alone = {0};
