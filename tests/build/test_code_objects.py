@@ -111,7 +111,8 @@ def test_shared_code_is_what_the_compiler_makes(repo_root, build_dir, standin_en
     rows = re.findall(r"TARGET\((\w+),\w+,0x", (build_dir / "gen/target_list.h").read_text())
     if not rows:
         pytest.skip("GPU_ARCH names no GPU that shares its code")
-    own = [tmp_path / "kernels" / arch / "psnr.image" for arch in rows]
+    # It has no map, so its module is the last to be loaded.
+    own = [tmp_path / "kernels" / arch / "float_psnr.image" for arch in rows]
     variables = [f"BUILD={tmp_path}", f"GPU_ARCH={','.join(rows)}", "SHARED_CODE="]
     outside_make = {k: v for k, v in os.environ.items() if k not in ("MAKEFLAGS", "MAKELEVEL")}
     subprocess.run(["make", "-s", *variables, *own], cwd=repo_root, env=outside_make, check=True)
@@ -124,7 +125,8 @@ def test_shared_code_is_what_the_compiler_makes(repo_root, build_dir, standin_en
     for image in own:
         loaded = tmp_path / "loaded"
         machine = {"STANDIN_ARCH": image.parent.name, "STANDIN_KEEP_IN": str(loaded)}
-        doctor = [build_dir / "vmaf-hip", "doctor", "--backend=hip", "--small", "--metric=psnr"]
+        doctor = [build_dir / "vmaf-hip", "doctor", "--backend=hip", "--small"]
+        doctor += ["--metric=float_psnr"]
         subprocess.run(doctor, env=standin_env | machine, capture_output=True, check=True)
         # The donor's compiler may not know gfx1153, and another one orders the code differently.
         compared = slice(2 if image.parent.name == "gfx1153" else None)

@@ -48,12 +48,12 @@ def test_a_broken_map_fails(doctor, module):
 def test_one_broken_metric_among_all_fails(doctor):
     said = doctor(HIP, "--small", status=1, STANDIN_BREAK="float_adm", STANDIN_WAVE="64")
     assert set(re.findall(r"(\w+) +DIFFERS", said)) == {"float_adm"}
+    assert said.count(" ok, ") == len(METRICS) - 1
 
 
 def test_a_nan_differs(doctor):
     said = doctor(HIP, "--small", "--metric=float_adm", status=1, STANDIN_BREAK="float_adm")
     assert "adm2 of frame 0 is nan" in said
-    assert said.count(" ok, ") == len(METRICS) - 1
 
 
 def test_the_small_clips_reach_every_metric(doctor):

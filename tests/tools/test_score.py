@@ -267,6 +267,8 @@ def test_a_terminal_shows_progress_and_ctrl_c_keeps_the_scores(lab):
         stderr=theirs,
         text=True,
         start_new_session=True,
+        # A run in the background ignores the signal, and so would its children.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         shown = b""
         while b" left " not in shown and select.select([ours], [], [], 20)[0]:

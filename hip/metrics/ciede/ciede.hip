@@ -28,7 +28,7 @@ template <bool WIDE> VH_DEVICE void add_tile(const CiedeArgs &args)
     const int height = x < args.reference[0].width ? args.reference[0].height : 0;
     uint64_t sum = 0;
 #pragma nounroll
-    for (int y = top; y < VH_MIN(top + CIEDE_TILE_HEIGHT, height); y++) {
+    for (int y = vh_opaque(top); y < VH_MIN(top + CIEDE_TILE_HEIGHT, height); y++) {
         const CiedeLab first = lab_at<WIDE>(args, args.reference, x, y);
         const CiedeLab second = lab_at<WIDE>(args, args.distorted, x, y);
         const double stretch = ciede_stretch(first, second);
