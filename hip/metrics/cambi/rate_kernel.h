@@ -209,6 +209,16 @@ template <int BITS> VH_DEVICE void clear(WindowCounts<BITS> &counts)
     }
 }
 
+/* For rows with no marked pixel. The first slice's block writes for all. */
+template <int ROWS, int COLUMNS>
+VH_DEVICE void rate_as_zero(const Strip &strip, int first, float *values)
+{
+#pragma unroll
+    for (int y = first; y < first + ROWS; y++)
+        if (y >= strip.top && y < strip.end && (int)threadIdx.x < COLUMNS && blockIdx.y == 0)
+            values[y * strip.stride] = 0;
+}
+
 /* A block moves down a strip, and rates the pixels whose levels are in slice blockIdx.y. */
 template <int MAX_WINDOW> VH_DEVICE void rate(const CambiArgs &args)
 {
@@ -249,10 +259,7 @@ template <int MAX_WINDOW> VH_DEVICE void rate(const CambiArgs &args)
         const bool is_marked = has_marks(batch);
         next = load_batch<LOADS>(strip, first + ROWS);
         if (!is_marked) {
-#pragma unroll
-            for (int y = first; y < first + ROWS; y++)
-                if (y >= top && y < strip.end && column < COLUMNS && blockIdx.y == 0)
-                    values[y * scale.stride] = 0;
+            rate_as_zero<ROWS, COLUMNS>(strip, first, values);
             continue;
         }
 #pragma unroll 1
