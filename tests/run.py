@@ -116,7 +116,8 @@ def tally(counts: Counter[str]) -> str:
 def run_all(suites: list[Suite], jobs: int, timeout: float) -> int:
     total: Counter[str] = Counter()
     failed = []
-    pool = ThreadPoolExecutor(jobs)
+    # Suites wait for timeouts and browsers about a quarter of the time.
+    pool = ThreadPoolExecutor(jobs * 3 // 2)
     running = {pool.submit(run_suite, suite, timeout): suite for suite in suites}
     try:
         for future in as_completed(running):
