@@ -33,8 +33,9 @@ def test_ffmpeg_links_to_no_gpu_library(ffmpeg):
     if os.environ.get("FFMPEG_FLAGS") or os.environ.get("FULL") == "1":
         pytest.skip("this is not the default configuration")
     needed = set(re.findall(r"NEEDED.*\[lib(\w+)", output("readelf", "-d", ffmpeg)))
-    assert {"c", "jansson"} <= needed
-    assert [name for name in needed if re.match(r"cu|nv|amd|hip|hsa|roc", name)] == []
+    optional = {"dav1d", "x264", "x265", "SvtAv1Enc", "vpx", "opus", "zimg", "gnutls", "xml2"}
+    optional |= {"freetype", "harfbuzz", "fontconfig", "va", "drm"}
+    assert needed - {"m", "dl", "pthread", "atomic", "z"} - optional == {"c", "jansson"}
 
 
 def test_a_second_make_does_nothing(make):

@@ -46,7 +46,7 @@ def test_a_broken_map_fails(doctor, module):
 
 
 def test_one_broken_metric_among_all_fails(doctor):
-    said = doctor(HIP, "--small", status=1, STANDIN_BREAK="float_adm", STANDIN_WAVE="64")
+    said = doctor(HIP, "--quick", status=1, STANDIN_BREAK="float_adm", STANDIN_WAVE="64")
     assert set(re.findall(r"(\w+) +DIFFERS", said)) == {"float_adm"}
     assert said.count(" ok, ") == len(METRICS) - 1
 

@@ -98,8 +98,7 @@ def test_the_manual_has_every_command_and_option(lab, repo_root):
     for command in commands:
         section = manual.split(f"\n.SS {command}\n")[1].split("\n.S")[0]
         options = set(re.findall(r"--[a-z-]+", lab.vmaf_hip(command, "--help").stdout))
-        assert options
-        assert options - set(re.findall(r"--[a-z-]+", section)) <= {"--help"}
+        assert options - set(re.findall(r"--[a-z-]+", section)) == {"--help"}
 
 
 def test_output_that_cannot_be_written_is_a_failure(lab):
