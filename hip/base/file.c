@@ -26,6 +26,13 @@ FILE *vh_file_open(const char *path)
     return fopen(path, "rbe");
 }
 
+bool vh_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 int vh_make_folders(const char *path)
 {
     char folder[PATH_MAX];

@@ -13,6 +13,9 @@ FILE *vh_file_open(const char *path);
 /* -EFBIG if there are more than `limit` bytes. */
 int vh_file_read(const char *path, size_t limit, VhText *content);
 
+/* Whether both paths lead to one file that exists. Either may be NULL. */
+bool vh_same_file(const char *a, const char *b);
+
 /* Creates a folder and those above it, as far as they are missing. */
 int vh_make_folders(const char *path);
 

@@ -33,6 +33,17 @@ void add_split_words(VhText *words, const char *line)
     }
 }
 
+bool is_listed(const char *list, const char *word, size_t length)
+{
+    for (; *list; list += strspn(list, ", ")) {
+        const size_t listed = strcspn(list, ",");
+        if (listed == length && !strncmp(list, word, length))
+            return true;
+        list += listed;
+    }
+    return false;
+}
+
 static int ignore_line(void *context, const char *line)
 {
     (void)context;

@@ -11,6 +11,9 @@ void add_all_words(VhText *words, const VhText *more);
 /* Those between the spaces of a line. */
 void add_split_words(VhText *words, const char *line);
 
+/* `list` has the form "a, b, c", with or without the spaces. */
+bool is_listed(const char *list, const char *word, size_t length);
+
 /* As run_quietly. `take_line` may be NULL. */
 int run_words(const VhText *words, TakeLine *take_line, void *context, VhText *said);
 

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "base/file.h"
 #include "log/log.h"
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
@@ -28,13 +28,8 @@ static const char help[] =
 
 static bool log_is_a_chunk(const VmafHipMerge *merge)
 {
-    struct stat log;
-    struct stat chunk;
-    if (stat(merge->log_path, &log) != 0)
-        return false;
     for (int i = 0; i < merge->n_chunks; i++)
-        if (stat(merge->chunk_paths[i], &chunk) == 0 && chunk.st_dev == log.st_dev &&
-            chunk.st_ino == log.st_ino)
+        if (vh_same_file(merge->chunk_paths[i], merge->log_path))
             return true;
     return false;
 }

@@ -10,6 +10,7 @@
 #include "tools/common/console.h"
 #include "tools/common/programs.h"
 #include "tools/common/quote.h"
+#include "tools/common/words.h"
 
 #define SETTINGS                                                                                   \
     "model, feature, preset, scale, size, colour, distorted_colour, reference_colour, pool, "      \
@@ -32,18 +33,6 @@ typedef struct Parser {
     VmafHipConfig config; /* what the library can check now */
     bool names_device;
 } Parser;
-
-/* `list` has the form "a, b, c". */
-static bool is_listed(const char *list, const char *word, size_t length)
-{
-    for (; *list; list += strspn(list, ", ")) {
-        const size_t listed = strcspn(list, ",");
-        if (listed == length && !strncmp(list, word, length))
-            return true;
-        list += listed;
-    }
-    return false;
-}
 
 static int take_count(int64_t *count, const char *option, const char *text, long least, long most)
 {

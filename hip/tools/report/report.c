@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "compute/job.h"
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
@@ -29,22 +30,15 @@ typedef struct Run {
     VhText table; /* for a CSV file */
 } Run;
 
-static bool is_file(const char *path, const struct stat *file)
-{
-    struct stat other;
-    return path && stat(path, &other) == 0 && other.st_dev == file->st_dev &&
-           other.st_ino == file->st_ino;
-}
-
 static bool output_is_an_input(const ReportOptions *o)
 {
     struct stat output;
     if (stat(o->output, &output) != 0 || !S_ISREG(output.st_mode))
         return false;
     for (int i = 0; i < o->n_logs; i++)
-        if (is_file(o->logs[i], &output) || is_file(o->distorted[i], &output))
+        if (vh_same_file(o->logs[i], o->output) || vh_same_file(o->distorted[i], o->output))
             return true;
-    return is_file(o->reference, &output);
+    return vh_same_file(o->reference, o->output);
 }
 
 static const char *file_name(const char *path)

@@ -10,6 +10,7 @@
 #include "tools/common/console.h"
 #include "tools/common/programs.h"
 #include "tools/common/quote.h"
+#include "tools/common/words.h"
 #include "tools/report/page.h"
 #include "tools/score/metrics.h"
 #include "tools/score/summary.h"
@@ -70,17 +71,6 @@ typedef struct Parser {
     VhText encodes; /* items: each one's group or "", then its name */
 } Parser;
 
-static bool is_in(const char *list, const char *word, size_t length)
-{
-    for (; *list; list += strspn(list, ",")) {
-        const size_t listed = strcspn(list, ",");
-        if (listed == length && !strncmp(list, word, length))
-            return true;
-        list += listed;
-    }
-    return false;
-}
-
 static int add_to_list(VhText *list, const char *more)
 {
     vh_text_printf(list, "%s%s", list->length ? "|" : "", more);
@@ -99,22 +89,22 @@ static int set(ScoreOptions *o, const char *key, size_t length, const char *valu
     static const char letters[] = "abcdefghijklmnopqrstuvwxyz_";
     if (!length || strspn(key, letters) < length)
         return usage_error("score", "'%.*s' is no option of the filter", (int)length, key);
-    if (is_in("log_path,log_fmt,precision,distorted,strict", key, length))
+    if (is_listed("log_path,log_fmt,precision,distorted,strict", key, length))
         return usage_error("score", "this command sets %.*s itself: see --logs and --allow",
                            (int)length, key);
-    if (is_in("model,feature", key, length))
+    if (is_listed("model,feature", key, length))
         return usage_error("score", "give each model or feature with --metric");
-    if (is_in("fail_below", key, length))
+    if (is_listed("fail_below", key, length))
         return add_to_list(&o->fail_below, value);
-    if (is_in("fail_above", key, length))
+    if (is_listed("fail_above", key, length))
         return add_to_list(&o->fail_above, value);
     const char *const names[] = {"preset", "pool", "backend", "device"};
     const char **const places[] = {&o->preset, &o->pool, &o->backend, &o->device};
     for (size_t i = 0; i < VH_COUNT(names); i++)
-        if (is_in(names[i], key, length))
+        if (is_listed(names[i], key, length))
             *places[i] = value;
-    if (is_in("pair", key, length)) {
-        if (!is_in("time,index,content", value, strlen(value)))
+    if (is_listed("pair", key, length)) {
+        if (!is_listed("time,index,content", value, strlen(value)))
             return usage_error("score", "--pair is time, index or content, not '%s'", value);
         o->by_content = !strcmp(value, "content");
     }
@@ -127,7 +117,7 @@ static int allow(ScoreOptions *o, const char *codes)
 {
     for (const char *code = codes; *code; code += strspn(code, ", |")) {
         const int length = (int)strcspn(code, ", |");
-        if (!is_in(DOUBTS, code, length))
+        if (!is_listed(DOUBTS, code, length))
             return usage_error("score", "'%.*s' is no doubt. Known: " DOUBTS, length, code);
         vh_text_printf(&o->allowed, ",%.*s,", length, code);
         code += length;

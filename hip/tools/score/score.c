@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "base/file.h"
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
 #include "tools/common/programs.h"
@@ -26,13 +26,6 @@ typedef struct Run {
     VhOutputFile *files[N_OUTPUTS];
 } Run;
 
-static bool same_inode(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 /* Also if it does not exist yet. */
 static bool same_file(const char *a, const char *b)
 {
@@ -45,7 +38,8 @@ static bool same_file(const char *a, const char *b)
         vh_snprintf(folders[i], PATH_MAX, "%.*s.", (int)(name - names[i]), names[i]);
         names[i] = name;
     }
-    return same_inode(a, b) || (!strcmp(names[0], names[1]) && same_inode(folders[0], folders[1]));
+    return vh_same_file(a, b) ||
+           (!strcmp(names[0], names[1]) && vh_same_file(folders[0], folders[1]));
 }
 
 /* Now, and not after an hour's scoring. */
