@@ -2,6 +2,20 @@
 #include "compute/kernel.h"
 #include "metrics/psnr/psnr.h"
 
+using Words = VhVector<uint32_t, PSNR_CHUNK_BYTES / 4>;
+
+/* Four at a time, as a^2 + b^2 - 2ab. */
+VH_DEVICE uint32_t squared_error_of_bytes(const Words &a, const Words &b)
+{
+    uint32_t squares = 0, products = 0;
+#pragma unroll
+    for (unsigned i = 0; i < VH_COUNT(a.at); i++) {
+        squares = vh_dot4(a.at[i], a.at[i], vh_dot4(b.at[i], b.at[i], squares));
+        products = vh_dot4(a.at[i], b.at[i], products);
+    }
+    return squares - 2 * products;
+}
+
 /* A group takes one row of plane blockIdx.y. */
 template <typename Sample> VH_DEVICE void add_squared_error(const PsnrArgs &args)
 {
@@ -14,10 +28,14 @@ template <typename Sample> VH_DEVICE void add_squared_error(const PsnrArgs &args
     const VhPlane distorted = vh_plane_of(args.distorted, blockIdx.y);
     const int y = (int)(blockIdx.x * PSNR_BLOCK_ROWS + threadIdx.x / VH_GROUP);
     const int width = y < reference.height ? reference.width : 0;
+    const void *first = vh_row(reference, y, wide), *second = vh_row(distorted, y, wide);
     uint64_t sum[1] = {0};
-    for (int x = (int)vh_group_lane() * N; x < width; x += VH_GROUP * N) {
-        const Chunk a = ((const Chunk *)vh_row(reference, y, wide))[x / N];
-        const Chunk b = ((const Chunk *)vh_row(distorted, y, wide))[x / N];
+    int x = (int)vh_group_lane() * N;
+    for (; !wide && x + N <= width; x += VH_GROUP * N)
+        sum[0] +=
+            squared_error_of_bytes(((const Words *)first)[x / N], ((const Words *)second)[x / N]);
+    for (; x < width; x += VH_GROUP * N) {
+        const Chunk a = ((const Chunk *)first)[x / N], b = ((const Chunk *)second)[x / N];
 #pragma unroll
         for (int i = 0; i < N; i++)
             sum[0] += x + i < width ? psnr_squared_error(a.at[i], b.at[i]) : 0;
