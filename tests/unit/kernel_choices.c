@@ -7,6 +7,8 @@
 #define VIF "name=vif:debug=true"
 #define VIF_NEG VIF ":vif_enhn_gain_limit=1"
 #define MS_SSIM "name=float_ms_ssim"
+#define ADM "name=adm:debug=true"
+#define ADM_NEG ADM ":adm_enhn_gain_limit=1"
 
 static RunScores expected, got;
 
@@ -46,6 +48,39 @@ static void vif_carries_one_without_gain(void)
     expect_launches(&clip, "name=vif|name=vif:egl=1.1|name=vif:egl=1", 8);
     expect_launches(&clip, VIF "|" VIF_NEG ":vif_skip_scale0=true", 8);
     expect_launches(&clip, VIF ":vif_skip_scale0=true|" VIF_NEG ":vif_skip_scale0=true", 4);
+    free_clip(&clip);
+}
+
+static void adm_carries_one_without_gain(void)
+{
+    TwinClip clip = one_frame(131, 67, 8, PATTERN_SHARPENED);
+    expect_launches(&clip, ADM "|" ADM_NEG, 4);
+    CHECK(got.at[0][0] != got.at[0][got.n_keys / 2]);
+    expect_launches(&clip, ADM_NEG "|" ADM ":adm_enhn_gain_limit=1.1:adm_noise_weight=1", 4);
+    expect_launches(&clip, ADM "|" ADM_NEG ":adm_skip_scale0=true", 8);
+    expect_launches(&clip, ADM "|" ADM_NEG ":adm_skip_aim=true", 8);
+    expect_launches(&clip, ADM "|" ADM_NEG ":adm_norm_view_dist=4", 8);
+    free_clip(&clip);
+    for (Pattern pattern = 0; pattern < N_PATTERNS; pattern++) {
+        clip = one_frame(67, 41, pattern % 2 ? 16 : 10, pattern);
+        expect_launches(&clip, ADM "|" ADM_NEG, 4);
+        free_clip(&clip);
+    }
+}
+
+static void a_mapped_carrier_still_serves_its_rider(void)
+{
+    TwinClip clip = one_frame(67, 41, 8, PATTERN_SHARPENED);
+    RunSetup setup = {.config = {.model = "",
+                                 .feature = "name=adm|name=adm:egl=1",
+                                 .map = "adm",
+                                 .backend = VMAFHIP_BACKEND_CPU},
+                      .clip = &clip};
+    run_clip(&setup, &expected);
+    standin_configure(standin_defaults());
+    setup.config.backend = VMAFHIP_BACKEND_HIP;
+    run_clip(&setup, &got);
+    CHECK_THAT(same_scores(&expected, &got), "%s", captured_text());
     free_clip(&clip);
 }
 
@@ -94,6 +129,8 @@ static void only_a_gpu_with_the_unit_runs_its_kernels(void)
 int main(void)
 {
     RUN(vif_carries_one_without_gain);
+    RUN(adm_carries_one_without_gain);
+    RUN(a_mapped_carrier_still_serves_its_rider);
     RUN(ms_ssim_carries_an_unshrunk_ssim);
     RUN(the_matrix_unit_scores_exactly);
     RUN(only_a_gpu_with_the_unit_runs_its_kernels);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Integer ADM: options, fixed-point formats, the launches, and the step from row sums to norms. */
 #include <math.h>
+#include <string.h>
 
 #include "metrics/adm/state.h"
 #include "metrics/common/adm/csf.h"
@@ -69,12 +70,6 @@ static bool set_fixed_weights(AdmState *s, int scale)
     return fit;
 }
 
-static AdmGain gain_of(double limit)
-{
-    const uint32_t whole = (uint32_t)limit;
-    return (AdmGain){limit, whole == limit ? whole : 0, INT32_MAX / whole + 1};
-}
-
 /* The score adds cube roots of sums, so a scale with a quarter of the positions counts for less. */
 static void describe_map(AdmState *s, VhMapRecipe *map)
 {
@@ -107,7 +102,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
         return error;
 
     s->first_source = geometry->depth > 8 ? ADM_FROM_16_BITS : ADM_FROM_8_BITS;
-    s->gain = gain_of(o->adm_enhn_gain_limit);
+    s->gain = adm_gain(o->adm_enhn_gain_limit);
     bool fit = true;
     for (int scale = 0; scale < ADM_SCALES; scale++) {
         s->formats[scale] = format_of(&s->pyramid.bands[scale], scale, geometry->depth);
@@ -126,20 +121,46 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     return 0;
 }
 
+static void launch(const AdmState *s, const VhJob *job, int scale, AdmExtra extra,
+                   const AdmArgs *args)
+{
+    static const char *const modules[ADM_EXTRAS] = {"adm", "adm_map", "adm_pair"};
+    static const char *const kernels[][ADM_EXTRAS] = {
+        [ADM_FROM_8_BITS] = {"adm_scale0_8", "adm_map_scale0_8", "adm_pair_scale0_8"},
+        [ADM_FROM_16_BITS] = {"adm_scale0_16", "adm_map_scale0_16", "adm_pair_scale0_16"},
+        [ADM_FROM_FINE] = {"adm_scale1", "adm_map_scale1", "adm_pair_scale1"},
+        [ADM_FROM_COARSE] = {"adm_scale2_3", "adm_map_scale2_3", "adm_pair_scale2_3"},
+    };
+    vh_launch_from(job, modules[extra], kernels[adm_source(s, scale)][extra],
+                   vh_adm_grid(&args->step), (VhDim){ADM_THREADS, 1, 1}, args, sizeof *args);
+}
+
 static void run_gpu(const void *state, const VhJob *job)
 {
-    static const char *const kernels[][2] = {
-        [ADM_FROM_8_BITS] = {"adm_scale0_8", "adm_map_scale0_8"},
-        [ADM_FROM_16_BITS] = {"adm_scale0_16", "adm_map_scale0_16"},
-        [ADM_FROM_FINE] = {"adm_scale1", "adm_map_scale1"},
-        [ADM_FROM_COARSE] = {"adm_scale2_3", "adm_map_scale2_3"},
-    };
-    const bool maps = job->terms != NULL;
     for (int scale = 0; scale < ADM_SCALES; scale++) {
-        const AdmArgs args = adm_args(state, job, scale);
-        vh_launch_from(job, maps ? "adm_map" : "adm", kernels[adm_source(state, scale)][maps],
-                       vh_adm_grid(&args.step), (VhDim){ADM_THREADS, 1, 1}, &args, sizeof args);
+        AdmArgs args = adm_args(state, job, scale);
+        if (job->rider_results)
+            args.rider_sums =
+                (uint64_t *)job->rider_results + (args.sums - (uint64_t *)job->results);
+        const AdmExtra unmapped = args.rider_sums ? ADM_WITH_RIDER : ADM_ALONE;
+        launch(state, job, scale, job->terms ? ADM_WITH_MAP : unmapped, &args);
+        /* No kernel does both. */
+        if (job->terms && args.rider_sums) {
+            args.sums = args.rider_sums;
+            args.gain = adm_gain(1);
+            launch(state, job, scale, ADM_ALONE, &args);
+        }
     }
+}
+
+/* The neg models' instance differs only in what follows the wavelet. */
+static bool carries(const void *state, const VhMetric *other, const void *other_state)
+{
+    const AdmState *s = state, *rider = other_state;
+    return other->carries == carries && s->gain.limit != 1 && rider->gain.limit == 1 &&
+           rider->adm_skip_aim == s->adm_skip_aim &&
+           rider->pyramid.first_scored == s->pyramid.first_scored &&
+           !memcmp(rider->formats, s->formats, sizeof s->formats);
 }
 
 /* The true sum of the reference's weighted cubes. `sums` is this band's, in the first row. */
@@ -199,5 +220,6 @@ const VhMetric vh_metric_adm = {
     .setup = setup,
     .run_cpu = VH_CPU_VARIANTS(vh_adm_cpu),
     .run_gpu = run_gpu,
+    .carries = carries,
     .reduce = reduce,
 };

@@ -4,20 +4,20 @@
 
 VH_KERNEL(adm_map_scale0_8, AdmArgs, ADM_THREADS)
 {
-    score_tile<Wavelet<ADM_FROM_8_BITS, uint8_t, int16_t>, true>(args);
+    score_tile<Wavelet<ADM_FROM_8_BITS, uint8_t, int16_t>, ADM_WITH_MAP>(args);
 }
 
 VH_KERNEL(adm_map_scale0_16, AdmArgs, ADM_THREADS)
 {
-    score_tile<Wavelet<ADM_FROM_16_BITS, uint16_t, int16_t>, true>(args);
+    score_tile<Wavelet<ADM_FROM_16_BITS, uint16_t, int16_t>, ADM_WITH_MAP>(args);
 }
 
 VH_KERNEL(adm_map_scale1, AdmArgs, ADM_THREADS)
 {
-    score_tile<Wavelet<ADM_FROM_FINE, int16_t, int32_t>, true>(args);
+    score_tile<Wavelet<ADM_FROM_FINE, int16_t, int32_t>, ADM_WITH_MAP>(args);
 }
 
 VH_KERNEL(adm_map_scale2_3, AdmArgs, ADM_THREADS)
 {
-    score_tile<Wavelet<ADM_FROM_COARSE, int32_t, int32_t>, true>(args);
+    score_tile<Wavelet<ADM_FROM_COARSE, int32_t, int32_t>, ADM_WITH_MAP>(args);
 }

@@ -70,11 +70,11 @@ VH_DEVICE void restore(const Detail &o, const Detail &t, const AdmGain &gain, De
 
 /* Splits and weighs position i of the run. */
 template <bool FINE>
-VH_DEVICE void decouple(const AdmArgs &args, const Detail &original, const Detail &distorted, int i,
-                        Part (&parts)[ADM_PARTS])
+VH_DEVICE void decouple(const AdmArgs &args, const AdmGain &gain, const Detail &original,
+                        const Detail &distorted, int i, Part (&parts)[ADM_PARTS])
 {
     Detail restored;
-    restore<FINE>(original, distorted, args.gain, restored);
+    restore<FINE>(original, distorted, gain, restored);
 #pragma unroll
     for (int band = 0; band < ADM_BANDS; band++) {
         const int32_t added = (int32_t)((uint32_t)distorted[band] - (uint32_t)restored[band]);
@@ -154,7 +154,7 @@ VH_DEVICE void store_terms(const AdmArgs &args, const AdmPlace &place, const Par
 /* The extra run keeps the threads of add_row_sums on different banks. */
 using RunSums = uint64_t[ADM_TILE_ROWS][ADM_SUMS][ADM_TILE_RUNS + 1];
 
-VH_DEVICE void add_row_sums(const AdmArgs &args, const RunSums &sums)
+VH_DEVICE void add_row_sums(const AdmArgs &args, const RunSums &sums, uint64_t *totals)
 {
     const AdmBox crop = args.step.bands.crop;
     const int row = 1 + (int)(threadIdx.x / ADM_SUMS), which = (int)(threadIdx.x % ADM_SUMS);
@@ -166,55 +166,78 @@ VH_DEVICE void add_row_sums(const AdmArgs &args, const RunSums &sums)
     for (int run = 0; run < ADM_TILE_RUNS; run++)
         sum += sums[row][which][run];
     if (sum && (args.n_parts == ADM_PARTS || which / ADM_BANDS != ADM_ADDED))
-        vh_atomic_add(&args.sums[(y - crop.top) * ADM_SUMS + which], sum);
+        vh_atomic_add(&totals[(y - crop.top) * ADM_SUMS + which], sum);
 }
 
-template <typename W, bool MAP> VH_DEVICE void score_tile(const AdmArgs &args)
+struct Run {
+    AdmPlace place;
+    Detail original[ADM_RUN], distorted[ADM_RUN];
+    bool scored[ADM_RUN];
+};
+
+struct Shared {
+    Words around[ADM_PARTS][ADM_TILE_ROWS][ADM_TILE_RUNS];
+    RunSums sums;
+};
+
+/* Adds the parts' sums for one gain limit to `totals`, with the original's that are in `shared`. */
+template <bool FINE, bool MAP>
+VH_DEVICE void score_parts(const AdmArgs &args, const AdmGain &gain, const Run &run, Shared &shared,
+                           uint64_t *totals)
 {
-    __shared__ Words around[ADM_PARTS][ADM_TILE_ROWS][ADM_TILE_RUNS];
-    __shared__ RunSums sums;
-    const AdmPlace place = adm_place(args.step.bands);
-    Detail original[ADM_RUN] = {}, distorted[ADM_RUN] = {};
+    const AdmPlace &place = run.place;
+    Part parts[ADM_PARTS] = {};
+#pragma unroll
+    for (int i = 0; i < ADM_RUN; i++)
+        decouple<FINE>(args, gain, run.original[i], run.distorted[i], i, parts);
+#pragma unroll
+    for (int p = 0; p < ADM_PARTS; p++)
+        shared.around[p][place.row][place.run] = parts[p].around;
+    __syncthreads();
+
+#pragma unroll
+    for (int p = 0; p < ADM_PARTS; p++) {
+        const Words mask =
+            mask_of(parts[1 - p], shared.around[1 - p], place, args.step.bands.width);
+#pragma unroll
+        for (int band = 0; band < ADM_BANDS; band++)
+            shared.sums[place.row][p * ADM_BANDS + band][place.run] =
+                visible_cubes<FINE>(args, parts[p], band, mask, run.scored);
+        if (MAP && p == ADM_RESTORED)
+            store_terms<FINE>(args, place, parts[p], mask, run.scored, run.original);
+    }
+    __syncthreads();
+    add_row_sums(args, shared.sums, totals);
+}
+
+template <typename W, AdmExtra EXTRA> VH_DEVICE void score_tile(const AdmArgs &args)
+{
+    __shared__ Shared shared;
+    Run run = {adm_place(args.step.bands), {}, {}, {}};
+    const AdmPlace &place = run.place;
     if (place.inside) {
         const W wavelet = {args.format.depth, args.format.across_shift};
-        adm_transform(wavelet, args.step, ADM_REFERENCE, place, original);
-        adm_transform(wavelet, args.step, ADM_DISTORTED, place, distorted);
+        adm_transform(wavelet, args.step, ADM_REFERENCE, place, run.original);
+        adm_transform(wavelet, args.step, ADM_DISTORTED, place, run.distorted);
     }
     if (!args.step.scored)
         return;
 
-    Part parts[ADM_PARTS] = {};
-    bool scored[ADM_RUN];
 #pragma unroll
-    for (int i = 0; i < ADM_RUN; i++) {
-        scored[i] = adm_scores(args.step.bands.crop, place, i);
-        decouple<W::FINE>(args, original[i], distorted[i], i, parts);
-    }
+    for (int i = 0; i < ADM_RUN; i++)
+        run.scored[i] = adm_scores(args.step.bands.crop, place, i);
 #pragma unroll
     for (int band = 0; band < ADM_BANDS; band++) {
         uint64_t sum = 0;
 #pragma unroll
         for (int i = 0; i < ADM_RUN; i++)
-            sum += adm_original_cube(W::FINE, &args.format, scored[i] ? original[i][band] : 0);
-        sums[place.row][ADM_ORIGINAL * ADM_BANDS + band][place.run] = sum;
+            sum +=
+                adm_original_cube(W::FINE, &args.format, run.scored[i] ? run.original[i][band] : 0);
+        shared.sums[place.row][ADM_ORIGINAL * ADM_BANDS + band][place.run] = sum;
     }
-#pragma unroll
-    for (int p = 0; p < ADM_PARTS; p++)
-        around[p][place.row][place.run] = parts[p].around;
-    __syncthreads();
-
-#pragma unroll
-    for (int p = 0; p < ADM_PARTS; p++) {
-        const Words mask = mask_of(parts[1 - p], around[1 - p], place, args.step.bands.width);
-#pragma unroll
-        for (int band = 0; band < ADM_BANDS; band++)
-            sums[place.row][p * ADM_BANDS + band][place.run] =
-                visible_cubes<W::FINE>(args, parts[p], band, mask, scored);
-        if (MAP && p == ADM_RESTORED)
-            store_terms<W::FINE>(args, place, parts[p], mask, scored, original);
-    }
-    __syncthreads();
-    add_row_sums(args, sums);
+    score_parts<W::FINE, EXTRA == ADM_WITH_MAP>(args, args.gain, run, shared, args.sums);
+    if (EXTRA == ADM_WITH_RIDER)
+        score_parts<W::FINE, false>(args, adm_gain(1), run, shared, args.rider_sums);
 }
 
 #endif
