@@ -61,18 +61,36 @@ unsigned vh_planes_read(const VhEngineConfig *config)
     return planes & ((1U << config->geometry.n_planes) - 1);
 }
 
-size_t vh_staging_size(const VhEngineConfig *config)
+static VhLayout rgb_layout_of(const VhGeometry *geometry)
 {
-    const unsigned planes = vh_planes_read(config);
-    size_t size = vh_layout(&config->geometry, planes).size;
+    if (!geometry->rgb_depth)
+        return (VhLayout){0};
+    const VhGeometry rgb = vh_geometry(geometry->width[0], geometry->height[0], geometry->rgb_depth,
+                                       VMAFHIP_CHROMA_444);
+    return vh_layout(&rgb, VH_LUMA | VH_CHROMA);
+}
+
+static void widen_room(VhTravelRoom *room, const VhGeometry *geometry, unsigned planes)
+{
+    const VhLayout layout = vh_layout(geometry, planes);
+    room->unscaled = VH_MAX(room->unscaled, layout.size);
+    room->parcel = VH_MAX(room->parcel, 2 * vh_parcel_room(&layout));
+}
+
+VhTravelRoom vh_travel_room(const VhEngineConfig *config)
+{
+    VhTravelRoom room = {0};
+    widen_room(&room, &config->geometry, vh_planes_read(config));
     for (int side = 0; side < 2; side++) {
         const VmafHipFormat *format =
             side == VH_REFERENCE ? &config->reference : &config->distorted;
         const VhGeometry own =
             vh_geometry(format->width, format->height, format->depth, format->chroma);
-        size = VH_MAX(size, vh_layout(&own, planes).size);
+        widen_room(&room, &own, vh_planes_read(config));
     }
-    return size;
+    const VhLayout rgb = rgb_layout_of(&config->geometry);
+    room.parcel += 2 * vh_parcel_room(&rgb);
+    return room;
 }
 
 static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
@@ -98,7 +116,8 @@ static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
     }
     engine->n_steps = config->n_instances;
     engine->layout = vh_layout(&config->geometry, vh_planes_read(config));
-    engine->staging_size = vh_staging_size(config);
+    engine->travel_room = vh_travel_room(config);
+    engine->gpu_scratch_size = VH_MAX(engine->gpu_scratch_size, engine->travel_room.parcel);
 }
 
 static void make_room_for_map(VhEngine *engine, const VhEngineConfig *config)
@@ -124,12 +143,7 @@ static int first_to_derive(const VhEngineConfig *config, int instance)
 
 static void lay_out_buffers(VhEngine *engine, const VhEngineConfig *config)
 {
-    const VhGeometry *geometry = &config->geometry;
-    if (geometry->rgb_depth) {
-        const VhGeometry rgb = vh_geometry(geometry->width[0], geometry->height[0],
-                                           geometry->rgb_depth, VMAFHIP_CHROMA_444);
-        engine->rgb_layout = vh_layout(&rgb, VH_LUMA | VH_CHROMA);
-    }
+    engine->rgb_layout = rgb_layout_of(&config->geometry);
     engine->buffer_size = engine->layout.size + engine->rgb_layout.size;
     for (int i = 0; i < config->n_instances; i++) {
         const VhNeeds *needs = &config->instances[i]->needs;

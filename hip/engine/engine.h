@@ -6,7 +6,7 @@
 #include "base/thread.h"
 #include "engine/records.h"
 #include "engine/ring.h"
-#include "picture/stage.h"
+#include "picture/parcel.h"
 
 enum { VH_MAX_SLOTS = 32 };
 
@@ -40,6 +40,12 @@ typedef struct VhEngineConfig {
     VmafHipMessages messages;
 } VhEngineConfig;
 
+/* What frames take on their way to a GPU, in bytes. */
+typedef struct VhTravelRoom {
+    size_t unscaled; /* any one of them, before it is scaled */
+    size_t parcel;   /* a pair, at the most */
+} VhTravelRoom;
+
 typedef enum VhSlotState {
     VH_SLOT_FREE,
     VH_SLOT_FILLING,   /* the caller has it */
@@ -68,9 +74,9 @@ typedef struct VhSlot {
     VhTransfer transfers[2], rgb_transfers[2];
     VhLoan loan; /* while the workers are still copying its frames */
 
-    void *staging[2]; /* where host frames go first, or NULL: straight to their buffers */
-    uint8_t *results; /* in host memory */
-    void *scratch;
+    VhParcel parcel;     /* pinned; or without memory: host frames go straight to their buffers */
+    uint8_t *results;    /* in host memory */
+    void *scratch;       /* on a GPU, the parcel lands there before the metrics run */
     float *terms;        /* only with a map */
     uint8_t *pinned_map; /* likewise, on a GPU: where its pixels arrive */
     VhChore chore;
@@ -98,7 +104,7 @@ struct VhEngine {
     /* A buffer holds a frame's planes, then its RGB planes, then its derived pictures. */
     VhLayout layout, rgb_layout;
     size_t buffer_size, archive_size;
-    size_t staging_size; /* has room for a frame of the first feed, before it is scaled */
+    VhTravelRoom travel_room; /* for the first feed's frames */
     int history, archive_history;
     int n_steps;
     size_t results_size, constants_size, cpu_scratch_size, gpu_scratch_size, local_size;
@@ -143,8 +149,7 @@ const char *vh_backend_name(VmafHipBackend backend);
 
 /* The planes that any instance reads, of either side. */
 unsigned vh_planes_read(const VhEngineConfig *config);
-/* The room that either of its frames takes on the way to a GPU. */
-size_t vh_staging_size(const VhEngineConfig *config);
+VhTravelRoom vh_travel_room(const VhEngineConfig *config);
 
 /* Seconds. */
 double vh_engine_timeout(const VhEngineConfig *config);

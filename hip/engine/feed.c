@@ -19,7 +19,6 @@ struct VhFeed {
     VhScaling scalings[2];
     void *tables[2];
     bool rgb_for_history; /* so frames that are skipped need their RGB planes too */
-    bool frames_are_pinned;
     bool clamped, sent_failure;
     VhMapStore *maps; /* or NULL */
 
@@ -44,11 +43,13 @@ static bool same_meaning(const VhEngineConfig *a, const VhEngineConfig *b)
 static bool can_share(const VhEngineConfig *a, const VhFeed *other)
 {
     const VhEngineConfig *b = &other->config;
+    const VhTravelRoom room = vh_travel_room(a);
     bool same = a->n_instances == b->n_instances && same_format(&a->reference, &b->reference) &&
                 a->geometry.width[0] == b->geometry.width[0] &&
                 a->geometry.height[0] == b->geometry.height[0] && same_meaning(a, b) &&
                 !strcmp(a->kernel.name, b->kernel.name) &&
-                vh_staging_size(a) <= other->engine->staging_size &&
+                room.unscaled <= other->engine->travel_room.unscaled &&
+                room.parcel <= other->engine->travel_room.parcel &&
                 a->geometry.depth == b->geometry.depth &&
                 a->geometry.chroma == b->geometry.chroma && a->backend == b->backend &&
                 a->device == b->device && a->cuda_context == b->cuda_context &&
@@ -196,14 +197,15 @@ static VhTransfer rgb_transfer(const VhFeed *feed, int side, const VmafHipFrame 
     return transfer;
 }
 
-static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VmafHipFrame *frame)
+static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VmafHipFrame *frame,
+                            bool is_pinned)
 {
     const VhTransfer incoming = {
         .format = *format_of(feed, side),
         .frame = *frame,
         .planes = feed->planes[slot->all][side],
         .scaling = feed->scalings[side],
-        .is_pinned = feed->frames_are_pinned,
+        .is_pinned = is_pinned,
     };
     const int archive = VH_ARCHIVE + side;
     vh_slot_attach(slot, side, &incoming);
@@ -281,14 +283,8 @@ static VhRecords *allocate_records(const VhFeed *feed, bool all)
     return NULL;
 }
 
-int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
-                   bool all)
-{
-    return vh_feed_lend(feed, distorted, reference, all, &(VhLoan){0});
-}
-
-int vh_feed_lend(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
-                 bool all, VhLoan *loan)
+static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
+                  bool all, bool are_pinned, VhLoan *loan)
 {
     VhEngine *engine = feed->engine;
     if (check_frame(feed, VH_DISTORTED, distorted, all) < 0 ||
@@ -312,8 +308,8 @@ int vh_feed_lend(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame
     feed->queue_end = &records->next;
     if (slot) {
         hand_slot(feed, slot, records, all);
-        attach_pictures(feed, slot, VH_DISTORTED, distorted);
-        attach_pictures(feed, slot, VH_REFERENCE, reference);
+        attach_pictures(feed, slot, VH_DISTORTED, distorted, are_pinned);
+        attach_pictures(feed, slot, VH_REFERENCE, reference, are_pinned);
         vh_opening_add(&feed->opening, slot);
     }
     const bool is_lent = slot && vh_loan_start_copy(slot, loan);
@@ -327,13 +323,22 @@ int vh_feed_lend(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame
     return feed->opening.n_frames > engine->archive_history ? end_opening(feed) : 0;
 }
 
+int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
+                   bool all)
+{
+    return submit(feed, distorted, reference, all, false, &(VhLoan){0});
+}
+
+int vh_feed_lend(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
+                 bool all, VhLoan *loan)
+{
+    return submit(feed, distorted, reference, all, false, loan);
+}
+
 int vh_feed_submit_pinned(VhFeed *feed, const VmafHipFrame *distorted,
                           const VmafHipFrame *reference, bool all)
 {
-    feed->frames_are_pinned = true;
-    const int status = vh_feed_submit(feed, distorted, reference, all);
-    feed->frames_are_pinned = false;
-    return status;
+    return submit(feed, distorted, reference, all, true, &(VhLoan){0});
 }
 
 int vh_feed_flush(VhFeed *feed)

@@ -319,8 +319,7 @@ static Gpu *create_gpu(VhEngine *engine, const VhEngineConfig *config)
         memcpy(gpu->constants + engine->recipe_offset, &config->mapped->needs.map,
                sizeof(VhMapRecipe));
     const size_t pair_size = 2 * (engine->buffer_size + engine->archive_size);
-    const int most = vh_slot_count(config, 2 * (engine->staging_size + engine->rgb_layout.size),
-                                   PINNED_BUDGET, USEFUL_SLOTS);
+    const int most = vh_slot_count(config, engine->travel_room.parcel, PINNED_BUDGET, USEFUL_SLOTS);
     gpu->n_wanted =
         vh_slot_count(config, pair_size + engine->gpu_scratch_size, DEVICE_BUDGET, most);
     return gpu;
@@ -344,7 +343,7 @@ static int open_gpu(VhEngine *engine, const VhEngineConfig *config)
                    "memory for the device is short: %d frames in flight instead of %d",
                    engine->n_slots, gpu->n_wanted);
     }
-    return vh_engine_start_workers(engine, vh_stage_workers(config->n_threads));
+    return vh_engine_start_workers(engine, vh_packing_workers(config->n_threads));
 }
 
 static bool close_gpu(VhEngine *engine)

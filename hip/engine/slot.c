@@ -20,6 +20,7 @@ VhSlot *vh_slot_take(VhEngine *engine)
         return NULL;
     engine->next_slot = (engine->next_slot + 1) % engine->n_slots;
     slot->state = VH_SLOT_FILLING;
+    atomic_store(&slot->parcel.n_lines, 0);
     return slot;
 }
 
@@ -72,22 +73,20 @@ void vh_slot_recall(VhSlot *slot, int ring, VhBuffer **recent, int history)
     }
 }
 
-static bool stage(const VhSlot *slot, const VhLayout *layout, const VhTransfer planned[2],
-                  size_t staging_offset)
+static bool stage(VhSlot *slot, const VhLayout *layout, VhTransfer transfers[2])
 {
-    VhTransfer transfers[2] = {planned[0], planned[1]};
-    const bool pinned = slot->staging[0] != NULL;
-    for (int side = 0; pinned && side < 2; side++)
-        transfers[side].to = (uint8_t *)slot->staging[side] + staging_offset;
-    return vh_stage(slot->engine->workers, slot->engine->level, layout, transfers, pinned);
+    const VhEngine *engine = slot->engine;
+    if (slot->parcel.memory)
+        return vh_parcel_add(&slot->parcel, engine->workers, engine->level, layout, transfers);
+    return vh_stage(engine->workers, engine->level, layout, transfers);
 }
 
 bool vh_slot_stage(VhSlot *slot)
 {
     const VhEngine *engine = slot->engine;
-    bool clamped = stage(slot, &engine->layout, slot->transfers, 0);
+    bool clamped = stage(slot, &engine->layout, slot->transfers);
     if (engine->rgb_layout.size)
-        clamped |= stage(slot, &engine->rgb_layout, slot->rgb_transfers, engine->staging_size);
+        clamped |= stage(slot, &engine->rgb_layout, slot->rgb_transfers);
     return clamped;
 }
 

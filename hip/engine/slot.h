@@ -22,7 +22,8 @@ void vh_slot_recall(VhSlot *slot, int ring, VhBuffer **recent, int history);
 /* Frees the slot. Its records come out only if they are `complete`. */
 void vh_slot_done(VhSlot *slot, bool complete);
 
-/* Copies the frames that are in host memory. Returns whether any sample was beyond its depth. */
+/* Packs or copies the frames that are in host memory. Returns whether any sample was beyond its
+ * depth. */
 bool vh_slot_stage(VhSlot *slot);
 
 /* A job with the slot's pictures, and nothing else set. */

@@ -34,7 +34,7 @@ int vh_streams_add_tables(VhStreams *streams, const VhEngine *engine, void *tabl
     vh_want_module(device, "scale");
     vh_load_modules(device);
     if (!streams->uploader.unscaled)
-        streams->uploader.unscaled = vh_device_alloc(device, engine->staging_size);
+        streams->uploader.unscaled = vh_device_alloc(device, engine->travel_room.unscaled);
     void *copy = list[streams->n_tables++] = vh_device_alloc(device, size);
     VH_GPU(device, upload, copy, tables, size, streams->uploader.stream);
     vh_stream_drain(device, streams->uploader.stream);
@@ -45,6 +45,7 @@ static void open_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
 {
     const VhEngine *engine = slot->engine;
     own->stream = vh_stream_create(device, false);
+    own->uploaded = vh_event_create(device);
     own->finished = vh_event_create(device);
     own->results = vh_device_alloc(device, engine->results_size);
     slot->results = vh_pinned_alloc(device, engine->results_size);
@@ -54,9 +55,7 @@ static void open_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
         own->map = vh_device_alloc(device, engine->canvas.size);
         slot->pinned_map = vh_pinned_alloc(device, engine->canvas.size);
     }
-    vh_upload_port_open(device, &own->port, engine->staging_size + engine->rgb_layout.size);
-    for (int side = 0; side < 2; side++)
-        slot->staging[side] = own->port.pinned[side];
+    slot->parcel.memory = vh_pinned_alloc(device, engine->travel_room.parcel);
 }
 
 static void close_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
@@ -65,7 +64,7 @@ static void close_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
         if (own->graphs[i].exec)
             VH_GPU_ALWAYS(device, graph_exec_destroy, own->graphs[i].exec);
     }
-    vh_upload_port_close(device, &own->port);
+    vh_pinned_free(device, slot->parcel.memory);
     vh_pinned_free(device, slot->pinned_map);
     vh_device_free(device, own->map);
     vh_device_free(device, slot->terms);
@@ -73,18 +72,19 @@ static void close_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
     vh_pinned_free(device, slot->results);
     vh_device_free(device, own->results);
     vh_event_destroy(device, own->finished);
+    vh_event_destroy(device, own->uploaded);
     vh_stream_destroy(device, own->stream);
     free(own->derivations.entries);
     free(own->launches.entries);
     memset(own, 0, sizeof *own);
-    slot->scratch = slot->results = slot->pinned_map = NULL;
+    slot->scratch = slot->results = slot->pinned_map = slot->parcel.memory = NULL;
     slot->terms = NULL;
 }
 
 static void close_slots(VhStreams *streams, VhEngine *engine)
 {
     VhDevice *device = &streams->device;
-    vh_stream_drain(device, streams->uploader.stream);
+    vh_uploader_drain(device, &streams->uploader);
     for (int i = 0; i < engine->n_slots; i++)
         vh_stream_drain(device, streams->at[i].stream);
     for (int i = 0; i < engine->n_slots; i++)
@@ -98,14 +98,14 @@ static void close_slots(VhStreams *streams, VhEngine *engine)
 int vh_streams_open(VhStreams *streams, VhEngine *engine, int n_wanted, void *constants)
 {
     VhDevice *device = &streams->device;
+    vh_want_module(device, "unpack");
     for (int i = 0; i < engine->n_steps; i++) {
         vh_want_module(device, engine->steps[i].module);
         if (device->has_matrix_unit && engine->steps[i].matrix_module)
             vh_want_module(device, engine->steps[i].matrix_module);
     }
     vh_load_modules(device);
-    /* Urgent, so that importing a frame does not queue behind other frames' kernels. */
-    streams->uploader.stream = vh_stream_create(device, true);
+    vh_uploader_open(device, &streams->uploader);
     if (engine->constants_size) {
         streams->constants = vh_device_alloc(device, engine->constants_size);
         VH_GPU(device, upload, streams->constants, constants, engine->constants_size,
@@ -172,14 +172,12 @@ int vh_streams_enqueue(VhStreams *streams, const VhSlot *slot)
     VhDevice *device = &streams->device;
     VhSlotStream *own = &streams->at[slot->index];
     const VhEngine *engine = slot->engine;
-    VhUploadPort rgb_port = own->port;
-    for (int side = 0; side < 2; side++)
-        rgb_port.pinned[side] = (uint8_t *)own->port.pinned[side] + engine->staging_size;
-    vh_upload(device, &streams->uploader, &own->port, &engine->layout, slot->transfers);
-    vh_upload(device, &streams->uploader, &rgb_port, &engine->rgb_layout, slot->rgb_transfers);
+    vh_upload_parcel(device, &streams->uploader, &slot->parcel, slot->scratch);
+    vh_upload(device, &streams->uploader, slot->scratch, &engine->layout, slot->transfers);
+    vh_upload(device, &streams->uploader, slot->scratch, &engine->rgb_layout, slot->rgb_transfers);
     vh_device_launch_all(device, streams->uploader.stream, &own->derivations);
     /* And so for all earlier uploads too, which may have brought a shared reference. */
-    vh_stream_follow(device, own->stream, streams->uploader.stream, own->port.uploaded);
+    vh_stream_follow(device, own->stream, streams->uploader.stream, own->uploaded);
     VhGraphExec graph = device->api.use_graphs ? find_graph(device, own, slot) : NULL;
     if (graph)
         VH_GPU(device, graph_launch, graph, own->stream);
@@ -202,7 +200,6 @@ void vh_streams_close(VhStreams *streams, VhEngine *engine)
     for (int i = 0; i < streams->n_tables; i++)
         vh_device_free(&streams->device, streams->tables[i]);
     free((void *)streams->tables);
-    vh_device_free(&streams->device, streams->uploader.unscaled);
     vh_device_free(&streams->device, streams->constants);
-    vh_stream_destroy(&streams->device, streams->uploader.stream);
+    vh_uploader_close(&streams->device, &streams->uploader);
 }

@@ -20,8 +20,7 @@ typedef struct VhGraphKey {
 
 typedef struct VhSlotStream {
     VhStream stream;
-    VhEvent finished;
-    VhUploadPort port;
+    VhEvent uploaded, finished;
     uint8_t *results, *map;
     VhLaunchList derivations, launches; /* written by the caller while it has the slot */
 

@@ -40,30 +40,33 @@ enum { FLOOR_WIDTH = 3840, FLOOR_ROUNDS = 5, FLOOR_REPEATS = 10 };
 static void time_floor(VhDevice *device, VhWorkers *workers, const VhLayout *layout,
                        const void *source, double *copy_ms, double *link_ms)
 {
-    void *pinned = vh_pinned_alloc(device, layout->size);
+    VhParcel parcel = {.memory =
+                           vh_pinned_alloc(device, VH_MAX(vh_parcel_room(layout), layout->size))};
     void *memory = vh_device_alloc(device, layout->size);
     VhStream stream = vh_stream_create(device, false);
-    const VhTransfer transfers[2] = {{
+    VhTransfer transfers[2] = {{
         .format = {.depth = 8},
         .frame = {.data = {source}, .linesize = {FLOOR_WIDTH}},
         .planes = 1,
-        .to = pinned,
+        .to = memory,
     }};
     *copy_ms = *link_ms = INFINITY;
     for (int round = 0; round < FLOOR_ROUNDS && !device->status; round++) {
         const double start = vh_seconds();
-        for (int i = 0; i < FLOOR_REPEATS; i++)
-            vh_stage(workers, vh_cpu_level(), layout, transfers, true);
+        for (int i = 0; i < FLOOR_REPEATS; i++) {
+            atomic_store(&parcel.n_lines, 0);
+            vh_parcel_add(&parcel, workers, vh_cpu_level(), layout, transfers);
+        }
         const double copied = vh_seconds();
         for (int i = 0; i < FLOOR_REPEATS; i++)
-            VH_GPU(device, upload, memory, pinned, layout->size, stream);
+            VH_GPU(device, upload, memory, parcel.memory, layout->size, stream);
         vh_stream_drain(device, stream);
         *copy_ms = fmin(*copy_ms, (copied - start) * 1000 / FLOOR_REPEATS);
         *link_ms = fmin(*link_ms, (vh_seconds() - copied) * 1000 / FLOOR_REPEATS);
     }
     vh_stream_destroy(device, stream);
     vh_device_free(device, memory);
-    vh_pinned_free(device, pinned);
+    vh_pinned_free(device, parcel.memory);
 }
 
 int vh_probe_floor(VmafHipBackend backend, int index, int n_threads, size_t bytes,
@@ -72,13 +75,15 @@ int vh_probe_floor(VmafHipBackend backend, int index, int n_threads, size_t byte
     const VhGeometry geometry =
         vh_geometry(FLOOR_WIDTH, (int)VH_DIV_UP(bytes, FLOOR_WIDTH), 8, VMAFHIP_CHROMA_NONE);
     const VhLayout layout = vh_layout(&geometry, 1);
-    void *source = vh_alloc_aligned(layout.size);
+    uint8_t *source = vh_alloc_aligned(layout.size);
     if (!source)
         return vh_out_of_memory(messages);
-    memset(source, 0x5a, layout.size);
+    /* Rows this far apart leave no bit out of a tile. */
+    for (ptrdiff_t y = 0; y < layout.rows[0]; y++)
+        memset(source + y * FLOOR_WIDTH, y % 2 ? 0x80 : 0, FLOOR_WIDTH);
 
     VhWorkers *workers = NULL;
-    int status = vh_workers_create(&workers, vh_stage_workers(n_threads), 0, messages);
+    int status = vh_workers_create(&workers, vh_packing_workers(n_threads), 0, messages);
     if (!status) {
         VhDevice device;
         if (!vh_device_open(&device, backend, index, NULL))

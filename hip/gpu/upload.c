@@ -1,32 +1,65 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gpu/upload.h"
 
-int vh_upload_port_open(VhDevice *device, VhUploadPort *port, size_t staging_size)
+int vh_uploader_open(VhDevice *device, VhUploader *uploader)
 {
-    for (int side = 0; side < 2; side++)
-        port->pinned[side] = vh_pinned_alloc(device, staging_size);
-    port->produced = vh_event_create(device);
-    port->uploaded = vh_event_create(device);
+    /* Urgent, so that a new frame does not queue behind other frames' kernels. */
+    uploader->stream = vh_stream_create(device, true);
+    uploader->handover = vh_event_create(device);
     return device->status;
 }
 
-void vh_upload_port_close(VhDevice *device, VhUploadPort *port)
+void vh_uploader_drain(VhDevice *device, const VhUploader *uploader)
 {
-    for (int side = 0; side < 2; side++)
-        vh_pinned_free(device, port->pinned[side]);
-    vh_event_destroy(device, port->produced);
-    vh_event_destroy(device, port->uploaded);
-    *port = (VhUploadPort){0};
+    vh_stream_drain(device, uploader->link);
+    vh_stream_drain(device, uploader->stream);
 }
 
-static void send_staged(VhDevice *device, VhStream stream, const VhLayout *layout,
-                        const VhTransfer *transfer, uint8_t *pinned)
+void vh_uploader_close(VhDevice *device, VhUploader *uploader)
+{
+    vh_device_free(device, uploader->unscaled);
+    vh_event_destroy(device, uploader->handover);
+    vh_stream_destroy(device, uploader->stream);
+    vh_stream_destroy(device, uploader->link);
+    *uploader = (VhUploader){0};
+}
+
+int vh_upload_parcel(VhDevice *device, VhUploader *uploader, const VhParcel *parcel, void *landing)
+{
+    const size_t size = (size_t)atomic_load(&parcel->n_lines) * VH_LINE;
+    if (!size)
+        return device->status;
+    /* Only now, since streams beyond the hardware's few queues hold one another up. */
+    if (!uploader->link)
+        uploader->link = vh_stream_create(device, true);
+    VH_GPU(device, upload, landing, parcel->memory, size, uploader->link);
+    return vh_stream_follow(device, uploader->stream, uploader->link, uploader->handover);
+}
+
+static void unpack_frame(VhDevice *device, VhStream stream, const VhLayout *layout,
+                         const VhTransfer *transfer, const void *landing)
+{
+    const bool wide = layout->geometry.depth > 8;
+    VhUnpackArgs args = {.parcel = landing};
+    VhDim grid = {0};
+    for (int p = 0; p < 3; p++) {
+        const VhTiledPlane plane = args.planes[p] = vh_tiled_plane(transfer, layout, p);
+        grid.x = VH_MAX(grid.x, (unsigned)VH_DIV_UP(plane.tiles_across, VH_LINE_ENTRIES));
+        grid.y = VH_MAX(grid.y, (unsigned)VH_DIV_UP(plane.rows, vh_tile_rows(wide)));
+        grid.z = plane.rows ? p + 1U : grid.z;
+    }
+    vh_device_launch(device, stream, "unpack", wide ? "unpack_16" : "unpack_8", grid,
+                     (VhDim){VH_UNPACK_THREADS, 1, 1}, &args);
+}
+
+static void send_pinned(VhDevice *device, VhStream stream, const VhLayout *layout,
+                        const VhTransfer *transfer)
 {
     const int plane = transfer->planes & 1 ? 0 : 1;
     const size_t first = layout->offset[plane];
     const size_t end = layout->offset[transfer->planes > 1 ? 3 : 1];
-    void *from = transfer->is_pinned ? (void *)transfer->frame.data[plane] : pinned + first;
-    VH_GPU(device, upload, (uint8_t *)transfer->to + first, from, end - first, stream);
+    VH_GPU(device, upload, (uint8_t *)transfer->to + first, (void *)transfer->frame.data[plane],
+           end - first, stream);
 }
 
 static void import_frame(VhDevice *device, VhStream stream, const VhLayout *layout,
@@ -58,7 +91,7 @@ static void scale_frame(VhDevice *device, VhStream stream, const VhLayout *layou
     }
 }
 
-int vh_upload(VhDevice *device, const VhUploader *uploader, const VhUploadPort *port,
+int vh_upload(VhDevice *device, const VhUploader *uploader, const void *landing,
               const VhLayout *layout, const VhTransfer transfers[2])
 {
     for (int side = 0; side < 2; side++) {
@@ -69,10 +102,13 @@ int vh_upload(VhDevice *device, const VhUploader *uploader, const VhUploadPort *
         if (transfer.scaling.size)
             transfer.to = uploader->unscaled;
         if (transfer.frame.on_device) {
-            vh_stream_follow(device, uploader->stream, transfer.frame.cuda_stream, port->produced);
+            vh_stream_follow(device, uploader->stream, transfer.frame.cuda_stream,
+                             uploader->handover);
             import_frame(device, uploader->stream, travelling, &transfer);
+        } else if (transfer.is_pinned) {
+            send_pinned(device, uploader->stream, travelling, &transfer);
         } else {
-            send_staged(device, uploader->stream, travelling, &transfer, port->pinned[side]);
+            unpack_frame(device, uploader->stream, travelling, &transfer, landing);
         }
         if (transfer.scaling.size)
             scale_frame(device, uploader->stream, layout, &transfer, transfers[side].to);

@@ -16,6 +16,11 @@ typedef struct VhConversion {
     bool from_wide, to_wide;
 } VhConversion;
 
+VH_INLINE bool vh_is_as_it_is(const VhConversion *conversion)
+{
+    return conversion->step == 1 && !conversion->shift_down && !conversion->shift_up;
+}
+
 /* Metrics index tables by sample, so one that is beyond its depth must not get through. */
 VH_INLINE int vh_convert_sample(const VhConversion *conversion, int sample)
 {

@@ -3,19 +3,14 @@
 
 #include <stdatomic.h>
 
-#include "compute/processor.h"
-
 /* Small enough to share out evenly, large enough to be worth waking a thread for. */
 enum { BAND_BYTES = 96 << 10, MAX_PLANES = 6 };
 /* Each band scales a few rows across that its neighbour scales too. */
 enum { SCALED_BAND_ROWS = 64 };
-/* By then, memory is the limit. */
-enum { MOST_USEFUL_WORKERS = 15 };
 
 typedef struct Staging {
     VhStageRows *copy_rows;
     VhScaleRows *scale_rows;
-    bool streaming;
     VhScalePlane planes[MAX_PLANES]; /* one that is only copied has only its source */
     int first_band[MAX_PLANES + 1];
     atomic_bool clamped;
@@ -64,24 +59,24 @@ static void copy_band(void *context, int band, void *local)
     const int first = (band - staging->first_band[p]) * band_rows(plane);
     const int end = VH_MIN(first + band_rows(plane), count_rows(plane));
     if (plane->to ? staging->scale_rows(plane, first, end)
-                  : staging->copy_rows(&plane->source, first, end, staging->streaming))
+                  : staging->copy_rows(&plane->source, first, end))
         atomic_store(&staging->clamped, true);
 }
 
 bool vh_stage(VhWorkers *workers, VhCpuLevel level, const VhLayout *layout,
-              const VhTransfer transfers[2], bool for_gpu)
+              const VhTransfer transfers[2])
 {
     static VhStageRows *const copiers[] = VH_CPU_VARIANTS(vh_stage_rows);
     static VhScaleRows *const scalers[] = VH_CPU_VARIANTS(vh_scale_rows);
-    Staging staging = {copiers[level], scalers[level], .streaming = for_gpu};
+    Staging staging = {.copy_rows = copiers[level], .scale_rows = scalers[level]};
     int n = 0;
     for (const VhTransfer *transfer = transfers; transfer < transfers + 2; transfer++) {
         for (int p = 0; p < 3; p++) {
-            if (transfer->frame.on_device || transfer->is_pinned || !(transfer->planes >> p & 1))
+            if (!(transfer->planes >> p & 1))
                 continue;
             VhScalePlane *plane = &staging.planes[n];
             plane->source = vh_conversion(transfer, vh_travel_layout(transfer, layout), p);
-            if (transfer->scaling.size && !for_gpu)
+            if (transfer->scaling.size)
                 *plane = vh_scale_plane(&transfer->scaling, plane->source, layout, transfer->to, p);
             staging.first_band[n + 1] =
                 staging.first_band[n] + VH_DIV_UP(count_rows(plane), band_rows(plane));
@@ -90,10 +85,4 @@ bool vh_stage(VhWorkers *workers, VhCpuLevel level, const VhLayout *layout,
     }
     vh_workers_for(workers, staging.first_band[n], copy_band, &staging, NULL);
     return atomic_load(&staging.clamped);
-}
-
-int vh_stage_workers(int n_threads)
-{
-    /* The caller copies too. Cores are left for the device's thread and for the caller's others. */
-    return vh_clamp(n_threads > 0 ? n_threads - 1 : vh_usable_cores() - 3, 1, MOST_USEFUL_WORKERS);
 }

@@ -14,7 +14,8 @@ typedef struct VhTransfer {
     unsigned planes; /* 0: nothing to do */
     void *to;
     VhScaling scaling;
-    bool is_pinned; /* and in our layout already, so a GPU reads it where it is */
+    bool is_pinned;      /* and in our layout already, so a GPU reads it where it is */
+    uint32_t index_line; /* where its first index starts, once it is in a parcel */
 } VhTransfer;
 
 /* The layout in which a frame travels to a GPU: a small one stays small. */
@@ -26,17 +27,13 @@ static inline const VhLayout *vh_travel_layout(const VhTransfer *transfer, const
 VhConversion vh_conversion(const VhTransfer *transfer, const VhLayout *layout, int plane);
 
 /*
- * Copies those of the two frames that are in host memory. With `for_gpu` they bypass the cache, and
- * are left for the device to scale. Returns whether any sample was beyond its depth, and so was
- * clamped.
+ * Copies or scales two frames into host memory. Returns whether any sample was beyond its depth,
+ * and so was clamped.
  */
 bool vh_stage(VhWorkers *workers, VhCpuLevel level, const VhLayout *layout,
-              const VhTransfer transfers[2], bool for_gpu);
+              const VhTransfer transfers[2]);
 
-/* How many workers to start if they mainly copy. n_threads: as the user gave it, or 0. */
-int vh_stage_workers(int n_threads);
-
-typedef bool VhStageRows(const VhConversion *conversion, int first, int end, bool streaming);
+typedef bool VhStageRows(const VhConversion *conversion, int first, int end);
 VH_CPU_DECLARE(VhStageRows, vh_stage_rows);
 
 #endif

@@ -279,7 +279,8 @@ int hipModuleLaunchKernel(const StandinKernel *kernel, unsigned grid_x, unsigned
         .block = {block_x, block_y, block_z},
         .data_size = kernel->args_size,
     };
-    counts.launches++;
+    counts.launches +=
+        !settings.counted || !strncmp(kernel->name, settings.counted, strlen(settings.counted));
     enqueue(stream, launch, args[0]);
     return leave(0);
 }

@@ -22,6 +22,7 @@ typedef struct StandinSettings {
     size_t memory_limit; /* in bytes, or 0 [STANDIN_MEMORY] */
     bool eager_uploads;  /* copies to the device run at once, while kernels still wait */
     const char *broken;  /* this metric's kernels leave out their first block [STANDIN_BREAK] */
+    const char *counted; /* only kernels whose names start with this count as launches */
 
     /* Call number fault_at, counted from 1, fails [STANDIN_FAIL_AT] or hangs [STANDIN_HANG]. */
     long fault_at;

@@ -37,7 +37,7 @@ static TwinClip small_clip(int depth, int n_frames)
     return make_clip(vh_geometry(67, 41, depth, VMAFHIP_CHROMA_420), n_frames, PATTERN_SCENE, 1);
 }
 
-/* Fails if the upload helper's event wait is taken out. */
+/* Fails if either event wait of an upload is taken out. */
 static void recycled_frames_score_as_on_the_cpu(void)
 {
     TwinClip clip = small_clip(8, 48);
@@ -48,7 +48,7 @@ static void recycled_frames_score_as_on_the_cpu(void)
         settings.eager_uploads = eager;
         standin_configure(settings);
         expect_same(&setup, eager ? "early uploads" : "late uploads");
-        CHECK(captured("backend: hip (Stand-in GPU 0") && standin_counts().uploads >= 96);
+        CHECK(captured("backend: hip (Stand-in GPU 0") && standin_counts().uploads >= 48);
     }
     free_clip(&clip);
 }
@@ -148,12 +148,18 @@ static void samples_beyond_their_depth_are_clamped_with_a_warning(void)
 
 static void chroma_is_uploaded_only_if_it_is_read(void)
 {
-    TwinClip clip = make_clip(vh_geometry(256, 64, 8, VMAFHIP_CHROMA_420), 1, PATTERN_SCENE, 1);
-    RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_HIP);
-    setup.config.feature = "name=psnr:enable_chroma=false";
-    run_clip(&setup, &got);
-    CHECK(!got.status && standin_counts().uploaded_bytes == (size_t)2 * 256 * 64);
-    free_clip(&clip);
+    size_t bytes[2];
+    for (int gray = 0; gray < 2; gray++) {
+        const VmafHipChroma chroma = gray ? VMAFHIP_CHROMA_NONE : VMAFHIP_CHROMA_420;
+        TwinClip clip = make_clip(vh_geometry(256, 64, 8, chroma), 1, PATTERN_OPPOSITE, 1);
+        RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_HIP);
+        setup.config.feature = "name=psnr:enable_chroma=false";
+        run_clip(&setup, &got);
+        CHECK(!got.status);
+        bytes[gray] = standin_counts().uploaded_bytes;
+        free_clip(&clip);
+    }
+    CHECK(bytes[0] && bytes[0] == bytes[1]);
 }
 
 static VmafHip *start(const RunSetup *setup, VmafHipInputs inputs)
@@ -171,40 +177,6 @@ static void end(VmafHip *scorer, RunScores *scores)
     CHECK(!vmafhip_flush(scorer));
     collect_scores(scorer, true, scores);
     vmafhip_destroy(&scorer);
-}
-
-static void a_ladder_uploads_each_reference_once(void)
-{
-    enum { RUNGS = 3, FRAMES = 12 };
-    static RunScores scores[RUNGS];
-    TwinClip clip = small_clip(8, FRAMES);
-    RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_HIP);
-    setup.config.feature = "name=psnr|name=motion";
-    setup.config.frames_in_flight = 2;
-    score_plainly(setup);
-    const VmafHipFormat format = planar_format(&clip.geometry);
-    VmafHip *rungs[RUNGS] = {0};
-    for (int i = 0; i < RUNGS; i++)
-        rungs[i] = start(&setup, (VmafHipInputs){format, format, .share_with = rungs[0]});
-    for (int frame = 0; frame < FRAMES; frame++) {
-        PackedFrame distorted = pack_frame(clip.frames[frame].distorted, 8, &format, setup.padding);
-        PackedFrame reference = pack_frame(clip.frames[frame].reference, 8, &format, setup.padding);
-        reference.frame.id = frame + 1;
-        /* The rung that opened the device ends first. */
-        if (frame == FRAMES / 2)
-            vmafhip_destroy(&rungs[0]);
-        for (int i = !rungs[0]; i < RUNGS; i++)
-            CHECK(!vmafhip_submit(rungs[i], &distorted.frame, &reference.frame, frame));
-        free_frame(&distorted);
-        free_frame(&reference);
-    }
-    for (int i = 1; i < RUNGS; i++) {
-        end(rungs[i], &scores[i]);
-        CHECK(same_scores(&expected, &scores[i]));
-    }
-    CHECK(standin_counts().uploads == FRAMES + FRAMES * RUNGS - FRAMES / 2);
-    CHECK(standin_counts().live_objects == 0);
-    free_clip(&clip);
 }
 
 /* Plays a decoder: the frame is whole only once the work queued on `stream` has run. */
@@ -279,7 +251,6 @@ int main(void)
     RUN(packings_and_shallower_depths_are_read_as_they_are);
     RUN(samples_beyond_their_depth_are_clamped_with_a_warning);
     RUN(chroma_is_uploaded_only_if_it_is_read);
-    RUN(a_ladder_uploads_each_reference_once);
     RUN(frames_on_the_device_score_as_host_frames);
     return check_exit_status();
 }

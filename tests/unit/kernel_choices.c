@@ -10,6 +10,8 @@
 #define ADM "name=adm:debug=true"
 #define ADM_NEG ADM ":adm_enhn_gain_limit=1"
 
+enum { UNPACKINGS = 2 };
+
 static RunScores expected, got;
 
 static bool scores_as_the_cpu(const TwinClip *clip, const char *features, StandinSettings settings)
@@ -35,7 +37,7 @@ static void expect_launches(const TwinClip *clip, const char *features, long lau
 {
     CHECK_THAT(scores_as_the_cpu(clip, features, standin_defaults()), "%s: %s", features,
                captured_text());
-    CHECK_THAT(standin_counts().launches == launches, "%s: %ld launches", features,
+    CHECK_THAT(standin_counts().launches == UNPACKINGS + launches, "%s: %ld launches", features,
                standin_counts().launches);
 }
 

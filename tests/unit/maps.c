@@ -89,13 +89,10 @@ static long count_launches(const TwinClip *pictures, const char *map, unsigned n
                                        .map = map},
                             .clip = pictures};
     StandinSettings settings = standin_defaults();
-    settings.fault_call = "hipModuleLaunchKernel";
-    do {
-        settings.fault_at++;
-        standin_configure(settings);
-        run_clip(&setup, &scores);
-    } while (standin_counts().faulted_call);
-    return settings.fault_at - 1;
+    settings.counted = "p"; /* psnr's and paint's */
+    standin_configure(settings);
+    run_clip(&setup, &scores);
+    return standin_counts().launches;
 }
 
 static void only_a_map_that_is_due_is_painted(void)
