@@ -9,6 +9,7 @@
 #include "engine/choice.h"
 #include "engine/loan.h"
 #include "engine/opening.h"
+#include "engine/sharing.h"
 #include "picture/format.h"
 
 struct VhFeed {
@@ -242,6 +243,7 @@ static void hand_slot(const VhFeed *feed, VhSlot *slot, VhRecords *records, bool
     slot->instances = feed->config.instances;
     slot->all = all;
     slot->turn = VH_TURN_WHOLE;
+    slot->role = VH_ROLE_NONE;
     slot->records = records;
 }
 
@@ -310,6 +312,7 @@ static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFram
         hand_slot(feed, slot, records, all);
         attach_pictures(feed, slot, VH_DISTORTED, distorted, are_pinned);
         attach_pictures(feed, slot, VH_REFERENCE, reference, are_pinned);
+        vh_sharing_join(slot);
         vh_opening_add(&feed->opening, slot);
     }
     const bool is_lent = slot && vh_loan_start_copy(slot, loan);
