@@ -174,9 +174,11 @@ static void release_pair(void *opaque)
     av_free(pair);
 }
 
-/* Otherwise they are on a device, or in a buffer of the input's that the next frame overwrites. */
-static bool scores_own_pixels(const VmafHipInput *in)
+/* Not if its decoder needs it back soon, or the pixels are in a buffer that the next overwrites. */
+static bool can_lend(const VmafHipInput *in, const AVFrame *frame, const VmafHipFrame *pixels)
 {
+    if (pixels->on_device)
+        return !ff_vmaf_hip_is_from_fixed_pool(frame);
     return !in->device && !in->target.is_set;
 }
 
@@ -213,7 +215,8 @@ static int submit(VmafHipRung *rung, const AVFrame *frame)
                              rung->distorted.format.chroma != VMAFHIP_CHROMA_NONE &&
                                  p->reference->format.chroma != VMAFHIP_CHROMA_NONE,
                              &rung->tag_doubts, &rung->voice);
-    if (scores_own_pixels(&rung->distorted) && scores_own_pixels(p->reference))
+    if (can_lend(&rung->distorted, frame, &distorted) &&
+        can_lend(p->reference, partner, &reference))
         return lend(rung, frame, partner, &distorted, &reference, time);
     return vmafhip_submit(rung->voice.scorer, &distorted, &reference, time);
 }

@@ -14,9 +14,10 @@ typedef struct VhBackend {
     /* Points the scaling at a copy of its tables that the backend can read. NULL if it can already.
      */
     int (*keep_tables)(VhEngine *engine, VhScaling *scaling);
-    /* Takes a filled slot, which ends in vh_slot_done. Reads no caller's frame after returning. */
+    /* Takes a filled slot, which ends in vh_slot_done. Only lent frames are read after it returns.
+     */
     int (*run)(VhSlot *slot);
-    /* Says that a slot's loan has ended. NULL if `run` cannot wait for that. Holds the lock. */
+    /* Says that a slot's frames are packed. NULL if `run` cannot wait for that. Holds the lock. */
     void (*wake)(VhEngine *engine);
     /* Also after a failed open. False: the device is stuck, and the engine must stay allocated. */
     bool (*close)(VhEngine *engine);

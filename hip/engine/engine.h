@@ -77,7 +77,8 @@ typedef struct VhSlot {
     VhRecords *records;
     VhBuffer *buffers[VH_RINGS][1 + VH_MAX_HISTORY];
     VhTransfer transfers[2], rgb_transfers[2];
-    VhLoan loan; /* while the workers are still copying its frames */
+    VhLoan loan;     /* while its frames are still read */
+    bool is_packing; /* the workers are at them */
 
     VhParcel parcel;     /* pinned; or without memory: host frames go straight to their buffers */
     uint8_t *results;    /* in host memory */
@@ -127,8 +128,9 @@ struct VhEngine {
     int n_silences;
     bool stuck;
 
-    int n_feeds, n_loans;
-    VhBuffer *rings[VH_RINGS]; /* each points at the buffer taken last */
+    int n_feeds;
+    int n_packing, n_returning; /* loans */
+    VhBuffer *rings[VH_RINGS];  /* each points at the buffer taken last */
     VhBuffer *last_reference;
     uint64_t last_reference_id, n_references;
     int n_slots, next_slot;

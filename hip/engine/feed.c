@@ -315,11 +315,11 @@ static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFram
         vh_sharing_join(slot);
         vh_opening_add(&feed->opening, slot);
     }
-    const bool is_lent = slot && vh_loan_start_copy(slot, loan);
+    const bool workers_stage = slot && vh_loan_start(slot, loan);
     vh_unlock(&engine->lock);
     if (!slot)
         return 0;
-    if (!is_lent)
+    if (!workers_stage)
         feed->clamped |= vh_slot_stage(slot);
     if (engine->backend->run(slot))
         return lock_and_send_failure(feed);
@@ -394,6 +394,11 @@ void vh_feed_close(VhFeed **closed)
     vh_lock(&engine->lock);
     vh_wait_for_loans(engine);
     wait_for_slots(feed);
+    /* A device that has failed may have left some. */
+    for (int i = 0; i < engine->n_slots; i++)
+        if (engine->slots[i].feed == feed)
+            vh_loan_end(&engine->slots[i]);
+    vh_wait_for_loans(engine);
     vh_opening_end(&feed->opening);
     for (int ring = 0; ring < VH_RINGS; ring++) {
         for (int age = 0; age < VH_MAX_HISTORY; age++)

@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
+#include "engine/loan.h"
 #include "engine/streams.h"
 #include "gpu/open.h"
 
@@ -20,8 +21,10 @@
 #define SHORTEST_POLL 20e-6
 #define LONGEST_POLL 1e-3
 #define STUCK_GRACE 0.5
-/* Copy, link, kernels and reduction overlap, with some slack between them. */
+/* Packing, link, kernels and reduction overlap, with some slack between them. */
 enum { USEFUL_SLOTS = 6 };
+/* Pairs that are on the device already all run at once, and more of them are slower. */
+enum { USEFUL_SLOTS_WITHOUT_LINK = 4 };
 enum { MAP_PIECE_BYTES = 512 << 10 };
 
 typedef enum Errand { NONE, OPEN, GROW, KEEP_TABLES, CLOSE } Errand;
@@ -42,7 +45,7 @@ typedef struct Gpu {
     /* Under the engine's lock. The counts are of pairs; pair n has slot n % n_slots. */
     VhCondition work_came;
     Errand errand;
-    int64_t n_submitted, n_enqueued, n_finished;
+    int64_t n_submitted, n_enqueued, n_returned, n_finished;
 } Gpu;
 
 static void free_gpu(Gpu *gpu)
@@ -57,9 +60,9 @@ static VhSlot *slot_of(const Gpu *gpu, int64_t pair)
     return &gpu->engine->slots[pair % gpu->engine->n_slots];
 }
 
-static bool reads_device_frames(const VhSlot *slot)
+static bool caller_must_wait(const VhSlot *slot)
 {
-    return slot->transfers[0].frame.on_device || slot->transfers[1].frame.on_device;
+    return vh_slot_reads_device_frames(slot) && !slot->loan.release;
 }
 
 /* The device's thread. Each of its steps holds the lock on entry and on exit. */
@@ -95,10 +98,10 @@ static void enqueue_next(Gpu *gpu)
 {
     VhEngine *engine = gpu->engine;
     VhSlot *slot = slot_of(gpu, gpu->n_enqueued);
-    const bool caller_waits = reads_device_frames(slot);
+    const bool caller_waits = caller_must_wait(slot);
     vh_unlock(&engine->lock);
     vh_streams_enqueue(&gpu->streams, slot);
-    if (caller_waits)
+    if (caller_waits || gpu->streams.device.status)
         vh_stream_drain(&gpu->streams.device, gpu->streams.uploader.stream);
     lock_and_publish_failure(gpu);
     if (gpu->streams.device.status && !engine->stuck)
@@ -106,6 +109,22 @@ static void enqueue_next(Gpu *gpu)
     gpu->n_enqueued++;
     if (caller_waits)
         vh_cond_broadcast(&engine->progress);
+}
+
+/* Returns whether the oldest pair that may have lent device frames is done with them. */
+static bool return_oldest(Gpu *gpu)
+{
+    VhSlot *slot = slot_of(gpu, gpu->n_returned);
+    if (slot->loan.release) {
+        vh_unlock(&gpu->engine->lock);
+        const bool is_read = vh_streams_has_read(&gpu->streams, slot);
+        lock_and_publish_failure(gpu);
+        if (!is_read || gpu->engine->stuck)
+            return false;
+        vh_loan_end(slot);
+    }
+    gpu->n_returned++;
+    return true;
 }
 
 static void copy_map_piece(void *context, int piece, void *local)
@@ -151,9 +170,15 @@ static bool finish_oldest(Gpu *gpu)
     return true;
 }
 
+static bool move_on(Gpu *gpu)
+{
+    return (gpu->n_returned < gpu->n_enqueued && return_oldest(gpu)) ||
+           (gpu->n_finished < gpu->n_returned && finish_oldest(gpu));
+}
+
 static bool can_enqueue(const Gpu *gpu)
 {
-    return gpu->n_enqueued < gpu->n_submitted && !slot_of(gpu, gpu->n_enqueued)->loan.release;
+    return gpu->n_enqueued < gpu->n_submitted && !slot_of(gpu, gpu->n_enqueued)->is_packing;
 }
 
 static void *drive_device(void *argument)
@@ -170,7 +195,7 @@ static void *drive_device(void *argument)
             vh_cond_wait(&gpu->work_came, &engine->lock);
         } else if (can_enqueue(gpu)) {
             enqueue_next(gpu);
-        } else if (!finish_oldest(gpu)) {
+        } else if (!move_on(gpu)) {
             const double now = vh_seconds();
             const double pause = fmin(SHORTEST_POLL + (now - last_progress) / 8, LONGEST_POLL);
             if (gpu->errand == NONE && !can_enqueue(gpu))
@@ -248,8 +273,8 @@ static int run(VhSlot *slot)
     VhEngine *engine = slot->engine;
     Gpu *gpu = engine->backend_state;
     const bool written = write_launches(gpu, slot);
-    const bool must_wait = reads_device_frames(slot);
     vh_lock(&engine->lock);
+    const bool must_wait = caller_must_wait(slot);
     if (written) {
         slot->state = VH_SLOT_ON_DEVICE;
         gpu->n_submitted++;
@@ -319,7 +344,8 @@ static Gpu *create_gpu(VhEngine *engine, const VhEngineConfig *config)
         memcpy(gpu->constants + engine->recipe_offset, &config->mapped->needs.map,
                sizeof(VhMapRecipe));
     const size_t pair_size = 2 * (engine->buffer_size + engine->archive_size);
-    const int most = vh_slot_count(config, engine->travel_room.parcel, PINNED_BUDGET, USEFUL_SLOTS);
+    const int useful = config->cuda_context ? USEFUL_SLOTS_WITHOUT_LINK : USEFUL_SLOTS;
+    const int most = vh_slot_count(config, engine->travel_room.parcel, PINNED_BUDGET, useful);
     gpu->n_wanted =
         vh_slot_count(config, pair_size + engine->gpu_scratch_size, DEVICE_BUDGET, most);
     return gpu;

@@ -3,10 +3,25 @@
 
 #include "engine/backend.h"
 
-/* One pair is being copied and the next waits, so that the workers never run dry. */
-enum { MOST_LOANS = 2 };
+/* One pair is being packed and the next waits, so that the workers never run dry. */
+enum { MOST_PACKING = 2 };
 
-static void copy_and_return(void *context, void *local)
+void vh_loan_end(VhSlot *slot)
+{
+    VhEngine *engine = slot->engine;
+    VhLoan loan = slot->loan;
+    if (!loan.release)
+        return;
+    slot->loan = (VhLoan){0};
+    engine->n_returning++;
+    vh_unlock(&engine->lock);
+    vh_loan_return(&loan);
+    vh_lock(&engine->lock);
+    if (!--engine->n_returning && !engine->n_packing)
+        vh_cond_broadcast(&engine->progress);
+}
+
+static void pack_and_return(void *context, void *local)
 {
     (void)local;
     VhSlot *slot = context;
@@ -14,35 +29,34 @@ static void copy_and_return(void *context, void *local)
     const bool clamped = vh_slot_stage(slot);
 
     vh_lock(&engine->lock);
-    VhLoan loan = slot->loan;
-    slot->loan = (VhLoan){0};
     slot->records->clamped = clamped;
+    slot->is_packing = false;
+    engine->n_packing--;
     engine->backend->wake(engine);
-    vh_unlock(&engine->lock);
-
-    vh_loan_return(&loan);
-    vh_lock(&engine->lock);
-    if (!--engine->n_loans)
-        vh_cond_broadcast(&engine->progress);
+    vh_loan_end(slot);
     vh_unlock(&engine->lock);
 }
 
-bool vh_loan_start_copy(VhSlot *slot, VhLoan *loan)
+bool vh_loan_start(VhSlot *slot, VhLoan *loan)
 {
     VhEngine *engine = slot->engine;
-    if (!loan->release || !engine->backend->wake || engine->n_loans == MOST_LOANS ||
-        slot->transfers[0].frame.on_device || slot->transfers[1].frame.on_device)
+    const bool on_device = vh_slot_reads_device_frames(slot);
+    if (!loan->release || !engine->backend->wake ||
+        (!on_device && engine->n_packing == MOST_PACKING))
         return false;
-    engine->n_loans++;
     slot->loan = *loan;
     loan->release = NULL;
-    slot->chore = (VhChore){.run = copy_and_return, .context = slot};
+    if (on_device)
+        return false;
+    engine->n_packing++;
+    slot->is_packing = true;
+    slot->chore = (VhChore){.run = pack_and_return, .context = slot};
     vh_workers_post(engine->workers, &slot->chore);
     return true;
 }
 
 void vh_wait_for_loans(VhEngine *engine)
 {
-    while (engine->n_loans)
+    while (engine->n_packing || engine->n_returning)
         vh_cond_wait(&engine->progress, &engine->lock);
 }

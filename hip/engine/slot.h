@@ -22,6 +22,11 @@ void vh_slot_recall(VhSlot *slot, int ring, VhBuffer **recent, int history);
 /* Frees the slot. Its records come out only if they are `complete`. */
 void vh_slot_done(VhSlot *slot, bool complete);
 
+static inline bool vh_slot_reads_device_frames(const VhSlot *slot)
+{
+    return slot->transfers[0].frame.on_device || slot->transfers[1].frame.on_device;
+}
+
 /* Packs or copies the frames that are in host memory. Returns whether any sample was beyond its
  * depth. */
 bool vh_slot_stage(VhSlot *slot);

@@ -186,6 +186,17 @@ int vh_streams_enqueue(VhStreams *streams, const VhSlot *slot)
     return VH_GPU(device, event_record, own->finished, own->stream);
 }
 
+bool vh_streams_has_read(VhStreams *streams, const VhSlot *slot)
+{
+    VhDevice *device = &streams->device;
+    const int result = device->api.event_query(streams->at[slot->index].uploaded);
+    if (result == VH_GPU_SUCCESS || result == VH_GPU_NOT_READY)
+        return result == VH_GPU_SUCCESS;
+    vh_device_check(device, result, offsetof(VhGpuApi, event_query));
+    vh_stream_drain(device, streams->uploader.stream);
+    return true;
+}
+
 int vh_streams_poll(VhStreams *streams, const VhSlot *slot)
 {
     const int result = streams->device.api.event_query(streams->at[slot->index].finished);

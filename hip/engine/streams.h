@@ -52,6 +52,9 @@ int vh_streams_add_tables(VhStreams *streams, const VhEngine *engine, void *tabl
 /* Queues the slot's upload, its launches and the download of its results and its map. */
 int vh_streams_enqueue(VhStreams *streams, const VhSlot *slot);
 
+/* Whether the device is done with the caller's frames. Works after a failure. */
+bool vh_streams_has_read(VhStreams *streams, const VhSlot *slot);
+
 /* 1 if the slot's results are on the host, 0 if not yet. Works after another slot's failure. */
 int vh_streams_poll(VhStreams *streams, const VhSlot *slot);
 

@@ -338,7 +338,8 @@ typedef void VmafHipRelease(void *opaque);
 
 /*
  * As vmafhip_submit, with the same errors, but the frames' samples may be read after it returns.
- * That keeps a GPU's link busy while the caller fetches the next pair.
+ * That keeps a GPU busy while the caller fetches the next pair. The cuda_stream of a frame that is
+ * on_device must last as long as its samples.
  *
  *   release, opaque   called once when neither frame will be read again, even after an error: on
  *                     any thread, perhaps before this returns, and at the latest in

@@ -12,6 +12,7 @@ enum { WIDTH = 320, HEIGHT = 200, FRAMES = 24, DEPTH = 10 };
 
 static struct Pair {
     uint16_t samples[2][HEIGHT * WIDTH];
+    void *copy; /* of the distorted samples, on the device */
     atomic_int n_returns;
 } pairs[FRAMES];
 static pthread_t lender;
@@ -22,9 +23,13 @@ static void take_back(void *opaque)
 {
     struct Pair *pair = opaque;
     memset(pair->samples, 0, sizeof pair->samples);
+    if (pair->copy)
+        memset(pair->copy, 0, sizeof pair->samples[0]);
     pair->n_returns++;
     n_returned_by_workers += !pthread_equal(pthread_self(), lender);
 }
+
+static bool on_device;
 
 static VmafHip *start(VmafHipBackend backend)
 {
@@ -44,16 +49,23 @@ static VmafHip *start(VmafHipBackend backend)
             pairs[n].samples[1][i] = (uint16_t)(i % 500);
         }
         pairs[n].n_returns = 0;
+        /* The stand-in's memory is the host's. */
+        if (on_device && CHECK(!hipMalloc(&pairs[n].copy, sizeof pairs[n].samples[0])))
+            memcpy(pairs[n].copy, pairs[n].samples[0], sizeof pairs[n].samples[0]);
     }
     CHECK(vmafhip_create(&scorer, &config) == 0);
-    CHECK(vmafhip_start(scorer, &(VmafHipInputs){format, .reference = format}) == 0);
+    CHECK(vmafhip_start(scorer, &(VmafHipInputs){format, .reference = format,
+                                                 .cuda_context = on_device ? &lender : NULL}) == 0);
     return scorer;
 }
 
 static int lend(VmafHip *scorer, int n)
 {
     const ptrdiff_t row = sizeof(uint16_t) * WIDTH;
-    return vmafhip_lend(scorer, &(VmafHipFrame){{pairs[n].samples[0]}, .linesize = {row}},
+    const VmafHipFrame distorted = {{on_device ? pairs[n].copy : pairs[n].samples[0]},
+                                    .linesize = {row},
+                                    .on_device = on_device};
+    return vmafhip_lend(scorer, &distorted,
                         &(VmafHipFrame){{pairs[n].samples[1]}, .linesize = {row}}, n / 25.0,
                         take_back, &pairs[n]);
 }
@@ -61,8 +73,12 @@ static int lend(VmafHip *scorer, int n)
 static void destroy_and_count(VmafHip **scorer, int n_lent)
 {
     vmafhip_destroy(scorer);
-    for (int n = 0; n < FRAMES; n++)
+    for (int n = 0; n < FRAMES; n++) {
         CHECK_THAT(pairs[n].n_returns == (n < n_lent), "pair %d", n);
+        if (pairs[n].copy)
+            hipFree(pairs[n].copy);
+        pairs[n].copy = NULL;
+    }
 }
 
 static void score_all(VmafHipBackend backend, double *values)
@@ -78,7 +94,7 @@ static void score_all(VmafHipBackend backend, double *values)
     destroy_and_count(&scorer, FRAMES);
 }
 
-static void workers_copy_for_a_gpu_and_the_scores_stay(void)
+static void workers_pack_for_a_gpu_and_the_scores_stay(void)
 {
     double on_cpu[FRAMES], on_gpu[FRAMES];
     StandinSettings settings = standin_defaults();
@@ -89,6 +105,19 @@ static void workers_copy_for_a_gpu_and_the_scores_stay(void)
     CHECK(n_returned_by_workers > 0);
     for (int n = 0; n < FRAMES; n++)
         CHECK(on_gpu[n] == on_cpu[n] && (n == 0 || on_cpu[n] < on_cpu[n - 1]));
+}
+
+static void the_device_reads_its_own_frames_later(void)
+{
+    double on_cpu[FRAMES], on_gpu[FRAMES];
+    standin_configure(standin_defaults());
+    score_all(VMAFHIP_BACKEND_CPU, on_cpu);
+    on_device = true;
+    score_all(VMAFHIP_BACKEND_HIP, on_gpu);
+    on_device = false;
+    CHECK(n_returned_by_workers == FRAMES);
+    for (int n = 0; n < FRAMES; n++)
+        CHECK(on_gpu[n] == on_cpu[n]);
 }
 
 static void a_sample_beyond_its_depth_is_noticed(void)
@@ -102,30 +131,41 @@ static void a_sample_beyond_its_depth_is_noticed(void)
     destroy_and_count(&scorer, 1);
 }
 
+static void end_with(const char *fault_call, bool hang)
+{
+    standin_configure(standin_defaults());
+    VmafHip *scorer = start(VMAFHIP_BACKEND_HIP);
+    StandinSettings settings = standin_defaults();
+    settings.fault_at = fault_call ? 5 : 0;
+    settings.fault_call = fault_call;
+    settings.hang = hang;
+    standin_configure(settings);
+    int status = 0;
+    for (int n = 0; n < FRAMES; n++)
+        status = lend(scorer, n);
+    CHECK((status == 0) == !fault_call);
+    standin_configure(standin_defaults());
+    destroy_and_count(&scorer, FRAMES);
+}
+
 static void frames_come_back_after_any_end(void)
 {
-    enum { EARLY_END, FAILURE, HANG, N_ENDS };
-    for (int end = 0; end < N_ENDS; end++) {
-        standin_configure(standin_defaults());
-        VmafHip *scorer = start(VMAFHIP_BACKEND_HIP);
-        StandinSettings settings = standin_defaults();
-        settings.fault_at = end == EARLY_END ? 0 : 5;
-        settings.fault_call = "hipMemcpyHtoDAsync";
-        settings.hang = end == HANG;
-        standin_configure(settings);
-        int status = 0;
-        for (int n = 0; n < FRAMES; n++)
-            status = lend(scorer, n);
-        CHECK((status == 0) == (end == EARLY_END));
-        standin_configure(standin_defaults());
-        destroy_and_count(&scorer, FRAMES);
+    for (int place = 0; place < 2; place++) {
+        on_device = place;
+        end_with(NULL, false);
+        for (int hang = 0; hang < 2; hang++) {
+            end_with("hipMemcpyHtoDAsync", hang);
+            end_with("hipEventQuery", hang);
+        }
     }
+    on_device = false;
     CHECK(lend(NULL, 0) < 0 && pairs[0].n_returns == 2);
 }
 
 int main(void)
 {
-    RUN(workers_copy_for_a_gpu_and_the_scores_stay);
+    RUN(workers_pack_for_a_gpu_and_the_scores_stay);
+    RUN(the_device_reads_its_own_frames_later);
     RUN(a_sample_beyond_its_depth_is_noticed);
     RUN(frames_come_back_after_any_end);
     return check_exit_status();
