@@ -22,7 +22,8 @@ typedef struct VhDeviceInfo {
 void vh_probe_runtime(VmafHipBackend backend, VhRuntimeInfo *info);
 void vh_probe_device(VmafHipBackend backend, int index, VhDeviceInfo *info);
 
-/* Milliseconds to move `bytes` into pinned memory on our threads, and from there to the device. */
+/* Milliseconds for our threads to pack `bytes` that do not shrink, and for the link to carry them.
+ */
 int vh_probe_floor(VmafHipBackend backend, int index, int n_threads, size_t bytes,
                    const VmafHipMessages *messages, double *copy_ms, double *link_ms);
 

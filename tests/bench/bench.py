@@ -85,33 +85,34 @@ class Job:
 class Bench:
     args: argparse.Namespace
     folder: Path
-    clips: dict[tuple[str, int], Clips] = field(default_factory=dict)
+    clips: dict[tuple[str, int, int], Clips] = field(default_factory=dict)
     floors: dict[int, tuple[float, float]] = field(default_factory=dict)
     warm: set[str] = field(default_factory=set)
 
-    def clips_for(self, size: str, depth: int) -> Clips:
-        if (size, depth) not in self.clips:
+    def clips_for(self, size: str, depth: int, shrink: int = 1) -> Clips:
+        if (size, depth, shrink) not in self.clips:
             width, height = SIZES[size]
             pixels = "yuv420p" if depth == 8 else f"yuv420p{depth}le"
             fit = f"scale={width}:{height},format={pixels}"
-            paths = [self.folder / f"{name}-{size}-{depth}.y4m" for name in ("d", "r")]
+            small = f"scale={width // shrink}:{height // shrink},format={pixels}"
+            paths = [self.folder / f"{name}-{size}-{depth}-{shrink}.y4m" for name in ("d", "r")]
             command: list[str | Path] = [self.args.ffmpeg, "-v", "error"]
             if self.args.clips:
                 command += ["-i", self.args.clips[0], "-i", self.args.clips[1]]
-                fill = f"trim=end_frame={LOOPED_FRAMES},{fit},loop=-1:{LOOPED_FRAMES},setpts=N"
-                graph = f"[0:v]{fill}[d];[1:v]{fill}[r]"
+                fill = f"trim=end_frame={LOOPED_FRAMES},{{}},loop=-1:{LOOPED_FRAMES},setpts=N"
+                graph = f"[0:v]{fill.format(small)}[d];[1:v]{fill.format(fit)}[r]"
             else:
                 graph = (
                     f"testsrc2=size={width}x{height},noise=alls=6:allf=t,split[a][b];"
-                    f"[a]scale=iw/2:ih/2,{fit}[d];[b]{fit}[r]"
+                    f"[a]scale=iw/2:ih/2,{small}[d];[b]{fit}[r]"
                 )
             command += ["-lavfi", graph]
             for label, path in zip(("[d]", "[r]"), paths, strict=True):
                 command += ["-map", label, "-fps_mode", "passthrough", "-strict", "-1"]
                 command += ["-frames:v", str(LOOPED_FRAMES), path]
             run(command)
-            self.clips[size, depth] = Clips(paths[0], paths[1], depth)
-        return self.clips[size, depth]
+            self.clips[size, depth, shrink] = Clips(paths[0], paths[1], depth)
+        return self.clips[size, depth, shrink]
 
     def short_run(self, job: Job) -> tuple[float, dict[str, Any]]:
         """Return the time of a run without repeats, and its log."""
@@ -176,12 +177,13 @@ class Bench:
         return [f"{theirs:.2f}", f"{theirs / ours:.2f}"]
 
     def row(self, metrics: MetricSet, size: str, depth: int, on_gpu: bool) -> list[str]:
-        clips = self.clips_for(size, depth)
+        clips = self.clips_for(size, depth, metrics.shrink)
         ours, spread = self.ms_a_frame(self.our_job(metrics, clips, on_gpu), self.args.backend)
         floor = ["", "", ""]
         if self.args.backend != "cpu" and not on_gpu:
             luma = SIZES[size][0] * SIZES[size][1] * (1 if depth == 8 else 2)
-            copy, link = self.floor(luma * (3 if metrics.reads_chroma else 2))
+            pair = luma + luma // metrics.shrink**2
+            copy, link = self.floor(pair * 3 // 2 if metrics.reads_chroma else pair)
             floor = [f"{copy:.3f}", f"{link:.3f}", f"{link / ours:.0%}"]
         peer = self.peer_cells(metrics, clips, ours) if self.args.peer and not on_gpu else ["", ""]
         return [f"{ours:.3f}", f"{spread / ours:.0%}", *floor, *peer]

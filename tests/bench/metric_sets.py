@@ -9,6 +9,7 @@ class MetricSet:
     options: str
     reads_chroma: bool
     peer_options: str | None = None  # where libvmaf's filter spells it differently
+    shrink: int = 1  # the distorted video's sides are so many times shorter
 
 
 def features(*names: str) -> str:
@@ -47,6 +48,7 @@ LUMA_FEATURES = (
 
 SETS = {
     **MAIN_SETS,
+    "vmaf+scale": replace(MAIN_SETS["vmaf"], shrink=2),
     "vmaf_float": MetricSet("model=version=vmaf_float_v0.6.1", False),
     **{name: alone(name, chroma=True) for name in CHROMA_FEATURES},
     **{name: alone(name) for name in LUMA_FEATURES},

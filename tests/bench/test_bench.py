@@ -46,6 +46,13 @@ def test_a_row_leaves_out_start_up_and_has_the_floor(bench):
     assert float(last_row(done)[6]) > 0
 
 
+def test_a_smaller_encode_is_scaled(bench):
+    assert bench("--backend", "cpu", "--sets", "vmaf+scale").returncode == 0
+    refused = bench("--backend", "cpu", "--sets", "vmaf+scale", "--options", "scale=off")
+    assert refused.returncode == 1
+    assert "320x180" in refused.stderr
+
+
 def test_another_backend_is_refused(bench):
     done = bench("--backend", "hip", "--options", "backend=cpu")
     assert done.returncode == 1
