@@ -227,6 +227,7 @@ def test_a_bad_pairs_file_is_explained(lab, content, cause):
         (("--junit", "good.mp4"), 1, "cannot write 'good.mp4'"),
         (("--junit", "s.json", "--summary", "./s.json"), 1, "named twice"),
         (("--set", "n_subsampel=2"), 1, "n_subsampel"),
+        (("--set", "map=psnr"), 2, "writes no map"),
         (("--ffmpeg", "./none"), 1, "./none"),
     ],
 )

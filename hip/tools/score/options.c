@@ -92,6 +92,8 @@ static int set(ScoreOptions *o, const char *key, size_t length, const char *valu
     if (is_listed("log_path,log_fmt,precision,distorted,strict", key, length))
         return usage_error("score", "this command sets %.*s itself: see --logs and --allow",
                            (int)length, key);
+    if (is_listed("map,map_style", key, length))
+        return usage_error("score", "this command writes no map: use --report, or the filter");
     if (is_listed("model,feature", key, length))
         return usage_error("score", "give each model or feature with --metric");
     if (is_listed("fail_below", key, length))
