@@ -52,6 +52,7 @@ install: install-library install-libvmaf all $(MAN_PAGES) ## install everything 
 	install -D -m 644 -t "$(root)/share/man/man1" $(MAN_PAGES)
 	install -D -m 644 -t "$(root)/share/doc/vmaf-hip" $(wildcard README.md)
 	install -D -m 644 -t "$(root)/share/doc/vmaf-hip/docs" $(wildcard docs/*.md docs/*.png)
+	install -D -m 644 -t "$(root)/share/doc/vmaf-hip/docs/examples" $(wildcard docs/examples/*)
 
 uninstall: ## remove what install put there
 	cd "$(root)" && rm -rf bin/ffmpeg-vmaf-hip bin/ffprobe-vmaf-hip bin/vmaf-hip libexec/vmaf-hip \

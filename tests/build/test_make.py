@@ -73,6 +73,7 @@ def test_the_installed_files_work_and_uninstall_removes_them(make, build_dir, tm
     assert not (prefix / "bin/ffmpeg").exists()
     assert "psnr_hvs" in output(prefix / "libexec/vmaf-hip/ffmpeg", *SCORE, cwd=tmp_path)
     assert "fail_below" in (prefix / "share/man/man1/ffmpeg-vmaf-hip.1").read_text()
+    assert list((prefix / "share/doc/vmaf-hip/docs/examples").glob("*.c"))
     if (build_dir / "gen/model_list.h").read_text():
         assert "Netflix" in (prefix / "share/doc/vmaf-hip/LICENSE.models").read_text()
 
