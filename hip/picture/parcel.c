@@ -78,7 +78,8 @@ static void pack_band(void *context, int band, void *local)
     const int end =
         VH_MIN(first + band_height(source), VH_DIV_UP(plane->rows, vh_tile_rows(source->to_wide)));
     for (int down = first; down < end; down++)
-        for (int across = 0; across < plane->tiles_across; across += VH_STRIP_TILES)
+        for (int across = 0; across < plane->tiles_across;
+             across += vh_strip_tiles(source->to_wide))
             if (packing->pack_strip(packing->parcel, source, plane, across, down))
                 atomic_store(&packing->clamped, true);
 }

@@ -37,8 +37,15 @@ VhTiledPlane vh_tiled_plane(const VhTransfer *transfer, const VhLayout *layout, 
 /* How many workers to start if they mainly pack. n_threads: as the user gave it, or 0. */
 int vh_packing_workers(int n_threads);
 
-/* Packs a strip: up to VH_STRIP_TILES tiles of one row of them, from tile `across` on. */
-enum { VH_STRIP_TILES = 64 };
+/* A strip is built on the stack, which may be a caller's small one. Wide tiles are twice as tall.
+ */
+enum { VH_MOST_STRIP_TILES = 64, VH_MOST_STRIP_LINES = 64 * 9 };
+static inline int vh_strip_tiles(bool wide)
+{
+    return VH_MOST_STRIP_TILES >> wide;
+}
+
+/* Packs a strip: up to that many tiles of one row of them, from tile `across` on. */
 typedef bool VhPackStrip(VhParcel *parcel, const VhConversion *source, const VhTiledPlane *plane,
                          int across, int down);
 VH_CPU_DECLARE(VhPackStrip, vh_pack_strip);

@@ -7,8 +7,8 @@
 enum { CONVERTED_TILES = 16 };
 
 typedef struct Strip {
-    VhTileEntry entries[VH_STRIP_TILES] __attribute__((aligned(VH_LINE)));
-    VhTileWords lines[VH_STRIP_TILES * VH_MOST_TILE_ROWS];
+    VhTileEntry entries[VH_MOST_STRIP_TILES] __attribute__((aligned(VH_LINE)));
+    VhTileWords lines[VH_MOST_STRIP_LINES];
     int n_tiles, n_lines;
 } Strip;
 
@@ -128,7 +128,7 @@ bool VH_CPU_NAME(vh_pack_strip)(VhParcel *parcel, const VhConversion *c, const V
     Strip strip;
     memset(strip.entries, 0, sizeof strip.entries);
     strip.n_tiles = strip.n_lines = 0;
-    const int count = VH_MIN(plane->tiles_across - across, VH_STRIP_TILES);
+    const int count = VH_MIN(plane->tiles_across - across, vh_strip_tiles(c->to_wide));
     const int top = down * vh_tile_rows(c->to_wide);
     if (vh_is_as_it_is(c) && top + vh_tile_rows(c->to_wide) <= c->rows) {
         const int n_whole = VH_MIN((c->columns << c->to_wide) / VH_LINE - across, count);
