@@ -122,6 +122,10 @@ static bool return_oldest(Gpu *gpu)
         if (!is_read || gpu->engine->stuck)
             return false;
         vh_loan_end(slot);
+        /* The caller's code has run on this thread, and may have chosen another GPU. */
+        vh_unlock(&gpu->engine->lock);
+        vh_device_enter(&gpu->streams.device);
+        lock_and_publish_failure(gpu);
     }
     gpu->n_returned++;
     return true;

@@ -25,6 +25,12 @@ int vh_device_check(VhDevice *device, int result, size_t call)
                           vh_gpu_error_text(&device->api, result), result);
 }
 
+int vh_device_enter(VhDevice *device)
+{
+    return device->api.is_hip ? VH_GPU(device, hip_set_device, device->handle)
+                              : VH_GPU(device, cuda_context_set, device->context);
+}
+
 void vh_device_close(VhDevice *device)
 {
     vh_unload_modules(device);

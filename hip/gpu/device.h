@@ -58,6 +58,9 @@ static inline int vh_device_status(const VhDevice *device)
     return device->status;
 }
 
+/* Makes it the calling thread's GPU. */
+int vh_device_enter(VhDevice *device);
+
 /* Unloads the modules and leaves the context. gpu/open.h opens a device. */
 void vh_device_close(VhDevice *device);
 

@@ -180,13 +180,13 @@ int vh_device_open(VhDevice *device, VmafHipBackend backend, int index, void *cu
         return device->status;
     if (device->api.is_hip) {
         vh_device_describe(device, index);
-        return VH_GPU(device, hip_set_device, index);
+        return vh_device_enter(device);
     }
     VhContext context = cuda_context;
     if (!context && !vh_device_describe(device, index))
         device->owns_context = !VH_GPU(device, cuda_context_retain, &context, device->handle);
     device->context = context;
-    VH_GPU(device, cuda_context_set, context);
+    vh_device_enter(device);
     if (cuda_context && !VH_GPU(device, cuda_context_device, &device->handle))
         describe(device, 0);
     return device->status;

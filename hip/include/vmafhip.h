@@ -339,11 +339,16 @@ typedef void VmafHipRelease(void *opaque);
 /*
  * As vmafhip_submit, with the same errors, but the frames' samples may be read after it returns.
  * That keeps a GPU busy while the caller fetches the next pair. The cuda_stream of a frame that is
- * on_device must last as long as its samples.
+ * on_device must last until the release, and until then be neither captured nor made to wait for
+ * it.
  *
  *   release, opaque   called once when neither frame will be read again, even after an error: on
  *                     any thread, perhaps before this returns, and at the latest in
- *                     vmafhip_destroy. It must not call the library. NULL: as vmafhip_submit.
+ *                     vmafhip_destroy. It must not block or call the library. NULL: as
+ *                     vmafhip_submit.
+ *
+ * After -ETIMEDOUT, here or in vmafhip_submit, a device that wakes up may still read a frame that
+ * is on_device.
  */
 VMAFHIP_API int vmafhip_lend(VmafHip *scorer, const VmafHipFrame *distorted,
                              const VmafHipFrame *reference, double pts_time,

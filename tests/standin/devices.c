@@ -30,6 +30,11 @@ static bool find_gpu(int index, Gpu *gpu)
     return true;
 }
 
+int standin_current_device(void)
+{
+    return current;
+}
+
 Gpu current_gpu(void)
 {
     Gpu gpu;

@@ -42,8 +42,11 @@ StandinSettings standin_defaults(void);
 /* Also restarts the counts of calls, and lets a hanging call go on. */
 void standin_configure(StandinSettings wanted);
 StandinCounts standin_counts(void);
+/* The calling thread's. */
+int standin_current_device(void);
 
 /* For tests that play a decoder. */
+int hipSetDevice(int index);
 int hipMalloc(void **memory, size_t size);
 int hipFree(void *memory);
 int hipMemcpyHtoDAsync(void *to, void *from, size_t size, void *stream);

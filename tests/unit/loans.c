@@ -16,7 +16,8 @@ static struct Pair {
     atomic_int n_returns;
 } pairs[FRAMES];
 static pthread_t lender;
-static atomic_int n_returned_by_workers;
+static atomic_int n_returned_by_workers, n_on_another_gpu;
+static bool frees_on_another_gpu;
 
 /* As a decoder would, it overwrites the frames at once. */
 static void take_back(void *opaque)
@@ -27,6 +28,10 @@ static void take_back(void *opaque)
         memset(pair->copy, 0, sizeof pair->samples[0]);
     pair->n_returns++;
     n_returned_by_workers += !pthread_equal(pthread_self(), lender);
+    if (frees_on_another_gpu) {
+        n_on_another_gpu += standin_current_device() != 0;
+        hipSetDevice(1);
+    }
 }
 
 static bool on_device;
@@ -120,6 +125,18 @@ static void the_device_reads_its_own_frames_later(void)
         CHECK(on_gpu[n] == on_cpu[n]);
 }
 
+static void a_release_may_choose_another_gpu(void)
+{
+    double values[FRAMES];
+    StandinSettings settings = standin_defaults();
+    settings.n_devices = 2;
+    standin_configure(settings);
+    on_device = frees_on_another_gpu = true;
+    score_all(VMAFHIP_BACKEND_HIP, values);
+    on_device = frees_on_another_gpu = false;
+    CHECK(n_returned_by_workers == FRAMES && n_on_another_gpu == 0);
+}
+
 static void a_sample_beyond_its_depth_is_noticed(void)
 {
     standin_configure(standin_defaults());
@@ -166,6 +183,7 @@ int main(void)
 {
     RUN(workers_pack_for_a_gpu_and_the_scores_stay);
     RUN(the_device_reads_its_own_frames_later);
+    RUN(a_release_may_choose_another_gpu);
     RUN(a_sample_beyond_its_depth_is_noticed);
     RUN(frames_come_back_after_any_end);
     return check_exit_status();
