@@ -51,7 +51,7 @@ static Trip send(const VhGeometry *geometry, VhTransfer transfer, VhCpuLevel lev
     vh_upload_parcel(&device, &uploader, &parcel, landing);
     vh_upload(&device, &uploader, landing, &layout, transfers);
     vh_stream_drain(&device, uploader.stream);
-    CHECK_THAT(!device.status && trip.bytes <= trip.room && trip.clamped == clamped &&
+    CHECK_THAT(expected && !device.status && trip.bytes <= trip.room && trip.clamped == clamped &&
                    same_samples(&layout, expected, transfers[1].to, transfer.planes),
                "%dx%d at %d bits, level %d", geometry->width[0], geometry->height[0],
                geometry->depth, level);
