@@ -15,7 +15,7 @@
 #include "engine/streams.h"
 #include "gpu/open.h"
 
-/* With the driver's own context, which takes half of that on an H100, this stays below 1 GiB. */
+/* With the driver's own context, which takes half of that on an H100, this makes about 1 GiB. */
 #define DEVICE_BUDGET ((size_t)448 << 20)
 #define PINNED_BUDGET ((size_t)192 << 20)
 #define SHORTEST_POLL 20e-6
@@ -23,8 +23,8 @@
 #define STUCK_GRACE 0.5
 /* Packing, link, kernels and reduction overlap, with some slack between them. */
 enum { USEFUL_SLOTS = 6 };
-/* Pairs that are on the device already all run at once, and more of them are slower. */
-enum { USEFUL_SLOTS_WITHOUT_LINK = 4 };
+/* Two for each stream, so that none runs dry while a result is on its way back. */
+enum { USEFUL_SLOTS_WITHOUT_LINK = 8 };
 enum { MAP_PIECE_BYTES = 512 << 10 };
 
 typedef enum Errand { NONE, OPEN, GROW, KEEP_TABLES, CLOSE } Errand;

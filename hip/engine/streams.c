@@ -8,6 +8,8 @@
 
 /* Capturing costs as much as several frames' launches, so short runs do without. */
 enum { USES_BEFORE_CAPTURE = 2 };
+/* Enough to fill a GPU. With more, they share the hardware's queues and hold one another up. */
+enum { MOST_STREAMS = 4 };
 
 int vh_streams_add_buffers(VhStreams *streams, VhEngine *engine, int n_slots)
 {
@@ -44,7 +46,8 @@ int vh_streams_add_tables(VhStreams *streams, const VhEngine *engine, void *tabl
 static void open_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
 {
     const VhEngine *engine = slot->engine;
-    own->stream = vh_stream_create(device, false);
+    own->stream =
+        slot->index < MOST_STREAMS ? vh_stream_create(device, false) : own[-MOST_STREAMS].stream;
     own->uploaded = vh_event_create(device);
     own->finished = vh_event_create(device);
     own->results = vh_device_alloc(device, engine->results_size);
@@ -73,7 +76,8 @@ static void close_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
     vh_device_free(device, own->results);
     vh_event_destroy(device, own->finished);
     vh_event_destroy(device, own->uploaded);
-    vh_stream_destroy(device, own->stream);
+    if (slot->index < MOST_STREAMS)
+        vh_stream_destroy(device, own->stream);
     free(own->derivations.entries);
     free(own->launches.entries);
     memset(own, 0, sizeof *own);

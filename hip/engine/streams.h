@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * What a GPU engine holds on its device. Each slot has a stream with its own scratch, so
- * that the serial end of one frame overlaps the wide start of the next. Only the device's thread
- * calls these functions, and each returns the device's status.
+ * What a GPU engine holds on its device. The slots take turns on a few streams, each with its own
+ * scratch, so that the serial end of one frame overlaps the wide start of the next. Only the
+ * device's thread calls these functions, and each returns the device's status.
  */
 #ifndef VH_ENGINE_STREAMS_H
 #define VH_ENGINE_STREAMS_H
@@ -19,7 +19,7 @@ typedef struct VhGraphKey {
 } VhGraphKey;
 
 typedef struct VhSlotStream {
-    VhStream stream;
+    VhStream stream; /* the first slots own theirs, and the others borrow those */
     VhEvent uploaded, finished;
     uint8_t *results, *map;
     VhLaunchList derivations, launches; /* written by the caller while it has the slot */

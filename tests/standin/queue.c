@@ -146,6 +146,7 @@ int hipStreamCreateWithPriority(void **handle, unsigned flags, int priority)
     Stream *stream = *handle = new_object(sizeof *stream);
     *stream = (Stream){.id = ++n_created, .next = streams};
     streams = stream;
+    counts.new_streams++;
     return leave(0);
 }
 

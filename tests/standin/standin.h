@@ -32,7 +32,7 @@ typedef struct StandinSettings {
 } StandinSettings;
 
 typedef struct StandinCounts {
-    long calls, uploads, launches, graph_launches;
+    long calls, uploads, launches, graph_launches, new_streams;
     long live_objects;
     size_t uploaded_bytes, device_bytes, pinned_bytes;
     const char *faulted_call;

@@ -99,6 +99,21 @@ static void replayed_graphs_score_exactly(void)
     CHECK(replays_of_an_exact_run() >= 20L * 6);
 }
 
+static void many_slots_share_a_few_streams(void)
+{
+    enum { FOR_KERNELS = 4, FOR_UPLOADS = 2 };
+    setenv("VMAF_HIP_GRAPHS", "1", 1);
+    TwinClip clip = small_clip(8, 5);
+    RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_HIP);
+    setup.n_frames = RUN_MOST_FRAMES;
+    score_plainly(setup);
+    setup.config.frames_in_flight = FOR_KERNELS + 1;
+    expect_same(&setup, "shared streams");
+    CHECK(standin_counts().new_streams == FOR_KERNELS + FOR_UPLOADS);
+    CHECK(standin_counts().graph_launches > 0);
+    free_clip(&clip);
+}
+
 static void clear_low_bits(const TwinClip *clip, int bits)
 {
     for (int frame = 0; frame < clip->n_frames; frame++) {
@@ -248,6 +263,7 @@ int main(void)
     RUN(threads_depth_of_queue_and_padding_change_nothing);
     RUN(hip_replays_graphs_only_on_request);
     RUN(replayed_graphs_score_exactly);
+    RUN(many_slots_share_a_few_streams);
     RUN(packings_and_shallower_depths_are_read_as_they_are);
     RUN(samples_beyond_their_depth_are_clamped_with_a_warning);
     RUN(chroma_is_uploaded_only_if_it_is_read);
