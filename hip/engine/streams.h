@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * What a GPU engine holds on its device. The slots take turns on a few streams, each with its own
- * scratch, so that the serial end of one frame overlaps the wide start of the next. Only the
+ * What a GPU engine holds on its device. Each slot has its own scratch and runs on one of a few
+ * streams, so that the serial end of one frame overlaps the wide start of the next. Only the
  * device's thread calls these functions, and each returns the device's status.
  */
 #ifndef VH_ENGINE_STREAMS_H
