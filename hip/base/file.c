@@ -1,30 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/file.h"
 
-#include <fcntl.h>
+#include <iconv.h>
 #include <limits.h>
-#include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/precious.h"
-
-enum { MAX_LINKS = 40, MAX_DRAFT_NAMES = 1000, NEW_FILE_MODE = 0666 };
-
-struct VhOutputFile {
-    int descriptor; /* -1 while a regular file waits to be replaced */
-    bool trim_on_failure;
-    off_t written;
-    char target[PATH_MAX]; /* the path, with its links followed */
-};
-
-FILE *vh_file_open(const char *path)
-{
-    return fopen(path, "rbe");
-}
+/* A stream with a byte order mark is converted in memory. */
+enum { MOST_CONVERTED_BYTES = 1 << 30 };
 
 bool vh_same_file(const char *a, const char *b)
 {
@@ -47,254 +31,69 @@ int vh_make_folders(const char *path)
     }
 }
 
-int vh_file_read(const char *path, size_t limit, VhText *content)
+static int read_bytes(FILE *file, size_t limit, VhText *bytes)
 {
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return -errno;
-    int status = 0;
     char block[16384];
-    for (ssize_t count; !status && (count = read(descriptor, block, sizeof block));) {
-        if (count < 0) {
-            status = errno == EINTR ? 0 : -errno;
-        } else if (content->length + count > limit) {
-            status = -EFBIG;
-        } else {
-            vh_text_append(content, block, count);
-            status = content->failed ? -ENOMEM : 0;
-        }
+    for (size_t count; !bytes->failed && (count = fread(block, 1, sizeof block, file));) {
+        const size_t room = limit - bytes->length;
+        vh_text_append(bytes, block, count < room ? count : room);
+        if (count > room)
+            return -EFBIG;
     }
-    close(descriptor);
-    return status;
+    return bytes->failed ? -ENOMEM : ferror(file) ? -errno : 0;
 }
 
-static int folder_length(const char *path)
+static int convert_from_utf16(VhText *text)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash - path) + 1 : 0;
-}
-
-/* The descriptor that a path such as /dev/fd/1 stands for, or -1. */
-static int named_descriptor(const char *path)
-{
-    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
-    if (!strcmp(path, "/dev/stdout"))
-        return STDOUT_FILENO;
-    if (!strcmp(path, "/dev/stderr"))
-        return STDERR_FILENO;
-    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
-        const size_t length = strlen(folders[i]);
-        if (strncmp(path, folders[i], length) != 0)
-            continue;
-        char *end;
-        const long number = strtol(path + length, &end, 10);
-        if (end > path + length && !*end && number >= 0 && number <= INT_MAX)
-            return (int)number;
-    }
-    return -1;
-}
-
-/* Unlike realpath, this follows a link to a file that is not there yet. */
-static int follow_links(const char *path, char *target)
-{
-    if (snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX)
-        return -ENAMETOOLONG;
-    for (int i = 0; i < MAX_LINKS; i++) {
-        char link[PATH_MAX];
-        const ssize_t length = readlink(target, link, sizeof link - 1);
-        if (length <= 0 || named_descriptor(target) >= 0)
-            return 0;
-        link[length] = '\0';
-        const int kept = link[0] == '/' ? 0 : folder_length(target);
-        if (snprintf(target + kept, PATH_MAX - kept, "%s", link) >= PATH_MAX - kept)
-            return -ENAMETOOLONG;
-    }
-    return -ELOOP;
-}
-
-/* Creates a hidden file beside the target, and returns its descriptor. */
-static int create_draft(const char *target, char *draft)
-{
-    for (int i = 0; i < MAX_DRAFT_NAMES; i++) {
-        if (snprintf(draft, PATH_MAX, "%.*s.vmaf_hip-%d-%d", folder_length(target), target,
-                     (int)getpid(), i) >= PATH_MAX)
-            return -ENAMETOOLONG;
-        const int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
-        if (descriptor >= 0 || errno != EEXIST)
-            return descriptor >= 0 ? descriptor : -errno;
-    }
-    return -EEXIST;
-}
-
-static int check_creatable(const char *target)
-{
-    char draft[PATH_MAX];
-    const int descriptor = create_draft(target, draft);
-    if (descriptor < 0)
-        return descriptor;
-    close(descriptor);
-    unlink(draft);
-    return 0;
-}
-
-static int open_in_place(VhOutputFile *file, const char *path)
-{
-    file->descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, NEW_FILE_MODE);
-    return file->descriptor < 0 ? -errno : 0;
-}
-
-/* Opening the name anew would empty a file that the shell opened, or lose its position. */
-static int share_descriptor(VhOutputFile *file, int descriptor)
-{
-    file->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-    if (file->descriptor < 0)
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if (converter == (iconv_t)-1)
         return -errno;
-    return (fcntl(file->descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY ? -EBADF : 0;
+    size_t left = text->length, room = 2 * left;
+    char *from = text->data, *utf8 = calloc(room + 1, 1), *to = utf8;
+    int status = utf8 ? 0 : -ENOMEM;
+    if (utf8 && iconv(converter, &from, &left, &to, &room) == (size_t)-1 && errno == EILSEQ)
+        status = -EILSEQ;
+    iconv_close(converter);
+    free(text->data);
+    *text = (VhText){.data = utf8, .length = to - utf8, .capacity = to - utf8};
+    return status;
 }
 
-static int prepare(VhOutputFile *file, const char *path, bool live)
+static int read_text(FILE *file, size_t limit, VhText *text)
 {
-    const int status = *path ? follow_links(path, file->target) : -ENOENT;
-    if (status < 0)
-        return status;
-    if (named_descriptor(file->target) >= 0)
-        return share_descriptor(file, named_descriptor(file->target));
+    const int status = read_bytes(file, limit, text);
+    const char *start = vh_text_string(text);
+    if (!strncmp(start, "\xef\xbb\xbf", 3))
+        memmove(text->data, start + 3, (text->length -= 3) + 1);
+    else if (!strncmp(start, "\xff\xfe", 2) || !strncmp(start, "\xfe\xff", 2))
+        return convert_from_utf16(text) ?: status;
+    return status;
+}
 
-    struct stat about;
-    const bool exists = stat(path, &about) == 0;
-    if (!exists && errno != ENOENT)
+int vh_file_read(const char *path, size_t limit, VhText *text)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
         return -errno;
-    if (vh_precious_content(path))
-        return -EEXIST;
-    const bool regular = !exists || S_ISREG(about.st_mode);
-    file->trim_on_failure = live && regular;
-    if (live || !regular)
-        return open_in_place(file, path);
-    if (!exists)
-        return check_creatable(file->target);
-    return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) < 0 ? -errno : 0;
-}
-
-int vh_output_open(VhOutputFile **file, const char *path, bool live)
-{
-    *file = calloc(1, sizeof **file);
-    if (!*file)
-        return -ENOMEM;
-    (*file)->descriptor = -1;
-    const int status = prepare(*file, path, live);
-    if (status < 0)
-        vh_output_free(file);
+    const int status = read_text(file, limit, text);
+    (void)fclose(file);
     return status;
 }
 
-static int write_all(int descriptor, const char *bytes, size_t count)
+FILE *vh_file_open(const char *path)
 {
-    while (count) {
-        const ssize_t done = write(descriptor, bytes, count);
-        if (done >= 0) {
-            bytes += done;
-            count -= done;
-        } else if (errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
-        } else if (errno != EINTR) {
-            return -errno;
-        }
+    FILE *file = fopen(path, "rbe");
+    if (!file || ungetc(getc(file), file) < 0xef)
+        return file;
+    VhText text = {0};
+    const int status = read_text(file, MOST_CONVERTED_BYTES, &text);
+    (void)fclose(file);
+    errno = -status;
+    file = status < 0 ? NULL : fmemopen(NULL, text.length + 1, "w+");
+    if (file) {
+        (void)fwrite(vh_text_string(&text), 1, text.length, file);
+        (void)fseek(file, 0, SEEK_SET);
     }
-    return 0;
-}
-
-int vh_output_write(VhOutputFile *file, const char *bytes, size_t count)
-{
-    const int status = write_all(file->descriptor, bytes, count);
-    if (status == 0)
-        file->written += (off_t)count;
-    else if (file->trim_on_failure && file->descriptor >= 0 &&
-             ftruncate(file->descriptor, file->written) == 0)
-        lseek(file->descriptor, file->written, SEEK_SET);
-    return status;
-}
-
-/* Network file systems report a full disk only here. */
-static int close_after(VhOutputFile *file, int status)
-{
-    if (close(file->descriptor) < 0 && errno != EINTR && status == 0)
-        status = -errno;
-    file->descriptor = -1;
-    return status;
-}
-
-static int fill_draft(VhOutputFile *file, VhFill *fill, const void *context)
-{
-    struct stat earlier;
-    const bool replaces = stat(file->target, &earlier) == 0;
-    if (replaces)
-        fchmod(file->descriptor, earlier.st_mode & ACCESSPERMS);
-    int status = fill(file, context);
-    /* Otherwise a crash could leave neither the old file nor the new. */
-    if (status == 0 && replaces && fsync(file->descriptor) < 0 && errno != EINVAL)
-        status = -errno;
-    return close_after(file, status);
-}
-
-static int replace(VhOutputFile *file, VhFill *fill, const void *context)
-{
-    char draft[PATH_MAX];
-    const int descriptor = create_draft(file->target, draft);
-    if (descriptor < 0)
-        return descriptor;
-    file->descriptor = descriptor;
-    int status = fill_draft(file, fill, context);
-    if (status == 0 && rename(draft, file->target) < 0)
-        status = -errno;
-    if (status < 0)
-        unlink(draft);
-    return status;
-}
-
-/* A closed or sticky folder, or a single file mounted into a container. */
-static bool forbids_replacing(int status)
-{
-    return status == -EACCES || status == -EPERM || status == -EBUSY || status == -EROFS;
-}
-
-int vh_output_complete(VhOutputFile *file, VhFill *fill, const void *context)
-{
-    if (file->descriptor < 0) {
-        /* The run's own output may have appeared there since. */
-        int status = vh_precious_content(file->target) ? -EEXIST : replace(file, fill, context);
-        if (!forbids_replacing(status))
-            return status;
-        status = open_in_place(file, file->target);
-        if (status < 0)
-            return status;
-    }
-    return close_after(file, fill(file, context));
-}
-
-static int write_text(VhOutputFile *file, const void *context)
-{
-    const VhText *text = context;
-    return text->failed ? -ENOMEM : vh_output_write(file, text->data, text->length);
-}
-
-int vh_output_complete_with(VhOutputFile *file, const VhText *content)
-{
-    return vh_output_complete(file, write_text, content);
-}
-
-const char *vh_output_error(const char *path, int status)
-{
-    const VhPrecious content = status == -EEXIST ? vh_precious_content(path) : VH_REPLACEABLE;
-    if (content == VH_HOLDS_MODEL)
-        return "the file holds a model, which is never replaced";
-    return content ? "the file holds a video, an image or other data, which is never replaced"
-                   : strerror(-status);
-}
-
-void vh_output_free(VhOutputFile **file)
-{
-    if (*file && (*file)->descriptor >= 0)
-        close((*file)->descriptor);
-    free(*file);
-    *file = NULL;
+    vh_text_free(&text);
+    return file;
 }

@@ -103,6 +103,25 @@ int vh_json_parse(json_t **document, const char *text, size_t size, VhScanner *s
     return scanner->out_of_memory ? -ENOMEM : -EINVAL;
 }
 
+bool vh_json_starts_with_member(const char *text, const char *name)
+{
+    FILE *file = *text == '{' ? fmemopen((void *)text, strlen(text), "r") : NULL;
+    if (!file)
+        return false;
+    VhScanner scanner;
+    bool found = false;
+    vh_scan_start(&scanner, file);
+    for (int64_t i = 0; !found && vh_scan_member(&scanner, i); i++) {
+        found = !strcmp(vh_text_string(&scanner.string), name);
+        vh_scan_skip_value(&scanner);
+    }
+    vh_scan_free(&scanner);
+    (void)fclose(file);
+    if (scanner.out_of_memory)
+        errno = ENOMEM;
+    return found;
+}
+
 bool vh_json_is(const json_t *value, const char *string)
 {
     return json_is_string(value) && !strcmp(json_string_value(value), string);
@@ -111,4 +130,15 @@ bool vh_json_is(const json_t *value, const char *string)
 int vh_json_set_string(json_t *object, const char *key, const char *string)
 {
     return json_object_set_new_nocheck(object, key, json_string_nocheck(string)) ? -ENOMEM : 0;
+}
+
+static int append(const char *bytes, size_t count, void *out)
+{
+    vh_text_append(out, bytes, count);
+    return 0;
+}
+
+void vh_json_add(VhText *out, const json_t *value)
+{
+    out->failed |= json_dump_callback(value, append, out, 0) != 0;
 }

@@ -13,10 +13,17 @@ json_t *vh_json_read(VhScanner *scanner);
 /* A whole document. Fails with -ENOMEM, or with -EINVAL and the fault in `scanner`. */
 int vh_json_parse(json_t **document, const char *text, size_t size, VhScanner *scanner);
 
+/* Whether the object that `text` starts with has this member. The text may be cut off.
+ * Sets errno if memory is short. */
+bool vh_json_starts_with_member(const char *text, const char *name);
+
 /* Whether `value` is this string. */
 bool vh_json_is(const json_t *value, const char *string);
 
 /* Sets a member to a string that need not be UTF-8. */
 int vh_json_set_string(json_t *object, const char *key, const char *string);
+
+/* Adds an object or an array, on one line. */
+void vh_json_add(VhText *out, const json_t *value);
 
 #endif

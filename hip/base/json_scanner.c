@@ -9,45 +9,19 @@
 
 enum { MAX_STRING = 1 << 24, MAX_WORD = 400, REPLACEMENT = 0xfffd };
 
-/* Windows tools save UTF-16. Outside ASCII, JSON can only be inside a string: escape it there. */
-static int read_wide(VhScanner *scanner)
-{
-    if (scanner->escape_length)
-        return scanner->escape[--scanner->escape_length];
-    const int first = getc_unlocked(scanner->file);
-    const int second = getc_unlocked(scanner->file);
-    if (second == EOF)
-        return EOF;
-    const int unit = scanner->encoding == VH_UTF16_BIG ? first << 8 | second : second << 8 | first;
-    if (unit < 0x80)
-        return unit;
-    for (int shift = 0; shift < 16; shift += 4)
-        scanner->escape[scanner->escape_length++] = "0123456789abcdef"[unit >> shift & 15];
-    scanner->escape[scanner->escape_length++] = 'u';
-    return '\\';
-}
-
 static int take(VhScanner *scanner)
 {
     const int taken = scanner->next;
     scanner->line += taken == '\n';
     scanner->column = taken == '\n' ? 1 : scanner->column + 1;
     if (taken != EOF)
-        scanner->next = scanner->encoding ? read_wide(scanner) : getc_unlocked(scanner->file);
+        scanner->next = getc_unlocked(scanner->file);
     return taken;
 }
 
 void vh_scan_start(VhScanner *scanner, FILE *file)
 {
-    *scanner = (VhScanner){.file = file, .next = getc_unlocked(file), .line = 1};
-    const int first = scanner->next;
-    if ((first == 0xff || first == 0xfe) && getc_unlocked(file) == (first ^ 1)) {
-        scanner->encoding = first == 0xfe ? VH_UTF16_BIG : VH_UTF16_LITTLE;
-        take(scanner);
-    }
-    for (const char *mark = "\xef\xbb\xbf"; *mark && scanner->next == (uint8_t)*mark; mark++)
-        take(scanner);
-    scanner->column = 1;
+    *scanner = (VhScanner){.file = file, .next = getc_unlocked(file), .line = 1, .column = 1};
 }
 
 void vh_scan_free(VhScanner *scanner)

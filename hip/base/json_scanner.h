@@ -15,9 +15,6 @@ typedef struct VhScanner {
     FILE *file;
     int next; /* the first character that has not been taken, or EOF */
     int64_t line, column;
-    enum { VH_UTF8, VH_UTF16_LITTLE, VH_UTF16_BIG } encoding;
-    char escape[8]; /* the rest of a UTF-16 unit's escape, backwards */
-    int escape_length;
     VhText string; /* the last name or string */
     /* What should have come at the first fault. From then on, every call finds nothing. */
     const char *expected;
@@ -25,7 +22,6 @@ typedef struct VhScanner {
     bool out_of_memory; /* or a lack of memory */
 } VhScanner;
 
-/* Takes UTF-8, and UTF-16 with a byte order mark. */
 void vh_scan_start(VhScanner *scanner, FILE *file);
 void vh_scan_free(VhScanner *scanner);
 

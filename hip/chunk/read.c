@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "chunk/chunk.h"
 
 static int damaged(const VhChunk *chunk, const char *part, const VmafHipMessages *messages)

@@ -286,7 +286,7 @@ VMAFHIP_API void vmafhip_add_margins(const VmafHip *scorer, int64_t *first, int6
  *   -EDOM     a metric reads chroma, whose layouts differ and are not to be scaled
  *   -ENOENT, -ENOSYS, -ENODEV   the backend has no driver, too old a one, or no usable GPU
  *   -EIO, -ETIMEDOUT            the device failed, or gave no answer
- *   -EEXIST   log_path holds a video, an image or a model
+ *   -EEXIST   log_path holds something other than a log
  *   others    the system's, if the log cannot be written
  */
 VMAFHIP_API int vmafhip_start(VmafHip *scorer, const VmafHipInputs *inputs);

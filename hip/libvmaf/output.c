@@ -126,14 +126,14 @@ static int write_sheet(const Sheet *sheet, const VmafContext *context, const cha
     };
     describe_run(&log, context);
     VhOutputFile *file = NULL;
-    int status = vh_output_open(&file, path, false);
+    int status = vh_output_open(&file, path, &vh_log_kind, false);
     if (status == 0)
         status = vh_log_write(&log, file);
     vh_output_free(&file);
     if (status == 0 || status == -ENOMEM)
         return status;
     return vh_fail(&context->messages, -EINVAL, "cannot write the log '%s': %s", path,
-                   vh_output_error(path, status));
+                   vh_output_error(&vh_log_kind, status));
 }
 
 static int write_log(const VmafContext *context, const char *path, VhLogFormat format)

@@ -31,17 +31,6 @@ static void begin_member(VhText *out, bool first, int indent, const char *name)
     vh_text_add(out, ": ");
 }
 
-static int append(const char *bytes, size_t count, void *out)
-{
-    vh_text_append(out, bytes, count);
-    return 0;
-}
-
-static void add_json(VhText *out, const json_t *value)
-{
-    out->failed |= json_dump_callback(value, append, out, 0) != 0;
-}
-
 static void add_head(VhText *out, const VhLog *log)
 {
     char fps[VH_NUMBER_SIZE];
@@ -58,7 +47,7 @@ static void add_head(VhText *out, const VhLog *log)
     }
     if (log->colour) {
         begin_member(out, false, 2, "colour");
-        add_json(out, log->colour);
+        vh_json_add(out, log->colour);
     }
     for (int i = 0; i < log->notes.count; i++) {
         begin_member(out, false, 2, log->notes.items[i].name);
@@ -167,7 +156,7 @@ void vh_jsonl_line(VhText *line, const VhText *entry, const VhLog *facts)
     }
     if (facts->colour) {
         vh_text_add(line, ",\"colour\":");
-        add_json(line, facts->colour);
+        vh_json_add(line, facts->colour);
     }
     if (facts->warnings.count) {
         vh_text_add(line, ",\"warnings\":");

@@ -3,8 +3,8 @@
 #ifndef VH_LOG_LOG_H
 #define VH_LOG_LOG_H
 
-#include "base/file.h"
 #include "base/json.h"
+#include "base/output_file.h"
 #include "log/named_values.h"
 #include "log/warnings.h"
 
@@ -19,6 +19,8 @@ typedef enum VhLogFormat {
 } VhLogFormat;
 
 extern const char *const vh_log_format_names[VH_LOG_FORMATS];
+
+extern const VhOutputKind vh_log_kind;
 
 /* The format that a file's extension names, or VH_LOG_FORMATS. */
 VhLogFormat vh_log_format_of_path(const char *path);

@@ -36,4 +36,5 @@ void vh_values_free(VhNamedValues *values)
     for (int i = 0; i < values->count; i++)
         free(values->items[i].name);
     free(values->items);
+    *values = (VhNamedValues){0};
 }

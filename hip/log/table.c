@@ -105,4 +105,5 @@ void vh_table_free(VhTable *table)
     free(table->rows);
     free(table->reference_frames);
     vh_values_free(&table->aggregates);
+    *table = (VhTable){0};
 }

@@ -113,20 +113,17 @@ static int parse_number(VhInstance *instance, const VhOption *option, const char
 int vh_instance_set(VhInstance *instance, const char *name, const char *value,
                     const VmafHipMessages *messages)
 {
-    for (int i = 0; i < count_options(instance->metric); i++) {
-        const VhOption *option = &instance->metric->options[i];
-        if (strcmp(option->name, name) != 0 && (!option->alias || strcmp(option->alias, name) != 0))
-            continue;
-        if (option->type != VH_OPTION_STRING)
-            return parse_number(instance, option, value, messages);
-        char *copy = strdup(value);
-        if (!copy)
-            return vh_out_of_memory(messages);
-        free(instance->strings[i]);
-        *(const char **)field_of(instance, option) = instance->strings[i] = copy;
-        return 0;
-    }
-    return unknown_option(instance->metric, name, messages);
+    const VhOption *option = vh_metric_option(instance->metric, name);
+    if (!option)
+        return unknown_option(instance->metric, name, messages);
+    if (option->type != VH_OPTION_STRING)
+        return parse_number(instance, option, value, messages);
+    char *copy = strdup(value), **string = &instance->strings[option - instance->metric->options];
+    if (!copy)
+        return vh_out_of_memory(messages);
+    free(*string);
+    *(const char **)field_of(instance, option) = *string = copy;
+    return 0;
 }
 
 bool vh_instance_same(const VhInstance *a, const VhInstance *b, bool keys_only)
@@ -149,6 +146,19 @@ static bool is_initial(const VhInstance *instance, const VhOption *option)
     if (option->type != VH_OPTION_STRING)
         return number_of(instance, option) == option->initial;
     return !strcmp(text_of(instance, option), option->initial_text ? option->initial_text : "");
+}
+
+void vh_instance_describe(const VhInstance *instance, VhText *options)
+{
+    for (const VhOption *option = instance->metric->options; option && option->name; option++) {
+        if (option->adds_outputs || is_initial(instance, option))
+            continue;
+        vh_text_printf(options, "%s%s=", options->length ? ":" : "", option->name);
+        if (option->type == VH_OPTION_STRING)
+            vh_text_add(options, text_of(instance, option));
+        else
+            vh_text_printf(options, "%g", number_of(instance, option));
+    }
 }
 
 /* The changed in_key option whose name sorts first after `name`. */

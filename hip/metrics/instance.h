@@ -3,6 +3,7 @@
 #ifndef VH_METRICS_INSTANCE_H
 #define VH_METRICS_INSTANCE_H
 
+#include "base/text.h"
 #include "metrics/metric.h"
 
 typedef struct VhInstance {
@@ -23,6 +24,9 @@ int vh_instance_set(VhInstance *instance, const char *name, const char *value,
 
 /* Whether both are one metric with equal options. keys_only: just the options that are in_key. */
 bool vh_instance_same(const VhInstance *a, const VhInstance *b, bool keys_only);
+
+/* Adds as NAME=VALUE:... the options that change its scores. Only before setup. */
+void vh_instance_describe(const VhInstance *instance, VhText *options);
 
 /* What its options add to its keys. Only before setup, which may adjust an option. */
 enum { VH_KEY_SUFFIX_SIZE = 1024 };

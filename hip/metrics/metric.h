@@ -26,6 +26,7 @@ typedef struct VhOption {
     double initial, min, max;
     const char *initial_text; /* for a string */
     bool in_key;              /* a value other than the initial one adds a suffix to the keys */
+    bool adds_outputs;        /* it only chooses the keys or files, and changes no score */
 } VhOption;
 
 enum { VH_LUMA = 1, VH_CHROMA = 6 };
@@ -46,6 +47,20 @@ typedef struct VhOutput {
     const char *feature; /* the name that model files use, or NULL */
     unsigned flags;
 } VhOutput;
+
+/* Which way a score is better. Times this, a higher one always is. */
+typedef enum VhSense { VH_HIGH_IS_BAD = -1, VH_NOT_A_QUALITY, VH_HIGH_IS_GOOD } VhSense;
+
+/* Reports list keys in this order. */
+typedef enum VhKeyRank { VH_KEY_MODEL, VH_KEY_HEADLINE, VH_KEY_DETAIL } VhKeyRank;
+
+typedef struct VhKeyMeaning {
+    /* A shell pattern for a key without "integer_", "float_" or the like, and its suffixes. */
+    const char *pattern;
+    VhSense sense;
+    VhKeyRank rank;
+    const char *text;
+} VhKeyMeaning;
 
 /* What `setup` asks of the engine. It starts as zeros. */
 typedef struct VhNeeds {
@@ -116,6 +131,8 @@ typedef struct VhMetric {
     bool has_map;              /* fills VhJob.terms where that is set */
     const VhOption *options;   /* ends at a NULL name; or NULL */
     const char *const *features; /* each VhOutput.feature it can have, then NULL; or NULL */
+    /* Ends at a NULL pattern. NULL where the metric's integer version has the same keys. */
+    const VhKeyMeaning *meanings;
     size_t state_size;
 
     /*
@@ -155,5 +172,8 @@ extern const VhMetric *const vh_metrics[];
 /* By name or alias, or by a feature that it provides. NULL if there is none. */
 const VhMetric *vh_metric_named(const char *name);
 const VhMetric *vh_metric_providing(const char *feature);
+
+/* By name or alias. NULL if there is none. */
+const VhOption *vh_metric_option(const VhMetric *metric, const char *name);
 
 #endif

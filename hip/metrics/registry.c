@@ -33,3 +33,11 @@ const VhMetric *vh_metric_providing(const char *feature)
     }
     return NULL;
 }
+
+const VhOption *vh_metric_option(const VhMetric *metric, const char *name)
+{
+    for (const VhOption *option = metric->options; option && option->name; option++)
+        if (!strcmp(option->name, name) || (option->alias && !strcmp(option->alias, name)))
+            return option;
+    return NULL;
+}

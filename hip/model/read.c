@@ -9,6 +9,7 @@
 #include "base/c_locale.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "metrics/metric.h"
 #include "model/model.h"
 
 typedef struct Reader {
@@ -24,11 +25,35 @@ static int refuse(const Reader *reader, const char *field, const char *fault)
                    reader->member, field, fault);
 }
 
+static int refuse_unknown(const Reader *reader, const char *field)
+{
+    return refuse(reader, field,
+                  "asks for something that vmaf_hip does not do, and the scores would be wrong "
+                  "without it");
+}
+
 /* NULL also for a JSON null. */
 static json_t *optional(const json_t *object, const char *name)
 {
     json_t *value = json_object_get(object, name);
     return json_is_null(value) ? NULL : value;
+}
+
+/* A member that we do not know may change the scores, unless its name says that it is a remark. */
+static int check_members(const Reader *reader, const json_t *object, const char *known)
+{
+    static const char remarks[] = ",author,comment,comments,date,description,licence,license,name,"
+                                  "note,notes,version,";
+    const char *name;
+    json_t *value;
+    json_object_foreach((json_t *)object, name, value)
+    {
+        char word[64];
+        vh_snprintf(word, sizeof word, ",%s,", name);
+        if (!json_is_null(value) && *name != '_' && !strstr(known, word) && !strstr(remarks, word))
+            return refuse_unknown(reader, name);
+    }
+    return 0;
 }
 
 static bool is_numbers(const json_t *array, size_t count)
@@ -44,12 +69,15 @@ static double number_at(const json_t *array, size_t index)
     return json_number_value(json_array_get(array, index));
 }
 
-static int read_options(const Reader *reader, json_t *given, json_t *options)
+static int read_options(const Reader *reader, json_t *given, const VhModelInput *input)
 {
+    const VhMetric *metric = vh_metric_providing(input->feature);
     const char *name;
     json_t *value;
     json_object_foreach(given, name, value)
     {
+        if (metric && !vh_metric_option(metric, name))
+            return refuse_unknown(reader, name);
         char number[32];
         const char *text = json_string_value(value);
         if (json_is_boolean(value))
@@ -60,7 +88,7 @@ static int read_options(const Reader *reader, json_t *given, json_t *options)
         }
         if (!text)
             return refuse(reader, name, "must be a number, a string, true or false");
-        if (vh_json_set_string(options, name, text) < 0)
+        if (vh_json_set_string(input->options, name, text) < 0)
             return vh_out_of_memory(reader->messages);
     }
     return 0;
@@ -77,7 +105,7 @@ static int read_input(const Reader *reader, const json_t *name, json_t *options,
     input->options = json_object();
     if (!input->feature || !input->options)
         return vh_out_of_memory(reader->messages);
-    return read_options(reader, options, input->options);
+    return read_options(reader, options, input);
 }
 
 static int read_inputs(const Reader *reader, VhModel *model)
@@ -166,7 +194,8 @@ static int read_transform(const Reader *reader, VhTransform *transform)
     if (!json_is_object(given))
         return refuse(reader, "score_transform", "must be an object");
     transform->present = true;
-    if (read_flag(reader, given, "enabled", &transform->enabled) < 0 ||
+    if (check_members(reader, given, ",enabled,knots,out_gte_in,out_lte_in,p0,p1,p2,") < 0 ||
+        read_flag(reader, given, "enabled", &transform->enabled) < 0 ||
         read_flag(reader, given, "out_lte_in", &transform->at_most_input) < 0 ||
         read_flag(reader, given, "out_gte_in", &transform->at_least_input) < 0 ||
         read_polynomial(reader, given, transform->polynomial) < 0)
@@ -232,7 +261,11 @@ static int read_svm(const Reader *reader, int n_inputs, VhSvm *svm)
 
 static int read_predictor(const Reader *reader, const VhModel *model, VhPredictor *predictor)
 {
-    if (read_scaling(reader, model->n_inputs, predictor) < 0 ||
+    static const char members[] =
+        ",chroma_correction_parameter,feature_dict,feature_names,feature_opts_dicts,intercepts,"
+        "model,model_type,norm_type,num_models,score_clip,score_transform,slopes,";
+    if (check_members(reader, reader->dict, members) < 0 ||
+        read_scaling(reader, model->n_inputs, predictor) < 0 ||
         read_transform(reader, &predictor->transform) < 0 || read_clip(reader, predictor) < 0 ||
         read_chroma_correction(reader, model, predictor) < 0)
         return -EINVAL;

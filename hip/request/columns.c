@@ -50,7 +50,7 @@ static int add_column(VhRequest *request, VhTable *table, const char *key, int v
     return vh_table_add_column(table, key);
 }
 
-static const VhFeature *owner_of(const VhRequest *request, int value)
+const VhFeature *vh_request_feature_of(const VhRequest *request, int value)
 {
     const VhFeature *feature = request->features;
     while (feature->next && feature->next->first_value <= value)
@@ -66,7 +66,7 @@ static int add_output(VhRequest *request, VhTable *table, const VhFeature *featu
     if (taken < 0)
         return add_column(request, table, key, value);
     /* What was asked for by name goes before what only a model reads. */
-    if (feature->listed && !owner_of(request, request->column_values[taken])->listed)
+    if (feature->listed && !vh_request_feature_of(request, request->column_values[taken])->listed)
         request->column_values[taken] = value;
     else
         vh_request_warn(request, "two features give the key %s; the log has the first one's", key);
@@ -101,7 +101,7 @@ static int main_output(const VhInstance *instance)
 static void assign_closing_lines(const VhRequest *request, VhTable *table)
 {
     for (int c = 0; c < table->n_columns; c++) {
-        const VhFeature *feature = owner_of(request, request->column_values[c]);
+        const VhFeature *feature = vh_request_feature_of(request, request->column_values[c]);
         const VhInstance *instance = feature->instance;
         if (feature->listed)
             table->columns[c].line = vh_table_find(table, instance->keys[main_output(instance)]);

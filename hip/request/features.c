@@ -12,10 +12,8 @@
 
 static bool takes_number(const VhMetric *metric, const char *name)
 {
-    for (const VhOption *option = metric->options; option && option->name; option++)
-        if (!strcmp(option->name, name) || (option->alias && !strcmp(option->alias, name)))
-            return option->type == VH_OPTION_INT || option->type == VH_OPTION_DOUBLE;
-    return false;
+    const VhOption *option = vh_metric_option(metric, name);
+    return option && (option->type == VH_OPTION_INT || option->type == VH_OPTION_DOUBLE);
 }
 
 static int set_option(VhRequest *request, VhInstance *instance, const char *name, const char *value)

@@ -68,6 +68,9 @@ bool vh_request_has_archive(const VhRequest *request);
 int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs);
 int vh_request_lay_out(VhRequest *request, VhTable *table);
 
+/* The feature that gives one of the values before the models'. */
+const VhFeature *vh_request_feature_of(const VhRequest *request, int value);
+
 /* Has the features open the files of their own, if any. */
 int vh_request_open_files(const VhRequest *request, bool is_later_rung);
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "log/number.h"
-#include "scores/sense.h"
+#include "scores/keys.h"
 
 void vh_describe_frame(VhText *text, const VhTable *table, int64_t row, int column)
 {
@@ -80,7 +80,8 @@ static void add_score_line(VhText *lines, const VhTable *table, const VhPooling 
 static void add_worst_line(VhText *lines, const VhTable *table, int column)
 {
     int64_t row;
-    if (!vh_table_worst(table, column, vh_sense_of(table, column) == VH_HIGH_IS_BAD, 1, &row))
+    if (!vh_table_worst(table, column, vh_sense_of(table, table->keys[column]) == VH_HIGH_IS_BAD, 1,
+                        &row))
         return;
     vh_text_add(lines, "Worst frame: ");
     vh_describe_frame(lines, table, row, column);
@@ -97,7 +98,7 @@ int vh_send_closing_lines(const VhTable *table, const VhPooling *pooling,
             if (table->columns[c].line != c || table->columns[c].is_model != models)
                 continue;
             add_score_line(&lines, table, pooling, c);
-            if (judge < 0 && vh_sense_of(table, c) != VH_NOT_A_QUALITY)
+            if (judge < 0 && vh_sense_of(table, table->keys[c]) != VH_NOT_A_QUALITY)
                 judge = c;
         }
     }

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/first_error.h"
-#include "base/precious.h"
 #include "scores/closing_lines.h"
 
 static int parse_format(VhLogFormat *format, const char *word, const VmafHipMessages *messages)
@@ -49,14 +49,24 @@ int vh_scoresheet_configure(VhScoresheet *sheet, const VmafHipConfig *config, Vh
                           &sheet->messages);
 }
 
+/* The first option of the libvmaf filter was once the model, and is now the log. */
+static bool holds_model(const char *path)
+{
+    VhText head = {0};
+    vh_file_read(path, 4096, &head);
+    const char *text = vh_text_string(&head);
+    const bool is_model = strstr(text, "model_dict") || strstr(text, "param_dict");
+    vh_text_free(&head);
+    return is_model;
+}
+
 static int log_failure(const VhScoresheet *sheet, int status)
 {
     if (status == -ENOMEM)
         return vh_out_of_memory(&sheet->messages);
-    const bool is_model =
-        status == -EEXIST && vh_precious_content(sheet->log_path) == VH_HOLDS_MODEL;
+    const bool is_model = status == -EEXIST && holds_model(sheet->log_path);
     return vh_fail(&sheet->messages, status, "cannot write the log '%s': %s%s%s", sheet->log_path,
-                   vh_output_error(sheet->log_path, status),
+                   vh_output_error(&vh_log_kind, status),
                    is_model ? ". To score with it, write model=path=" : "",
                    is_model ? sheet->log_path : "");
 }
@@ -86,9 +96,9 @@ int vh_scoresheet_open(VhScoresheet *sheet, const char *log_path)
         return 0;
     warn_of_name(sheet, log_path);
     sheet->log_path = strdup(log_path);
-    status = sheet->log_path
-                 ? vh_output_open(&sheet->file, log_path, sheet->log.format == VH_LOG_JSONL)
-                 : -ENOMEM;
+    status = sheet->log_path ? vh_output_open(&sheet->file, log_path, &vh_log_kind,
+                                              sheet->log.format == VH_LOG_JSONL)
+                             : -ENOMEM;
     return status < 0 ? log_failure(sheet, status) : 0;
 }
 

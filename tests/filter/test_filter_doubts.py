@@ -191,13 +191,17 @@ PRECIOUS = {
     "gray.yuv": b"A" * 96,
     "nameless": bytes(random.Random(1).choices(range(65, 91), k=9000)),
     "list.m3u8": b"#EXTM3U\n",
+    "notes.txt": b"Notes\n",
+    "sidecar.json": b'{"frames": [{"pts": 0}], "vmaf": {"frames": [], "pooled_metrics": {}}}',
+    "sheet.csv": b"Frame,Remark\n1,dark\n",
+    "film.sub": b"{0}{25}Good morning\n",
     "model.json": b'{"param_dict": {}, "model_dict": {}}',
 }
 
 
 @pytest.mark.parametrize("log_fmt", ["xml", "jsonl"])
 @pytest.mark.parametrize("name", PRECIOUS)
-def test_no_log_replaces_a_video_an_image_or_a_model(lab, pictures, name, log_fmt):
+def test_a_log_replaces_only_a_log(lab, pictures, name, log_fmt):
     path = lab.folder / name
     if PRECIOUS[name]:
         path.write_bytes(PRECIOUS[name])

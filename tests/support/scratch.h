@@ -17,4 +17,7 @@ const char *saved_text(const char *path);
 /* `text` with the first `from` in it, which must be there, replaced. Lasts as saved_text does. */
 const char *replaced(const char *text, const char *from, const char *to);
 
+/* Just enough for a log to replace. */
+#define EARLIER_LOG "<VMAF version=\"earlier\"/>"
+
 #endif

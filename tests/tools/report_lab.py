@@ -124,9 +124,9 @@ def browser():
 
 
 @pytest.fixture
-def report(build_dir, tmp_path):
+def report(tool, tmp_path):
     def run(*arguments, **options):
-        command = [build_dir / "vmaf-hip", "report", *arguments]
+        command = [tool, "report", *arguments]
         return subprocess.run(
             command, cwd=tmp_path, capture_output=True, errors="replace", timeout=120, **options
         )

@@ -1,13 +1,36 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Makes clips in a folder, and runs vmaf-hip score there."""
 
+import contextlib
+import functools
+import http.server
 import json
+import os
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
 from chunk_lab import run
 
 PSNR = ("--metric", "psnr")
+
+
+@contextlib.contextmanager
+def serving(folder, tls=None):
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        thread = threading.Thread(target=server.serve_forever, args=(0.02,))
+        thread.start()
+        try:
+            yield f"http{'s' if tls else ''}://localhost:{server.server_port}"
+        finally:
+            server.shutdown()
+            thread.join()
+
+
+NO_PROXY = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
 
 
 @dataclass

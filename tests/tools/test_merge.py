@@ -11,9 +11,9 @@ from chunk_lab import CHEAP, MPEG4, ChunkLab, without_fps
 
 
 @pytest.fixture(scope="module")
-def lab(build_dir, ffmpeg, ffprobe, tmp_path_factory):
+def lab(tool, ffmpeg, ffprobe, tmp_path_factory):
     """Its folder has d.mp4, r.y4m and three chunks of them."""
-    lab = ChunkLab(build_dir / "vmaf-hip", ffmpeg, tmp_path_factory.mktemp("merge"))
+    lab = ChunkLab(tool, ffmpeg, tmp_path_factory.mktemp("merge"))
     clips = lab.encode("d.mp4", MPEG4, frames=20), lab.encode("r.y4m", frames=20)
     lab.run_jobs(lab.plan(*clips, "--chunks=3").stdout)
     return lab
@@ -108,8 +108,8 @@ def test_output_that_cannot_be_written_is_a_failure(lab):
     assert b"No space left" in done.stderr
 
 
-def test_the_chunks_warnings_are_repeated(build_dir, ffmpeg, ffprobe, tmp_path):
-    lab = ChunkLab(build_dir / "vmaf-hip", ffmpeg, tmp_path)
+def test_the_chunks_warnings_are_repeated(tool, ffmpeg, ffprobe, tmp_path):
+    lab = ChunkLab(tool, ffmpeg, tmp_path)
     late = lab.encode("d.y4m", frames=42, size="160x90", graph="trim=start_frame=2,setpts=N")
     clips = late, lab.encode("r.y4m", frames=40, size="160x90")
     lab.run_jobs(lab.plan(*clips, "--chunks=2", "--set=n_subsample=2").stdout)
@@ -119,8 +119,8 @@ def test_the_chunks_warnings_are_repeated(build_dir, ffmpeg, ffprobe, tmp_path):
 
 
 @pytest.fixture
-def own_lab(build_dir, ffmpeg, ffprobe, tmp_path):
-    return ChunkLab(build_dir / "vmaf-hip", ffmpeg, tmp_path)
+def own_lab(tool, ffmpeg, ffprobe, tmp_path):
+    return ChunkLab(tool, ffmpeg, tmp_path)
 
 
 def test_a_doubt_reaches_the_merged_log_and_strict(own_lab):

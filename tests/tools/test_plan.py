@@ -17,8 +17,8 @@ UNEVEN = r"select=lt(mod(n\,11)\,3)+not(mod(n\,3))"
 
 
 @pytest.fixture
-def lab(build_dir, ffmpeg, ffprobe, tmp_path):
-    return ChunkLab(build_dir / "vmaf-hip", ffmpeg, tmp_path)
+def lab(tool, ffmpeg, ffprobe, tmp_path):
+    return ChunkLab(tool, ffmpeg, tmp_path)
 
 
 @pytest.fixture

@@ -55,11 +55,12 @@ def test_bad_log_is_named_and_the_earlier_page_stays(report, write_log, tmp_path
     content, cause = BAD_LOGS[case]
     if content is not None:
         (tmp_path / "bad.log").write_text(content)
-    (tmp_path / "page.html").write_text("earlier")
-    done = report(write_log("good.json", {"vmaf": [1]}), "bad.log", "-o", "page.html")
+    report(write_log("good.json", {"vmaf": [1]}), "-o", "page.html", "--title", "earlier")
+    earlier = (tmp_path / "page.html").read_text()
+    done = report("good.json", "bad.log", "-o", "page.html")
     assert done.returncode == 1
     assert "'bad.log'" in done.stderr and cause in done.stderr
-    assert (tmp_path / "page.html").read_text() == "earlier"
+    assert (tmp_path / "page.html").read_text() == earlier
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,8 @@ DAMAGE = {41: 0.9, 17: 0.6, 2: 0.4}
 
 
 @pytest.fixture
-def lab(build_dir, ffmpeg, tmp_path):
-    return ScoreLab(build_dir / "vmaf-hip", ffmpeg, tmp_path)
+def lab(tool, ffmpeg, tmp_path):
+    return ScoreLab(tool, ffmpeg, tmp_path)
 
 
 def damage(box="40:20:24:16"):

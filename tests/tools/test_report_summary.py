@@ -30,8 +30,8 @@ def on_hull(page):
     return {text.split(":")[0] for text in page.browser.execute_script(script)}
 
 
-def test_the_page_has_the_commands_hulls_and_bd_rates(show, build_dir, ffmpeg, tmp_path):
-    lab = ScoreLab(build_dir / "vmaf-hip", ffmpeg, tmp_path)
+def test_the_page_has_the_commands_hulls_and_bd_rates(show, tool, ffmpeg, tmp_path):
+    lab = ScoreLab(tool, ffmpeg, tmp_path)
     lab.source()
     job = ["--reference", "master.y4m", *PSNR, "--logs", "logs"]
     for group, flags in (("plain", ""), ("intra", "-g 1")):

@@ -19,8 +19,8 @@ MASTER = ("--reference", "master.y4m")
 
 
 @pytest.fixture
-def lab(build_dir, ffmpeg, tmp_path):
-    lab = ScoreLab(build_dir / "vmaf-hip", ffmpeg, tmp_path)
+def lab(tool, ffmpeg, tmp_path):
+    lab = ScoreLab(tool, ffmpeg, tmp_path)
     lab.source()
     lab.encode("good.mp4", "-q:v 2")
     return lab
@@ -205,8 +205,8 @@ def test_pairs_as_spreadsheets_save_them(lab, text):
     [
         (b"reference,encode\nmaster.y4m,\n", "line 2: the row has no encode"),
         (b'reference,encode\nmaster.y4m,"good.mp4\n', "a quote is never closed"),
-        (b"left,right\n", "no row that names the columns"),
-        ("reference,encode\n".encode("utf-16"), "not UTF-8"),
+        (b"left,right\n", "'left' is neither a file nor a title"),
+        ("reference,encode\n".encode("utf-16-le"), "not text"),
         (b"reference,encode\n" + b"a.mp4,b.mp4\n" * 10001, "more than 10000 pairs"),
     ],
     ids=["empty cell", "quote", "titles", "encoding", "length"],

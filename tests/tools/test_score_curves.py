@@ -73,8 +73,8 @@ def test_uneven_curves(bd_rate):
 
 
 @pytest.fixture(scope="module")
-def lab(build_dir, ffmpeg, tmp_path_factory):
-    lab = ScoreLab(build_dir / "vmaf-hip", ffmpeg, tmp_path_factory.mktemp("groups"))
+def lab(tool, ffmpeg, tmp_path_factory):
+    lab = ScoreLab(tool, ffmpeg, tmp_path_factory.mktemp("groups"))
     lab.source()
     for q in (2, 3, 4, 5, 9, 14, 20, 31):
         lab.make(f"-i master.y4m -c:v mpeg4 -q:v {q} p{q}.mp4 -c:v mpeg4 -g 1 -q:v {q} i{q}.mp4")

@@ -1,18 +1,13 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The default ffmpeg opens the files of a transcoding pipeline, and encodes for one."""
 
-import contextlib
-import functools
-import http.server
-import os
 import re
 import ssl
-import threading
 from pathlib import Path
 
 import pytest
 from chunk_lab import run
-from score_lab import PSNR, ScoreLab
+from score_lab import NO_PROXY, PSNR, ScoreLab, serving
 
 # FFmpeg cannot write these. They are PICTURE through uvg266 and cwebp.
 STORED = Path(__file__).parent / "inputs"
@@ -22,8 +17,8 @@ X264 = "-c:v libx264 -preset ultrafast -g 5"
 
 
 @pytest.fixture(scope="module")
-def lab(build_dir, ffmpeg, tmp_path_factory):
-    lab = ScoreLab(build_dir / "vmaf-hip", ffmpeg, tmp_path_factory.mktemp("inputs"))
+def lab(tool, ffmpeg, tmp_path_factory):
+    lab = ScoreLab(tool, ffmpeg, tmp_path_factory.mktemp("inputs"))
     lab.make(f"-f lavfi -i {PICTURE} -frames:v {FRAMES} master.y4m -frames:v 1 still.y4m")
     return lab
 
@@ -118,24 +113,6 @@ def test_imf(lab, needs):
         "</MainImageSequence></SequenceList></Segment></SegmentList></CompositionPlaylist>"
     )
     check_scored(lab, "imf/CPL.xml")
-
-
-@contextlib.contextmanager
-def serving(folder, tls=None):
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        if tls:
-            server.socket = tls.wrap_socket(server.socket, server_side=True)
-        thread = threading.Thread(target=server.serve_forever, args=(0.02,))
-        thread.start()
-        try:
-            yield f"http{'s' if tls else ''}://localhost:{server.server_port}"
-        finally:
-            server.shutdown()
-            thread.join()
-
-
-NO_PROXY = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
 
 
 def test_http(lab):

@@ -104,9 +104,9 @@ static int merge(const char *first, const char *second)
                                   .n_chunks = second ? 2 : 1,
                                   .log_path = "merged",
                                   .messages = capture_messages()};
-    save_text("merged", "earlier");
+    save_text("merged", EARLIER_LOG);
     const int status = vmafhip_merge(&request);
-    CHECK((status < 0) == !strcmp(saved_text("merged"), "earlier"));
+    CHECK((status < 0) == !strcmp(saved_text("merged"), EARLIER_LOG));
     return status;
 }
 

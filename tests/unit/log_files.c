@@ -52,11 +52,11 @@ static void a_bad_path_fails_at_the_start(void)
 
 static void an_earlier_log_stays_until_the_end(void)
 {
-    save_text("log", "earlier");
+    save_text("log", EARLIER_LOG);
     CHECK(chmod("log", 0640) == 0);
     CHECK(score_clip(config_for("csv"), &(TestClip){0}, "log") == -EINVAL);
     CHECK(captured("no frame was scored") && !captured("score: "));
-    CHECK(!strcmp(saved_text("log"), "earlier"));
+    CHECK(!strcmp(saved_text("log"), EARLIER_LOG));
     CHECK(score_clip(config_for("csv"), &clip, "log") == 0);
     struct stat about;
     CHECK(stat("log", &about) == 0 && (about.st_mode & 0777) == 0640);
@@ -75,10 +75,10 @@ static int score_with_room_for(rlim_t bytes, const char *format)
 
 static void a_full_disk_is_an_error_and_spoils_nothing(void)
 {
-    save_text("log", "earlier");
+    save_text("log", EARLIER_LOG);
     CHECK(score_with_room_for(1000, "json") == -EFBIG && captured("cannot write the log 'log'"));
     CHECK(!captured("VMAF score") && captured("the mean of its 6 scored frames is: vmaf "));
-    CHECK(!strcmp(saved_text("log"), "earlier") && leaves_no_draft());
+    CHECK(!strcmp(saved_text("log"), EARLIER_LOG) && leaves_no_draft());
 
     CHECK(score_with_room_for(1000, "jsonl") == -EFBIG && !captured("VMAF score"));
     const char *text = saved_text("log");

@@ -40,7 +40,7 @@ static void check_log(VhLogFormat format, const char *expected)
         .errors = &errors,
     };
     VhOutputFile *file;
-    CHECK(vh_output_open(&file, "log", false) == 0 && vh_log_write(&log, file) == 0);
+    CHECK(vh_output_open(&file, "log", &vh_log_kind, false) == 0 && vh_log_write(&log, file) == 0);
     CHECK_THAT(!strcmp(saved_text("log"), expected), "%s", saved_text("log"));
     vh_output_free(&file);
     vh_text_free(&errors);

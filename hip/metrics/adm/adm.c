@@ -211,8 +211,17 @@ static void reduce(const void *state, const void *results, void *record, void *l
     vh_adm_outputs(&s->pyramid, &s->options, blend, &norms, record);
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"adm", VH_HIGH_IS_GOOD, VH_KEY_DETAIL, "The share of detail that was kept."},
+    {"adm[0-9]", VH_HIGH_IS_GOOD, VH_KEY_DETAIL, "The share of detail that was kept."},
+    {"adm_den", VH_NOT_A_QUALITY, VH_KEY_DETAIL, "The detail that the reference has."},
+    {"aim", VH_HIGH_IS_BAD, VH_KEY_DETAIL, "Flaws that were added, such as ringing."},
+    {0},
+};
+
 const VhMetric vh_metric_adm = {
     .name = "adm",
+    .meanings = meanings,
     .has_map = true,
     .options = options,
     .features = features,

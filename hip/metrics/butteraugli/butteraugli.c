@@ -154,8 +154,19 @@ static void reduce(const void *state, const void *results, void *record, void *l
     outputs[2] = (norms[0] + norms[1] + norms[2]) / BA_NORMS;
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"butteraugli_max", VH_HIGH_IS_BAD, VH_KEY_HEADLINE,
+     "The most visible difference. It is noticed from about 1."},
+    {"butteraugli_3norm", VH_HIGH_IS_BAD, VH_KEY_HEADLINE,
+     "Visible difference over the whole picture, from 0."},
+    {"butteraugli", VH_HIGH_IS_BAD, VH_KEY_DETAIL,
+     "Visible difference, with more weight on the worst parts."},
+    {0},
+};
+
 const VhMetric vh_metric_butteraugli = {
     .name = "butteraugli",
+    .meanings = meanings,
     .has_map = true,
     .sees_colour = true,
     .options = options,

@@ -29,8 +29,8 @@ static const VhOption options[] = {
     NUMBER(cambi_vis_lum_threshold, "vlt", VH_OPTION_DOUBLE, 0, 0, 300),
     NUMBER(max_log_contrast, "mlc", VH_OPTION_INT, 2, 0, 5),
     NUMBER(cambi_high_res_speedup, "hrs", VH_OPTION_INT, 0, 0, 2160),
-    {FIELD(heatmaps_path), .type = VH_OPTION_STRING},
-    {FIELD(full_ref), .type = VH_OPTION_BOOL},
+    {FIELD(heatmaps_path), .type = VH_OPTION_STRING, .adds_outputs = true},
+    {FIELD(full_ref), .type = VH_OPTION_BOOL, .adds_outputs = true},
     {FIELD(eotf), CURVE},
     {FIELD(cambi_eotf), .alias = "ceot", CURVE},
     {0},
@@ -276,8 +276,17 @@ static void reduce(const void *state, const void *results, void *record, void *l
     outputs[2] = fmin(fmax(distorted - source, 0), s->cambi_max_val);
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"cambi", VH_HIGH_IS_BAD, VH_KEY_HEADLINE, "Banding in smooth areas. It annoys from about 5."},
+    {"cambi*_cmxv", VH_HIGH_IS_BAD, VH_KEY_DETAIL, "Banding, capped as a model takes it."},
+    {"cambi_source", VH_HIGH_IS_BAD, VH_KEY_HEADLINE, "Banding that the reference has already."},
+    {"cambi_full_reference", VH_HIGH_IS_BAD, VH_KEY_HEADLINE, "Banding that the encode added."},
+    {0},
+};
+
 const VhMetric vh_metric_cambi = {
     .name = "cambi",
+    .meanings = meanings,
     .has_map = true,
     .options = options,
     .features = (const char *const[]){FEATURE, NULL},

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* CAMBI's heatmaps_path: a file of raw 16-bit pictures for each scale, as libvmaf writes them. */
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "metrics/cambi/state.h"
@@ -31,6 +33,21 @@ static int fail_to_write(const CambiState *s, int error, const VmafHipMessages *
                    s->heatmaps_path, strerror(error));
 }
 
+/* Raw pictures can be known only by their names, so a link must not lead to any other file. */
+static int create_file(CambiState *s, int scale, const char *path, const VmafHipMessages *messages)
+{
+    struct stat about;
+    const bool is_device = stat(path, &about) == 0 && !S_ISREG(about.st_mode);
+    const bool exists = lstat(path, &about) == 0;
+    if (exists && !is_device && S_ISLNK(about.st_mode))
+        return vh_fail(messages, -EEXIST,
+                       "cambi: '%s' is a link, and a heat map is never written through one", path);
+    if (exists && !is_device && unlink(path) != 0)
+        return fail_to_write(s, errno, messages);
+    s->heatmaps[scale] = fopen(path, is_device ? "wbe" : "wbxe");
+    return s->heatmaps[scale] ? 0 : fail_to_write(s, errno, messages);
+}
+
 /* With cambi_high_res_speedup the pictures are half as large as libvmaf's name for them says. */
 static int open_heatmap(CambiState *s, int scale, const VmafHipMessages *messages)
 {
@@ -38,10 +55,8 @@ static int open_heatmap(CambiState *s, int scale, const VmafHipMessages *message
     VhText path = {0};
     vh_text_printf(&path, "%s/cambi_heatmap_scale_%d_%dx%d_16b.gray", s->heatmaps_path, scale,
                    VH_DIV_UP(view->width, 1 << scale), VH_DIV_UP(view->height, 1 << scale));
-    s->heatmaps[scale] = path.failed ? NULL : fopen(path.data, "wbe");
-    int status = path.failed ? vh_out_of_memory(messages) : 0;
-    if (status == 0 && !s->heatmaps[scale])
-        status = fail_to_write(s, errno, messages);
+    const int status =
+        path.failed ? vh_out_of_memory(messages) : create_file(s, scale, path.data, messages);
     vh_text_free(&path);
     return status;
 }

@@ -56,8 +56,14 @@ static void reduce(const void *state, const void *results, void *record, void *l
     *(double *)record = 45 - 20 * log10(vh_fixed_sum_value(results, CIEDE_UNIT) / s->pixels);
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"ciede2000", VH_HIGH_IS_GOOD, VH_KEY_HEADLINE, "Closeness of the colours, in dB."},
+    {0},
+};
+
 const VhMetric vh_metric_ciede = {
     .name = "ciede",
+    .meanings = meanings,
     .state_size = sizeof(CiedeState),
     .setup = setup,
     .run_cpu = VH_CPU_VARIANTS(vh_ciede_cpu),

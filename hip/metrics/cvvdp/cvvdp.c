@@ -177,8 +177,15 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     return 0;
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"cvvdp", VH_HIGH_IS_GOOD, VH_KEY_HEADLINE,
+     "Visible harm to detail, colour and motion on a given display, in JOD. 10 is none."},
+    {0},
+};
+
 const VhMetric vh_metric_cvvdp = {
     .name = "cvvdp",
+    .meanings = meanings,
     .has_map = true,
     .sees_colour = true,
     .needs_rate = true,

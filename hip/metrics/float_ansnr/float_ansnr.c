@@ -44,8 +44,16 @@ static void reduce(const void *state, const void *results, void *record, void *l
     outputs[1] = vh_float_psnr(noise, s->width, s->height, s->depth);
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"ansnr", VH_HIGH_IS_GOOD, VH_KEY_HEADLINE, "Signal against noise after smoothing, in dB."},
+    {"anpsnr", VH_HIGH_IS_GOOD, VH_KEY_HEADLINE,
+     "Peak signal against noise after smoothing, in dB."},
+    {0},
+};
+
 const VhMetric vh_metric_float_ansnr = {
     .name = "float_ansnr",
+    .meanings = meanings,
     .features = (const char *const[]){"float_ansnr", NULL},
     .state_size = sizeof(AnsnrState),
     .setup = setup,

@@ -29,8 +29,14 @@ static void reduce(const void *state, const void *results, void *record, void *l
         outputs[i] = vh_power_mean(state, sums[i], i < VH_SUM_REF_SQUARED ? 1 : 2);
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"moment", VH_NOT_A_QUALITY, VH_KEY_DETAIL, "An input's mean, or its mean square."},
+    {0},
+};
+
 const VhMetric vh_metric_float_moment = {
     .name = "float_moment",
+    .meanings = meanings,
     .state_size = sizeof(VhPowerState),
     .setup = setup,
     .run_cpu = VH_CPU_VARIANTS(vh_power_cpu),

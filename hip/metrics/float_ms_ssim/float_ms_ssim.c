@@ -8,7 +8,7 @@
 enum { LEVELS = VH_SSIM_MAX_LEVELS, MIN_SIDE = VH_SSIM_TAPS << (LEVELS - 1) };
 
 static const VhOption options[] = {
-    VH_SSIM_SWITCH(enable_lcs),
+    VH_SSIM_SWITCH(enable_lcs, .adds_outputs = true),
     VH_SSIM_SWITCH(enable_db),
     VH_SSIM_SWITCH(clip_db),
     {0},
@@ -85,8 +85,15 @@ static void reduce(const void *state, const void *results, void *record, void *l
     outputs[0] = vh_ssim_output(s, product);
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"ms_ssim", VH_HIGH_IS_GOOD, VH_KEY_HEADLINE, "Likeness of structure at five scales, up to 1."},
+    {"ms_ssim_[lcs]", VH_HIGH_IS_GOOD, VH_KEY_DETAIL, "A part of MS-SSIM, at one scale."},
+    {0},
+};
+
 const VhMetric vh_metric_float_ms_ssim = {
     .name = "float_ms_ssim",
+    .meanings = meanings,
     .options = options,
     .features = (const char *const[]){"float_ms_ssim", NULL},
     .state_size = sizeof(VhSsimState),

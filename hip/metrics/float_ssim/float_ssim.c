@@ -3,7 +3,7 @@
 #include "metrics/float_ssim/state.h"
 
 static const VhOption options[] = {
-    VH_SSIM_SWITCH(enable_lcs),
+    VH_SSIM_SWITCH(enable_lcs, .adds_outputs = true),
     VH_SSIM_SWITCH(enable_db),
     VH_SSIM_SWITCH(clip_db),
     {.name = "scale", .offset = offsetof(VhSsimState, scale), .type = VH_OPTION_INT, .max = 10},

@@ -11,7 +11,10 @@
     .name = "vif_" option, .alias = (short_name), .offset = offsetof(FloatVifState, field),        \
     .type = VH_OPTION_##kind, .in_key = true
 static const VhOption options[] = {
-    {.name = "debug", .offset = offsetof(FloatVifState, debug), .type = VH_OPTION_BOOL},
+    {.name = "debug",
+     .offset = offsetof(FloatVifState, debug),
+     .type = VH_OPTION_BOOL,
+     .adds_outputs = true},
     {OPTION("enhn_gain_limit", "egl", gain_limit, DOUBLE), .initial = 100, .min = 1, .max = 100},
     {OPTION("kernelscale", "ks", kernel_scale, DOUBLE), .initial = 1, .min = 0.1, .max = 4},
     {OPTION("prescale", "ps", prescale.factor, DOUBLE), .initial = 1, .min = 0.1, .max = 4},

@@ -8,7 +8,10 @@ static const VhOption options[] = {
     VH_MOTION_SHARED_OPTIONS,
     VH_MOTION_OPTION(five_frame_window, "mffw", .type = VH_OPTION_BOOL),
     VH_MOTION_OPTION(moving_average, "mma", .type = VH_OPTION_BOOL),
-    {.name = "debug", .type = VH_OPTION_BOOL, .offset = offsetof(MotionState, debug)},
+    {.name = "debug",
+     .type = VH_OPTION_BOOL,
+     .offset = offsetof(MotionState, debug),
+     .adds_outputs = true},
     {0},
 };
 
@@ -71,8 +74,15 @@ static void finalize(const void *state, const VhWindow *window, double *outputs)
     *outputs = scores.motion3;
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"motion", VH_NOT_A_QUALITY, VH_KEY_DETAIL, "How much the reference moves."},
+    {"motion[0-9]", VH_NOT_A_QUALITY, VH_KEY_DETAIL, "How much the reference moves."},
+    {0},
+};
+
 const VhMetric vh_metric_motion = {
     .name = "motion",
+    .meanings = meanings,
     .alias = "motion_v2",
     .options = options,
     .features = features,

@@ -8,9 +8,9 @@
 
 #define FIELD(field) .name = #field, .offset = offsetof(PsnrState, field)
 static const VhOption options[] = {
-    {FIELD(enable_chroma), .type = VH_OPTION_BOOL, .initial = true},
-    {FIELD(enable_mse), .type = VH_OPTION_BOOL},
-    {FIELD(enable_apsnr), .type = VH_OPTION_BOOL},
+    {FIELD(enable_chroma), .type = VH_OPTION_BOOL, .initial = true, .adds_outputs = true},
+    {FIELD(enable_mse), .type = VH_OPTION_BOOL, .adds_outputs = true},
+    {FIELD(enable_apsnr), .type = VH_OPTION_BOOL, .adds_outputs = true},
     {FIELD(reduced_hbd_peak), .type = VH_OPTION_BOOL},
     {FIELD(min_sse), .type = VH_OPTION_DOUBLE, .max = DBL_MAX},
     {0},
@@ -113,8 +113,17 @@ static void aggregate(const void *state, const VhTotal *totals, double *aggregat
     }
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"psnr", VH_HIGH_IS_GOOD, VH_KEY_HEADLINE, "Plain error of each pixel's brightness, in dB."},
+    {"psnr_c[br]", VH_HIGH_IS_GOOD, VH_KEY_DETAIL, "Plain error of a colour plane, in dB."},
+    {"apsnr", VH_HIGH_IS_GOOD, VH_KEY_DETAIL, "PSNR of all frames' summed error, in dB."},
+    {"mse", VH_HIGH_IS_BAD, VH_KEY_DETAIL, "Mean squared error of one plane."},
+    {0},
+};
+
 const VhMetric vh_metric_psnr = {
     .name = "psnr",
+    .meanings = meanings,
     .has_map = true,
     .options = options,
     .state_size = sizeof(PsnrState),

@@ -166,8 +166,15 @@ static void reduce(const void *state, const void *results, void *record, void *l
     outputs[3] = -10 * log10(LUMA_SHARE * error[0] + CHROMA_SHARE * (error[1] + error[2]));
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"psnr_hvs", VH_HIGH_IS_GOOD, VH_KEY_HEADLINE, "Error weighted by how visible it is, in dB."},
+    {"psnr_hvs_[yc]*", VH_HIGH_IS_GOOD, VH_KEY_DETAIL, "PSNR-HVS of one plane, in dB."},
+    {0},
+};
+
 const VhMetric vh_metric_psnr_hvs = {
     .name = "psnr_hvs",
+    .meanings = meanings,
     .has_map = true,
     .state_size = sizeof(HvsState),
     .setup = setup,

@@ -54,8 +54,14 @@ static void reduce(const void *state, const void *results, void *record, void *l
         ((double *)record)[i] = scores[i] < s->ceiling ? scores[i] : s->ceiling;
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"speed_chroma", VH_HIGH_IS_BAD, VH_KEY_DETAIL, "Change of local entropy in colour."},
+    {0},
+};
+
 const VhMetric vh_metric_speed_chroma = {
     .name = "speed_chroma",
+    .meanings = meanings,
     .options = options,
     .features = features,
     .state_size = sizeof(SpeedState),

@@ -46,8 +46,14 @@ static void reduce(const void *state, const void *results, void *record, void *l
     *(double *)record = score;
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"speed_temporal", VH_HIGH_IS_BAD, VH_KEY_DETAIL, "Change of local entropy in time."},
+    {0},
+};
+
 const VhMetric vh_metric_speed_temporal = {
     .name = "speed_temporal",
+    .meanings = meanings,
     .options = options,
     .features = features,
     .state_size = sizeof(SpeedState),

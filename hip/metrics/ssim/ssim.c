@@ -67,8 +67,17 @@ static void reduce(const void *state, const void *results, void *record, void *l
     *(double *)record = s->enable_db ? vh_similarity_decibels(ssim, s->decibel_ceiling) : ssim;
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"ssim", VH_HIGH_IS_GOOD, VH_KEY_HEADLINE,
+     "Likeness of local structure. Equal pictures score 1."},
+    {"ssim_[lcs]", VH_HIGH_IS_GOOD, VH_KEY_DETAIL,
+     "A part of SSIM: luminance, contrast or structure."},
+    {0},
+};
+
 const VhMetric vh_metric_ssim = {
     .name = "ssim",
+    .meanings = meanings,
     .has_map = true,
     .options = options,
     .state_size = sizeof(SsimState),

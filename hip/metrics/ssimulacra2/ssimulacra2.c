@@ -179,8 +179,15 @@ static void reduce(const void *state, const void *results, void *record, void *l
     *(double *)record = 100 - 10 * pow(error, 0.6276336467831387);
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"ssimulacra2", VH_HIGH_IS_GOOD, VH_KEY_HEADLINE,
+     "Rated quality as a still picture: 90 looks lossless, 70 is high, 50 medium."},
+    {0},
+};
+
 const VhMetric vh_metric_ssimulacra2 = {
     .name = "ssimulacra2",
+    .meanings = meanings,
     .has_map = true,
     .sees_colour = true,
     .state_size = sizeof(S2State),

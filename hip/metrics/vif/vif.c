@@ -9,7 +9,10 @@
 #include "metrics/vif/state.h"
 
 static const VhOption options[] = {
-    {.name = "debug", .type = VH_OPTION_BOOL, .offset = offsetof(VifState, debug)},
+    {.name = "debug",
+     .type = VH_OPTION_BOOL,
+     .offset = offsetof(VifState, debug),
+     .adds_outputs = true},
     {.name = "vif_enhn_gain_limit",
      .alias = "egl",
      .type = VH_OPTION_DOUBLE,
@@ -257,8 +260,15 @@ static void reduce(const void *state, const void *results, void *record, void *l
     }
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"vif", VH_HIGH_IS_GOOD, VH_KEY_DETAIL, "The share of visual information that was kept."},
+    {"vif_den", VH_NOT_A_QUALITY, VH_KEY_DETAIL, "The visual information that the reference has."},
+    {0},
+};
+
 const VhMetric vh_metric_vif = {
     .name = "vif",
+    .meanings = meanings,
     .matrix_module = "vif_matrix",
     .has_map = true,
     .options = options,

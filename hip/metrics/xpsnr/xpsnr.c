@@ -151,8 +151,15 @@ static void aggregate(const void *state, const VhTotal *totals, double *aggregat
             decibels(s, p, (double)totals[p] * ROOT_UNIT / (double)totals[TOTAL_FRAMES]);
 }
 
+static const VhKeyMeaning meanings[] = {
+    {"xpsnr", VH_HIGH_IS_GOOD, VH_KEY_HEADLINE, "PSNR that forgives errors in busy areas, in dB."},
+    {"xpsnr_c[br]", VH_HIGH_IS_GOOD, VH_KEY_DETAIL, "XPSNR of a colour plane, in dB."},
+    {0},
+};
+
 const VhMetric vh_metric_xpsnr = {
     .name = "xpsnr",
+    .meanings = meanings,
     .has_map = true,
     .needs_rate = true,
     .state_size = sizeof(XpsnrState),

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/c_locale.h"
-#include "base/file.h"
 #include "tools/common/commands.h"
 
 static void print_message(void *opaque, VmafHipLevel level, const char *text)
@@ -23,11 +22,11 @@ static void print_message(void *opaque, VmafHipLevel level, const char *text)
 
 const VmafHipMessages console = {.callback = print_message};
 
-int check_written(const char *path, int status)
+int check_written(const char *path, const VhOutputKind *kind, int status)
 {
     if (status < 0)
         vh_message(&console, VMAFHIP_ERROR, "cannot write '%s': %s", path,
-                   vh_output_error(path, status));
+                   vh_output_error(kind, status));
     return status;
 }
 

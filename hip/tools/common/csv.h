@@ -24,4 +24,7 @@ void csv_restart(Csv *csv, const char *text, char separator);
 /* Passes over empty rows, comments and the fences of a pasted block. False at the end. */
 bool csv_read_record(Csv *csv);
 
+/* "" if the record has no such column. */
+const char *csv_field(const Csv *csv, int column);
+
 #endif

@@ -16,6 +16,7 @@
 
 #include "base/file.h"
 #include "tools/common/console.h"
+#include "tools/common/secrets.h"
 
 /* FFmpeg's programs are installed with this after their names. */
 #define INSTALLED_SUFFIX "-vmaf-hip"
@@ -180,8 +181,11 @@ static void add_end_of_file(VhText *text, int descriptor)
     char block[4096];
     off_t at = lseek(descriptor, 0, SEEK_END) - MOST_SAID;
     at = at < 0 ? 0 : at;
+    VhText said = {0};
     for (ssize_t count; (count = pread(descriptor, block, sizeof block, at)) > 0; at += count)
-        vh_text_append(text, block, count);
+        vh_text_append(&said, block, count);
+    add_public_text(text, vh_text_string(&said));
+    vh_text_free(&said);
 }
 
 int run_quietly(const char *const *argv, TakeLine *take_line, void *context, VhText *said)

@@ -29,7 +29,7 @@ void add_ffmpeg_path(VhText *text, const char *path)
     vh_text_add(text, path);
 }
 
-static bool is_url(const char *name)
+bool is_url(const char *name)
 {
     const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz");
     return length &&

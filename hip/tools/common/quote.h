@@ -11,7 +11,9 @@ void quote_for_shell(VhText *command, const char *word);
 /* Adds a path that FFmpeg takes for neither an option nor a protocol. It is not yet quoted. */
 void add_ffmpeg_path(VhText *text, const char *path);
 
-/* The same, but a URL stays one, unless a file has that name. */
+bool is_url(const char *name);
+
+/* As add_ffmpeg_path, but a URL stays one, unless a file has that name. */
 void add_ffmpeg_location(VhText *text, const char *name);
 
 /* Adds the value of a filter's option, escaped for the option list and for the graph. */

@@ -195,6 +195,9 @@ static int complete(const Parser *p, int n_operands, char **operands)
         return usage_error("plan", "give either --chunks or --frames");
     if (o->n_gpus && p->names_device)
         return usage_error("plan", "--gpus picks the device, so do not name one");
+    if (o->rules.n_chunks != 1 && strstr(vh_text_string(&o->settings), "heatmaps_path"))
+        return usage_error("plan", "each chunk would replace the heat maps of the others: leave "
+                                   "heatmaps_path out, or give --chunks 1");
     if (o->settings.failed || o->input_flags.failed)
         return vh_fail(&console, EXIT_FAILURE, "out of host memory");
 

@@ -8,6 +8,7 @@
 #include "compute/job.h"
 #include "log/escape.h"
 #include "tools/common/quote.h"
+#include "tools/common/secrets.h"
 #include "tools/common/words.h"
 #include "tools/report/keys.h"
 #include "tools/report/moments.h"
@@ -53,9 +54,19 @@ static void add_word_member(VhText *out, const char *name, const char *word)
 static void add_video(VhText *out, const char *role, const ReportVideo *video)
 {
     vh_text_printf(out, "{\"role\":\"%s\"", role);
-    add_word_member(out, "path", video->location);
-    add_word_member(out, "filter", video->filter);
-    add_shell_member(out, "flags", video->flags ? video->flags : &(VhText){0});
+    VhText path = {0}, filter = {0}, flags = {0};
+    if (video->location)
+        add_public_name(&path, video->location);
+    if (video->filter)
+        add_public_text(&filter, video->filter);
+    if (video->flags)
+        add_public_flags(&flags, video->flags);
+    add_word_member(out, "path", path.data);
+    add_word_member(out, "filter", filter.data);
+    add_shell_member(out, "flags", &flags);
+    vh_text_free(&path);
+    vh_text_free(&filter);
+    vh_text_free(&flags);
     vh_text_add(out, "}");
 }
 
@@ -104,10 +115,10 @@ static void add_packed(VhText *out, const double *values, int64_t count, double 
 
 void report_add_about(VhText *out, const char *key)
 {
-    const KeyFacts facts = facts_of_key(key);
-    vh_text_printf(out, "{\"sense\":%d,\"rank\":%d", facts.sense, facts.rank);
+    const VhKeyMeaning *meaning = vh_key_meaning(key, NULL);
+    vh_text_printf(out, "{\"sense\":%d,\"rank\":%d", meaning->sense, meaning->rank);
     script_add_string_member(out, "key", key);
-    script_add_string_member(out, "meaning", facts.meaning);
+    script_add_string_member(out, "meaning", meaning->text);
     vh_text_add(out, "}");
 }
 

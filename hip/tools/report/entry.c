@@ -14,7 +14,7 @@
 static int ranking_column(const ReportLog *log, const char *key)
 {
     for (int c = COLUMN_FIRST_SCORE; key && c < log->n_columns; c++)
-        if (!strcmp(log->columns[c].key, key) && facts_of_key(key).sense)
+        if (!strcmp(log->columns[c].key, key) && vh_key_meaning(key, NULL)->sense)
             return c;
     return first_quality(log);
 }
@@ -36,7 +36,8 @@ static int fill_shot(Shot *shot, const ReportLog *log, int column, int64_t row)
         .numbers[VH_REFERENCE] =
             whole(isnan(reference) ? frame : reference) + whole(log->align_offset),
         .time = log->columns[COLUMN_TIME].values[row],
-        .quality = facts_of_key(log->columns[column].key).sense * log->columns[column].values[row],
+        .quality = vh_key_meaning(log->columns[column].key, NULL)->sense *
+                   log->columns[column].values[row],
     };
     for (int c = COLUMN_FIRST_SCORE; c < log->n_columns; c++)
         if (vh_values_set(&shot->scores, log->columns[c].key, log->columns[c].values[row]) < 0)

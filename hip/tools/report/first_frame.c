@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/common/secrets.h"
 #include "tools/common/words.h"
 
 enum { ASSUMED_FRAME_RATE = 25 };
@@ -61,8 +62,9 @@ int read_first_frame(FirstFrame *frame, const char *ffmpeg, const ReportVideo *v
     if (ran)
         parse(frame, vh_text_string(&said));
     if (frame->height <= 0) {
-        vh_text_printf(cause, "cannot read '%s': %s", video->location,
-                       ran ? "it has no frame" : "");
+        vh_text_add(cause, "cannot read '");
+        add_public_name(cause, video->location);
+        vh_text_printf(cause, "': %s", ran ? "it has no frame" : "");
         if (!ran)
             add_cause(cause, &said);
     }

@@ -1,49 +1,25 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/report/log_reader.h"
 
-#include <iconv.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "tools/common/console.h"
 #include "tools/report/log_formats.h"
 
 enum { BLOCK = 1 << 14, MOST_TEXT = 1 << 30 };
 
-/* The scanner has taken the byte order mark and the first character. False at a binary byte. */
+/* The scanner has taken the first character. False at a binary byte. */
 static bool add_rest(VhText *text, const VhScanner *scanner)
 {
     char block[BLOCK];
     for (size_t count;
          text->length <= MOST_TEXT && (count = fread(block, 1, BLOCK, scanner->file));) {
-        if (scanner->encoding == VH_UTF8 && memchr(block, 0, count))
+        if (memchr(block, 0, count))
             return false;
         vh_text_append(text, block, count);
     }
     return true;
-}
-
-/* As PowerShell and spreadsheets save text. */
-static bool add_from_utf16(VhText *text, const VhScanner *scanner)
-{
-    iconv_t decoder =
-        iconv_open("UTF-8", scanner->encoding == VH_UTF16_BIG ? "UTF-16BE" : "UTF-16LE");
-    if (decoder == (iconv_t)-1)
-        return false;
-    VhText wide = {0};
-    add_rest(&wide, scanner);
-    char *from = wide.data, block[BLOCK];
-    size_t left = wide.length;
-    for (bool has_more = left; has_more;) {
-        char *to = block;
-        has_more =
-            iconv(decoder, &from, &left, &to, &(size_t){BLOCK}) == (size_t)-1 && errno == E2BIG;
-        vh_text_append(text, block, to - block);
-    }
-    text->failed |= wide.failed;
-    const bool is_whole = !left && wide.length <= MOST_TEXT;
-    vh_text_free(&wide);
-    iconv_close(decoder);
-    return is_whole;
 }
 
 static int read_text_log(ReportLog *log, const char *path, VhScanner *scanner)
@@ -54,8 +30,7 @@ static int read_text_log(ReportLog *log, const char *path, VhScanner *scanner)
     for (int64_t line = 1; line < scanner->line && first != '<'; line++)
         vh_text_add(&text, "\n");
     vh_text_append(&text, &first, 1);
-    const bool is_text =
-        first && (scanner->encoding == VH_UTF8 ? add_rest : add_from_utf16)(&text, scanner);
+    const bool is_text = first && add_rest(&text, scanner);
     int status;
     if (text.failed)
         status = vh_out_of_memory(&console);
@@ -103,7 +78,7 @@ int report_log_read(ReportLog *log, const char *path)
 {
     if (!report_log_start(log))
         return vh_out_of_memory(&console);
-    FILE *file = fopen(path, "rb");
+    FILE *file = vh_file_open(path);
     if (!file)
         return vh_fail(&console, -EIO, "cannot read '%s': %s", path, strerror(errno));
     VhScanner scanner;

@@ -90,7 +90,7 @@ int find_moments(Moment moments[MOST_MOMENTS], const ReportLog *log, int column,
     const Search s = {
         .scores = log->columns[column].values,
         .count = log->n_frames,
-        .sense = facts_of_key(log->columns[column].key).sense,
+        .sense = vh_key_meaning(log->columns[column].key, NULL)->sense,
         .gap = rows_between_dips(log),
         .is_claimed = calloc(log->n_frames, sizeof *s.is_claimed),
     };

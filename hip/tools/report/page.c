@@ -59,6 +59,16 @@ static int fill(VhOutputFile *file, const void *page)
     return vh_output_write(file, rest, strlen(rest));
 }
 
+/* Every release's page starts so, up to its title. */
+static bool is_page(const char *head)
+{
+    return !strncmp(head, "<!DOCTYPE html>", strlen("<!DOCTYPE html>")) &&
+           strstr(head, "script-src 'unsafe-inline'; img-src data:\">") &&
+           strstr(head, "<!-- SPDX-License-Identifier: LGPL-2.1-or-later -->");
+}
+
+const VhOutputKind page_kind = {VH_REFUSAL("report"), is_page};
+
 const char *report_foreign_ending(const char *path)
 {
     static const char *const endings[] = {".csv", ".tsv", ".xlsx", ".json", ".jsonl",
@@ -98,7 +108,7 @@ int report_page_write(VhOutputFile *file, const char *path, const Report *report
     const Page page = {vh_text_string(&title), vh_text_string(&logs), vh_text_string(&summary),
                        vh_text_string(&pictures)};
     if (status == 0)
-        status = check_written(path, vh_output_complete(file, fill, &page));
+        status = check_written(path, &page_kind, vh_output_complete(file, fill, &page));
     vh_text_free(&title);
     vh_text_free(&logs);
     vh_text_free(&summary);

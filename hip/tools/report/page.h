@@ -3,7 +3,7 @@
 #ifndef VH_TOOLS_REPORT_PAGE_H
 #define VH_TOOLS_REPORT_PAGE_H
 
-#include "base/file.h"
+#include "base/output_file.h"
 #include "tools/report/pictures.h"
 
 #define REPORT_TITLE "Video quality report"
@@ -15,6 +15,8 @@ typedef struct Report {
     json_t *summary;                /* or NULL */
     const PictureOptions *pictures; /* or NULL */
 } Report;
+
+extern const VhOutputKind page_kind;
 
 /* The ending, in lower case, of a name that promises another format than a page. Else NULL. */
 const char *report_foreign_ending(const char *path);

@@ -37,9 +37,19 @@ int pool_column(Pools *pools, const ReportLog *log, int column)
     return 0;
 }
 
+#define FIRST_TITLES "encode,metric"
+
+static bool is_pool_table(const char *head)
+{
+    static const char start[] = FIRST_TITLES ",mean,harmonic_mean,";
+    return !strncmp(head, start, strlen(start));
+}
+
+const VhOutputKind pool_table_kind = {VH_REFUSAL("table of pooled scores"), is_pool_table};
+
 void add_pool_titles(VhText *out)
 {
-    vh_text_add(out, "encode,metric");
+    vh_text_add(out, FIRST_TITLES);
     for (int p = 0; p < N_POOLS; p++)
         vh_text_printf(out, ",%s", pool_names[p]);
     vh_text_add(out, ",gaps\n");

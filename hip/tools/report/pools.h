@@ -3,6 +3,7 @@
 #ifndef VH_TOOLS_REPORT_POOLS_H
 #define VH_TOOLS_REPORT_POOLS_H
 
+#include "base/output_file.h"
 #include "tools/report/log.h"
 
 enum { POOL_MEAN = 0, POOL_HARMONIC_MEAN = 1, POOL_MEDIAN = 5, N_POOLS = 9 };
@@ -15,6 +16,8 @@ typedef struct Pools {
 
 /* JSON's null does not tell infinity from NaN, so gaps are counted and not pooled. */
 int pool_column(Pools *pools, const ReportLog *log, int column);
+
+extern const VhOutputKind pool_table_kind;
 
 /* The table as CSV: the titles, and a log's row for each key. */
 void add_pool_titles(VhText *out);

@@ -12,11 +12,12 @@
 #include "tools/common/console.h"
 #include "tools/common/programs.h"
 #include "tools/common/quote.h"
+#include "tools/common/secrets.h"
+#include "tools/common/summary_file.h"
 #include "tools/report/log_reader.h"
 #include "tools/report/options.h"
 #include "tools/report/page.h"
 #include "tools/report/pools.h"
-#include "tools/report/summary_data.h"
 
 /* The status of a mistake in the command line that only the files show. */
 enum { MISUSED = -EBADMSG };
@@ -77,9 +78,11 @@ static int take_log(Run *run, int index, const ReportLog *log, const char *label
         return 0;
     }
     entry->label = label;
-    for (int side = 0; side < 2; side++)
+    for (int side = 0; side < 2; side++) {
         entry->videos[side] =
             (ReportVideo){run->locations[index][side].data, &o->flags[side], o->filters[side]};
+        note_secrets(vh_text_string(&run->locations[index][side]), &o->flags[side]);
+    }
     return report_entry_fill(entry, log, key);
 }
 
@@ -138,7 +141,7 @@ static int take_summary(Run *run, json_t *summary, const char *path)
                     path);
         return MISUSED;
     }
-    int status = report_check_summary(summary, path);
+    int status = summary_take(summary, path);
     run->summary = json_incref(summary);
     if (status == 0)
         status = make_entries(run, (int)json_array_size(json_object_get(summary, "encodes")));
@@ -205,7 +208,8 @@ static int write_output(Run *run, VhOutputFile *file)
     }
     if (status < 0)
         return status;
-    return o->wants_csv ? check_written(o->output, vh_output_complete_with(file, &run->table))
+    return o->wants_csv ? check_written(o->output, &pool_table_kind,
+                                        vh_output_complete_with(file, &run->table))
                         : write_page(run, file);
 }
 
@@ -218,7 +222,8 @@ static int report(const ReportOptions *o)
                            report_foreign_ending(o->output));
     Run run = {.options = o};
     VhOutputFile *file = NULL;
-    int status = check_written(o->output, vh_output_open(&file, o->output, false));
+    const VhOutputKind *kind = o->wants_csv ? &pool_table_kind : &page_kind;
+    int status = check_written(o->output, kind, vh_output_open(&file, o->output, kind, false));
     if (status == 0)
         status = write_output(&run, file);
     for (int i = 0; i < run.n_entries; i++) {

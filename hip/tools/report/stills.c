@@ -240,10 +240,10 @@ static int try_ways(const Job *job, Finder *finder, VhText *cause)
 /* A model has no map. Of VMAF's features, VIF sees the whole frame, where ADM skips its border. */
 static const char *choose_map(const Studio *studio, const ReportEntry *entry)
 {
-    const KeyFacts facts = facts_of_key(entry->key.data);
+    const char *map = map_of_key(entry->key.data);
     if (studio->options->map)
         return studio->options->map;
-    return facts.map ? facts.map : facts.rank == KEY_MODEL ? "vif" : "psnr";
+    return map ? map : vh_key_meaning(entry->key.data, NULL)->rank == VH_KEY_MODEL ? "vif" : "psnr";
 }
 
 static int find(Job *job, Finder *finder, VhText *cause)

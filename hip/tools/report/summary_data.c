@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "scores/curves.h"
-#include "tools/common/console.h"
 #include "tools/report/data.h"
 #include "tools/report/keys.h"
 #include "tools/report/script_json.h"
@@ -14,48 +13,6 @@ static const char *text_of(const json_t *object, const char *name)
 {
     const char *text = json_string_value(json_object_get(object, name));
     return text ? text : "";
-}
-
-static bool is_list_of_texts(const json_t *list)
-{
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (!json_is_string(json_array_get(list, i)))
-            return false;
-    return json_is_array(list);
-}
-
-int report_check_summary(json_t *summary, const char *path)
-{
-    const char *text;
-    double version;
-    json_t *encodes, *rates, *item, *errors;
-    json_error_t error;
-    size_t i;
-    int status = json_unpack_ex(summary, &error, 0, "{s:F}", "format_version", &version);
-    if (status == 0 && version > SUMMARY_VERSION)
-        return vh_fail(&console, -EINVAL, "'%s' is a summary of a later release (format %g)", path,
-                       version);
-    if (status < 0 || json_unpack_ex(summary, &error, 0, "{s:s, s:o, s:o}", "first_metric", &text,
-                                     "encodes", &encodes, "bd_rates", &rates) < 0)
-        return vh_fail(&console, -EINVAL, "'%s' is not a summary: %s", path, error.text);
-    if (!json_array_size(encodes) || !json_is_array(rates))
-        return vh_fail(&console, -EINVAL, "'%s' does not list encodes and BD-rates", path);
-    json_array_foreach(encodes, i, item)
-    {
-        if (json_unpack_ex(item, &error, 0, "{s:s, s:s, s:s, s:{}, s:o}", "file", &text,
-                           "reference", &text, "status", &text, "scores", "errors", &errors) < 0)
-            return vh_fail(&console, -EINVAL, "'%s', encode %zu: %s", path, i + 1, error.text);
-        if (!is_list_of_texts(errors))
-            return vh_fail(&console, -EINVAL, "'%s', encode %zu: errors is no list of texts", path,
-                           i + 1);
-    }
-    json_array_foreach(rates, i, item)
-    {
-        if (json_unpack_ex(item, &error, 0, "{s:s, s:s, s:s, s:s}", "reference", &text, "group",
-                           &text, "anchor", &text, "metric", &text) < 0)
-            return vh_fail(&console, -EINVAL, "'%s', BD-rate %zu: %s", path, i + 1, error.text);
-    }
-    return 0;
 }
 
 /* The scores of a run that was stopped are not those of its encode. */
@@ -76,7 +33,7 @@ static bool same_group(const json_t *a, const json_t *b)
 /* For each group of each reference, the places of the encodes on its hull, by rising rate. */
 static void add_hulls(VhText *out, const json_t *encodes, const char *key)
 {
-    const int count = (int)json_array_size(encodes), sense = facts_of_key(key).sense;
+    const int count = (int)json_array_size(encodes), sense = vh_key_meaning(key, NULL)->sense;
     VhPoint *points = calloc(count, sizeof *points);
     bool *is_taken = calloc(count, sizeof *is_taken);
     out->failed |= !points || !is_taken;
@@ -108,7 +65,7 @@ static void add_hulls(VhText *out, const json_t *encodes, const char *key)
 /* These aggregates of pair=content are counts. */
 static bool is_quality(const char *key)
 {
-    return facts_of_key(key).sense && strcmp(key, "dropped_frames") != 0 &&
+    return vh_key_meaning(key, NULL)->sense && strcmp(key, "dropped_frames") != 0 &&
            strcmp(key, "repeated_frames") != 0;
 }
 
@@ -118,6 +75,12 @@ void report_add_summary(VhText *out, json_t *summary)
     size_t i;
     json_array_foreach(encodes, i, item) out->failed |=
         json_object_update(scores, json_object_get(item, "scores")) < 0;
+    /* The page has no use for these, and release 1.0 put a URL's query into a log's name. */
+    json_array_foreach(encodes, i, item)
+    {
+        json_object_del(item, "log");
+        json_object_del(item, "settings");
+    }
     vh_text_add(out, "{\"encodes\":");
     script_add_value(out, encodes);
     vh_text_add(out, ",\n\"bdRates\":");

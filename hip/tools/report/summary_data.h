@@ -5,11 +5,6 @@
 
 #include "base/json.h"
 
-#define SUMMARY_VERSION 1
-
-/* Whether it has all that the page needs. Says why not. */
-int report_check_summary(json_t *summary, const char *path);
-
 void report_add_summary(VhText *out, json_t *summary);
 
 #endif

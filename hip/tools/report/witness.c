@@ -3,8 +3,10 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/option_syntax.h"
 #include "compute/job.h"
 #include "tools/report/keys.h"
 
@@ -64,6 +66,23 @@ static void add_options(VhText *list, const char *suffix)
     }
 }
 
+/* Scoring a frame again must not replace the heat maps of the whole run. */
+static void add_without_files(VhText *list, const char *item, size_t length)
+{
+    json_t *entries = NULL, *value;
+    const char *name, *separator = list->length ? "|" : "";
+    char *text = strndup(item, length);
+    list->failed |= !text || vh_parse_option_list(&entries, text, "feature", NULL) < 0;
+    json_object_del(json_array_get(entries, 0), "heatmaps_path");
+    json_object_foreach(json_array_get(entries, 0), name, value)
+    {
+        vh_text_printf(list, "%s%s=%s", separator, name, json_string_value(value));
+        separator = ":";
+    }
+    json_decref(entries);
+    free(text);
+}
+
 /* Adds the metric's item of a list of features. False if it has none. */
 static bool add_given(VhText *list, const char *given, const char *metric)
 {
@@ -71,7 +90,7 @@ static bool add_given(VhText *list, const char *given, const char *metric)
         const char *name = item + (strncmp(item, "name=", strlen("name=")) ? 0 : strlen("name="));
         const size_t length = strcspn(item, "|");
         if (strcspn(name, ":|") == strlen(metric) && !strncmp(name, metric, strlen(metric))) {
-            vh_text_printf(list, "%s%.*s", list->length ? "|" : "", (int)length, item);
+            add_without_files(list, item, length);
             return true;
         }
         item += length;
@@ -107,7 +126,7 @@ static bool is_same(double logged, double again)
 
 static bool is_evidence(const Witness *witness, const char *key)
 {
-    const char *map = facts_of_key(key).map;
+    const char *map = map_of_key(key);
     return !strcmp(key, witness->key) || !strcmp(witness->map, witness->metric) || !map ||
            strcmp(map, witness->map) != 0;
 }

@@ -4,7 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tools/common/secrets.h"
 #include "tools/common/words.h"
+#include "tools/score/outputs.h"
 #include "tools/score/results.h"
 
 /* ffmpeg exits with the low byte of its error. */
@@ -17,11 +19,16 @@ typedef struct Ending {
 
 static void show(Scoring *s, const VhText *words)
 {
-    VhText line = {0};
-    add_as_command(&line, words);
+    VhText line = {0}, public = {0};
+    for (const char *word = NULL; (word = vh_text_next_item(words, word));) {
+        add_public_text(&public, word);
+        vh_text_end_item(&public);
+    }
+    add_as_command(&line, &public);
     vh_text_add(&line, "\n");
     progress_print(&s->progress, vh_text_string(&line));
     vh_text_free(&line);
+    vh_text_free(&public);
 }
 
 static Ending run_ffmpeg(Scoring *s, const Ladder *ladder, RunProgress *run)
@@ -102,7 +109,7 @@ static void settle(Scoring *s, const Ladder *ladder, int rung, const Ending *end
     else if (is_plainest)
         fail_row(row, finding, ending);
     if (s->options->logs && row->state != ROW_WAITING && finding != LOG_MISSING)
-        keep_log(s->options, s->rows, row, path.data);
+        keep_log(row, path.data);
     unlink(vh_text_string(&path));
     vh_text_free(&path);
 }

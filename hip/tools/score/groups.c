@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "scores/curves.h"
-#include "scores/sense.h"
+#include "scores/keys.h"
 #include "tools/common/console.h"
 
 typedef struct Curve {
@@ -24,7 +24,7 @@ static bool same_group(const Row *a, const Row *b)
 static void gather(Curve *curve, const ScoreOptions *o, const Rows *rows, const Row *first,
                    int column)
 {
-    const double sign = vh_sense_of(&o->keys, column) == VH_HIGH_IS_BAD ? -1 : 1;
+    const double sign = vh_sense_of(&o->keys, o->keys.keys[column]) == VH_HIGH_IS_BAD ? -1 : 1;
     curve->count = 0;
     curve->has_sizes = false;
     for (const Row *row = first; row < rows->items + rows->count; row++) {
@@ -84,7 +84,8 @@ static int add_comparisons(Comparisons *all, const ScoreOptions *o, const Rows *
     all->items = items;
     items[all->count++] = compare(o, rows, firsts, o->first_key, curves);
     for (int c = 0; c < o->keys.n_columns; c++)
-        if (c != o->first_key && is_headline(o, c) && vh_sense_of(&o->keys, c) != VH_NOT_A_QUALITY)
+        if (c != o->first_key && is_headline(o, c) &&
+            vh_sense_of(&o->keys, o->keys.keys[c]) != VH_NOT_A_QUALITY)
             items[all->count++] = compare(o, rows, firsts, c, curves);
     return 0;
 }

@@ -29,7 +29,7 @@ static void add_test_case(VhText *out, const Row *row)
     vh_text_free(&errors);
 }
 
-void add_junit(VhText *out, const Outcome *outcome)
+static void add_junit(VhText *out, const Outcome *outcome)
 {
     const Rows *rows = outcome->rows;
     int n_failures = 0, n_errors = 0;
@@ -45,3 +45,12 @@ void add_junit(VhText *out, const Outcome *outcome)
         add_test_case(out, &rows->items[i]);
     vh_text_add(out, "  </testsuite>\n</testsuites>\n");
 }
+
+static bool is_our_junit(const char *head)
+{
+    const char *suite = strstr(head, "<testsuite ");
+    return *head == '<' && suite && suite == strstr(head, "<testsuite name=\"vmaf-hip score\"");
+}
+
+const SummaryFormat junit_format = {{VH_REFUSAL("JUnit file of vmaf-hip"), is_our_junit},
+                                    add_junit};

@@ -7,6 +7,7 @@
 #include "scores/scoresheet.h"
 #include "tools/common/console.h"
 #include "tools/common/quote.h"
+#include "tools/score/settings.h"
 
 /* NULL if the word names a model. */
 static const VhMetric *feature_in(const char *word)
@@ -125,6 +126,8 @@ int score_choose_metrics(ScoreOptions *o)
     add_setting(o, "fail_above", &o->fail_above, false);
     if (status == 0) {
         o->first_key = find_first_key(o, &request, &sheet.table);
+        o->key_settings = settings_of_keys(o, &request, &sheet);
+        o->settings.failed |= !o->key_settings;
         o->keys = sheet.table;
         sheet.table = (VhTable){0};
     }

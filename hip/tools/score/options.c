@@ -110,6 +110,9 @@ static int set(ScoreOptions *o, const char *key, size_t length, const char *valu
             return usage_error("score", "--pair is time, index or content, not '%s'", value);
         o->by_content = !strcmp(value, "content");
     }
+    o->given = o->given ? o->given : json_object();
+    o->settings.failed |=
+        json_object_setn_new_nocheck(o->given, key, length, json_string_nocheck(value)) != 0;
     vh_text_printf(&o->settings, ":%.*s=", (int)length, key);
     quote_for_filter(&o->settings, value);
     return EXIT_SUCCESS;
@@ -121,10 +124,17 @@ static int allow(ScoreOptions *o, const char *codes)
         const int length = (int)strcspn(code, ", |");
         if (!is_listed(DOUBTS, code, length))
             return usage_error("score", "'%.*s' is no doubt. Known: " DOUBTS, length, code);
-        vh_text_printf(&o->allowed, ",%.*s,", length, code);
+        vh_text_printf(&o->allowed, "%.*s,", length, code);
         code += length;
     }
     return EXIT_SUCCESS;
+}
+
+bool is_allowed(const ScoreOptions *o, const char *code)
+{
+    const char *allowed = vh_text_string(&o->allowed);
+    return !strcmp(code, VH_ADVICE) || is_listed(allowed, code, strlen(code)) ||
+           is_listed(allowed, "all", strlen("all"));
 }
 
 static int take_batch(ScoreOptions *o, const char *text)
@@ -206,6 +216,7 @@ static int take_option(Parser *p, int option, const char *name, char **argv)
         p->group = optarg;
         return EXIT_SUCCESS;
     case 'm':
+        o->writes_heat_maps |= strstr(optarg, "heatmaps_path") != NULL;
         return add_item(&o->metrics, optarg);
     case 'S':
         return set(o, name, strlen(name), optarg);
@@ -238,7 +249,7 @@ static int check(const Parser *p)
         return usage_error("score", "name the reference with --reference, and at least one encode");
     if (!o->baseline != !o->max_drop.length)
         return usage_error("score", "--baseline and --max-drop go together");
-    if (o->summary && !summary_writer_for(o->summary))
+    if (o->summary && !summary_format_for(o->summary))
         return usage_error("score", "the summary's name must end in .json, .csv or .md");
     if (o->report && report_foreign_ending(o->report))
         return usage_error("score",
@@ -298,4 +309,6 @@ void score_options_free(ScoreOptions *o)
     for (size_t i = 0; i < VH_COUNT(texts); i++)
         vh_text_free(texts[i]);
     vh_table_free(&o->keys);
+    json_decref(o->given);
+    json_decref(o->key_settings);
 }

@@ -15,16 +15,18 @@ typedef struct ScoreOptions {
     const char *raw_size, *raw_format, *raw_rate;
     const char *preset, *pool, *backend, *device;
     int batch;
-    bool by_content;
+    bool by_content, writes_heat_maps;
 
     VhText metrics; /* items, as they were given */
     VhText models, features, fail_below, fail_above, max_drop;
-    VhText allowed;  /* the doubts' codes, each between commas */
+    VhText allowed;  /* the doubts' codes, each with a comma */
     VhText settings; /* the filter's ":KEY=VALUE"s, escaped for a graph */
+    json_t *given;   /* those of --set, by name */
     VhText ffmpeg, ffprobe;
 
-    VhTable keys;  /* the columns of a run with these metrics, and no rows */
-    int first_key; /* the column of the first metric */
+    VhTable keys;         /* the columns of a run with these metrics, and no rows */
+    int first_key;        /* the column of the first metric */
+    json_t *key_settings; /* what stands behind each key, whatever the encode */
 } ScoreOptions;
 
 extern const char score_help[];
@@ -32,6 +34,9 @@ extern const char score_help[];
 /* Adds the command line's encodes to `rows`. Returns an exit status, after saying what is wrong. */
 int score_options_parse(ScoreOptions *options, Rows *rows, int argc, char **argv);
 void score_options_free(ScoreOptions *options);
+
+/* Whether a warning with this code fails nothing. */
+bool is_allowed(const ScoreOptions *options, const char *code);
 
 /* Whether the table shows this column. */
 static inline bool is_headline(const ScoreOptions *options, int column)

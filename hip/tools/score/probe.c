@@ -8,6 +8,7 @@
 
 #include "compute/processor.h"
 #include "compute/workers.h"
+#include "tools/common/secrets.h"
 #include "tools/common/words.h"
 
 static bool is_raw(const Video *video)
@@ -24,6 +25,7 @@ static void choose_flags(const ScoreOptions *o, Video *video, int side)
                   o->raw_rate ? o->raw_rate : "25", NULL);
     if (o->input_flags[side])
         add_split_words(&video->flags, o->input_flags[side]);
+    note_secrets(video->location.data, &video->flags);
 }
 
 /* ffprobe refuses the flags that only ffmpeg has. */
@@ -81,10 +83,9 @@ static int take_head_line(void *context, const char *line)
     return 0;
 }
 
-static void probe_video(const ScoreOptions *o, Video *video, int side)
+static void probe_video(const ScoreOptions *o, Video *video)
 {
     VhText words = {0}, said = {0};
-    choose_flags(o, video, side);
     add_probe(&words, o, video,
               "stream=codec_name,width,height,pix_fmt,field_order,duration:stream_side_data="
               "rotation:format=duration");
@@ -117,15 +118,19 @@ static void probe_nth(void *context, int index, void *local)
     (void)local;
     const Probing *p = context;
     if (index < p->rows->count)
-        probe_video(p->options, &p->rows->items[index].encode, VH_DISTORTED);
+        probe_video(p->options, &p->rows->items[index].encode);
     else
-        probe_video(p->options, p->rows->references[index - p->rows->count], VH_REFERENCE);
+        probe_video(p->options, p->rows->references[index - p->rows->count]);
 }
 
 void probe_videos(const ScoreOptions *options, Rows *rows)
 {
     Probing probing = {options, rows};
     const int count = rows->count + rows->n_references;
+    for (int i = 0; i < rows->count; i++)
+        choose_flags(options, &rows->items[i].encode, VH_DISTORTED);
+    for (int i = 0; i < rows->n_references; i++)
+        choose_flags(options, rows->references[i], VH_REFERENCE);
     VhWorkers *workers;
     if (vh_workers_create(&workers, VH_MIN(VH_MIN(vh_usable_cores(), 16), count - 1), 0, NULL) ==
         0) {

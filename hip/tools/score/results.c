@@ -5,10 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "compute/job.h"
+#include "scores/keys.h"
 #include "scores/pooling.h"
-#include "scores/sense.h"
 #include "tools/common/console.h"
 #include "tools/report/log_reader.h"
 
@@ -54,7 +53,7 @@ static int pool_scores(const ScoreOptions *o, Row *row, const VhTable *table, co
 static int find_worst(const ScoreOptions *o, Row *row, const VhTable *table, const ReportLog *log)
 {
     const int column = vh_table_find(table, o->keys.keys[o->first_key]);
-    const bool high_is_bad = vh_sense_of(&o->keys, o->first_key) == VH_HIGH_IS_BAD;
+    const bool high_is_bad = vh_sense_of(&o->keys, o->keys.keys[o->first_key]) == VH_HIGH_IS_BAD;
     int64_t worst;
     row->tail = row->worst_score = row->worst_time = NAN;
     if (column < 0 || !vh_table_worst(table, column, high_is_bad, 1, &worst))
@@ -115,39 +114,4 @@ LogFinding take_log(const ScoreOptions *o, Row *row, const char *path)
     vh_table_free(&table);
     report_log_free(&log);
     return status < 0 ? LOG_MISSING : judge_log(row);
-}
-
-static const char *file_name(const Row *row)
-{
-    const char *slash = strrchr(row->encode.name, '/');
-    return slash && slash[1] ? slash + 1 : row->encode.name;
-}
-
-void keep_log(const ScoreOptions *o, const Rows *rows, Row *row, const char *path)
-{
-    enum { LONGEST_NAME = 200 };
-    int namesakes = 0;
-    for (const Row *other = rows->items; other < row; other++)
-        namesakes += !strncmp(file_name(other), file_name(row), LONGEST_NAME);
-    vh_text_clear(&row->log_path);
-    vh_text_printf(&row->log_path, "%s/%.*s", o->logs, LONGEST_NAME, file_name(row));
-    if (namesakes)
-        vh_text_printf(&row->log_path, ".%d", namesakes + 1);
-    vh_text_add(&row->log_path, ".json");
-
-    VhText log = {0};
-    VhOutputFile *file = NULL;
-    int status = row->log_path.failed ? -ENOMEM : vh_file_read(path, SIZE_MAX / 4, &log);
-    if (status == 0)
-        status = vh_output_open(&file, row->log_path.data, false);
-    if (status == 0)
-        status = vh_output_complete_with(file, &log);
-    if (status < 0) {
-        row->state = ROW_FAILED;
-        row_add_error(row, "cannot write '%s': %s", vh_text_string(&row->log_path),
-                      vh_output_error(vh_text_string(&row->log_path), status));
-        vh_text_free(&row->log_path);
-    }
-    vh_output_free(&file);
-    vh_text_free(&log);
 }

@@ -11,7 +11,4 @@ typedef enum LogFinding { LOG_MISSING, LOG_OF_A_FAILURE, LOG_DOUBTS_LADDER, LOG_
 /* Replaces the row's scores, warnings, errors and data for the report. */
 LogFinding take_log(const ScoreOptions *options, Row *row, const char *path);
 
-/* Copies the log into --logs, under the encode's name. */
-void keep_log(const ScoreOptions *options, const Rows *rows, Row *row, const char *path);
-
 #endif

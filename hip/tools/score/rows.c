@@ -8,11 +8,12 @@
 
 #include "tools/common/console.h"
 #include "tools/common/quote.h"
+#include "tools/common/secrets.h"
 
-static bool locate(Video *video, const char *name, const char *folder)
+static bool locate(Rows *rows, Video *video, const char *name, const char *folder)
 {
     VhText beside = {0};
-    *video = (Video){.name = strdup(name), .seconds = NAN};
+    *video = (Video){.name = distinct_public_name(&rows->urls, name), .seconds = NAN};
     if (folder && *name != '/')
         vh_text_printf(&beside, "%s/%s", folder, name);
     if (beside.length && access(beside.data, F_OK) == 0)
@@ -34,9 +35,12 @@ static void video_free(Video *video)
 
 static Video *find_reference(Rows *rows, const char *name, const char *folder)
 {
-    for (int i = rows->n_references - 1; i >= 0; i--)
-        if (!strcmp(rows->references[i]->name, name))
-            return rows->references[i];
+    rows->reference_places = rows->reference_places ? rows->reference_places : json_object();
+    const json_t *place = json_object_get(rows->reference_places, name);
+    if (place)
+        return rows->references[json_integer_value(place)];
+    if (json_object_set_new_nocheck(rows->reference_places, name, json_integer(rows->n_references)))
+        return NULL;
     Video **list =
         (Video **)realloc((void *)rows->references, (rows->n_references + 1) * sizeof *list);
     if (!list)
@@ -44,7 +48,7 @@ static Video *find_reference(Rows *rows, const char *name, const char *folder)
     rows->references = list;
     Video *video = list[rows->n_references] = malloc(sizeof *video);
     rows->n_references += video != NULL;
-    return video && locate(video, name, folder) ? video : NULL;
+    return video && locate(rows, video, name, folder) ? video : NULL;
 }
 
 int rows_add(Rows *rows, const char *reference, const char *encode, const char *group,
@@ -59,7 +63,7 @@ int rows_add(Rows *rows, const char *reference, const char *encode, const char *
                  .group = group ? strdup(group) : NULL,
                  .kbps = NAN};
     rows->has_groups |= group != NULL;
-    if (!locate(&row->encode, encode, folder) || !row->reference || (group && !row->group))
+    if (!locate(rows, &row->encode, encode, folder) || !row->reference || (group && !row->group))
         return vh_out_of_memory(&console);
     return 0;
 }
@@ -73,6 +77,7 @@ void rows_free(Rows *rows)
         vh_warnings_free(&row->warnings);
         vh_text_free(&row->errors);
         vh_text_free(&row->log_path);
+        json_decref(row->settings);
         report_entry_free(&row->entry);
     }
     for (int i = 0; i < rows->n_references; i++) {
@@ -81,6 +86,8 @@ void rows_free(Rows *rows)
     }
     free(rows->items);
     free((void *)rows->references);
+    json_decref(rows->reference_places);
+    json_decref(rows->urls);
 }
 
 double row_score(const Row *row, const char *key)

@@ -10,7 +10,7 @@
 
 /* What ffprobe tells before the scoring. */
 typedef struct Video {
-    char *name;      /* as the user gave it */
+    char *name;      /* as the user gave it, less any secret */
     VhText location; /* for FFmpeg */
     VhText flags;    /* items, for before its -i */
     VhText problem;  /* why it cannot be read, or empty */
@@ -35,7 +35,9 @@ typedef struct Row {
     double worst_time, worst_score;
     VhWarnings warnings;
     VhText errors;   /* items: why it failed, or else the gates that it missed */
-    VhText log_path; /* if the log is kept */
+    VhText log_path; /* with --logs */
+    bool has_log, lost_log;
+    json_t *settings; /* by key */
     ReportEntry entry;
     bool on_hull;
 } Row;
@@ -47,6 +49,8 @@ typedef struct Rows {
     Video **references;
     int n_references;
     bool has_groups;
+    json_t *reference_places; /* by the names that were given */
+    json_t *urls;             /* for distinct_public_name */
 } Rows;
 
 /* A relative name counts from `folder` if the file is there. That and `group` may be NULL. */

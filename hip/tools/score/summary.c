@@ -8,7 +8,9 @@
 #include <strings.h>
 
 #include "log/escape.h"
-#include "tools/report/summary_data.h"
+#include "tools/common/summary_file.h"
+
+#define CSV_TITLES "file,reference,group,status,width,height,frames,kbps"
 
 static void add_number(VhText *out, const char *name, double value)
 {
@@ -67,7 +69,11 @@ static void add_json_row(VhText *out, const Outcome *outcome, const Row *row)
         add_number(out, "score", row->worst_score);
         vh_text_add(out, "}");
     }
-    if (row->log_path.length)
+    if (row->settings) {
+        vh_text_printf(out, "%s\"settings\": ", next);
+        vh_json_add(out, row->settings);
+    }
+    if (row->has_log)
         add_member(out, next, "log", row->log_path.data);
     add_json_remarks(out, row, next);
     vh_text_add(out, "\n    }");
@@ -136,7 +142,7 @@ static void add_csv_scores(VhText *out, const VhTable *keys, const Row *row)
 
 static void add_csv_summary(VhText *out, const Outcome *outcome)
 {
-    vh_text_add(out, "file,reference,group,status,width,height,frames,kbps");
+    vh_text_add(out, CSV_TITLES);
     add_csv_scores(out, &outcome->options->keys, NULL);
     vh_text_add(out, ",worst_5_percent,worst_frame,on_hull,errors\n");
     for (const Row *row = outcome->rows->items; row < outcome->rows->items + outcome->rows->count;
@@ -206,13 +212,35 @@ static void add_markdown_summary(VhText *out, const Outcome *outcome)
     vh_text_free(&items);
 }
 
-SummaryWriter *summary_writer_for(const char *path)
+static bool is_json_summary(const char *head)
 {
+    return vh_json_starts_with_member(head, "encodes") &&
+           (vh_json_starts_with_member(head, "first_metric") ||
+            vh_json_starts_with_member(head, "bd_rates"));
+}
+
+static bool is_csv_summary(const char *head)
+{
+    return !strncmp(head, CSV_TITLES, strlen(CSV_TITLES));
+}
+
+static bool is_markdown_summary(const char *head)
+{
+    const char *titles = strstr(head, "| size | kb/s |");
+    return !strncmp(head, "| file |", strlen("| file |")) && titles &&
+           titles < head + strcspn(head, "\n");
+}
+
+const SummaryFormat *summary_format_for(const char *path)
+{
+    static const SummaryFormat json = {{VH_REFUSAL("summary"), is_json_summary}, add_json_summary};
+    static const SummaryFormat csv = {{VH_REFUSAL("summary"), is_csv_summary}, add_csv_summary};
+    static const SummaryFormat markdown = {{VH_REFUSAL("summary"), is_markdown_summary},
+                                           add_markdown_summary};
     const char *dot = strrchr(path, '.');
     if (dot && !strcasecmp(dot, ".json"))
-        return add_json_summary;
+        return &json;
     if (dot && !strcasecmp(dot, ".csv"))
-        return add_csv_summary;
-    return dot && (!strcasecmp(dot, ".md") || !strcasecmp(dot, ".markdown")) ? add_markdown_summary
-                                                                             : NULL;
+        return &csv;
+    return dot && (!strcasecmp(dot, ".md") || !strcasecmp(dot, ".markdown")) ? &markdown : NULL;
 }

@@ -3,12 +3,19 @@
 #ifndef VH_TOOLS_SCORE_SUMMARY_H
 #define VH_TOOLS_SCORE_SUMMARY_H
 
+#include "base/output_file.h"
 #include "tools/score/table.h"
 
-typedef void SummaryWriter(VhText *out, const Outcome *outcome);
-SummaryWriter add_json_summary, add_junit;
+typedef struct SummaryFormat {
+    VhOutputKind kind;
+    void (*add)(VhText *out, const Outcome *outcome);
+} SummaryFormat;
+
+extern const SummaryFormat junit_format;
 
 /* By its extension, or NULL. */
-SummaryWriter *summary_writer_for(const char *path);
+const SummaryFormat *summary_format_for(const char *path);
+
+void add_json_summary(VhText *out, const Outcome *outcome);
 
 #endif

@@ -11,8 +11,7 @@
 
 #include "compute/portable.h"
 #include "log/escape.h"
-#include "scores/sense.h"
-#include "tools/score/verdicts.h"
+#include "scores/keys.h"
 
 #define add_item(items, ...) (vh_text_printf(items, __VA_ARGS__), vh_text_end_item(items))
 
@@ -36,7 +35,7 @@ static void add_titles(VhText *cells, const Outcome *outcome)
         if (c != o->first_key && is_headline(o, c))
             add_item(cells, "%s", o->keys.keys[c]);
     add_item(cells, "%s %s", first,
-             vh_sense_of(&o->keys, o->first_key) == VH_HIGH_IS_BAD ? "95%" : "5%");
+             vh_sense_of(&o->keys, o->keys.keys[o->first_key]) == VH_HIGH_IS_BAD ? "95%" : "5%");
     add_item(cells, "worst frame");
     if (o->by_content) {
         add_item(cells, "dropped");
@@ -108,7 +107,7 @@ static void add_problems(VhText *lines, const Outcome *outcome, const Row *row)
         add_item(lines, "%s: %s", row->encode.name, error);
     for (const VhWarning *w = row->warnings.items;
          row->state == ROW_SCORED && w && w < row->warnings.items + row->warnings.count; w++)
-        if (vh_is_doubt(w) && is_allowed(outcome->options, w))
+        if (vh_is_doubt(w) && is_allowed(outcome->options, w->code))
             add_item(lines, "%s: in doubt (%s, allowed): %s", row->encode.name, w->code, w->text);
 }
 

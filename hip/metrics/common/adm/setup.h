@@ -19,7 +19,7 @@ typedef struct AdmOptions {
     .offset = offsetof(AdmOptions, field), .in_key = true
 // clang-format off
 #define ADM_SHARED_OPTIONS(height_alias, last_csf_mode)                                            \
-    {.name = "debug", .type = VH_OPTION_BOOL, .offset = offsetof(AdmOptions, debug)},              \
+    {.name = "debug", .type = VH_OPTION_BOOL, .offset = offsetof(AdmOptions, debug), .adds_outputs = true},              \
     {ADM_OPTION(adm_csf_mode, "csf", INT), .max = (last_csf_mode)},                                \
     {ADM_OPTION(adm_csf_scale, "scf", DOUBLE), .initial = 1, .max = 50},                           \
     {ADM_OPTION(adm_csf_diag_scale, "scfd", DOUBLE), .initial = 1, .max = 50},                     \

@@ -14,8 +14,8 @@ typedef struct VhSsimState {
     VhSsimPyramid pyramid;
 } VhSsimState;
 
-#define VH_SSIM_SWITCH(field)                                                                      \
-    {.name = #field, .offset = offsetof(VhSsimState, field), .type = VH_OPTION_BOOL}
+#define VH_SSIM_SWITCH(field, ...)                                                                 \
+    {.name = #field, .offset = offsetof(VhSsimState, field), .type = VH_OPTION_BOOL, __VA_ARGS__}
 
 /* The CPU's pieces of work. */
 enum {

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The files that vmaf-hip score writes. */
+#ifndef VH_TOOLS_SCORE_OUTPUTS_H
+#define VH_TOOLS_SCORE_OUTPUTS_H
+
+#include "base/output_file.h"
+#include "tools/score/table.h"
+
+enum { OUTPUT_SUMMARY, OUTPUT_JUNIT, OUTPUT_REPORT, N_OUTPUTS };
+
+/* Starts as zeros. */
+typedef struct Outputs {
+    const char *paths[N_OUTPUTS];
+    const VhOutputKind *kinds[N_OUTPUTS];
+    VhOutputFile *files[N_OUTPUTS];
+} Outputs;
+
+/* Names the rows' logs and tries every file: now, and not after an hour's scoring. Says why not. */
+int outputs_open(Outputs *outputs, const ScoreOptions *options, Rows *rows);
+
+/* Copies the row's log into --logs. */
+void keep_log(Row *row, const char *path);
+
+/* Prints the table too. False, after saying why, if a file could not be written. */
+bool outputs_write(const Outputs *outputs, const Outcome *outcome, bool all_passed);
+
+void outputs_free(Outputs *outputs);
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What stands behind each key's score. Two scores can be compared only if they share it. */
+#ifndef VH_TOOLS_SCORE_SETTINGS_H
+#define VH_TOOLS_SCORE_SETTINGS_H
+
+#include "request/request.h"
+#include "scores/scoresheet.h"
+#include "tools/score/options.h"
+
+/* By key, for a run that is laid out. NULL if memory is short. */
+json_t *settings_of_keys(const ScoreOptions *options, const VhRequest *request,
+                         const VhScoresheet *sheet);
+
+/* The same for the keys that a row has, with its size. */
+json_t *settings_of_row(const ScoreOptions *options, const Row *row);
+
+/* Adds the first difference between two settings of one key, in words. */
+bool settings_differ(VhText *difference, const json_t *now, const json_t *before);
+
+#endif
