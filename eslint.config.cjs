@@ -4,7 +4,7 @@ const fs = require("node:fs");
 const js = require("@eslint/js");
 const globals = require("globals");
 
-const folder = `${__dirname}/hip/tools/report/page`;
+const folder = `${__dirname}/tools/report/page`;
 const scripts = fs.readdirSync(folder).filter((name) => name.endsWith(".js"));
 
 function namesOutside(script) {
@@ -17,7 +17,7 @@ module.exports = [
   js.configs.recommended,
   { files: ["eslint.config.cjs"], languageOptions: { globals: globals.node } },
   ...scripts.map((script) => ({
-    files: [`hip/tools/report/page/${script}`],
+    files: [`tools/report/page/${script}`],
     languageOptions: { sourceType: "script", globals: { ...globals.browser, ...namesOutside(script) } },
     rules: {
       eqeqeq: "error",

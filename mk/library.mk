@@ -12,7 +12,7 @@ include mk/gpus.mk
 
 CFLAGS ?= -O3 -g1
 WARNINGS := -Wall -Wextra -Werror
-INCLUDES := -Ihip -Ihip/include -I$(BUILD)/gen
+INCLUDES := -I. -Ihip -Ihip/include -I$(BUILD)/gen
 EXACT := -ffp-contract=off -fno-math-errno
 SANITIZER_FLAGS := $(if $(SANITIZE),-O1 -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -Wno-pass-failed)
 # A sanitizer's checks, unrolled with their loops, take minutes to compile.
@@ -34,7 +34,7 @@ METRIC_LIST := $(call remember,$(BUILD)/gen/metric_list.h,$(foreach m,$(METRICS)
 HOST_STAMP := $(call remember,$(OUT)/flags,$(CLANG) $(HOST_FLAGS) $(HIDDEN))
 KERNEL_STAMP := $(call remember,$(BUILD)/kernels/flags,$(CLANG) $(RDNA4_CLANG) $(KERNEL_FLAGS) $(MODULE_FLAGS))
 
-LIB_SOURCES := $(filter-out hip/tools/% hip/libvmaf/%,$(wildcard hip/*/*.c hip/metrics/*/*.c hip/metrics/common/*/*.c))
+LIB_SOURCES := $(filter-out hip/libvmaf/%,$(wildcard hip/*/*.c hip/metrics/*/*.c hip/metrics/common/*/*.c))
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(OUT)/%.o) $(EXTRA_LIB_OBJECTS:%=$(OUT)/%)
 ifneq ($(filter x86_64-%,$(shell $(CLANG) $(CFLAGS) -dumpmachine 2>/dev/null)),)
 LIB_OBJECTS += $(foreach set,avx2 avx512,$(patsubst %.c,$(OUT)/%.$(set).o,$(filter %cpu.c,$(LIB_SOURCES))))
@@ -78,7 +78,7 @@ $(LIBRARY): $(LIB_OBJECTS) $(call remember,$(OUT)/objects,$(LIB_OBJECTS))
 	@echo "AR $@" && rm -f $@ && $(AR) qcs $@ $(LIB_OBJECTS)
 
 # It stays loaded after dlclose, since a driver's start or a stuck device's thread may still run.
-SONAME := libvmafhip.so.1
+SONAME := libvmafhip.so.2
 SHARED_LIBRARY := $(OUT)/$(SONAME)
 $(SHARED_LIBRARY): $(LIBRARY)
 	@echo "LD $@" && $(CLANG) $(CFLAGS) $(SANITIZER_FLAGS) -shared -fuse-ld=lld \

@@ -6,7 +6,7 @@ RUFF ?= ruff
 # A folder into which npm has installed eslint, @eslint/js and globals.
 ESLINT_PREFIX ?= $(BUILD)/eslint
 
-OUR_FOLDERS := $(wildcard .ci configure-patch docs/examples eslint.config.cjs hip libavfilter scripts tests)
+OUR_FOLDERS := $(wildcard .ci configure-patch docs/examples eslint.config.cjs hip libavfilter scripts tests tools)
 FILES ?= $(shell find $(OUR_FOLDERS) -type f -not -name '*.pyc')
 C_FILES := $(filter %.c %.h %.cpp %.hip,$(FILES))
 SCRIPT_FILES := $(filter %.js %.cjs,$(FILES))

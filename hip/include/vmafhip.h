@@ -13,9 +13,8 @@
  * Once start, submit or receive has failed, a scorer takes no more pairs, and they repeat that
  * error.
  *
- * Growth. Any struct may gain members at its end. A program tells the library the sizes that it was
- * built with (see VmafHipSizes), so it keeps working with a later library. Start each struct as
- * zeros: that will be the default of every new member.
+ * Growth. Structs end in reserved space, from which later versions take new members. Start each as
+ * zeros, which will be the default of every new member.
  */
 #ifndef VMAFHIP_H
 #define VMAFHIP_H
@@ -35,7 +34,7 @@ extern "C" {
 #endif
 
 /* The version of this header. vmafhip_version gives the library's. */
-#define VMAFHIP_VERSION "1.0.0"
+#define VMAFHIP_VERSION "2.0.0"
 #define VMAFHIP_MAX_SIDE 16384
 
 /* The 16 bytes that start our SEI side data: 8f1d4c6e-52b7-4a39-9c0e-766d61666870. */
@@ -100,6 +99,8 @@ typedef struct VmafHipFrame {
     /* Read only where VmafHipInputs has an RGB depth: red, green and blue, in host memory. */
     const void *rgb[3];
     ptrdiff_t rgb_linesize[3];
+
+    uint64_t reserved[8];
 } VmafHipFrame;
 
 /* How a map looks. The first two are 8-bit 4:2:0: BT.709, limited range, with centred chroma. */
@@ -156,12 +157,14 @@ typedef struct VmafHipConfig {
     int width,
         height; /* if set, both videos are scaled to this size; by bicubic if scale is NULL */
 
-    /* If not 0, each pair is one that vmafhip_match has just found, and the log says which. */
-    int64_t pair_by_content;
+    /* If set, each pair is one that vmafhip_match has just found, and the log says which. */
+    bool pair_by_content;
 
     /* Each scored pair gets a map of this metric, which is added to the features if need be. */
     VmafHipMapStyle map_style;
     const char *map; /* NULL or "": none */
+
+    uint64_t reserved[32];
 } VmafHipConfig;
 
 typedef struct VmafHipInputs {
@@ -184,6 +187,8 @@ typedef struct VmafHipInputs {
     /* Likewise. 8 to 16 for an input that was RGB: its frames then have those planes too. */
     int distorted_rgb_depth, reference_rgb_depth;
     double frame_rate; /* read only for a metric that needs it; 0 if it is not known */
+
+    uint64_t reserved[16];
 } VmafHipInputs;
 
 /* The result for one submitted pair. Pointers last until the next call on the scorer. */
@@ -200,6 +205,8 @@ typedef struct VmafHipScores {
     void *map[3];
     ptrdiff_t map_linesize[3]; /* in bytes; a multiple of 64, as the planes' addresses are */
     int map_width, map_height;
+
+    uint64_t reserved[16];
 } VmafHipScores;
 
 /* See vmafhip_warning. */
@@ -216,6 +223,8 @@ typedef struct VmafHipMerge {
 
     bool strict;
     VmafHipOnWarning *on_warning; /* if set, gets each of the log's, with messages.opaque */
+
+    uint64_t reserved[16];
 } VmafHipMerge;
 
 /* What vmafhip_match says. */
@@ -258,7 +267,6 @@ VMAFHIP_API void vmafhip_preload(VmafHipBackend backend);
  *
  *   -EINVAL   a bad backend, frame range, option, model or map
  *   -ENOENT   an unknown model version, or a missing model file; other errnos of that file too
- *   -ENOTSUP  the program was built for a later library
  */
 VMAFHIP_API int vmafhip_create(VmafHip **scorer, const VmafHipConfig *config);
 
@@ -449,7 +457,6 @@ VMAFHIP_API void vmafhip_destroy(VmafHip **scorer);
  *
  *   -EINVAL   a gap, an overlap, a failed or damaged chunk, or chunks of other videos or settings
  *   -ERANGE   a gate was missed, or strict met a doubt. The log is complete.
- *   -ENOTSUP  the program was built for a later library
  *   others    the system's, if a chunk cannot be read or the log cannot be written
  */
 VMAFHIP_API int vmafhip_merge(const VmafHipMerge *merge);
@@ -472,40 +479,6 @@ VMAFHIP_API void vmafhip_thumbnail(const VmafHipFormat *format, const VmafHipFra
 VMAFHIP_API bool vmafhip_find_offset(const VmafHipThumbnail *distorted, int n_distorted,
                                      const VmafHipThumbnail *reference, int n_reference,
                                      int max_offset, int *offset);
-
-/*
- * The sizes of the structs as a program knows them. The macros below pass them, so C and C++ need
- * not look here. The library reads and writes only that much of each struct, and a scorer keeps the
- * sizes for its later calls. Reached by their addresses, the four plain functions take the structs
- * of the first release; so other languages call the sized ones.
- */
-typedef struct VmafHipSizes {
-    size_t sizes, messages, format, frame, config, inputs, scores, merge, thumbnail;
-} VmafHipSizes;
-
-VMAFHIP_API int vmafhip_create_sized(VmafHip **scorer, const VmafHipConfig *config,
-                                     const VmafHipSizes *sizes);
-VMAFHIP_API int vmafhip_merge_sized(const VmafHipMerge *merge, const VmafHipSizes *sizes);
-VMAFHIP_API void vmafhip_thumbnail_sized(const VmafHipFormat *format, const VmafHipFrame *frame,
-                                         VmafHipThumbnail *thumbnail, const VmafHipSizes *sizes);
-VMAFHIP_API bool vmafhip_find_offset_sized(const VmafHipThumbnail *distorted, int n_distorted,
-                                           const VmafHipThumbnail *reference, int n_reference,
-                                           int max_offset, int *offset, const VmafHipSizes *sizes);
-
-static inline const VmafHipSizes *vmafhip_header_sizes(void)
-{
-    static const VmafHipSizes sizes = {
-        sizeof(VmafHipSizes),  sizeof(VmafHipMessages), sizeof(VmafHipFormat),
-        sizeof(VmafHipFrame),  sizeof(VmafHipConfig),   sizeof(VmafHipInputs),
-        sizeof(VmafHipScores), sizeof(VmafHipMerge),    sizeof(VmafHipThumbnail),
-    };
-    return &sizes;
-}
-
-#define vmafhip_create(...) vmafhip_create_sized(__VA_ARGS__, vmafhip_header_sizes())
-#define vmafhip_merge(...) vmafhip_merge_sized(__VA_ARGS__, vmafhip_header_sizes())
-#define vmafhip_thumbnail(...) vmafhip_thumbnail_sized(__VA_ARGS__, vmafhip_header_sizes())
-#define vmafhip_find_offset(...) vmafhip_find_offset_sized(__VA_ARGS__, vmafhip_header_sizes())
 
 #ifdef __cplusplus
 }

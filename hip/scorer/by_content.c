@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The public calls for pairing by content. */
 #include "picture/format.h"
-#include "scorer/caller_structs.h"
 #include "scorer/scorer.h"
 
 int vmafhip_match(VmafHip *s, int64_t *reference)
@@ -26,7 +25,7 @@ int vmafhip_show(VmafHip *s, const VmafHipFrame *frame, double pts_time)
         return vh_misuse(s, __func__);
     const bool is_reference = s->last_answer == VMAFHIP_SHOW_REFERENCE;
     const VmafHipFormat *format = is_reference ? &s->engine.reference : &s->engine.distorted;
-    const VmafHipFrame own = frame ? vh_take_frame(frame, &s->sizes) : (VmafHipFrame){0};
+    const VmafHipFrame own = frame ? *frame : (VmafHipFrame){0};
     if (own.on_device)
         return vh_fail(&s->user, -EINVAL, "vmafhip_show takes frames in host memory");
     if (frame && vh_check_frame(&own, format, VH_LUMA, is_reference ? "reference" : "distorted",

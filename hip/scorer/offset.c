@@ -6,11 +6,6 @@
 /* An offset fits better if it leaves this share of its rival's mismatch, over all frames. */
 #define ON_THE_WHOLE 0.85
 
-static VhMeasured measure_at(const void *run, size_t stride, int index)
-{
-    return vh_measure((const uint16_t *)((const char *)run + index * stride));
-}
-
 /* Compares two offsets on the distorted frames that have a partner under both. */
 static bool fits_better(const VhThumbnailRuns *runs, int offset, int rival)
 {
@@ -18,10 +13,10 @@ static bool fits_better(const VhThumbnailRuns *runs, int offset, int rival)
     const int end = VH_MIN(runs->n_distorted, runs->n_reference - VH_MAX(offset, rival));
     double sums[2] = {0};
     for (int i = first; i < end; i++) {
-        const VhMeasured distorted = measure_at(runs->distorted, runs->stride, i);
+        const VhMeasured distorted = vh_measure(runs->distorted[i].cells);
         for (int side = 0; side < 2; side++) {
             const VhMeasured reference =
-                measure_at(runs->reference, runs->stride, i + (side ? rival : offset));
+                vh_measure(runs->reference[i + (side ? rival : offset)].cells);
             sums[side] += vh_mismatch(&distorted, &reference);
         }
     }

@@ -6,9 +6,8 @@
 #include "vmafhip.h"
 
 typedef struct VhThumbnailRuns {
-    const void *distorted, *reference;
+    const VmafHipThumbnail *distorted, *reference;
     int n_distorted, n_reference;
-    size_t stride; /* the size of the caller's VmafHipThumbnail */
 } VhThumbnailRuns;
 
 /* As vmafhip_find_offset. */

@@ -7,7 +7,6 @@
 
 #include "base/clock.h"
 #include "engine/loan.h"
-#include "scorer/caller_structs.h"
 #include "scorer/scorer.h"
 
 static int configure_range(VmafHip *s, const VmafHipConfig *config)
@@ -78,22 +77,17 @@ static int configure(VmafHip *s, const VmafHipConfig *config)
     return status < 0 ? status : configure_range(s, config);
 }
 
-int vmafhip_create_sized(VmafHip **scorer, const VmafHipConfig *config, const VmafHipSizes *sizes)
+int vmafhip_create(VmafHip **scorer, const VmafHipConfig *config)
 {
-    VmafHipConfig own;
-    VmafHipSizes own_sizes;
     if (scorer)
         *scorer = NULL;
-    int status = vh_take_config(&own, &own_sizes, config, sizes);
-    if (status < 0)
-        return status;
-    if (!scorer)
-        return vh_fail(&own.messages, -EINVAL, "vmafhip_create is given a NULL");
-    VmafHip *s = *scorer = calloc(1, sizeof *s);
-    if (!s)
-        return vh_out_of_memory(&own.messages);
-    s->sizes = own_sizes;
-    status = configure(s, &own);
+    if (!scorer || !config)
+        return vh_fail(config ? &config->messages : NULL, -EINVAL,
+                       "vmafhip_create is given a NULL");
+    *scorer = calloc(1, sizeof **scorer);
+    if (!*scorer)
+        return vh_out_of_memory(&config->messages);
+    const int status = configure(*scorer, config);
     if (status < 0)
         vmafhip_destroy(scorer);
     return status;
@@ -211,8 +205,7 @@ int vmafhip_start(VmafHip *s, const VmafHipInputs *inputs)
         return vh_refuse_null(s, __func__);
     if (s->stage != CREATED)
         return vh_misuse(s, __func__);
-    const VmafHipInputs own = vh_take_inputs(inputs, &s->sizes);
-    return start(s, &own);
+    return start(s, inputs);
 }
 
 const char *vmafhip_backend_name(const VmafHip *s)
@@ -255,10 +248,8 @@ static int feed_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFra
 {
     if (!distorted || !reference)
         return vh_fail(&s->first_error.messages, -EINVAL, "%s is given a NULL", call);
-    const VmafHipFrame own_distorted = vh_take_frame(distorted, &s->sizes);
-    const VmafHipFrame own_reference = vh_take_frame(reference, &s->sizes);
     const int status =
-        vh_feed_lend(s->feed, &own_distorted, &own_reference, is_scored(s, s->backlog.end), loan);
+        vh_feed_lend(s->feed, distorted, reference, is_scored(s, s->backlog.end), loan);
     doubt_depth(s);
     return status;
 }
@@ -427,12 +418,11 @@ int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)
     if (status <= 0)
         return status;
 
-    VmafHipScores own = {.frame = frame};
+    *scores = (VmafHipScores){.frame = frame};
     const int64_t match = vh_backlog_at(&s->backlog, frame)->reference_frame;
     status = s->matcher ? vh_scorer_count_gaps(s, match, in_range(s, frame)) : 0;
     if (status == 0 && is_scored(s, frame))
-        status = score(s, frame, &own);
-    memcpy(scores, &own, s->sizes.scores);
+        status = score(s, frame, scores);
     if (status < 0) {
         s->stage = UNUSABLE;
         return vh_scorer_stop(s, status);

@@ -16,7 +16,6 @@ struct VmafHip {
     /* A message goes to first_error, which keeps the run's first for the log, and then to these. */
     VhFirstError first_error;
     VmafHipMessages user;
-    VmafHipSizes sizes; /* of the caller's structs */
     VhStage stage;
     int failure; /* that stopped the run */
     int verdict; /* of vmafhip_finish */

@@ -18,8 +18,12 @@ def rows(repo_root):
 
 @pytest.fixture(scope="module")
 def sources(repo_root):
-    paths = (path for path in repo_root.glob("hip/**/*") if path.suffix in (".c", ".h", ".hip"))
-    return {path.relative_to(repo_root / "hip").as_posix(): path.read_text() for path in paths}
+    paths = [*repo_root.glob("hip/**/*"), *repo_root.glob("tools/**/*")]
+    return {
+        path.relative_to(repo_root).as_posix().removeprefix("hip/"): path.read_text()
+        for path in paths
+        if path.suffix in (".c", ".h", ".hip")
+    }
 
 
 def faults(sources, rows):
@@ -28,7 +32,8 @@ def faults(sources, rows):
     for name, text in sources.items():
         path = PurePosixPath(name)
         for included in re.findall(r'^\s*#\s*include ["<](.*)[">]', text, re.MULTILINE):
-            if included.startswith(("libav", "libsw")) or ".." in included:
+            is_ffmpegs = included.startswith(("libav", "libsw")) and path.parts[0] != "tools"
+            if is_ffmpegs or ".." in included:
                 found.append(f"{name} includes {included}, which is outside")
             if included not in sources:
                 continue

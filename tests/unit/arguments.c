@@ -48,8 +48,6 @@ static void no_call_follows_a_null(void)
     VmafHipScores scores;
     double score;
     CHECK(vmafhip_create(NULL, &psnr) == -EINVAL && vmafhip_create(&scorer, NULL) == -EINVAL);
-    CHECK(vmafhip_create_sized(&scorer, &psnr, NULL) == -EINVAL);
-    CHECK(vmafhip_create_sized(&scorer, &psnr, &(VmafHipSizes){.sizes = 800}) == -EINVAL);
     CHECK(vmafhip_start(NULL, &inputs) == -EINVAL && submit_clip_frame(NULL, &clip, 0) == -EINVAL);
     CHECK(vmafhip_flush(NULL) == -EINVAL && vmafhip_receive(NULL, true, &scores) == -EINVAL);
     CHECK(vmafhip_annotate(NULL, "a", 1) == -EINVAL && vmafhip_finish(NULL) == -EINVAL);

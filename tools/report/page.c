@@ -11,7 +11,7 @@
 /* In bytes. */
 enum { PAGE_BUDGET = 15000000, LEAST_FOR_PICTURES = 3000000 };
 
-#define PART(name) ".incbin \"hip/tools/report/page/" name "\"\n"
+#define PART(name) ".incbin \"tools/report/page/" name "\"\n"
 #define EMBED(symbol, parts)                                                                       \
     __asm__(".pushsection .rodata\n" #symbol ":\n" parts ".byte 0\n.popsection");                  \
     extern const char(symbol)[] __attribute__((visibility("hidden")))
