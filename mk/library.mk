@@ -19,8 +19,8 @@ SANITIZER_FLAGS := $(if $(SANITIZE),-O1 -fsanitize=$(SANITIZE) -fno-sanitize-rec
 NO_UNROLL := -mllvm -pragma-unroll-threshold=0 -mllvm -pragma-unroll-full-max-iterations=0
 HOST_FLAGS := -std=c11 -D_GNU_SOURCE -fPIC -pthread $(WARNINGS) $(INCLUDES) $(CFLAGS) $(EXACT) \
               $(SANITIZER_FLAGS) $(if $(SANITIZE),$(NO_UNROLL))
-# Only the public header's calls are exported, also from a library that links us statically.
-HIDDEN := -fvisibility=hidden
+# Calls within the library stay direct. mk/libvmafhip.map says what it exports.
+DIRECT := -fno-semantic-interposition
 LIB_LIBS := -ljansson -lm -ldl -pthread
 KERNEL_FLAGS := -std=c++17 -O3 -ffreestanding -fno-strict-aliasing --cuda-device-only -nogpuinc \
                 -nogpulib $(WARNINGS) -Ihip $(EXACT)
@@ -31,7 +31,7 @@ remember = $(if $(call differs,x$(strip $(file <$1)),x$(strip $2)),$(shell mkdir
 
 METRICS := $(notdir $(patsubst %/,%,$(sort $(dir $(wildcard hip/metrics/*/*.c)))))
 METRIC_LIST := $(call remember,$(BUILD)/gen/metric_list.h,$(foreach m,$(METRICS),METRIC($m)))
-HOST_STAMP := $(call remember,$(OUT)/flags,$(CLANG) $(HOST_FLAGS) $(HIDDEN))
+HOST_STAMP := $(call remember,$(OUT)/flags,$(CLANG) $(HOST_FLAGS) $(DIRECT))
 KERNEL_STAMP := $(call remember,$(BUILD)/kernels/flags,$(CLANG) $(RDNA4_CLANG) $(KERNEL_FLAGS) $(MODULE_FLAGS))
 
 LIB_SOURCES := $(filter-out hip/libvmaf/%,$(wildcard hip/*/*.c hip/metrics/*/*.c hip/metrics/common/*/*.c))
@@ -43,11 +43,11 @@ endif
 compile = @mkdir -p $(@D) && echo "CC $@" && $(LAUNCHER) $(CLANG) $(HOST_FLAGS) $1 -MMD -MP -c $< -o $@
 
 $(OUT)/hip/%.o: hip/%.c $(HOST_STAMP)
-	$(call compile,$(HIDDEN))
+	$(call compile,$(DIRECT))
 $(OUT)/hip/%.avx2.o: hip/%.c $(HOST_STAMP)
-	$(call compile,$(HIDDEN) -march=x86-64-v3 -DVH_BUILD_AVX2)
+	$(call compile,$(DIRECT) -march=x86-64-v3 -DVH_BUILD_AVX2)
 $(OUT)/hip/%.avx512.o: hip/%.c $(HOST_STAMP)
-	$(call compile,$(HIDDEN) -march=x86-64-v4 -mprefer-vector-width=512 -DVH_BUILD_AVX512)
+	$(call compile,$(DIRECT) -march=x86-64-v4 -mprefer-vector-width=512 -DVH_BUILD_AVX512)
 
 # A module is one .hip file, named after its metric. An image is a module for one GPU.
 KERNEL_SOURCES := $(wildcard hip/metrics/*/*.hip hip/gpu/*.hip)
@@ -80,9 +80,17 @@ $(LIBRARY): $(LIB_OBJECTS) $(call remember,$(OUT)/objects,$(LIB_OBJECTS))
 # It stays loaded after dlclose, since a driver's start or a stuck device's thread may still run.
 SONAME := libvmafhip.so.2
 SHARED_LIBRARY := $(OUT)/$(SONAME)
-$(SHARED_LIBRARY): $(LIBRARY)
+$(OUT)/libvmafhip.map: mk/libvmafhip.map $(call remember,$(BUILD)/gen/version,$(VERSION))
+	@sed 's/@VERSION@/$(VERSION)/' $< >$@
+$(SHARED_LIBRARY): $(LIBRARY) $(OUT)/libvmafhip.map
 	@echo "LD $@" && $(CLANG) $(CFLAGS) $(SANITIZER_FLAGS) -shared -fuse-ld=lld \
-	    -Wl,-soname,$(SONAME),-z,nodelete,-Bsymbolic-functions $(LIB_OBJECTS) $(LIB_LIBS) -o $@
+	    -Wl,-soname,$(SONAME),-z,nodelete,-Bsymbolic-functions,--version-script,$(OUT)/libvmafhip.map \
+	    $(LIB_OBJECTS) $(LIB_LIBS) -o $@
+
+# Where our programs and private libraries find the others: in the build folder, and once installed.
+# As files for the linker, since $ORIGIN would not survive FFmpeg's configure.
+PROGRAM_RPATH := $(call remember,$(BUILD)/gen/program-rpath,-rpath $$ORIGIN/lib:$$ORIGIN/../lib/vmaf-hip:$$ORIGIN/../lib)
+LIBRARY_RPATH := $(call remember,$(BUILD)/gen/library-rpath,-rpath $$ORIGIN:$$ORIGIN/..:$$ORIGIN/../lib)
 
 .PHONY: library
 library: $(LIBRARY)

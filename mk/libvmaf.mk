@@ -7,11 +7,12 @@ LIBVMAF_DIR := $(BUILD)/libvmaf
 LIBVMAF := $(LIBVMAF_DIR)/libvmaf.so.3
 LIBVMAF_PC := $(LIBVMAF_DIR)/pkgconfig/libvmaf.pc
 
-# Like libvmafhip, it stays loaded after dlclose. It exports none of that library's calls.
-$(LIBVMAF): $(LIBVMAF_OBJECTS) $(LIBRARY) $(call remember,$(OUT)/libvmaf_objects,$(LIBVMAF_OBJECTS))
+# Like libvmafhip, it stays loaded after dlclose.
+$(LIBVMAF_OBJECTS): DIRECT += -fvisibility=hidden
+$(LIBVMAF): $(LIBVMAF_OBJECTS) $(SHARED_LIBRARY) $(LIBRARY_RPATH) $(call remember,$(OUT)/libvmaf_objects,$(LIBVMAF_OBJECTS))
 	@mkdir -p $(@D) && echo "LD $@" && $(CLANG) $(CFLAGS) $(SANITIZER_FLAGS) -shared -fuse-ld=lld \
-	    -Wl,-soname,$(@F),-z,nodelete,-Bsymbolic-functions,--exclude-libs,ALL \
-	    $(LIBVMAF_OBJECTS) $(LIBRARY) $(LIB_LIBS) -o $@
+	    -Wl,-soname,$(@F),-z,nodelete,-Bsymbolic-functions,@$(LIBRARY_RPATH) \
+	    $(LIBVMAF_OBJECTS) $(SHARED_LIBRARY) $(LIB_LIBS) -o $@
 	@ln -sf $(@F) $(@D)/libvmaf.so
 
 # $(call write_libvmaf_pc,LIBDIR,INCLUDEDIR)

@@ -7,27 +7,27 @@ SANITIZERS ?= address,undefined thread
 CONFORMANCE ?= ../shared/conformance
 test_env = BUILD=$(BUILD) STANDIN_DIR=$(STANDIN_DIR)
 
-# C programs that use the filter through FFmpeg's libraries. FFmpeg's flags are relative to its tree.
+# C programs that use the filter through FFmpeg's libraries.
 AV_SOURCES := $(wildcard tests/filter/*.c docs/examples/*.c)
 AV_PROGRAMS := $(addprefix $(BUILD)/av/,$(basename $(notdir $(AV_SOURCES))))
-AV_LIBS := avdevice avfilter avformat avcodec swresample swscale avutil
-av_extra_libs = $(foreach lib,$(AV_LIBS),$(shell sed -n 's/^EXTRALIBS-$(lib)=//p' $(FF_TREE)/ffbuild/config.mak))
+AV_RPATH := -Wl,-rpath,'$$ORIGIN/../lib'
 define av_rule
 $(BUILD)/av/$(basename $(notdir $1)): $1 tests/support/check.c $(BUILD)/ffmpeg
 	@mkdir -p $$(@D) && echo "LD $$@"
-	@$(CLANG) $(HOST_FLAGS) -Itests -isystem $(FF_TREE) $$(filter %.c,$$^) \
-	    $(foreach lib,$(AV_LIBS),-L$(FF_TREE)/lib$(lib) -l$(lib)) -L$(SDK)/lib $$(av_extra_libs) -o $$@
+	@$(CLANG) $(HOST_FLAGS) -Itests $(AV_FLAGS) $$(filter %.c,$$^) $(AV_LIBS) $$(AV_RPATH) -lm -o $$@
 endef
 $(foreach source,$(AV_SOURCES),$(eval $(call av_rule,$(source))))
 
 # An ffmpeg with FFmpeg's own libvmaf filter, built against our libvmaf. It takes vmaf_hip's place
 # in the list of filters, ahead of our alias, so that the tree need not be configured again.
+av_extra_libs = $(foreach lib,$(AV_NAMES),$(shell sed -n 's/^EXTRALIBS-$(lib)=//p' $(FF_TREE)/ffbuild/config.mak))
 $(BUILD)/av/ffmpeg-libvmaf: $(BUILD)/ffmpeg $(LIBVMAF_HEADERS) $(LIBVMAF_PC) | $(LIBVMAF)
 	@mkdir -p $(@D) && echo "LD $@"
 	@$(CLANG) -std=c17 -DHAVE_AV_CONFIG_H -w -Werror=implicit-function-declaration -fuse-ld=lld \
 	    -Dff_vf_libvmaf=__wrap_ff_vf_vmaf_hip -Wl,--wrap=ff_vf_vmaf_hip -I$(FF_TREE) \
 	    $(FF_TREE)/libavfilter/vf_libvmaf.c $$(find $(FF_TREE)/fftools -name '*.o' ! -name 'ffp*') \
-	    $(FF_TREE)/lib*/lib*.a $$(pkg-config --cflags --libs $(LIBVMAF_PC)) -L$(SDK)/lib \
+	    $$(find $(FF_TREE)/libavfilter -name '*.o') -Wl,--as-needed $(AV_LIBS) $(AV_RPATH) \
+	    $$(pkg-config --cflags --libs $(LIBVMAF_PC)) -L$(SDK)/lib \
 	    $(av_extra_libs) -o $@
 
 $(BUILD)/bench-floor: tests/bench/floor.c $(LIBRARY)
