@@ -18,11 +18,12 @@
 
 #include "avfilter.h"
 #include "filters.h"
+#include "framesync.h"
 #include "version.h"
 #include "vmaf_hip_formats.h"
-#include "vmaf_hip_ladder.h"
 #include "vmaf_hip_map.h"
 #include "vmaf_hip_old_options.h"
+#include "vmaf_hip_run.h"
 
 /* An option whose default depends on the filter's name or on other options. */
 #define UNSET (-1)
@@ -33,7 +34,8 @@ enum { PAIR_BY_TIME, PAIR_BY_INDEX, PAIR_BY_CONTENT };
 enum { PRECISION_DEFAULT = 6, PRECISION_MAX = 17 };
 
 typedef struct VMAFHIPContext {
-    VmafHipContextHead head;
+    const AVClass *class;
+    VmafHipRun *run;
 
     char *log_path, *log_fmt, *pool;
     int n_threads, n_subsample;
@@ -134,18 +136,27 @@ static void log_errors(void *ctx, VmafHipLevel level, const char *text)
 }
 
 /* The three options override each other as they do in FFFrameSync. */
-static enum EOFAction get_eof_action(const VMAFHIPContext *s)
+static VmafHipEnding get_ending(const VMAFHIPContext *s)
 {
     if (s->shortest || (s->eof_action == EOF_ACTION_ENDALL && s->repeatlast))
-        return EOF_ACTION_ENDALL;
-    if (!s->repeatlast || s->eof_action == EOF_ACTION_PASS || s->pair == PAIR_BY_CONTENT)
-        return EOF_ACTION_PASS;
+        return VMAFHIP_END_STOP;
+    if (!s->repeatlast || s->eof_action == EOF_ACTION_PASS)
+        return VMAFHIP_END_PASS;
     if (s->repeatlast == 1 || s->eof_action == EOF_ACTION_REPEAT || s->is_alias)
-        return EOF_ACTION_REPEAT;
-    return EOF_ACTION_PASS;
+        return VMAFHIP_END_REPEAT;
+    return VMAFHIP_END_PASS;
 }
 
-static VmafHipLadderParams get_params(AVFilterContext *ctx)
+static VmafHipPairing get_pairing(const VMAFHIPContext *s)
+{
+    bool nearest = s->ts_sync_mode == UNSET ? !s->is_alias : s->ts_sync_mode == TS_NEAREST;
+
+    if (s->pair == PAIR_BY_INDEX)
+        return VMAFHIP_PAIR_BY_INDEX;
+    return nearest ? VMAFHIP_PAIR_BY_TIME : VMAFHIP_PAIR_NOT_LATER;
+}
+
+static VmafHipParams get_params(AVFilterContext *ctx)
 {
     const VMAFHIPContext *s = ctx->priv;
     const VmafHipConfig config = {
@@ -179,44 +190,32 @@ static VmafHipLadderParams get_params(AVFilterContext *ctx)
         .pair_by_content = s->pair == PAIR_BY_CONTENT,
         .map_style = s->map_style,
         .map = s->map,
-    };
-    const int64_t read_end = FFMAX(s->end_frame + VMAFHIP_MARGIN_AFTER, s->opening_end);
-    const VmafHipPairRules rules = {
-        .by_index = s->pair == PAIR_BY_INDEX,
-        .by_content = s->pair == PAIR_BY_CONTENT,
-        .nearest = s->ts_sync_mode == UNSET ? !s->is_alias : s->ts_sync_mode == TS_NEAREST,
-        .eof_action = get_eof_action(s),
-        .max_pairs = s->end_frame ? read_end - s->first_frame : 0,
-        .first_distorted = s->first_frame,
+        .pairing = get_pairing(s),
+        .ending = get_ending(s),
+        .align = s->align,
         .first_reference = s->first_reference == UNSET ? s->first_frame : s->first_reference,
     };
 
-    return (VmafHipLadderParams){
+    return (VmafHipParams){
         .config = config,
-        .rules = rules,
         .log_path = s->log_path && *s->log_path ? s->log_path : NULL,
         .number_logs = s->nb_distorted != UNSET,
-        .align = s->align,
         .first_wait = s->opening_end > 1 + VMAFHIP_MARGIN_AFTER ? (int)s->opening_end : 0,
         .colour = s->colour,
         .negotiation = &s->negotiation,
     };
 }
 
-/* ffmpeg also runs this on an instance that it throws away: so no log, device or warning here. */
+/* A program may run this on an instance that it throws away: so no log, device or warning here. */
 static av_cold int check_options(AVFilterContext *ctx)
 {
     VMAFHIPContext *s = ctx->priv;
-    const VmafHipLadderParams params = get_params(ctx);
+    const VmafHipParams params = get_params(ctx);
     VmafHip *scorer = NULL;
     int ret;
 
     if (s->precision != PRECISION_DEFAULT && s->precision != PRECISION_MAX) {
         av_log(ctx, AV_LOG_ERROR, "precision must be 6 or max.\n");
-        return AVERROR(EINVAL);
-    }
-    if (s->align && s->pair == PAIR_BY_CONTENT) {
-        av_log(ctx, AV_LOG_ERROR, "pair=content finds an offset itself: leave align out.\n");
         return AVERROR(EINVAL);
     }
     if (!s->nb_distorted) {
@@ -241,53 +240,79 @@ static int query_formats(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg
                          AVFilterFormatsConfig **cfg_out)
 {
     VMAFHIPContext *s = ctx->priv;
-    int ret = ff_vmaf_hip_query_formats(ctx, &s->negotiation, cfg_in, cfg_out);
+    int ret;
 
+    s->negotiation.has_earlier = s->run && s->run->reference.queue;
+    for (int i = 0; s->negotiation.has_earlier && i < (int)ctx->nb_inputs; i++)
+        s->negotiation.earlier[i] = ff_vmaf_hip_run_input(s->run, i)->first_format;
+    ret = ff_vmaf_hip_query_formats(ctx, &s->negotiation, cfg_in, cfg_out);
     for (unsigned i = ctx->nb_inputs - 1; i < ctx->nb_outputs && ret >= 0; i++)
         ret = ff_vmaf_hip_map_set_formats(s->map_style, cfg_out[i]);
     return ret;
+}
+
+static bool is_gray(const AVFilterLink *link)
+{
+    int count = av_pix_fmt_desc_get(link->format)->nb_components;
+
+    return count == 1 || count == 2;
 }
 
 /* Says where libvmaf's own filter has FFmpeg convert an input without a word. */
 static void announce_alias(AVFilterContext *ctx)
 {
     VMAFHIPContext *s = ctx->priv;
-    VmafHipLadder *ladder = &s->head.ladder;
-    const VmafHipInput *distorted = &ladder->rungs[0].distorted, *reference = &ladder->reference;
+    VmafHipLogContext *log = &s->run->log;
+    const AVFilterLink *distorted = ctx->inputs[0], *reference = ctx->inputs[1];
 
     av_log(ctx, AV_LOG_INFO, "vmaf_hip " VMAFHIP_VERSION " is doing the work of libvmaf.\n");
-    ff_vmaf_hip_old_options_announce(&s->old, ladder);
+    ff_vmaf_hip_old_options_announce(&s->old, log);
     if (s->negotiation.chroma_converted)
-        ff_vmaf_hip_ladder_warn(
-            ladder, "advice",
+        ff_vmaf_hip_warn(
+            log, "advice",
             "The chroma layouts differ: one input is converted, as libvmaf's own filter does. "
             "Put format on an input to choose for yourself.");
     if (s->negotiation.libvmaf_would_dither)
-        ff_vmaf_hip_ladder_warn(
-            ladder, "advice",
+        ff_vmaf_hip_warn(
+            log, "advice",
             "The bit depths differ: the deeper input keeps its bits. libvmaf's own filter "
             "dithers it down, and gives other scores.");
-    if (distorted->format.chroma == VMAFHIP_CHROMA_NONE ||
-        reference->format.chroma == VMAFHIP_CHROMA_NONE)
-        ff_vmaf_hip_ladder_warn(
-            ladder, "advice",
+    if (is_gray(distorted) || is_gray(reference))
+        ff_vmaf_hip_warn(
+            log, "advice",
             "Gray samples are compared as they are. libvmaf's own filter converts them to "
             "limited range, and gives other scores.");
-    else if (distorted->colorspace != reference->colorspace)
-        ff_vmaf_hip_ladder_warn(
-            ladder, "advice",
+    else if (distorted->colorspace != reference->colorspace && !s->negotiation.targets[0].is_set &&
+             !s->negotiation.targets[1].is_set)
+        ff_vmaf_hip_warn(
+            log, "advice",
             "The colour matrix tags differ (%s against %s): samples are compared as they are. "
             "libvmaf's own filter converts the reference, and may give other scores.",
             av_color_space_name(distorted->colorspace), av_color_space_name(reference->colorspace));
 }
 
-static int config_ladder(AVFilterContext *ctx)
+VmafHipRun **ff_vmaf_hip_run_of(AVFilterContext *ctx)
+{
+    const AVClass *class = ctx->filter->priv_class;
+
+    return class && class->option == vmaf_hip_options ? &((VMAFHIPContext *)ctx->priv)->run : NULL;
+}
+
+/* With whichever output is configured first. */
+static int bind_run(AVFilterContext *ctx)
 {
     VMAFHIPContext *s = ctx->priv;
-    const VmafHipLadderParams params = get_params(ctx);
-    int ret = ff_vmaf_hip_ladder_config(&s->head.ladder, ctx, &params);
+    const VmafHipParams params = get_params(ctx);
+    int ret;
 
-    if (ret >= 0 && s->is_alias)
+    if (!s->run)
+        s->run = ff_vmaf_hip_run_alloc(ctx, NULL);
+    if (!s->run)
+        return AVERROR(ENOMEM);
+    if (s->run->ctx)
+        return s->run->failure;
+    ret = ff_vmaf_hip_run_bind(s->run, ctx, &params);
+    if (ret >= 0 && s->is_alias && !s->negotiation.has_earlier)
         announce_alias(ctx);
     return ret;
 }
@@ -309,11 +334,10 @@ static int copy_side_data(AVFilterLink *outlink, const AVFilterLink *inlink)
 static int config_output(AVFilterLink *outlink)
 {
     AVFilterContext *ctx = outlink->src;
-    VMAFHIPContext *s = ctx->priv;
     AVFilterLink *inlink = ctx->inputs[FF_OUTLINK_IDX(outlink)];
     FilterLink *il = ff_filter_link(inlink);
     FilterLink *ol = ff_filter_link(outlink);
-    int ret = s->head.ladder.ctx ? s->head.ladder.failure : config_ladder(ctx);
+    int ret = bind_run(ctx);
 
     if (ret < 0)
         return ret;
@@ -332,9 +356,13 @@ static int config_map_output(AVFilterLink *outlink)
     VMAFHIPContext *s = ctx->priv;
     int n_rungs = (int)ctx->nb_inputs - 1;
 
+    /* The scores keep their size if the reference changes its own in mid-stream. */
+    const VmafHipFormat *first = s->run && !s->width ? &s->run->reference.reader.first : NULL;
+
     ff_vmaf_hip_map_config(outlink, ctx->inputs[FF_OUTLINK_IDX(outlink) - n_rungs],
-                           ctx->inputs[n_rungs], s->width, s->height);
-    return s->head.ladder.ctx ? s->head.ladder.failure : config_ladder(ctx);
+                           ctx->inputs[n_rungs], first ? first->width : s->width,
+                           first ? first->height : s->height);
+    return bind_run(ctx);
 }
 
 static av_cold int append_map_pad(AVFilterContext *ctx, int index, bool numbered)
@@ -380,14 +408,19 @@ static int activate(AVFilterContext *ctx)
 {
     VMAFHIPContext *s = ctx->priv;
 
-    return ff_vmaf_hip_ladder_activate(&s->head.ladder);
+    return ff_vmaf_hip_run_activate(s->run);
 }
 
 static av_cold void uninit(AVFilterContext *ctx)
 {
     VMAFHIPContext *s = ctx->priv;
 
-    ff_vmaf_hip_ladder_uninit(&s->head.ladder, ctx);
+    if (s->run)
+        ff_vmaf_hip_run_unbind(s->run);
+    if (s->run && !s->run->host) {
+        ff_vmaf_hip_run_finish(s->run);
+        ff_vmaf_hip_run_free(&s->run);
+    }
     ff_vmaf_hip_old_options_uninit(&s->old);
 }
 

@@ -332,6 +332,21 @@ static VmafHipTarget target_for(AVFilterLink *link, AVFilterLink *partner,
                            ranges ? ranges->formats[0] : AVCOL_RANGE_UNSPECIFIED};
 }
 
+/* In mid-stream the library takes a new size or chroma layout, but no new depth or kind of colour.
+ */
+static enum AVPixelFormat continue_format(enum AVPixelFormat earlier, enum AVPixelFormat wanted)
+{
+    const AVPixFmtDescriptor *before = av_pix_fmt_desc_get(earlier),
+                             *now = av_pix_fmt_desc_get(wanted);
+
+    if (!now || (before->flags | now->flags) & AV_PIX_FMT_FLAG_HWACCEL)
+        return wanted;
+    return before->comp[0].depth < now->comp[0].depth || is_rgb(earlier) || is_rgb(wanted) ||
+                   (before->nb_components < 3) != (now->nb_components < 3)
+               ? earlier
+               : wanted;
+}
+
 int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *negotiation,
                               AVFilterFormatsConfig **cfg_in, AVFilterFormatsConfig **cfg_out)
 {
@@ -361,6 +376,8 @@ int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *ne
             negotiation->targets[i] = target_for(link, partner, pix_fmt);
             pix_fmt = native_format(link);
         }
+        if (negotiation->has_earlier)
+            pix_fmt = continue_format(negotiation->earlier[i], pix_fmt);
         if (pix_fmt == AV_PIX_FMT_NONE && !open)
             open = accepted_formats();
         ret = set_list(pix_fmt == AV_PIX_FMT_NONE ? open : ff_make_formats_list_singleton(pix_fmt),

@@ -31,6 +31,9 @@ typedef struct VmafHipNegotiation {
     bool differs_alone[VMAF_HIP_MAX_RUNGS];
     bool sees_colour; /* take RGB as it is, and set its target */
     VmafHipTarget targets[VMAF_HIP_MAX_RUNGS + 1];
+    /* In a graph that is built anew: what each input was at the start. */
+    bool has_earlier;
+    enum AVPixelFormat earlier[VMAF_HIP_MAX_RUNGS + 1];
     bool postponed;
 } VmafHipNegotiation;
 

@@ -1,142 +1,142 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <math.h>
+#include <string.h>
 
-#include "config.h"
-
+#include "libavformat/avformat.h"
+#include "libavutil/avstring.h"
 #include "libavutil/hwcontext.h"
-#include "libavutil/pixdesc.h"
-#if CONFIG_CUDA
-#include "libavutil/hwcontext_cuda_internal.h"
-#endif
 
 #include "filters.h"
-#include "vmaf_hip_formats.h"
 #include "vmaf_hip_input.h"
 #include "vmaf_hip_upstream.h"
 
-static int config_hardware(VmafHipInput *in, const AVHWFramesContext *frames)
+/* JPEG in AVI is a video, and so are the numbered frames of a film scanner. */
+static bool is_picture_format(const AVFormatContext *file, const AVStream *stream)
 {
-    in->sw_format = frames->sw_format;
-#if CONFIG_CUDA
-    if (frames->format == AV_PIX_FMT_CUDA) {
-        const AVCUDADeviceContext *cuda = frames->device_ctx->hwctx;
+    const AVDictionaryEntry *brand = av_dict_get(file->metadata, "major_brand", NULL, 0);
+    enum AVCodecID codec = stream->codecpar->codec_id;
 
-        in->cuda_context = cuda->cuda_ctx;
-        in->cuda_stream = cuda->stream;
-    }
-#endif
-    return av_buffer_replace(&in->device, frames->device_ref);
+    if (brand)
+        return av_match_name(brand->value, "avif,avis,heic,heix,hevc,mif1,msf1");
+    return (av_strstart(file->iformat->name, "image2", NULL) ||
+            strstr(file->iformat->name, "_pipe")) &&
+           (codec == AV_CODEC_ID_MJPEG || codec == AV_CODEC_ID_WEBP || codec == AV_CODEC_ID_PNG);
 }
 
-int ff_vmaf_hip_input_config(VmafHipInput *in, AVFilterLink *link, VmafHipVoice *voice)
+static void describe_source(VmafHipInput *in, AVFilterLink *link, const AVVmafHipHost *host)
+{
+    AVRational rate = ff_filter_link(link)->frame_rate, pixel = link->sample_aspect_ratio;
+    AVVmafHipSource about = {0};
+
+    if (host && host->describe)
+        host->describe(host->opaque, ff_vmaf_hip_source_of(link), &about);
+    av_strlcpy(in->name, about.name, sizeof(in->name));
+    in->source = (VmafHipSource){
+        .frame_rate = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0,
+        .pixel_aspect = pixel.num > 0 && pixel.den > 0 ? av_q2d(pixel) : 0,
+        .is_picture = about.stream && is_picture_format(about.file, about.stream),
+    };
+}
+
+int ff_vmaf_hip_input_bind(VmafHipInput *in, AVFilterLink *link, const VmafHipTarget *target,
+                           const AVVmafHipHost *host)
 {
     const AVBufferRef *frames = ff_filter_link(link)->hw_frames_ctx;
-    int ret = 0;
+    int ret = ff_vmaf_hip_crop_fields_hold(link, in->log);
 
-    in->link = link;
-    in->voice = voice;
-    in->first_damaged = -1;
-    in->sw_format = in->target.is_set ? in->target.format : link->format;
-    in->colorspace = in->target.is_set ? in->target.colorspace : link->colorspace;
-    if (frames && av_pix_fmt_desc_get(link->format)->flags & AV_PIX_FMT_FLAG_HWACCEL)
-        ret = config_hardware(in, (const AVHWFramesContext *)frames->data);
-    if (ret >= 0)
-        ret = ff_vmaf_hip_crop_fields_hold(link, voice);
     if (ret < 0)
         return ret;
-    in->crops = ret;
-    if (!ff_vmaf_hip_describe_format(in->sw_format, &in->format))
-        return ff_vmaf_hip_fail(voice, AVERROR(EINVAL),
-                                "Hardware frames of format %s cannot be read. Put "
-                                "hwdownload,format=%s before the filter.",
-                                av_get_pix_fmt_name(in->sw_format),
-                                av_get_pix_fmt_name(in->sw_format));
     if (link->w > VMAFHIP_MAX_SIDE || link->h > VMAFHIP_MAX_SIDE)
-        return ff_vmaf_hip_fail(voice, AVERROR(EINVAL),
+        return ff_vmaf_hip_fail(in->log, AVERROR(EINVAL),
                                 "%dx%d is too large: the limit is %d a side.", link->w, link->h,
                                 VMAFHIP_MAX_SIDE);
-    in->format.width = link->w;
-    in->format.height = link->h;
-
-    in->queue = av_fifo_alloc2(4, sizeof(AVFrame *), 0);
-    return in->queue ? 0 : AVERROR(ENOMEM);
+    ff_vmaf_hip_rgb_uninit(&in->reader.rgb);
+    in->reader.link = link;
+    in->reader.crops = ret;
+    in->is_on_new_link = in->queue;
+    if (in->queue)
+        return 0;
+    in->reader.target = *target;
+    describe_source(in, link, host);
+    in->first_format = link->format;
+    in->first_damaged = -1;
+    in->last_time = NAN;
+    in->queue = av_fifo_alloc2(4, sizeof(AVBufferRef *), 0);
+    if (!in->queue)
+        return AVERROR(ENOMEM);
+    return frames ? av_buffer_replace(&in->device,
+                                      ((const AVHWFramesContext *)frames->data)->device_ref)
+                  : 0;
 }
 
 void ff_vmaf_hip_input_uninit(VmafHipInput *in)
 {
     ff_vmaf_hip_input_drop_before(in, INT64_MAX);
     av_fifo_freep2(&in->queue);
-    av_frame_free(&in->download);
-    ff_vmaf_hip_rgb_uninit(&in->rgb);
+    ff_vmaf_hip_rgb_uninit(&in->reader.rgb);
     av_buffer_unref(&in->device);
 }
 
-typedef struct Region {
-    int x, y, width, height;
-} Region;
-
-/* Crop fields that leave nothing give an empty region. */
-static Region visible_region(const VmafHipInput *in, const AVFrame *frame)
+double ff_vmaf_hip_picture_time(const VmafHipPicture *picture, AVRational time_base)
 {
-    size_t width = frame->width, height = frame->height;
+    int64_t pts = picture->frame->pts;
 
-    if (!in->crops)
-        return (Region){0, 0, frame->width, frame->height};
-    if (frame->crop_left >= width || frame->crop_right >= width - frame->crop_left ||
-        frame->crop_top >= height || frame->crop_bottom >= height - frame->crop_top)
-        return (Region){0};
-    return (Region){(int)frame->crop_left, (int)frame->crop_top,
-                    (int)(width - frame->crop_left - frame->crop_right),
-                    (int)(height - frame->crop_top - frame->crop_bottom)};
+    if (pts == AV_NOPTS_VALUE)
+        return NAN;
+    return (double)av_rescale_q(pts, picture->time_base, time_base) * av_q2d(time_base) +
+           picture->time_shift;
 }
 
-/* A gray PNG is tagged as RGB, and is that with three equal planes. */
-static int rgb_depth_of(const VmafHipInput *in, const AVFrame *frame)
+static void continue_time(VmafHipInput *in, VmafHipPicture *picture)
 {
-    enum AVPixelFormat planar = ff_vmaf_hip_planar_rgb(in->link->format);
+    double time = ff_vmaf_hip_picture_time(picture, picture->time_base);
 
-    if (planar != AV_PIX_FMT_NONE)
-        return av_pix_fmt_desc_get(planar)->comp[0].depth;
-    if (frame->colorspace != AVCOL_SPC_RGB || in->device || in->format.shift ||
-        in->format.chroma != VMAFHIP_CHROMA_NONE)
-        return 0;
-    return in->format.depth;
+    if (in->is_on_new_link && time + in->time_shift <= in->last_time)
+        in->time_shift = in->last_time + in->last_step - time;
+    in->is_on_new_link = false;
+    picture->time_shift = in->time_shift;
+    in->last_step = fmax(time + in->time_shift - in->last_time, 0);
+    in->last_time = time + in->time_shift;
 }
 
-static void take_note_of(VmafHipInput *in, const AVFrame *frame)
+int ff_vmaf_hip_input_add(VmafHipInput *in, AVFrame *frame)
 {
-    int64_t number = in->first + ff_vmaf_hip_input_queued(in);
-    Region region = visible_region(in, frame);
+    int64_t number = ff_vmaf_hip_input_end(in);
+    AVBufferRef *buffer;
+    int ret;
 
-    if (!number && frame->width == in->link->w && frame->height == in->link->h) {
-        in->format.width = region.width;
-        in->format.height = region.height;
-    }
-    if (!number)
-        in->rgb_depth = rgb_depth_of(in, frame);
     if (in->first_damaged < 0 &&
         (frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT))
         in->first_damaged = number;
+    ret = ff_vmaf_hip_picture_read(&buffer, &in->reader, frame, in->log);
+    if (ret >= 0 && !av_fifo_can_write(in->queue))
+        ret = av_fifo_grow2(in->queue, av_fifo_can_read(in->queue));
+    if (ret < 0) {
+        av_buffer_unref(&buffer);
+        return ret;
+    }
+    av_fifo_write(in->queue, &buffer, 1);
+    ff_vmaf_hip_input_peek(in, number)->view.id = number + 1;
+    continue_time(in, ff_vmaf_hip_input_peek(in, number));
+    return 0;
 }
 
 int ff_vmaf_hip_input_pull(VmafHipInput *in)
 {
-    int status, arrived = ff_inlink_check_available_frame(in->link);
+    AVFilterLink *link = in->reader.link;
+    int status, arrived = ff_inlink_check_available_frame(link);
 
     in->starved = false;
-    while (ff_inlink_check_available_frame(in->link)) {
+    while (ff_inlink_check_available_frame(link)) {
         AVFrame *frame;
-        int ret = 0;
+        int ret = ff_inlink_consume_frame(link, &frame);
 
-        if (!av_fifo_can_write(in->queue))
-            ret = av_fifo_grow2(in->queue, av_fifo_can_read(in->queue));
         if (ret >= 0)
-            ret = ff_inlink_consume_frame(in->link, &frame);
+            ret = ff_vmaf_hip_input_add(in, frame);
         if (ret < 0)
             return ret;
-        take_note_of(in, frame);
-        av_fifo_write(in->queue, &frame, 1);
     }
-    if (in->ended || !ff_inlink_acknowledge_status(in->link, &status, &in->end_pts))
+    if (in->ended || !ff_inlink_acknowledge_status(link, &status, &in->end_pts))
         return arrived;
     in->ended = true;
     return status == AVERROR_EOF ? 1 : status;
@@ -145,156 +145,44 @@ int ff_vmaf_hip_input_pull(VmafHipInput *in)
 void ff_vmaf_hip_input_close(VmafHipInput *in)
 {
     ff_vmaf_hip_input_drop_before(in, INT64_MAX);
-    ff_inlink_set_status(in->link, AVERROR_EOF);
+    ff_inlink_set_status(in->reader.link, AVERROR_EOF);
     in->ended = true;
     in->starved = false;
 }
 
-int ff_vmaf_hip_input_queued(const VmafHipInput *in)
+int64_t ff_vmaf_hip_input_end(const VmafHipInput *in)
 {
-    return in->queue ? (int)av_fifo_can_read(in->queue) : 0;
+    return in->first + (in->queue ? (int64_t)av_fifo_can_read(in->queue) : 0);
 }
 
-AVFrame *ff_vmaf_hip_input_peek(const VmafHipInput *in, int64_t number)
+AVBufferRef *ff_vmaf_hip_input_buffer(const VmafHipInput *in, int64_t number)
 {
-    AVFrame *frame;
+    AVBufferRef *buffer;
 
-    if (number < in->first || av_fifo_peek(in->queue, &frame, 1, number - in->first) < 0)
+    if (number < in->first || av_fifo_peek(in->queue, &buffer, 1, number - in->first) < 0)
         return NULL;
-    return frame;
+    return buffer;
+}
+
+VmafHipPicture *ff_vmaf_hip_input_peek(const VmafHipInput *in, int64_t number)
+{
+    const AVBufferRef *buffer = ff_vmaf_hip_input_buffer(in, number);
+
+    return buffer ? (VmafHipPicture *)buffer->data : NULL;
 }
 
 bool ff_vmaf_hip_input_awaits(VmafHipInput *in, int64_t number)
 {
-    if (in->ended || number < in->first + ff_vmaf_hip_input_queued(in))
+    if (in->ended || number < ff_vmaf_hip_input_end(in))
         return false;
     in->starved = true;
     return true;
 }
 
-AVFrame *ff_vmaf_hip_input_take(VmafHipInput *in)
-{
-    AVFrame *frame = NULL;
-
-    av_fifo_read(in->queue, &frame, 1);
-    in->first++;
-    return frame;
-}
-
 void ff_vmaf_hip_input_drop_before(VmafHipInput *in, int64_t number)
 {
-    while (in->first < number && ff_vmaf_hip_input_queued(in)) {
-        AVFrame *frame = ff_vmaf_hip_input_take(in);
+    AVBufferRef *buffer;
 
-        av_frame_free(&frame);
-    }
-}
-
-bool ff_vmaf_hip_is_from_fixed_pool(const AVFrame *frame)
-{
-    if (!frame->hw_frames_ctx)
-        return false;
-    /* CUDA pools grow, but with unsafe_output NVDEC lends its own surface, as a second buffer. */
-    if (frame->format == AV_PIX_FMT_CUDA)
-        return frame->buf[1];
-    return ((const AVHWFramesContext *)frame->hw_frames_ctx->data)->initial_pool_size > 0;
-}
-
-/* With -reinit_filter 0, frames that no longer fit the link do arrive. */
-static int check_frame(const VmafHipInput *in, const AVFrame *frame, Region region)
-{
-    const AVFilterLink *link = in->link;
-
-    if (region.width == in->format.width && region.height == in->format.height &&
-        frame->format == link->format)
-        return 0;
-    return ff_vmaf_hip_fail(in->voice, AVERROR(EINVAL),
-                            "Input %d changed from %dx%d %s to %dx%d %s in mid-stream. Put "
-                            "scale=%d:%d,format=%s before the filter.",
-                            FF_INLINK_IDX(link), in->format.width, in->format.height,
-                            av_get_pix_fmt_name(link->format), region.width, region.height,
-                            av_get_pix_fmt_name(frame->format), in->format.width, in->format.height,
-                            av_get_pix_fmt_name(in->device ? in->sw_format : link->format));
-}
-
-static int download(VmafHipInput *in, const AVFrame *frame, uint64_t id)
-{
-    int ret;
-
-    if (id && id == in->download_id)
-        return 0;
-    if (!in->download) {
-        in->download = av_frame_alloc();
-        if (!in->download)
-            return AVERROR(ENOMEM);
-        in->download->format = in->sw_format;
-    }
-    ret = av_hwframe_transfer_data(in->download, frame, 0);
-    in->download_id = ret < 0 ? 0 : id;
-    if (ret < 0)
-        ff_vmaf_hip_say(in->voice, VMAFHIP_ERROR, "Cannot download a %s frame: %s.",
-                        av_get_pix_fmt_name(frame->format), av_err2str(ret));
-    return ret;
-}
-
-static void point_to_rgb(const VmafHipInput *in, Region region, VmafHipFrame *pixels)
-{
-    const AVFrame *planar = in->rgb.planar.frame;
-
-    for (int c = 0; c < 3; c++) {
-        pixels->rgb[c] = pixels->data[0];
-        pixels->rgb_linesize[c] = pixels->linesize[0];
-        if (planar) {
-            const AVComponentDescriptor *comp = &av_pix_fmt_desc_get(planar->format)->comp[c];
-
-            pixels->rgb_linesize[c] = planar->linesize[comp->plane];
-            pixels->rgb[c] = planar->data[comp->plane] + region.y * pixels->rgb_linesize[c] +
-                             (ptrdiff_t)region.x * comp->step;
-        }
-    }
-}
-
-const AVFrame *ff_vmaf_hip_input_as_yuv(const VmafHipInput *in, const AVFrame *frame)
-{
-    return in->target.is_set ? in->rgb.yuv.frame : frame;
-}
-
-int ff_vmaf_hip_input_pixels(VmafHipInput *in, const AVFrame *frame, uint64_t id,
-                             const void *cuda_context, VmafHipFrame *pixels)
-{
-    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(in->sw_format);
-    Region region = visible_region(in, frame);
-    int ret = check_frame(in, frame, region);
-
-    if (ret < 0)
-        return ret;
-    *pixels = (VmafHipFrame){.id = id};
-    if (cuda_context && cuda_context == in->cuda_context) {
-        pixels->on_device = true;
-        pixels->cuda_stream = in->cuda_stream;
-    } else if (in->device) {
-        ret = download(in, frame, id);
-        if (ret < 0)
-            return ret;
-        frame = in->download;
-    } else if (in->target.is_set) {
-        ret = ff_vmaf_hip_rgb_convert(&in->rgb, in->link, &in->target, frame, id);
-        if (ret < 0)
-            return ff_vmaf_hip_fail(in->voice, ret, "Cannot convert a %s frame to %s: %s.",
-                                    av_get_pix_fmt_name(frame->format),
-                                    av_get_pix_fmt_name(in->sw_format), av_err2str(ret));
-        frame = in->rgb.yuv.frame;
-    }
-    for (int c = 0; c < (desc->nb_components < 3 ? 1 : 3); c++) {
-        int plane = desc->comp[c].plane;
-        ptrdiff_t x = region.x >> (c ? desc->log2_chroma_w : 0);
-        ptrdiff_t y = region.y >> (c ? desc->log2_chroma_h : 0);
-
-        pixels->data[plane] =
-            frame->data[plane] + y * frame->linesize[plane] + x * desc->comp[c].step;
-        pixels->linesize[plane] = frame->linesize[plane];
-    }
-    if (in->rgb_depth)
-        point_to_rgb(in, region, pixels);
-    return 0;
+    for (; in->first < number && in->queue && av_fifo_read(in->queue, &buffer, 1) >= 0; in->first++)
+        av_buffer_unref(&buffer);
 }

@@ -1,76 +1,60 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* One input: its waiting frames, by number, and their pixels as the library wants them. */
+/* One input: its waiting pictures, by number. It outlives its link if the graph is built anew. */
 #ifndef AVFILTER_VMAF_HIP_INPUT_H
 #define AVFILTER_VMAF_HIP_INPUT_H
 
-#include <vmafhip.h>
-
 #include "libavutil/fifo.h"
 
-#include "avfilter.h"
-#include "vmaf_hip_rgb.h"
-#include "vmaf_hip_voice.h"
+#include "vmaf_hip_picture.h"
+#include "vmaf_hip_session.h"
 
 typedef struct VmafHipInput {
-    AVFilterLink *link; /* may be gone by the time of uninit */
-    VmafHipVoice *voice;
+    VmafHipLogContext *log;
+    VmafHipReader reader;
+    enum AVPixelFormat first_format; /* of the first link */
+    AVBufferRef *device;             /* of the first hardware frames: keeps their context alive */
+    VmafHipSource source;
+    char name[32]; /* the program's for its stream, or "" */
+
     AVFifo *queue;
-    int64_t first; /* the number of the oldest frame in the queue */
+    int64_t first; /* the number of the oldest picture in the queue */
     int64_t end_pts;
     bool ended;
-    bool starved; /* a frame was needed that has not come yet */
-
+    bool starved;          /* a frame was needed that has not come yet */
     int64_t first_damaged; /* the first frame that a decoder flagged, or -1 */
 
-    VmafHipFormat format;         /* its size is the first frame's, less that frame's crop */
-    bool crops;                   /* the frames' crop fields count */
-    enum AVPixelFormat sw_format; /* with a target, that one's */
-    enum AVColorSpace colorspace; /* likewise */
-
-    VmafHipTarget target; /* set by the caller before config */
-    VmafHipRgb rgb;
-    int rgb_depth; /* from the first frame on; 0 unless it is RGB */
-
-    AVBufferRef *device; /* of hardware frames: keeps their context alive as long as we are */
-    void *cuda_context, *cuda_stream;
-    AVFrame *download;
-    uint64_t download_id;
+    /* In seconds. In a new graph, filters such as setpts count from 0 again. */
+    bool is_on_new_link;
+    double last_time, last_step, time_shift;
 } VmafHipInput;
 
-int ff_vmaf_hip_input_config(VmafHipInput *in, AVFilterLink *link, VmafHipVoice *voice);
+/* `log` is set, and all else starts as zeros. `host` may be NULL. */
+int ff_vmaf_hip_input_bind(VmafHipInput *in, AVFilterLink *link, const VmafHipTarget *target,
+                           const AVVmafHipHost *host);
 void ff_vmaf_hip_input_uninit(VmafHipInput *in);
 
 /* Moves what has arrived on the link to the queue. Returns 1 if a frame or the end had. */
 int ff_vmaf_hip_input_pull(VmafHipInput *in);
 
+/* Takes a frame over, as if it had come on the link. */
+int ff_vmaf_hip_input_add(VmafHipInput *in, AVFrame *frame);
+
 /* Takes no more frames, and drops those that wait. */
 void ff_vmaf_hip_input_close(VmafHipInput *in);
 
-int ff_vmaf_hip_input_queued(const VmafHipInput *in);
+/* The number after the newest picture's. */
+int64_t ff_vmaf_hip_input_end(const VmafHipInput *in);
 
-/* A frame that stays in the queue, or NULL if it is not there. */
-AVFrame *ff_vmaf_hip_input_peek(const VmafHipInput *in, int64_t number);
+/* A picture that stays in the queue, and its buffer. NULL if it is not there. */
+VmafHipPicture *ff_vmaf_hip_input_peek(const VmafHipInput *in, int64_t number);
+AVBufferRef *ff_vmaf_hip_input_buffer(const VmafHipInput *in, int64_t number);
 
 /* Whether a frame is still to come. If so, the input is marked as starved. */
 bool ff_vmaf_hip_input_awaits(VmafHipInput *in, int64_t number);
 
-/* Takes the oldest frame out of the queue, which must not be empty. */
-AVFrame *ff_vmaf_hip_input_take(VmafHipInput *in);
-
 void ff_vmaf_hip_input_drop_before(VmafHipInput *in, int64_t number);
 
-/* Whether holding on to frames like this one can starve their decoder. */
-bool ff_vmaf_hip_is_from_fixed_pool(const AVFrame *frame);
+/* In seconds, after rounding to `time_base`. NaN if it has none. */
+double ff_vmaf_hip_picture_time(const VmafHipPicture *picture, AVRational time_base);
 
-/*
- * Describes a frame's pixels. Hardware frames stay where they are if they belong to cuda_context,
- * and are otherwise downloaded, once for each non-zero id, to memory that lasts until the next
- * call.
- */
-int ff_vmaf_hip_input_pixels(VmafHipInput *in, const AVFrame *frame, uint64_t id,
-                             const void *cuda_context, VmafHipFrame *pixels);
-
-/* The frame whose pixels were last described, with the tags that its YUV has. */
-const AVFrame *ff_vmaf_hip_input_as_yuv(const VmafHipInput *in, const AVFrame *frame);
-
-#endif /* AVFILTER_VMAF_HIP_INPUT_H */
+#endif

@@ -66,17 +66,13 @@ static bool try_claim(Claim *claim, const char *path)
     return !other;
 }
 
-void ff_vmaf_hip_release_logs(const void *owner, const char *path)
+void ff_vmaf_hip_release_logs(const void *owner)
 {
-    char file[PATH_MAX];
-
-    if (path)
-        resolve(path, file);
     ff_mutex_lock(&mutex);
     for (Claim **link = &claims; *link;) {
         Claim *claim = *link;
 
-        if (claim->owner == owner && (!path || !strcmp(claim->file, file))) {
+        if (claim->owner == owner) {
             *link = claim->next;
             av_free(claim);
         } else {

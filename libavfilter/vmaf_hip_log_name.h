@@ -12,7 +12,6 @@
  */
 char *ff_vmaf_hip_claim_log(const void *owner, const char *pattern, int number, bool *renamed);
 
-/* Gives up one of the owner's paths, or all of them for NULL. */
-void ff_vmaf_hip_release_logs(const void *owner, const char *path);
+void ff_vmaf_hip_release_logs(const void *owner);
 
 #endif /* AVFILTER_VMAF_HIP_LOG_NAME_H */

@@ -5,6 +5,8 @@
 
 #include "libavutil/avstring.h"
 #include "libavutil/bprint.h"
+#include "libavutil/error.h"
+#include "libavutil/macros.h"
 #include "libavutil/mem.h"
 #include "libavutil/opt.h"
 
@@ -157,20 +159,20 @@ int ff_vmaf_hip_old_options_apply(VmafHipOldOptions *old, void *log_ctx, char **
     return ret;
 }
 
-void ff_vmaf_hip_old_options_announce(const VmafHipOldOptions *old, VmafHipLadder *ladder)
+void ff_vmaf_hip_old_options_announce(const VmafHipOldOptions *old, VmafHipLogContext *log)
 {
     if (old->unusable)
-        ff_vmaf_hip_ladder_warn(ladder, "advice",
-                                "model_path %s %s, so the embedded model of that name is used.",
-                                old->model_path, old->unusable);
+        ff_vmaf_hip_warn(log, "advice",
+                         "model_path %s %s, so the embedded model of that name is used.",
+                         old->model_path, old->unusable);
     if (old->spelling)
-        ff_vmaf_hip_ladder_warn(ladder, "advice",
-                                "This command has old options. Their present spelling is %s",
-                                old->spelling);
+        ff_vmaf_hip_warn(log, "advice",
+                         "This command has old options. Their present spelling is %s",
+                         old->spelling);
     if (old->enable_conf_interval)
-        ff_vmaf_hip_ladder_warn(ladder, "advice",
-                                "enable_conf_interval does nothing: a bootstrap model, such as "
-                                "model=version=vmaf_b_v0.6.3, always gives the interval.");
+        ff_vmaf_hip_warn(log, "advice",
+                         "enable_conf_interval does nothing: a bootstrap model, such as "
+                         "model=version=vmaf_b_v0.6.3, always gives the interval.");
 }
 
 void ff_vmaf_hip_old_options_uninit(VmafHipOldOptions *old)

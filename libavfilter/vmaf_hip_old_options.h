@@ -3,7 +3,9 @@
 #ifndef AVFILTER_VMAF_HIP_OLD_OPTIONS_H
 #define AVFILTER_VMAF_HIP_OLD_OPTIONS_H
 
-#include "vmaf_hip_ladder.h"
+#include "libavutil/log.h"
+
+#include "vmaf_hip_log.h"
 
 /* A child of the filter's context, so that they can be set by name only. */
 typedef struct VmafHipOldOptions {
@@ -24,8 +26,8 @@ void ff_vmaf_hip_old_options_preinit(VmafHipOldOptions *old);
 int ff_vmaf_hip_old_options_apply(VmafHipOldOptions *old, void *log_ctx, char **model,
                                   char **feature);
 
-/* Once the ladder is configured. */
-void ff_vmaf_hip_old_options_announce(const VmafHipOldOptions *old, VmafHipLadder *ladder);
+/* Once the scorer is there. */
+void ff_vmaf_hip_old_options_announce(const VmafHipOldOptions *old, VmafHipLogContext *log);
 
 void ff_vmaf_hip_old_options_uninit(VmafHipOldOptions *old);
 

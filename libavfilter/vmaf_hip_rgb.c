@@ -76,8 +76,7 @@ static int open_converter(VmafHipConverter *c, AVFilterContext *ctx, const AVFra
     int ret;
 
     c->graph = avfilter_graph_alloc();
-    c->frame = av_frame_alloc();
-    if (!c->graph || !c->frame)
+    if (!c->graph)
         return AVERROR(ENOMEM);
     c->graph->thread_type = 0; /* the scaler has threads of its own */
     c->graph->nb_threads = ctx->graph->nb_threads;
@@ -117,27 +116,23 @@ static int open_planar(VmafHipConverter *c, AVFilterContext *ctx, const AVFrame 
     return open_converter(c, ctx, frame, CAREFUL_FLAGS, steps + direct);
 }
 
-/* Frames may come again and in any order, so they get timestamps of our own. */
-static int convert(VmafHipConverter *c, const AVFrame *frame, int64_t pts)
+/* Frames may have any timestamps, so they get ours. */
+static int convert(VmafHipConverter *c, const AVFrame *frame, int64_t pts, AVFrame *converted)
 {
-    int ret;
+    int ret = av_frame_ref(converted, frame);
 
-    av_frame_unref(c->frame);
-    ret = av_frame_ref(c->frame, frame);
-    c->frame->pts = pts;
+    converted->pts = pts;
     if (ret >= 0)
-        ret = av_buffersrc_add_frame(c->source, c->frame);
-    return ret < 0 ? ret : av_buffersink_get_frame(c->sink, c->frame);
+        ret = av_buffersrc_add_frame(c->source, converted);
+    return ret < 0 ? ret : av_buffersink_get_frame(c->sink, converted);
 }
 
 int ff_vmaf_hip_rgb_convert(VmafHipRgb *rgb, AVFilterLink *link, const VmafHipTarget *target,
-                            const AVFrame *frame, uint64_t id)
+                            const AVFrame *frame, AVFrame *yuv, AVFrame *planar)
 {
     bool has_planes = ff_vmaf_hip_planar_rgb(frame->format) != AV_PIX_FMT_NONE;
     int ret = 0;
 
-    if (id && id == rgb->id)
-        return 0;
     if (!rgb->n_converted) {
         ff_vmaf_hip_rgb_uninit(rgb);
         ret = open_yuv(&rgb->yuv, link->dst, frame, target);
@@ -145,21 +140,16 @@ int ff_vmaf_hip_rgb_convert(VmafHipRgb *rgb, AVFilterLink *link, const VmafHipTa
             ret = open_planar(&rgb->planar, link->dst, frame);
     }
     if (ret >= 0)
-        ret = convert(&rgb->yuv, frame, ++rgb->n_converted);
+        ret = convert(&rgb->yuv, frame, ++rgb->n_converted, yuv);
     if (ret >= 0 && has_planes)
-        ret = convert(&rgb->planar, frame, rgb->n_converted);
-    rgb->id = ret < 0 ? 0 : id;
+        ret = rgb->planar.graph ? convert(&rgb->planar, frame, rgb->n_converted, planar)
+                                : AVERROR(EINVAL);
     return ret;
-}
-
-static void close_converter(VmafHipConverter *c)
-{
-    av_frame_free(&c->frame);
-    avfilter_graph_free(&c->graph);
 }
 
 void ff_vmaf_hip_rgb_uninit(VmafHipRgb *rgb)
 {
-    close_converter(&rgb->yuv);
-    close_converter(&rgb->planar);
+    avfilter_graph_free(&rgb->yuv.graph);
+    avfilter_graph_free(&rgb->planar.graph);
+    rgb->n_converted = 0;
 }

@@ -8,21 +8,19 @@
 typedef struct VmafHipConverter {
     AVFilterGraph *graph;
     AVFilterContext *source, *sink;
-    AVFrame *frame; /* the last that it made */
 } VmafHipConverter;
 
 typedef struct VmafHipRgb {
     VmafHipConverter yuv, planar;
     int64_t n_converted;
-    uint64_t id; /* of the last frame */
 } VmafHipRgb;
 
 /* The planar format in which the library gets this RGB. AV_PIX_FMT_NONE if it is not RGB. */
 enum AVPixelFormat ff_vmaf_hip_planar_rgb(enum AVPixelFormat pix_fmt);
 
-/* Makes rgb->yuv.frame, and for RGB also rgb->planar.frame: once for each non-zero id. */
+/* Fills the empty frame `yuv`, and for RGB also `planar`. */
 int ff_vmaf_hip_rgb_convert(VmafHipRgb *rgb, AVFilterLink *link, const VmafHipTarget *target,
-                            const AVFrame *frame, uint64_t id);
+                            const AVFrame *frame, AVFrame *yuv, AVFrame *planar);
 
 void ff_vmaf_hip_rgb_uninit(VmafHipRgb *rgb);
 

@@ -1,135 +1,289 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "libavutil/hwcontext.h"
+#include "libavutil/pixdesc.h"
 
-#include <pthread.h>
-#include <string.h>
-
-#include "libavutil/mem.h"
-
-#include "vmaf_hip_log_name.h"
+#include "filters.h"
+#include "vmaf_hip_map.h"
 #include "vmaf_hip_run.h"
-#include "vmaf_hip_upstream.h"
 
-/* Each thread's list of runs that wait for a successor. */
-static pthread_key_t waiting;
-static pthread_once_t once = PTHREAD_ONCE_INIT;
-static bool has_key;
-
-static const char *name_of(void *run)
+static void retire(VmafHipRun *run, VmafHipRung *rung, int verdict)
 {
-    return ((VmafHipRun *)run)->name;
+    rung->ended = rung->finished = true;
+    if (!run->verdict)
+        run->verdict = verdict;
+    if (++run->n_finished == run->n_rungs)
+        run->last_rung = rung;
 }
 
-static const AVClass run_class = {
-    .class_name = "vmaf_hip",
-    .item_name = name_of,
-    .version = LIBAVUTIL_VERSION_INT,
-    .category = AV_CLASS_CATEGORY_FILTER,
-};
-
-static void free_runs(void *first)
+/* Outside a session, the only way to report a verdict is an error for an output that asks. */
+static bool keeps_outputs_open(const VmafHipRun *run, const VmafHipRung *rung)
 {
-    for (VmafHipRun *run = first, *next; run; run = next) {
-        next = run->next;
-        ff_vmaf_hip_run_settle(run, NULL);
-        ff_vmaf_hip_release_logs(run, NULL);
-        av_free(run->name);
-        av_free(run);
+    return !run->host && run->verdict && rung == run->last_rung;
+}
+
+static bool is_spare(const VmafHipRun *run, int index)
+{
+    return index < run->n_rungs ? run->rungs[index].finished : run->n_finished == run->n_rungs;
+}
+
+/* A program would wait for ever on an input that is closed while a frame is still asked of it. */
+static void close_spare_links(VmafHipRun *run)
+{
+    for (int i = 0; i <= run->n_rungs; i++) {
+        if (!is_spare(run, i))
+            continue;
+        if (i < run->n_rungs && !keeps_outputs_open(run, &run->rungs[i]))
+            ff_vmaf_hip_rung_end_outputs(&run->rungs[i]);
+        if (!ff_outlink_frame_wanted(run->ctx->inputs[i]))
+            ff_vmaf_hip_input_close(ff_vmaf_hip_run_input(run, i));
     }
 }
 
-static void create_key(void)
+/* Swapped inputs give a score that looks right and is not. */
+static void name_reference(VmafHipRun *run, const VmafHipPicture *first)
 {
-    has_key = !pthread_key_create(&waiting, free_runs);
+    const AVFrame *frame = first->frame;
+    const char *name = run->reference.name;
+
+    ff_vmaf_hip_log(
+        &run->log, VMAFHIP_INFO, "The reference is the %s input%s%s: %dx%d %s.",
+        run->n_rungs > 1 ? "last" : "second", *name ? ", stream " : "", name, first->format.width,
+        first->format.height,
+        av_get_pix_fmt_name(frame->hw_frames_ctx
+                                ? ((const AVHWFramesContext *)frame->hw_frames_ctx->data)->sw_format
+                                : frame->format));
 }
 
-static const char *instance_name(const AVFilterContext *ctx)
+/* A map's size is set before any frame has come, and so before its crop fields are known. */
+static int fit_maps(VmafHipRun *run, const VmafHipFormat *format)
 {
-    return ctx->name ? ctx->name : ctx->filter->name;
+    const AVFilterLink *map = run->rungs[0].map_output;
+
+    for (int i = 0; map && i < run->n_rungs; i++)
+        ff_vmaf_hip_map_set_shape(run->rungs[i].map_output,
+                                  run->reference.reader.link->sample_aspect_ratio, format->width,
+                                  format->height);
+    if (!map || run->params.config.width || (map->w == format->width && map->h == format->height))
+        return 0;
+    return ff_vmaf_hip_fail(
+        &run->log, AVERROR(EINVAL),
+        "The reference's frames are marked as cropped, which the map learns too "
+        "late. Add size=%dx%d: that changes no score.",
+        format->width, format->height);
 }
 
-VmafHipRun *ff_vmaf_hip_run_resume(AVFilterContext *ctx)
+static void warn_of_fixed_pools(VmafHipRun *run)
 {
-    VmafHipRun *first, **link = &first, *run;
+    const VmafHipConfig *config = &run->params.config;
+    int searched = config->pair_by_content ? 2 * VMAFHIP_LONGEST_LOSS + 8
+                   : config->align         ? config->align + 32
+                                           : 1;
+    int held = FFMAX(searched, run->params.first_wait);
+    bool is_fixed = false;
 
-    pthread_once(&once, create_key);
-    first = has_key ? pthread_getspecific(waiting) : NULL;
-    while (*link && strcmp((*link)->name, instance_name(ctx)) != 0)
-        link = &(*link)->next;
-    run = *link;
-    if (run) {
-        *link = run->next;
-        pthread_setspecific(waiting, first);
-        run->next = NULL;
-        run->rebuilt = true;
+    for (int i = 0; i <= run->n_rungs; i++) {
+        const VmafHipPicture *first = ff_vmaf_hip_input_peek(ff_vmaf_hip_run_input(run, i), 0);
+
+        is_fixed |= first && ff_vmaf_hip_is_from_fixed_pool(first->frame);
     }
-    return run;
+    if (held > 1 && is_fixed)
+        ff_vmaf_hip_warn(&run->log, "advice",
+                         "%s holds %d frames of a decoder that has a fixed number of them. If it "
+                         "runs out, put -extra_hw_frames %d before its -i.",
+                         held > searched ? "cvvdp"
+                         : config->align ? "align"
+                                         : "pair=content",
+                         held, held);
 }
 
-VmafHipRun *ff_vmaf_hip_run_begin(AVFilterContext *ctx)
+static int start_rungs(VmafHipRun *run)
 {
-    VmafHipRun *run = ff_vmaf_hip_run_resume(ctx);
+    const VmafHipPicture *reference = ff_vmaf_hip_input_peek(&run->reference, 0);
+    VmafHip *first = NULL;
 
-    if (run)
-        return run;
-    run = av_mallocz(sizeof(*run));
-    if (!run)
-        return NULL;
-    run->class = &run_class;
-    run->name = av_strdup(instance_name(ctx));
-    for (unsigned i = 0; i < ctx->nb_inputs; i++)
-        run->in_ffmpeg |= ff_vmaf_hip_stream_name(ctx->inputs[i]) != NULL;
-    if (!run->name)
-        av_freep(&run);
-    return run;
-}
-
-static int close_log(VmafHipRun *run, VmafHipRung *rung, const char *failure)
-{
-    if (failure) {
-        vmafhip_record_error(rung->voice.scorer, failure);
-    } else if (run->rebuilt) {
-        rung->voice.muted = true;
-        ff_vmaf_hip_warn(
-            &rung->voice, "rebuilt",
-            "The filter was rebuilt in mid-stream, so this log ends there, and another "
-            "goes on. For one run, put -reinit_filter 0 before each -i.");
-        rung->voice.muted = false;
+    if (reference) {
+        name_reference(run, reference);
+        if (fit_maps(run, &reference->format) < 0)
+            return AVERROR(EINVAL);
     }
-    return vmafhip_finish(rung->voice.scorer);
-}
+    warn_of_fixed_pools(run);
+    for (VmafHipRung *rung = run->rungs; rung < run->rungs + run->n_rungs; rung++) {
+        int ret;
 
-void ff_vmaf_hip_run_settle(VmafHipRun *run, const char *failure)
-{
-    for (int i = 0; i < run->n_rungs; i++) {
-        VmafHipRung *rung = &run->rungs[i];
-        int ret = rung->finished ? 0 : close_log(run, rung, failure);
-
-        if (!run->verdict && rung->n_received)
-            run->verdict = ret;
+        if (rung->finished)
+            continue;
+        if (!reference || !ff_vmaf_hip_input_peek(&rung->distorted, 0)) {
+            retire(run, rung,
+                   ff_vmaf_hip_fail(&rung->log, AVERROR_INVALIDDATA,
+                                    "No frame was scored: the %s input is empty.",
+                                    reference ? "distorted" : "reference"));
+            continue;
+        }
+        ret = ff_vmaf_hip_rung_start(rung, &run->params.colour, first);
+        if (ret < 0)
+            return ret;
+        if (!first)
+            first = rung->log.scorer;
     }
-    ff_vmaf_hip_rungs_free(&run->rungs, run->n_rungs);
-    run->n_rungs = 0;
-    av_buffer_unref(&run->reference_device);
+    run->started = true;
+    return 0;
 }
 
-void ff_vmaf_hip_run_adopt(VmafHipRun *run, VmafHipRung *rungs, int n_rungs,
-                           AVBufferRef **reference_device)
+/* Starts once every input has ended or shown its first frame. */
+static int start(VmafHipRun *run)
 {
-    run->rungs = rungs;
-    run->n_rungs = n_rungs;
-    run->rebuilt = false;
-    FFSWAP(AVBufferRef *, run->reference_device, *reference_device);
-    for (int i = 0; i < n_rungs; i++)
-        rungs[i].voice.log_ctx = run;
+    bool waiting = false;
+
+    for (int i = 0; i <= run->n_rungs; i++)
+        waiting |= !is_spare(run, i) && ff_vmaf_hip_input_awaits(ff_vmaf_hip_run_input(run, i), 0);
+    return waiting ? 0 : start_rungs(run);
 }
 
-void ff_vmaf_hip_run_end(VmafHipRun *run, bool cut_short)
+/* Serving the rung that lags makes all of them use a reference frame before the next one. */
+static VmafHipRung *hindmost_rung(VmafHipRun *run)
 {
-    if (cut_short && run->in_ffmpeg && has_key) {
-        run->next = pthread_getspecific(waiting);
-        if (!pthread_setspecific(waiting, run))
-            return;
-        run->next = NULL;
+    VmafHipRung *hindmost = NULL;
+
+    for (VmafHipRung *rung = run->rungs; rung < run->rungs + run->n_rungs; rung++)
+        if (!rung->ended &&
+            (!hindmost || rung->cursor < hindmost->cursor ||
+             (rung->cursor == hindmost->cursor && rung->n_matched < hindmost->n_matched)))
+            hindmost = rung;
+    return hindmost;
+}
+
+/* A program that awaits all outputs keeps the others' frames while a rung that starts late is
+ * silent. */
+static bool keeps_others_waiting(const VmafHipRun *run, const VmafHipRung *rung)
+{
+    enum { MOST_FRAMES = 32, MOST_BYTES = 32 << 20 };
+    int64_t frames = 0, bytes = 0;
+
+    if (!run->host || !run->host->awaits_all_outputs || rung->n_sent)
+        return false;
+    for (const VmafHipRung *other = run->rungs; other < run->rungs + run->n_rungs; other++) {
+        frames = FFMAX(frames, other->n_sent);
+        bytes += other->n_sent * other->output->w * other->output->h * 3 / 2;
     }
-    free_runs(run);
+    return frames > MOST_FRAMES && bytes > MOST_BYTES;
+}
+
+/* Returns how many frames were sent on. */
+static int deliver(VmafHipRun *run)
+{
+    int count = 0;
+
+    for (VmafHipRung *rung = run->rungs; rung < run->rungs + run->n_rungs; rung++) {
+        int ret;
+
+        if (rung->finished)
+            continue;
+        ret = keeps_others_waiting(run, rung) ? ff_vmaf_hip_rung_send_ahead(rung, 1) : 0;
+        if (ret > 0)
+            ff_vmaf_hip_log(&rung->log, VMAFHIP_INFO,
+                            "This input starts late, so its first frame leaves without its scores. "
+                            "The log has them.");
+        if (ret >= 0)
+            ret = ff_vmaf_hip_rung_deliver(rung, run->fed);
+        if (ret < 0)
+            return ret;
+        if (!ret && rung->ended && !ff_vmaf_hip_rung_held(rung))
+            retire(run, rung, ff_vmaf_hip_rung_finish(rung, &run->params.config));
+        count += ret;
+    }
+    return count;
+}
+
+/* Pairs and submits until frames have left (positive) or more input is needed (0). */
+static int advance(VmafHipRun *run)
+{
+    for (;;) {
+        VmafHipRung *rung;
+        int ret = deliver(run);
+
+        if (ret)
+            return ret;
+        rung = hindmost_rung(run);
+        if (!rung)
+            return 0;
+        ff_vmaf_hip_input_drop_before(&run->reference, rung->cursor);
+        ret = ff_vmaf_hip_rung_step(rung);
+        if (ret <= 0)
+            return ret;
+    }
+}
+
+/* Asking only for what is lacking keeps a fast input from piling up behind a slow one. */
+static void request_input(VmafHipRun *run)
+{
+    bool wanted = false;
+
+    for (int i = 0; i < run->n_rungs; i++)
+        wanted |= ff_vmaf_hip_rung_is_wanted(&run->rungs[i]);
+    for (int i = 0; wanted && i <= run->n_rungs; i++)
+        if (ff_vmaf_hip_run_input(run, i)->starved)
+            ff_inlink_request_frame(run->ctx->inputs[i]);
+}
+
+static int move_frames(VmafHipRun *run)
+{
+    int ret = 0;
+
+    for (VmafHipRung *rung = run->rungs; rung < run->rungs + run->n_rungs; rung++)
+        if (!rung->finished && ff_vmaf_hip_rung_is_closed(rung))
+            retire(run, rung,
+                   run->started ? ff_vmaf_hip_rung_finish(rung, &run->params.config) : 0);
+    for (int i = 0; i <= run->n_rungs && ret >= 0; i++) {
+        ret = ff_vmaf_hip_input_pull(ff_vmaf_hip_run_input(run, i));
+        run->fed |= ret > 0;
+    }
+    if (ret >= 0 && !run->started)
+        ret = start(run);
+    if (ret >= 0 && run->started)
+        ret = advance(run);
+    close_spare_links(run);
+
+    run->fed &= ret > 0;
+    if (ret > 0)
+        ff_filter_set_ready(run->ctx, 100);
+    else if (!ret)
+        request_input(run);
+    return FFMIN(ret, 0);
+}
+
+int ff_vmaf_hip_run_activate(VmafHipRun *run)
+{
+    if (run->failure)
+        return run->failure;
+    if (!run->verdict)
+        *run->cause = '\0';
+    run->failure = move_frames(run);
+    for (int i = 0; run->failure && run->started && i < run->n_rungs; i++)
+        if (!run->rungs[i].finished)
+            ff_vmaf_hip_rung_fail(&run->rungs[i],
+                                  *run->cause ? run->cause : av_err2str(run->failure));
+
+    /* An error ends the whole graph, so a verdict waits until the frames have been fetched. */
+    if (!run->failure && keeps_outputs_open(run, run->last_rung) && run->last_rung &&
+        ff_vmaf_hip_rung_is_drained(run->last_rung))
+        run->failure = run->verdict;
+    /* This can come from a lack of threads, but a caller would take it for "send more input". */
+    if (run->failure == AVERROR(EAGAIN))
+        run->failure = AVERROR_EXTERNAL;
+    return run->failure;
+}
+
+int ff_vmaf_hip_run_drain(VmafHipRun *run)
+{
+    int sent = 0;
+
+    run->awaits_new_graph = run->n_finished < run->n_rungs;
+    for (VmafHipRung *rung = run->rungs; run->ctx && rung < run->rungs + run->n_rungs; rung++) {
+        int ret = rung->finished ? 0 : ff_vmaf_hip_rung_send_ahead(rung, INT64_MAX);
+
+        if (ret < 0)
+            return ret;
+        sent |= ret;
+    }
+    return sent;
 }

@@ -1,49 +1,67 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/*
- * When an input's parameters change, the ffmpeg program destroys the filter with no end of stream,
- * and builds another on the same thread. To the first filter that looks just like -frames:v or a
- * signal. So its logs stay open until a successor has started or failed, or the thread ends.
- *
- * A run is what such a line of filters shares. Other programs' filters have one each.
- */
+/* A run scores one or more rungs in step with their reference, from first frame to last. */
 #ifndef AVFILTER_VMAF_HIP_RUN_H
 #define AVFILTER_VMAF_HIP_RUN_H
 
+#include "vmaf_hip_formats.h"
 #include "vmaf_hip_rung.h"
+
+/* Its pointers are the present filter's, and last only as long as that. */
+typedef struct VmafHipParams {
+    VmafHipConfig config;
+    const char *log_path;
+    bool number_logs;
+    int first_wait; /* the pairs that the first score may need, if more than motion's; else 0 */
+    VmafHipColourOptions colour;
+    const VmafHipNegotiation *negotiation;
+} VmafHipParams;
 
 typedef struct VmafHipRun {
     const AVClass *class; /* so that messages have the filter's name after it is gone */
     char *name;
-    char cause[VMAF_HIP_CAUSE_SIZE];
-    bool in_ffmpeg;
+    char cause[VMAF_HIP_CAUSE_SIZE]; /* the latest error */
+    VmafHipLogContext log;           /* for what concerns all rungs */
+    const AVVmafHipHost *host;       /* NULL outside a session */
+    struct VmafHipRun *next;         /* in the session */
 
-    /* What a filter that was cut short has left. */
-    struct VmafHipRun *next;
-    bool rebuilt;
-    int lost_frames, verdict;
+    AVFilterContext *ctx; /* NULL while no filter is bound */
+    VmafHipParams params;
+    bool awaits_new_graph;
+
+    VmafHipInput reference;
     VmafHipRung *rungs;
-    int n_rungs;
-    AVBufferRef *reference_device;
+    int n_rungs, n_finished;
+    bool started;
+    bool fed; /* input has come since the filter last had to wait for some */
+
+    int verdict;            /* a missed gate or the like, kept until every log is written */
+    VmafHipRung *last_rung; /* the one that finished last */
+    int failure;            /* an error that has stopped the run */
 } VmafHipRun;
 
-/* Takes over the run of a predecessor, or begins one. NULL if memory is short. */
-VmafHipRun *ff_vmaf_hip_run_begin(AVFilterContext *ctx);
+/* Where one of our filters keeps its run. NULL for any other filter. */
+VmafHipRun **ff_vmaf_hip_run_of(AVFilterContext *ctx);
 
-/* The same, but NULL if there is no predecessor. */
-VmafHipRun *ff_vmaf_hip_run_resume(AVFilterContext *ctx);
+VmafHipRun *ff_vmaf_hip_run_alloc(const AVFilterContext *ctx, const AVVmafHipHost *host);
 
-/*
- * Closes the logs of the predecessor's rungs, as failed unless `failure` is NULL. A missed gate or
- * the like goes to `verdict`.
- */
-void ff_vmaf_hip_run_settle(VmafHipRun *run, const char *failure);
+/* The index after the last rung's is the reference's. */
+static inline VmafHipInput *ff_vmaf_hip_run_input(VmafHipRun *run, int index)
+{
+    return index < run->n_rungs ? &run->rungs[index].distorted : &run->reference;
+}
 
-/* Takes over the rungs of a filter that is destroyed, whose logs may be open. It must be settled.
- */
-void ff_vmaf_hip_run_adopt(VmafHipRun *run, VmafHipRung *rungs, int n_rungs,
-                           AVBufferRef **reference_device);
+/* Gives the run a filter whose inputs are all configured: its first, or one of a new graph. */
+int ff_vmaf_hip_run_bind(VmafHipRun *run, AVFilterContext *ctx, const VmafHipParams *params);
+void ff_vmaf_hip_run_unbind(VmafHipRun *run);
 
-/* Leaves the run for a successor if one may come, and else settles and frees it. */
-void ff_vmaf_hip_run_end(VmafHipRun *run, bool cut_short);
+int ff_vmaf_hip_run_activate(VmafHipRun *run);
 
-#endif /* AVFILTER_VMAF_HIP_RUN_H */
+/* As avfilter_vmaf_hip_drain. Returns 1 if it sent any frame. */
+int ff_vmaf_hip_run_drain(VmafHipRun *run);
+
+/* With no filter bound: closes the logs that are still open. Returns the failure or the verdict. */
+int ff_vmaf_hip_run_finish(VmafHipRun *run);
+
+void ff_vmaf_hip_run_free(VmafHipRun **run);
+
+#endif

@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -10,114 +9,49 @@
 #include "filters.h"
 #include "vmaf_hip_map.h"
 #include "vmaf_hip_rung.h"
-#include "vmaf_hip_tags.h"
 #include "vmaf_hip_upstream.h"
-
-/* Frames held beyond those in flight, while nobody asks for output. */
-#define SPARE_FRAMES 16
-
-typedef struct HeldFrame {
-    AVFrame *frame;
-    bool submitted;
-} HeldFrame;
-
-int ff_vmaf_hip_rung_config(VmafHipRung *rung, VmafHipInput *reference, const VmafHipConfig *config,
-                            const VmafHipPairRules *rules)
-{
-    VmafHipConfig own_config = *config;
-    unsigned n_rungs = rung->ctx->nb_inputs - 1;
-    int ret;
-
-    rung->output = rung->ctx->outputs[rung->index];
-    if (rung->ctx->nb_outputs > n_rungs)
-        rung->map_output = rung->ctx->outputs[n_rungs + rung->index];
-    if (n_rungs > 1)
-        av_strlcatf(rung->voice.label, sizeof(rung->voice.label), "distorted %d: ", rung->index);
-    ret = ff_vmaf_hip_input_config(&rung->distorted, rung->ctx->inputs[rung->index], &rung->voice);
-    if (ret < 0)
-        return ret;
-    ff_vmaf_hip_pair_init(&rung->pairing, rules, &rung->distorted, reference);
-
-    rung->max_held = config->frames_in_flight + SPARE_FRAMES;
-    rung->held = av_fifo_alloc2(rung->max_held + 1, sizeof(HeldFrame), AV_FIFO_FLAG_AUTO_GROW);
-    if (!rung->held)
-        return AVERROR(ENOMEM);
-    own_config.messages = ff_vmaf_hip_messages(&rung->voice);
-    return vmafhip_create(&rung->voice.scorer, &own_config);
-}
-
-static void drop_held(VmafHipRung *rung)
-{
-    HeldFrame held;
-
-    while (rung->held && av_fifo_read(rung->held, &held, 1) >= 0)
-        av_frame_free(&held.frame);
-}
-
-void ff_vmaf_hip_rungs_free(VmafHipRung **rungs, int count)
-{
-    /* Backwards, as later scorers share with the first. Any input may own their CUDA context. */
-    for (int i = count - 1; i >= 0; i--)
-        vmafhip_destroy(&(*rungs)[i].voice.scorer);
-    for (int i = 0; i < count; i++) {
-        VmafHipRung *rung = &(*rungs)[i];
-
-        drop_held(rung);
-        av_fifo_freep2(&rung->held);
-        ff_vmaf_hip_pair_uninit(&rung->pairing);
-        ff_vmaf_hip_input_uninit(&rung->distorted);
-        av_freep(&rung->log_path);
-    }
-    av_freep(rungs);
-}
 
 static bool is_hdr(const AVFrame *frame)
 {
     return frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
 }
 
-/* 0 if it is not known. */
-static double rate_of(const VmafHipInput *in)
-{
-    AVRational rate = ff_filter_link(in->link)->frame_rate;
-
-    return rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0;
-}
-
 int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour,
-                           void *cuda_context, VmafHip *share_with)
+                           VmafHip *share_with)
 {
-    const VmafHipInput *reference = rung->pairing.reference;
-    const AVFrame *first = ff_vmaf_hip_input_peek(&rung->distorted, 0);
-    const AVFrame *first_reference = ff_vmaf_hip_input_peek(reference, 0);
-    double rate = rate_of(&rung->distorted);
-    char *ours = ff_vmaf_hip_describe_colour(first, colour->both, colour->distorted);
-    char *theirs = ff_vmaf_hip_describe_colour(first_reference, colour->both, colour->reference);
+    const VmafHipInput *distorted = &rung->distorted, *reference = rung->reference;
+    const VmafHipPicture *ours = ff_vmaf_hip_input_peek(distorted, 0);
+    const VmafHipPicture *theirs = ff_vmaf_hip_input_peek(reference, 0);
+    char *our_colour = ff_vmaf_hip_describe_colour(ours->frame, colour->both, colour->distorted);
+    char *their_colour =
+        ff_vmaf_hip_describe_colour(theirs->frame, colour->both, colour->reference);
     const VmafHipInputs inputs = {
-        .distorted = rung->distorted.format,
-        .reference = reference->format,
-        .hdr = is_hdr(first) || is_hdr(first_reference),
-        .cuda_context = cuda_context,
+        .distorted = ours->format,
+        .reference = theirs->format,
+        .hdr = is_hdr(ours->frame) || is_hdr(theirs->frame),
+        .cuda_context = reference->reader.cuda_context,
         .log_path = rung->log_path,
         .share_with = share_with,
-        .distorted_colour = ours,
-        .reference_colour = theirs,
-        .distorted_rgb_depth = rung->distorted.rgb_depth,
-        .reference_rgb_depth = reference->rgb_depth,
-        .frame_rate = rate > 0 ? rate : rate_of(reference),
+        .distorted_colour = our_colour,
+        .reference_colour = their_colour,
+        .distorted_rgb_depth = ours->rgb_depth,
+        .reference_rgb_depth = theirs->rgb_depth,
+        .frame_rate = distorted->source.frame_rate ? distorted->source.frame_rate
+                                                   : reference->source.frame_rate,
+        .distorted_source = distorted->source,
+        .reference_source = reference->source,
     };
-    int ret = ours && theirs ? vmafhip_start(rung->voice.scorer, &inputs) : AVERROR(ENOMEM);
+    int ret =
+        our_colour && their_colour ? vmafhip_start(rung->log.scorer, &inputs) : AVERROR(ENOMEM);
 
-    av_free(ours);
-    av_free(theirs);
+    av_free(our_colour);
+    av_free(their_colour);
     if (ret < 0)
         return ret;
-    if (!strcmp(vmafhip_backend_name(rung->voice.scorer), "cuda"))
-        rung->cuda_context = cuda_context;
-    if (ff_vmaf_hip_is_from_fixed_pool(first))
+    if (ff_vmaf_hip_is_from_fixed_pool(ours->frame))
         rung->max_held = 1;
-    ff_vmaf_hip_check_scalers(rung->distorted.link, "distorted input", &rung->voice);
-    ff_vmaf_hip_check_scalers(reference->link, "reference", &rung->voice);
+    ff_vmaf_hip_check_scalers(distorted->reader.link, "distorted input", &rung->log);
+    ff_vmaf_hip_check_scalers(reference->reader.link, "reference", &rung->log);
     return 0;
 }
 
@@ -140,12 +74,12 @@ bool ff_vmaf_hip_rung_is_closed(const VmafHipRung *rung)
 void ff_vmaf_hip_rung_end_outputs(const VmafHipRung *rung)
 {
     if (is_open(rung->output))
-        ff_outlink_set_status(rung->output, AVERROR_EOF, rung->pairing.end_pts);
+        ff_outlink_set_status(rung->output, AVERROR_EOF, rung->end_pts);
     if (is_open(rung->map_output))
-        ff_outlink_set_status(rung->map_output, AVERROR_EOF, rung->pairing.end_pts);
+        ff_outlink_set_status(rung->map_output, AVERROR_EOF, rung->end_pts);
 }
 
-bool ff_vmaf_hip_rung_drain(const VmafHipRung *rung)
+bool ff_vmaf_hip_rung_is_drained(const VmafHipRung *rung)
 {
     AVFilterLink *const outputs[] = {rung->output, rung->map_output};
 
@@ -155,99 +89,123 @@ bool ff_vmaf_hip_rung_drain(const VmafHipRung *rung)
         if (!is_open(outputs[i]) || ff_outlink_frame_wanted(outputs[i]))
             continue;
         if (is_open(other) && ff_outlink_frame_wanted(other))
-            ff_outlink_set_status(other, AVERROR_EOF, rung->pairing.end_pts);
+            ff_outlink_set_status(other, AVERROR_EOF, rung->end_pts);
         return false;
     }
     return true;
 }
 
-typedef struct LentPair {
-    AVFrame *distorted, *reference;
-} LentPair;
-
 static void release_pair(void *opaque)
 {
-    LentPair *pair = opaque;
+    AVBufferRef **pair = opaque;
 
-    av_frame_free(&pair->distorted);
-    av_frame_free(&pair->reference);
-    av_free(pair);
+    av_buffer_unref(&pair[0]);
+    av_buffer_unref(&pair[1]);
+    av_free(opaque);
 }
 
-/* Not if its decoder needs it back soon, or the pixels are in a buffer that the next overwrites. */
-static bool can_lend(const VmafHipInput *in, const AVFrame *frame, const VmafHipFrame *pixels)
+static int submit(VmafHipRung *rung)
 {
-    if (pixels->on_device)
-        return !ff_vmaf_hip_is_from_fixed_pool(frame);
-    return !in->device && !in->target.is_set;
-}
+    VmafHipPicture *ours = ff_vmaf_hip_input_peek(&rung->distorted, rung->n_matched);
+    const VmafHipPicture *theirs = ff_vmaf_hip_input_peek(rung->reference, rung->cursor);
+    double time = ff_vmaf_hip_picture_time(ours, ours->time_base);
+    AVBufferRef **pair;
 
-static int lend(VmafHipRung *rung, const AVFrame *frame, const AVFrame *partner,
-                const VmafHipFrame *distorted, const VmafHipFrame *reference, double time)
-{
-    LentPair *pair = av_malloc(sizeof(*pair));
-
+    ours->is_submitted = true;
+    rung->last_reference = rung->cursor;
+    /* A decoder with a fixed pool needs its frames back soon. */
+    if (ff_vmaf_hip_is_from_fixed_pool(ours->frame) ||
+        ff_vmaf_hip_is_from_fixed_pool(theirs->frame))
+        return vmafhip_submit(rung->log.scorer, &ours->view, &theirs->view, time);
+    pair = (AVBufferRef **)av_malloc_array(2, sizeof(*pair));
     if (!pair)
         return AVERROR(ENOMEM);
-    *pair = (LentPair){av_frame_clone(frame), av_frame_clone(partner)};
-    if (pair->distorted && pair->reference)
-        return vmafhip_lend(rung->voice.scorer, distorted, reference, time, release_pair, pair);
-    release_pair(pair);
+    pair[0] = av_buffer_ref(ff_vmaf_hip_input_buffer(&rung->distorted, rung->n_matched));
+    pair[1] = av_buffer_ref(ff_vmaf_hip_input_buffer(rung->reference, rung->cursor));
+    if (pair[0] && pair[1])
+        return vmafhip_lend(rung->log.scorer, &ours->view, &theirs->view, time, release_pair,
+                            (void *)pair);
+    release_pair((void *)pair);
     return AVERROR(ENOMEM);
 }
 
-static int submit(VmafHipRung *rung, const AVFrame *frame)
+/* As in framesync, the last distorted frame comes again at the time of each reference frame. */
+static int repeat_last_frame(VmafHipRung *rung)
 {
-    const VmafHipPairing *p = &rung->pairing;
-    const AVFrame *partner = ff_vmaf_hip_input_peek(p->reference, p->cursor);
-    double time = TS2T(frame->pts, rung->distorted.link->time_base);
-    VmafHipFrame distorted, reference;
-    int ret = ff_vmaf_hip_input_pixels(&rung->distorted, frame, 0, rung->cuda_context, &distorted);
+    const VmafHipPicture *partner = ff_vmaf_hip_input_peek(rung->reference, rung->cursor);
+    AVRational time_base = rung->output->time_base;
+    AVFrame *frame = av_frame_clone(rung->last_frame);
 
-    if (ret < 0)
-        return ret;
-    ret = ff_vmaf_hip_input_pixels(p->reference, partner, p->cursor + 1, rung->cuda_context,
-                                   &reference);
-    if (ret < 0)
-        return ret;
-    ff_vmaf_hip_compare_tags(ff_vmaf_hip_input_as_yuv(&rung->distorted, frame),
-                             ff_vmaf_hip_input_as_yuv(p->reference, partner),
-                             rung->distorted.format.chroma != VMAFHIP_CHROMA_NONE &&
-                                 p->reference->format.chroma != VMAFHIP_CHROMA_NONE,
-                             &rung->tag_doubts, &rung->voice);
-    if (can_lend(&rung->distorted, frame, &distorted) &&
-        can_lend(p->reference, partner, &reference))
-        return lend(rung, frame, partner, &distorted, &reference, time);
-    return vmafhip_submit(rung->voice.scorer, &distorted, &reference, time);
+    if (!frame)
+        return AVERROR(ENOMEM);
+    if (!rung->by_index && partner->frame->pts != AV_NOPTS_VALUE)
+        frame->pts = av_rescale_q(partner->frame->pts, partner->time_base, time_base);
+    else if (frame->pts != AV_NOPTS_VALUE)
+        frame->pts += FFMAX(frame->duration, llrint(rung->distorted.last_step / av_q2d(time_base)));
+    rung->end_pts = av_sat_add64(frame->pts, frame->duration);
+    return ff_vmaf_hip_input_add(&rung->distorted, frame);
 }
 
-static int hold(VmafHipRung *rung, AVFrame *frame, bool score)
+static int take_distorted(VmafHipRung *rung, bool has_partner)
 {
-    HeldFrame held = {frame, score};
-    int ret = score ? submit(rung, frame) : 0;
+    int ret = has_partner ? submit(rung) : 0;
 
-    if (ret >= 0)
-        ret = av_fifo_write(rung->held, &held, 1);
-    if (ret < 0)
-        av_frame_free(&frame);
+    if (ret >= 0 && rung->repeats) {
+        av_frame_free(&rung->last_frame);
+        rung->last_frame =
+            av_frame_clone(ff_vmaf_hip_input_peek(&rung->distorted, rung->n_matched)->frame);
+        ret = rung->last_frame ? 0 : AVERROR(ENOMEM);
+    }
+    rung->n_matched += ret >= 0;
     return ret;
+}
+
+/* Returns 1, or 0 if the frame has yet to come. */
+static int show(VmafHipRung *rung)
+{
+    VmafHipInput *in = rung->asked == VMAFHIP_SHOW_REFERENCE ? rung->reference : &rung->distorted;
+    int64_t *number = &rung->n_shown[rung->asked];
+    const VmafHipPicture *picture = ff_vmaf_hip_input_peek(in, *number);
+    int ret;
+
+    if (ff_vmaf_hip_input_awaits(in, *number))
+        return 0;
+    ++*number;
+    rung->asked = -1;
+    ret = vmafhip_show(rung->log.scorer, picture ? &picture->view : NULL,
+                       picture ? ff_vmaf_hip_picture_time(picture, rung->time_base) : 0);
+    return ret < 0 ? ret : 1;
+}
+
+static void end(VmafHipRung *rung)
+{
+    const VmafHipPicture *next = ff_vmaf_hip_input_peek(&rung->distorted, rung->n_matched);
+
+    rung->ended = true;
+    rung->end_pts = FFMAX(rung->end_pts, next ? next->frame->pts : rung->distorted.end_pts);
 }
 
 int ff_vmaf_hip_rung_step(VmafHipRung *rung)
 {
-    AVFrame *frame = NULL;
-    int ret = ff_vmaf_hip_pair_step(&rung->pairing, &frame);
-    bool progress = ret != PAIR_STARVED;
+    int answer = rung->asked >= 0 ? rung->asked : vmafhip_match(rung->log.scorer, &rung->cursor);
+    int ret = FFMIN(answer, 0);
 
-    if (ret == PAIR_END)
-        rung->ended = true;
-    else if (ret == PAIR_SCORE || ret == PAIR_PASS)
-        ret = hold(rung, frame, ret == PAIR_SCORE);
-    if (ret >= 0 && rung->pairing.exhausted && !rung->flushed) {
-        rung->flushed = progress = true;
-        ret = vmafhip_flush(rung->voice.scorer);
+    if (answer == VMAFHIP_SHOW_DISTORTED || answer == VMAFHIP_SHOW_REFERENCE) {
+        rung->asked = answer;
+        return show(rung);
     }
-    return ret < 0 ? ret : progress;
+    if (answer == VMAFHIP_MATCHED_AGAIN)
+        ret = repeat_last_frame(rung);
+    if (answer == VMAFHIP_MATCHES_END)
+        end(rung);
+    else if (ret >= 0)
+        ret = take_distorted(rung, answer == VMAFHIP_MATCHED || answer == VMAFHIP_MATCHED_AGAIN);
+    if (ret >= 0 && !rung->flushed &&
+        (answer == VMAFHIP_MATCHES_END || answer == VMAFHIP_UNMATCHED)) {
+        rung->flushed = true;
+        ret = vmafhip_flush(rung->log.scorer);
+    }
+    return ret < 0 ? ret : 1;
 }
 
 static int attach_scores(AVFrame *frame, const VmafHipScores *scores)
@@ -276,45 +234,48 @@ static int attach_scores(AVFrame *frame, const VmafHipScores *scores)
 
 static int send_oldest(VmafHipRung *rung, bool wait)
 {
+    int64_t number = rung->distorted.first;
+    const VmafHipPicture *picture = ff_vmaf_hip_input_peek(&rung->distorted, number);
     VmafHipScores scores = {0};
-    HeldFrame held;
+    AVFrame *frame;
     int ret = 0;
 
-    if (av_fifo_peek(rung->held, &held, 1, 0) < 0)
+    if (!ff_vmaf_hip_rung_held(rung))
         return 0;
-    if (held.submitted) {
-        ret = vmafhip_receive(rung->voice.scorer, wait, &scores);
+    if (picture->is_submitted) {
+        ret = vmafhip_receive(rung->log.scorer, wait, &scores);
         if (ret <= 0)
             return ret;
     }
-    av_fifo_drain2(rung->held, 1);
-    if (scores.scored) {
-        rung->n_received++;
-        ret = attach_scores(held.frame, &scores);
-    }
+    frame = av_frame_clone(picture->frame);
+    ff_vmaf_hip_input_drop_before(&rung->distorted, number + 1);
+    rung->n_received += scores.scored;
+    ret = !frame ? AVERROR(ENOMEM) : scores.scored ? attach_scores(frame, &scores) : 0;
     if (ret >= 0 && scores.scored && is_open(rung->map_output))
-        ret = ff_vmaf_hip_map_send(rung->map_output, rung->voice.scorer, &scores, held.frame);
-    if (ret < 0 || (!rung->n_sent++ && rung->first_went_ahead) || !is_open(rung->output))
-        av_frame_free(&held.frame);
+        ret = ff_vmaf_hip_map_send(rung->map_output, rung->log.scorer, &scores, frame);
+    if (ret < 0 || number < rung->n_sent || !is_open(rung->output))
+        av_frame_free(&frame);
     else
-        ret = ff_filter_frame(rung->output, held.frame);
+        ret = ff_filter_frame(rung->output, frame);
+    rung->n_sent = FFMAX(rung->n_sent, number + 1);
     return ret < 0 ? ret : 1;
 }
 
-int ff_vmaf_hip_rung_send_ahead(VmafHipRung *rung)
+int ff_vmaf_hip_rung_send_ahead(VmafHipRung *rung, int64_t end)
 {
-    HeldFrame held = {.frame = ff_vmaf_hip_input_peek(&rung->distorted, 0)};
-    AVFrame *copy;
+    int ret = 0;
 
-    av_fifo_peek(rung->held, &held, 1, 0);
-    copy = av_frame_clone(held.frame);
-    if (!copy)
-        return AVERROR(ENOMEM);
-    rung->first_went_ahead = true;
-    ff_vmaf_hip_say(&rung->voice, VMAFHIP_INFO,
-                    "This input starts late, so its first frame leaves without its scores. The log "
-                    "has them.");
-    return ff_filter_frame(rung->output, copy);
+    end = FFMIN(end, rung->ended ? rung->n_matched : ff_vmaf_hip_input_end(&rung->distorted));
+    for (; rung->n_sent < end && is_open(rung->output); rung->n_sent++) {
+        AVFrame *frame =
+            av_frame_clone(ff_vmaf_hip_input_peek(&rung->distorted, rung->n_sent)->frame);
+
+        ret = frame ? ff_filter_frame(rung->output, frame) : AVERROR(ENOMEM);
+        if (ret < 0)
+            return ret;
+        ret = 1;
+    }
+    return ret;
 }
 
 int ff_vmaf_hip_rung_deliver(VmafHipRung *rung, bool fed)
@@ -324,8 +285,7 @@ int ff_vmaf_hip_rung_deliver(VmafHipRung *rung, bool fed)
         return send_oldest(rung, true);
     /*
      * Frames enter the log as they leave, so they leave only on request. And they leave as input
-     * comes: only then does ffmpeg run the graph until it is idle, so that we learn of a -t that
-     * has closed the output, and can still fail.
+     * comes, so that a program can close the output between any two.
      */
     if (fed && ff_vmaf_hip_rung_is_wanted(rung))
         return send_oldest(rung, false);
@@ -336,12 +296,7 @@ void ff_vmaf_hip_rung_fail(VmafHipRung *rung, const char *cause)
 {
     while (send_oldest(rung, true) > 0)
         ;
-    vmafhip_record_error(rung->voice.scorer, cause);
-}
-
-int ff_vmaf_hip_rung_held(const VmafHipRung *rung)
-{
-    return rung->held ? (int)av_fifo_can_read(rung->held) : 0;
+    vmafhip_record_error(rung->log.scorer, cause);
 }
 
 /* Frames from `end` on were read ahead, and no score depends on them. */
@@ -349,33 +304,18 @@ static void doubt_damage(VmafHipRung *rung, const VmafHipInput *in, int64_t end,
                          int64_t first_number)
 {
     if (in->first_damaged >= 0 && in->first_damaged < end)
-        ff_vmaf_hip_warn(&rung->voice, "corrupt",
+        ff_vmaf_hip_warn(&rung->log, "corrupt",
                          "The decoder found the %s damaged, first at frame %" PRId64 ", and made "
                          "up what it could not read. The scores measure that too. Get a whole copy "
                          "of the file; ffmpeg -xerror stops at the damage.",
                          role, first_number + in->first_damaged);
 }
 
-int ff_vmaf_hip_rung_stop(VmafHipRung *rung)
+int ff_vmaf_hip_rung_finish(VmafHipRung *rung, const VmafHipConfig *config)
 {
-    const VmafHipPairing *p = &rung->pairing;
-
-    rung->ended = true;
-    drop_held(rung);
-    doubt_damage(rung, p->distorted, p->distorted->first, "distorted input",
-                 p->rules.first_distorted);
-    doubt_damage(rung, p->reference, p->last_paired + 1, "reference", p->rules.first_reference);
-    ff_vmaf_hip_pair_warn_of_leftovers(p);
-    if (!p->n_unscored)
-        return 0;
-    return vmafhip_annotate(rung->voice.scorer, "unscored_frames", (double)p->n_unscored);
-}
-
-int ff_vmaf_hip_rung_finish(VmafHipRung *rung)
-{
-    int ret = ff_vmaf_hip_rung_stop(rung);
-    int finish_ret = vmafhip_finish(rung->voice.scorer);
-
-    rung->finished = true;
-    return finish_ret < 0 ? finish_ret : ret;
+    rung->ended = rung->finished = true;
+    doubt_damage(rung, &rung->distorted, rung->n_matched, "distorted input", config->first_frame);
+    doubt_damage(rung, rung->reference, rung->last_reference + 1, "reference",
+                 config->first_reference);
+    return vmafhip_finish(rung->log.scorer);
 }

@@ -18,17 +18,13 @@ AVFilterLink *ff_vmaf_hip_link_before(const AVFilterLink *link, unsigned hops)
     return src->inputs[0]->type == AVMEDIA_TYPE_VIDEO ? src->inputs[0] : NULL;
 }
 
-const char *ff_vmaf_hip_stream_name(const AVFilterLink *link)
+const AVFilterContext *ff_vmaf_hip_source_of(const AVFilterLink *link)
 {
-    static const char words[] = " input from stream ";
     const AVFilterLink *before;
-    const char *name;
 
     for (unsigned hops = 0; (before = ff_vmaf_hip_link_before(link, hops)); hops++)
         link = before;
-    name = link->src->name;
-    name = name && av_strstart(name, "graph ", NULL) ? strstr(name, words) : NULL;
-    return name ? name + strlen(words) : NULL;
+    return link->src;
 }
 
 enum AVColorSpace ff_vmaf_hip_matrix_meant(enum AVColorSpace tag)
@@ -70,7 +66,7 @@ static bool carries_rgb(const AVFilterLink *link)
 }
 
 /* Only the last scaler counts, and none whose format the user has set. */
-static void check_way_of_rgb(const AVFilterLink *out, const char *role, VmafHipVoice *voice)
+static void check_way_of_rgb(const AVFilterLink *out, const char *role, VmafHipLogContext *log)
 {
     const AVFilterLink *in;
 
@@ -81,29 +77,29 @@ static void check_way_of_rgb(const AVFilterLink *out, const char *role, VmafHipV
     if (!in || !carries_rgb(in))
         return;
     if (carries_rgb(out))
-        ff_vmaf_hip_warn(voice, "advice",
+        ff_vmaf_hip_warn(log, "advice",
                          "The %s is scaled as RGB for the colour metrics, and only then becomes "
                          "YUV for any others. Those may score it a little otherwise than they do "
                          "alone. Put format=%s after the scaler, and both runs agree.",
                          role, av_get_pix_fmt_name(out->format));
     else
-        ff_vmaf_hip_warn(voice, "advice",
+        ff_vmaf_hip_warn(log, "advice",
                          "The %s was RGB, but reaches the colour metrics as %s, with the tags "
                          "that the log shows. To keep it RGB, put format=gbrp on it, and use only "
                          "filters that take RGB.",
                          role, av_get_pix_fmt_name(out->format));
 }
 
-void ff_vmaf_hip_check_scalers(const AVFilterLink *input, const char *role, VmafHipVoice *voice)
+void ff_vmaf_hip_check_scalers(const AVFilterLink *input, const char *role, VmafHipLogContext *log)
 {
     const AVFilterLink *out = input, *in;
 
-    if (vmafhip_sees_colour(voice->scorer))
-        check_way_of_rgb(input, role, voice);
+    if (vmafhip_sees_colour(log->scorer))
+        check_way_of_rgb(input, role, log);
     for (unsigned hops = 0; (in = ff_vmaf_hip_link_before(out, hops)); hops++, out = in) {
         /* Another filter on the same pictures, such as psnr, can force that. */
         if (converts_matrix_unasked(in, out))
-            ff_vmaf_hip_warn(voice, "scaler",
+            ff_vmaf_hip_warn(log, "scaler",
                              "%s converts the colour matrix from %s to %s to suit another filter, "
                              "which changes the scores. To keep the samples, give both inputs one "
                              "tag with setparams=colorspace=%s.",
@@ -112,7 +108,7 @@ void ff_vmaf_hip_check_scalers(const AVFilterLink *input, const char *role, Vmaf
                              av_color_space_name(in->colorspace));
         if (comes_from(out, "scale_cuda") && resizes(in, out))
             ff_vmaf_hip_warn(
-                voice, "scaler",
+                log, "scaler",
                 "scale_cuda changes the size of the %s, and gives VMAF up to 10 points "
                 "lower than FFmpeg's scale does. Leave it out, and let this filter "
                 "scale; size=%dx%d scales both inputs.",
@@ -134,7 +130,7 @@ static bool uses_up_crop_fields(const AVFilterLink *in, const AVFilterLink *out)
                ff_filter_link((AVFilterLink *)out)->hw_frames_ctx->data;
 }
 
-int ff_vmaf_hip_crop_fields_hold(const AVFilterLink *input, VmafHipVoice *voice)
+int ff_vmaf_hip_crop_fields_hold(const AVFilterLink *input, VmafHipLogContext *log)
 {
     const AVFilterLink *out = input, *in;
     const char *misreader = NULL; /* the filter after this point that moves the picture */
@@ -142,7 +138,7 @@ int ff_vmaf_hip_crop_fields_hold(const AVFilterLink *input, VmafHipVoice *voice)
 
     for (unsigned hops = 0; (in = ff_vmaf_hip_link_before(out, hops)); hops++, out = in) {
         if (is_hardware_crop(out) && misreader)
-            return ff_vmaf_hip_fail(voice, AVERROR(EINVAL),
+            return ff_vmaf_hip_fail(log, AVERROR(EINVAL),
                                     "Input %d is cropped while on the GPU, by crop or by its "
                                     "container, and FFmpeg's %s then takes it for the whole "
                                     "picture. Crop once and last, or leave out "

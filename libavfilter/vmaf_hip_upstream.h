@@ -4,24 +4,24 @@
 #define AVFILTER_VMAF_HIP_UPSTREAM_H
 
 #include "avfilter.h"
-#include "vmaf_hip_voice.h"
+#include "vmaf_hip_log.h"
 
 /* Where a link's pictures come from, or NULL. `hops` ends the walk in a graph with a loop. */
 AVFilterLink *ff_vmaf_hip_link_before(const AVFilterLink *link, unsigned hops);
 
-/* The ffmpeg program's name for the stream that a link comes from, such as "1:0". Else NULL. */
-const char *ff_vmaf_hip_stream_name(const AVFilterLink *link);
+/* The filter with which its pictures begin. */
+const AVFilterContext *ff_vmaf_hip_source_of(const AVFilterLink *link);
 
 /* The matrix that the scaler takes a tag for. */
 enum AVColorSpace ff_vmaf_hip_matrix_meant(enum AVColorSpace tag);
 
 /* Raises the doubt "scaler" if one changes the scores. `role` is "distorted input" or the like. */
-void ff_vmaf_hip_check_scalers(const AVFilterLink *input, const char *role, VmafHipVoice *voice);
+void ff_vmaf_hip_check_scalers(const AVFilterLink *input, const char *role, VmafHipLogContext *log);
 
 /*
  * crop leaves hardware frames whole, and only sets their crop fields. Returns whether those of this
  * link's frames still say where to cut, or an error if a later filter has misread them.
  */
-int ff_vmaf_hip_crop_fields_hold(const AVFilterLink *input, VmafHipVoice *voice);
+int ff_vmaf_hip_crop_fields_hold(const AVFilterLink *input, VmafHipLogContext *log);
 
 #endif /* AVFILTER_VMAF_HIP_UPSTREAM_H */

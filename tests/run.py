@@ -23,7 +23,10 @@ VERDICT = re.compile(r"^(ok|FAIL|skip) ", re.MULTILINE)
 # The stand-in runs kernels slowly, so it gets the small clips, each with one wave size.
 STANDIN_CLIPS = {"akiyo": "64", "sparks": "32"}
 CONFORMANCE_FOLDERS = {"expected": "conformance", "perceptual": "conformance/perceptual"}
-SITUATIONS = ["trust", "fit", "content", "old"]
+SITUATIONS = {
+    "situations": ["trust_", "fit_", "content_", "old_"],
+    "defaults": ["harm_", "still_a_jpeg"],
+}
 
 
 @dataclass(frozen=True)
@@ -104,9 +107,10 @@ def conformance_suites(corpus: Path, ffmpeg: str, standin: str) -> Iterator[Suit
             yield Suite(f"{title}/stand-in/{clip}", command, env)
         for file in files:
             yield Suite(f"{title}/cpu/{file.stem}", [*check, file.stem, "--expected", folder])
-    for word in SITUATIONS if (corpus / "situations.py").exists() else []:
-        command = [sys.executable, str(corpus / "situations.py"), ffmpeg, f"{word}_"]
-        yield Suite(f"situations/{word}", command)
+    for script, words in SITUATIONS.items():
+        for word in words if (corpus / f"{script}.py").exists() else []:
+            command = [sys.executable, str(corpus / f"{script}.py"), ffmpeg, word]
+            yield Suite(f"{script}/{word.rstrip('_')}", command)
 
 
 def tally(counts: Counter[str]) -> str:

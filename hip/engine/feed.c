@@ -11,6 +11,7 @@
 #include "engine/opening.h"
 #include "engine/sharing.h"
 #include "picture/format.h"
+#include "picture/rescaler.h"
 
 struct VhFeed {
     VhEngine *engine;
@@ -19,6 +20,7 @@ struct VhFeed {
     int history[2];
     VhScaling scalings[2];
     void *tables[2];
+    VhRescaler rescalers[2];
     bool rgb_for_history; /* so frames that are skipped need their RGB planes too */
     bool clamped, sent_failure;
     VhMapStore *maps; /* or NULL */
@@ -27,12 +29,6 @@ struct VhFeed {
     VhOpening opening;
     VhRecords *oldest, **queue_end;
 };
-
-static bool same_format(const VmafHipFormat *a, const VmafHipFormat *b)
-{
-    return a->width == b->width && a->height == b->height && a->depth == b->depth &&
-           a->shift == b->shift && a->chroma == b->chroma && a->packing == b->packing;
-}
 
 static bool same_meaning(const VhEngineConfig *a, const VhEngineConfig *b)
 {
@@ -45,7 +41,7 @@ static bool can_share(const VhEngineConfig *a, const VhFeed *other)
 {
     const VhEngineConfig *b = &other->config;
     const VhTravelRoom room = vh_travel_room(a);
-    bool same = a->n_instances == b->n_instances && same_format(&a->reference, &b->reference) &&
+    bool same = a->n_instances == b->n_instances && vh_same_format(&a->reference, &b->reference) &&
                 a->geometry.width[0] == b->geometry.width[0] &&
                 a->geometry.height[0] == b->geometry.height[0] && same_meaning(a, b) &&
                 !strcmp(a->kernel.name, b->kernel.name) &&
@@ -132,6 +128,8 @@ static void free_feed(VhFeed *feed)
 {
     free(feed->tables[VH_DISTORTED]);
     free(feed->tables[VH_REFERENCE]);
+    vh_rescaler_free(&feed->rescalers[VH_DISTORTED]);
+    vh_rescaler_free(&feed->rescalers[VH_REFERENCE]);
     vh_map_store_close(feed->maps);
     free(feed);
 }
@@ -198,29 +196,26 @@ static VhTransfer rgb_transfer(const VhFeed *feed, int side, const VmafHipFrame 
     return transfer;
 }
 
-static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VmafHipFrame *frame,
-                            bool is_pinned)
+static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VhTransfer *incoming)
 {
-    const VhTransfer incoming = {
-        .format = *format_of(feed, side),
-        .frame = *frame,
-        .planes = feed->planes[slot->all][side],
-        .scaling = feed->scalings[side],
-        .is_pinned = is_pinned,
-    };
     const int archive = VH_ARCHIVE + side;
-    vh_slot_attach(slot, side, &incoming);
+    vh_slot_attach(slot, side, incoming);
     vh_slot_recall(slot, side, feed->recent[side], feed->history[side]);
     vh_slot_recall(slot, archive, feed->recent[archive], feed->engine->archive_history);
     if (!slot->transfers[side].planes || !feed->config.rgb_depths[side])
         return;
-    slot->rgb_transfers[side] = rgb_transfer(feed, side, frame, slot->all);
+    slot->rgb_transfers[side] = rgb_transfer(feed, side, &incoming->frame, slot->all);
     slot->rgb_transfers[side].to = (uint8_t *)slot->transfers[side].to + feed->engine->layout.size;
 }
 
 bool vh_feed_has_clamped(const VhFeed *feed)
 {
     return feed->clamped;
+}
+
+static bool has_changed(const VhFeed *feed, int side, const VmafHipFrame *frame)
+{
+    return frame->format && !vh_same_format(frame->format, format_of(feed, side));
 }
 
 static int check_frame(const VhFeed *feed, int side, const VmafHipFrame *frame, bool all)
@@ -233,8 +228,36 @@ static int check_frame(const VhFeed *feed, int side, const VmafHipFrame *frame, 
     if (rgb.planes &&
         vh_check_frame(&rgb.frame, &rgb.format, rgb.planes, "RGB", &config->messages) < 0)
         return -EINVAL;
-    return vh_check_frame(frame, format_of(feed, side), feed->planes[all][side],
-                          side == VH_REFERENCE ? "reference" : "distorted", &config->messages);
+    const char *role = side == VH_REFERENCE ? "reference" : "distorted";
+    if (!has_changed(feed, side, frame))
+        return vh_check_frame(frame, format_of(feed, side), feed->planes[all][side], role,
+                              &config->messages);
+    if (frame->on_device || config->rgb_depths[side])
+        return vh_fail(
+            &config->messages, -EINVAL,
+            "the %s video changed its size in mid-stream, which %s cannot. Put scale on it.", role,
+            frame->on_device ? "frames on the device" : "RGB for a colour metric");
+    return vh_check_format(frame->format, role, &config->messages)
+               ?: vh_check_frame(frame, frame->format, feed->planes[all][side], role,
+                                 &config->messages);
+}
+
+static int describe_transfer(VhTransfer *transfer, VhFeed *feed, int side,
+                             const VmafHipFrame *frame, bool all)
+{
+    const VhEngine *engine = feed->engine;
+    *transfer = (VhTransfer){
+        .format = frame->format ? *frame->format : *format_of(feed, side),
+        .frame = *frame,
+        .planes = feed->planes[all][side],
+        .scaling = feed->scalings[side],
+    };
+    if (check_frame(feed, side, frame, all) < 0)
+        return -EINVAL;
+    if (!has_changed(feed, side, frame) || !transfer->planes)
+        return 0;
+    return vh_rescale(&feed->rescalers[side], transfer, &engine->layout, &feed->config.kernel,
+                      engine->workers, engine->level, &feed->config.messages);
 }
 
 static void hand_slot(const VhFeed *feed, VhSlot *slot, VhRecords *records, bool all)
@@ -289,9 +312,17 @@ static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFram
                   bool all, bool are_pinned, VhLoan *loan)
 {
     VhEngine *engine = feed->engine;
-    if (check_frame(feed, VH_DISTORTED, distorted, all) < 0 ||
-        check_frame(feed, VH_REFERENCE, reference, all) < 0)
-        return -EINVAL;
+    VhTransfer incoming[2];
+    const int status =
+        describe_transfer(&incoming[VH_DISTORTED], feed, VH_DISTORTED, distorted, all)
+            ?: describe_transfer(&incoming[VH_REFERENCE], feed, VH_REFERENCE, reference, all);
+    if (status < 0)
+        return status;
+    incoming[VH_DISTORTED].is_pinned = incoming[VH_REFERENCE].is_pinned = are_pinned;
+    /* The next frame takes a rescaled one's memory, so the workers may not read that later. */
+    VhLoan no_loan = {0};
+    if (has_changed(feed, VH_DISTORTED, distorted) || has_changed(feed, VH_REFERENCE, reference))
+        loan = &no_loan;
     VhRecords *records = allocate_records(feed, all);
     if (!records)
         return vh_out_of_memory(&feed->config.messages);
@@ -310,8 +341,8 @@ static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFram
     feed->queue_end = &records->next;
     if (slot) {
         hand_slot(feed, slot, records, all);
-        attach_pictures(feed, slot, VH_DISTORTED, distorted, are_pinned);
-        attach_pictures(feed, slot, VH_REFERENCE, reference, are_pinned);
+        attach_pictures(feed, slot, VH_DISTORTED, &incoming[VH_DISTORTED]);
+        attach_pictures(feed, slot, VH_REFERENCE, &incoming[VH_REFERENCE]);
         vh_sharing_join(slot);
         vh_opening_add(&feed->opening, slot);
     }

@@ -89,6 +89,13 @@ typedef struct VmafHipFormat {
     VmafHipPacking packing;
 } VmafHipFormat;
 
+/* What a frame says of itself. Zeros say nothing. */
+typedef struct VmafHipTags {
+    uint8_t range;            /* 1 for limited, 2 for full */
+    uint8_t matrix, transfer; /* the numbers of ITU-T H.273, which FFmpeg uses too */
+    uint8_t fields;           /* if it is interlaced: 1 for the top field first, 2 for the bottom */
+} VmafHipTags;
+
 typedef struct VmafHipFrame {
     const void *data[3];   /* a plane that no metric reads may be NULL */
     ptrdiff_t linesize[3]; /* in bytes: at least a row, and negative if the rows run upward */
@@ -100,6 +107,13 @@ typedef struct VmafHipFrame {
     const void *rgb[3];
     ptrdiff_t rgb_linesize[3];
 
+    /*
+     * NULL, or this frame's format if it has changed since vmafhip_start. The frame is then in host
+     * memory, has no more bits than the scores, and is gray only if the first frames were.
+     */
+    const VmafHipFormat *format;
+    VmafHipTags tags; /* read only where the scorer pairs the frames */
+
     uint64_t reserved[8];
 } VmafHipFrame;
 
@@ -110,6 +124,21 @@ typedef enum VmafHipMapStyle {
     VMAFHIP_MAP_GRAY,    /* one 8-bit plane, from 0 for no damage to 255 */
     VMAFHIP_MAP_FLOAT,   /* one plane of floats, in the metric's own unit */
 } VmafHipMapStyle;
+
+/* Which frames meet. With any but the first, vmafhip_match says which to submit. */
+typedef enum VmafHipPairing {
+    VMAFHIP_PAIR_AS_GIVEN,
+    VMAFHIP_PAIR_BY_TIME,   /* each distorted frame and the reference frame nearest in time */
+    VMAFHIP_PAIR_NOT_LATER, /* or the last reference frame that is not later */
+    VMAFHIP_PAIR_BY_INDEX,
+} VmafHipPairing;
+
+/* What happens to the rest of one input when the other has ended. */
+typedef enum VmafHipEnding {
+    VMAFHIP_END_PASS,   /* distorted frames pass unscored */
+    VMAFHIP_END_STOP,   /* both end */
+    VMAFHIP_END_REPEAT, /* it meets the other's last frame */
+} VmafHipEnding;
 
 /* Zero means the default in every field. Strings are copied. */
 typedef struct VmafHipConfig {
@@ -157,15 +186,29 @@ typedef struct VmafHipConfig {
     int width,
         height; /* if set, both videos are scaled to this size; by bicubic if scale is NULL */
 
-    /* If set, each pair is one that vmafhip_match has just found, and the log says which. */
+    /* In place of `pairing`: each frame meets the one that it shows, and the log says which. */
     bool pair_by_content;
 
     /* Each scored pair gets a map of this metric, which is added to the features if need be. */
     VmafHipMapStyle map_style;
     const char *map; /* NULL or "": none */
 
+    VmafHipPairing pairing;
+    VmafHipEnding ending;
+    int align;               /* look this many frames either way for a constant offset */
+    int64_t first_reference; /* the number that the reference's first frame has in the title */
+
     uint64_t reserved[32];
 } VmafHipConfig;
+
+/* What an input's file says of it. Zeros say nothing. */
+typedef struct VmafHipSource {
+    double frame_rate;
+    double pixel_aspect; /* a sample's width over its height */
+    bool is_picture;     /* it is in a picture format, such as JPEG, and not in a video format */
+
+    uint64_t reserved[4];
+} VmafHipSource;
 
 typedef struct VmafHipInputs {
     VmafHipFormat distorted, reference;
@@ -187,6 +230,8 @@ typedef struct VmafHipInputs {
     /* Likewise. 8 to 16 for an input that was RGB: its frames then have those planes too. */
     int distorted_rgb_depth, reference_rgb_depth;
     double frame_rate; /* read only for a metric that needs it; 0 if it is not known */
+
+    VmafHipSource distorted_source, reference_source;
 
     uint64_t reserved[16];
 } VmafHipInputs;
@@ -233,7 +278,10 @@ typedef enum VmafHipMatch {
     VMAFHIP_SHOW_REFERENCE,
     VMAFHIP_MATCHED,     /* submit the oldest distorted frame that was shown, with that reference */
     VMAFHIP_UNMATCHED,   /* that frame comes after the reference's end: pass it over */
-    VMAFHIP_MATCHES_END, /* every distorted frame is dealt with: flush */
+    VMAFHIP_MATCHES_END, /* no pair follows: flush */
+    /* These do not come with pair_by_content. */
+    VMAFHIP_TOO_EARLY,     /* that frame comes before the reference's start: pass it over */
+    VMAFHIP_MATCHED_AGAIN, /* the distorted video has ended: submit its last frame once more */
 } VmafHipMatch;
 
 /* The most frames in a row whose loss pairing by content can follow. */
@@ -307,14 +355,14 @@ VMAFHIP_API const char *vmafhip_backend_name(const VmafHip *scorer);
 VMAFHIP_API const char *vmafhip_device_name(const VmafHip *scorer);
 
 /*
- * With pair_by_content: finds the reference frame that each distorted frame shows. The caller keeps
- * the frames that it has shown, which are at most 18 distorted ones and 128 of the reference.
- * Returns a VmafHipMatch.
+ * Finds the reference frame that each distorted frame meets, where the configuration has the scorer
+ * pair them. The caller keeps the frames that it has shown. With pair_by_content, those are at most
+ * 18 distorted ones and 128 of the reference. Returns a VmafHipMatch.
  *
  *   reference   gets a reference frame's number, from 0: the match, or else the oldest that may
  *               still become one. Earlier frames are not needed again.
  *
- *   -EINVAL     the scorer does not pair by content, or the last match has not been submitted
+ *   -EINVAL     the scorer does not pair, or the last match has not been submitted
  */
 VMAFHIP_API int vmafhip_match(VmafHip *scorer, int64_t *reference);
 

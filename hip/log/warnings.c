@@ -37,3 +37,16 @@ void vh_warnings_free(VhWarnings *warnings)
     free(warnings->items);
     *warnings = (VhWarnings){0};
 }
+
+void vh_warn(const VhWarner *warner, const char *code, const char *format, ...)
+{
+    char text[4096];
+    va_list values;
+    va_start(values, format);
+    vh_vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    if (vh_warnings_have(warner->warnings, text))
+        return;
+    vh_warnings_add(warner->warnings, code, text);
+    vh_message(warner->user, VMAFHIP_WARNING, "%s", text);
+}

@@ -6,8 +6,9 @@
 #ifndef VH_LOG_WARNINGS_H
 #define VH_LOG_WARNINGS_H
 
-#include <stdbool.h>
 #include <string.h>
+
+#include "base/message.h"
 
 #define VH_ADVICE "advice"
 
@@ -30,5 +31,14 @@ static inline bool vh_is_doubt(const VhWarning *warning)
 bool vh_warnings_have(const VhWarnings *warnings, const char *text);
 void vh_warnings_add(VhWarnings *warnings, const char *code, const char *text);
 void vh_warnings_free(VhWarnings *warnings);
+
+/* Where a run's warnings go: into its log, and to its user. */
+typedef struct VhWarner {
+    VhWarnings *warnings;
+    const VmafHipMessages *user;
+} VhWarner;
+
+/* Drops one that the run has already. */
+void vh_warn(const VhWarner *warner, const char *code, const char *format, ...) VH_PRINTF(3, 4);
 
 #endif

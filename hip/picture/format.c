@@ -41,3 +41,9 @@ int vh_check_frame(const VmafHipFrame *frame, const VmafHipFormat *format, unsig
     }
     return 0;
 }
+
+bool vh_same_format(const VmafHipFormat *a, const VmafHipFormat *b)
+{
+    return a->width == b->width && a->height == b->height && a->depth == b->depth &&
+           a->shift == b->shift && a->chroma == b->chroma && a->packing == b->packing;
+}

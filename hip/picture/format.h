@@ -5,6 +5,8 @@
 
 #include "base/message.h"
 
+bool vh_same_format(const VmafHipFormat *a, const VmafHipFormat *b);
+
 int vh_check_format(const VmafHipFormat *format, const char *role, const VmafHipMessages *messages);
 
 /* `planes` has bit p set for each plane that will be read. The format must be valid. */

@@ -50,7 +50,7 @@ static const char *const roles[2] = {"distorted", "reference"};
 
 typedef struct Side {
     const Word *own[N_TAGS], *used[N_TAGS];
-    bool is_rgb;
+    bool is_rgb, is_picture;
 } Side;
 
 static const Word *find_word(int tag, const char *name)
@@ -111,7 +111,8 @@ static int parse_tags(const VhRequest *request, int side, const char *text, Side
     return status;
 }
 
-static const char *guess(const Side *side, int tag, const VmafHipFormat *reference)
+static const char *guess(const Side *side, const Side *other, int tag,
+                         const VmafHipFormat *reference)
 {
     switch (tag) {
     case RANGE:
@@ -119,22 +120,31 @@ static const char *guess(const Side *side, int tag, const VmafHipFormat *referen
     case MATRIX:
         return reference->width >= 1280 || reference->height > 576 ? "bt709" : "smpte170m";
     case TRANSFER:
-        return side->is_rgb ? "iec61966-2-1" : "bt709";
+        return side->is_rgb || side->is_picture || other->is_rgb || other->is_picture
+                   ? "iec61966-2-1"
+                   : "bt709";
     case PRIMARIES:
         return side->used[MATRIX]->meaning == VH_MATRIX_2020 ? "bt2020" : "bt709";
     default:
-        return "left";
+        return side->is_picture ? "center" : "left";
     }
+}
+
+static bool is_borrowed(const Side *side, const Side *other, int tag)
+{
+    if (tag == PRIMARIES && side->is_picture)
+        return false;
+    return tag == TRANSFER || (tag != RANGE && tag != SITING && side->is_rgb == other->is_rgb);
 }
 
 static void fill_in(Side *side, const Side *other, const VmafHipFormat *reference)
 {
     for (int tag = 0; tag < N_TAGS; tag++) {
         side->used[tag] = side->own[tag];
-        if (!side->used[tag] && tag != RANGE && tag != SITING && side->is_rgb == other->is_rgb)
+        if (!side->used[tag] && is_borrowed(side, other, tag))
             side->used[tag] = other->own[tag];
         if (!side->used[tag])
-            side->used[tag] = find_word(tag, guess(side, tag, reference));
+            side->used[tag] = find_word(tag, guess(side, other, tag, reference));
     }
 }
 
@@ -159,22 +169,15 @@ static int check_rgb(VhRequest *request, int side, const VmafHipFormat *format)
                        "the %s video's RGB has %d bits; it must have 8 to 16", roles[side], depth);
     if (depth && vh_needs_scaling(format, &request->geometry, VH_LUMA))
         return vh_fail(&request->messages, -EINVAL,
-                       "the %s video is RGB, which is not scaled for colour metrics", roles[side]);
+                       "RGB is not scaled for colour metrics, and the %s video is %dx%d. Put "
+                       "scale=%d:%d:flags=bicubic%s on it.",
+                       roles[side], format->width, format->height, request->geometry.width[0],
+                       request->geometry.height[0],
+                       format->chroma == VMAFHIP_CHROMA_NONE ? ""
+                       : depth > 8                           ? ",format=gbrp16"
+                                                             : ",format=gbrp");
     request->geometry.rgb_depth = VH_MAX(request->geometry.rgb_depth, depth);
     return 0;
-}
-
-/* Such as a JPEG of a PNG: the two guesses differ, though the curves most likely do not. */
-static void check_guessed_curves(VhRequest *request, const Side sides[2])
-{
-    const Word *ours = sides[VH_DISTORTED].used[TRANSFER];
-    const Word *theirs = sides[VH_REFERENCE].used[TRANSFER];
-    if (ours->meaning != theirs->meaning && !(sides[0].own[TRANSFER] && sides[1].own[TRANSFER]))
-        vh_request_warn(request,
-                        "a transfer tag is missing, so colour metrics take the distorted video for "
-                        "%s and the reference for %s, and count that as damage. If the encode kept "
-                        "the curve, set colour=transfer=%s",
-                        ours->name, theirs->name, theirs->name);
 }
 
 static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
@@ -182,7 +185,8 @@ static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
     const VmafHipFormat *formats[2] = {&inputs->distorted, &inputs->reference};
     const char *texts[2] = {inputs->distorted_colour, inputs->reference_colour};
     VhGeometry *geometry = &request->geometry;
-    Side sides[2] = {0};
+    Side sides[2] = {{.is_picture = inputs->distorted_source.is_picture},
+                     {.is_picture = inputs->reference_source.is_picture}};
     request->rgb_depths[VH_DISTORTED] = inputs->distorted_rgb_depth;
     request->rgb_depths[VH_REFERENCE] = inputs->reference_rgb_depth;
     for (int s = 0; s < 2; s++) {
@@ -207,7 +211,6 @@ static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
         if (describe(request->colour, roles[s], &sides[s]) < 0)
             return vh_out_of_memory(&request->messages);
     }
-    check_guessed_curves(request, sides);
     return 0;
 }
 

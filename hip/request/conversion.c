@@ -42,12 +42,18 @@ int vh_request_choose_geometry(VhRequest *request, const VmafHipInputs *inputs)
 }
 
 /* By FFmpeg's name for the planar format, so that the packing makes no difference to a log. */
-static void describe(VhText *text, int width, int height, VmafHipChroma chroma, int depth)
+static void name_format(VhText *text, VmafHipChroma chroma, int depth)
 {
     static const char *const names[] = {"yuv420p", "yuv422p", "yuv444p", "gray"};
-    vh_text_printf(text, " %dx%d %s", width, height, names[chroma]);
+    vh_text_add(text, names[chroma]);
     if (depth > 8)
         vh_text_printf(text, "%dle", depth);
+}
+
+static void describe(VhText *text, int width, int height, VmafHipChroma chroma, int depth)
+{
+    vh_text_printf(text, " %dx%d ", width, height);
+    name_format(text, chroma, depth);
 }
 
 static void describe_scaling(VhRequest *request, const char *role, const VmafHipFormat *format,
@@ -75,6 +81,21 @@ static const VhFeature *chroma_reader(const VhRequest *request, int side)
     return NULL;
 }
 
+static int refuse_layouts(const VhRequest *request, const VhFeature *reader,
+                          const VmafHipInputs *inputs)
+{
+    VhText format = {0};
+    const VmafHipChroma ours = inputs->distorted.chroma, theirs = inputs->reference.chroma;
+    name_format(&format, theirs, request->geometry.depth);
+    vh_message(&request->messages, VMAFHIP_ERROR,
+               "%s reads chroma, but the distorted video is %s and the reference is %s. Put "
+               "format=%s on the distorted input.",
+               reader->instance->metric->name, chroma_names[ours], chroma_names[theirs],
+               vh_text_string(&format));
+    vh_text_free(&format);
+    return -EDOM;
+}
+
 int vh_request_plan_conversion(VhRequest *request, const VmafHipInputs *inputs)
 {
     const VmafHipChroma ours = inputs->distorted.chroma, theirs = inputs->reference.chroma;
@@ -84,9 +105,7 @@ int vh_request_plan_conversion(VhRequest *request, const VmafHipInputs *inputs)
     const VhFeature *reader = readers[theirs == VMAFHIP_CHROMA_NONE ? VH_REFERENCE : VH_DISTORTED];
     const bool has_gray = ours == VMAFHIP_CHROMA_NONE || theirs == VMAFHIP_CHROMA_NONE;
     if (reader && ours != theirs && (has_gray || request->kernel.kind == VH_NO_SCALING))
-        return vh_fail(&request->messages, -EDOM,
-                       "%s reads chroma, but the distorted video is %s and the reference is %s",
-                       reader->instance->metric->name, chroma_names[ours], chroma_names[theirs]);
+        return refuse_layouts(request, reader, inputs);
     describe_scaling(request, "distorted", &inputs->distorted, readers[VH_DISTORTED]);
     describe_scaling(request, "reference", &inputs->reference, readers[VH_REFERENCE]);
     return request->conversion.failed ? vh_out_of_memory(&request->messages) : 0;

@@ -34,8 +34,9 @@ static bool ended_early(const VmafHip *s)
 static void add_last_warnings(VmafHip *s)
 {
     char doubt[256];
+    s->sheet.log.warnings.failed |= vh_match_conclude(&s->matching) < 0;
     if (s->checks)
-        vh_scorer_doubt(s, vh_picture_checks_conclude(s->checks));
+        vh_scorer_doubt(s, vh_guard_conclude(s->checks));
     if (s->failure)
         return;
     if (ended_early(s)) {

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "engine/loan.h"
+#include "picture/format.h"
 #include "scorer/scorer.h"
 
 static int configure_range(VmafHip *s, const VmafHipConfig *config)
@@ -33,24 +34,12 @@ static int configure_range(VmafHip *s, const VmafHipConfig *config)
     return 0;
 }
 
-static int configure_matching(VmafHip *s)
-{
-    if (s->sheet.log.format == VH_LOG_CHUNK)
-        return vh_fail(
-            &s->first_error.messages, -EINVAL,
-            "a chunk cannot pair by content, since that depends on all frames before it");
-    s->sheet.table.has_reference_frames = true;
-    s->last_answer = VMAFHIP_MATCHES_END;
-    s->match = s->last_match = -1;
-    s->matcher = vh_matcher_create();
-    return s->matcher ? 0 : vh_out_of_memory(&s->first_error.messages);
-}
-
 static int configure(VmafHip *s, const VmafHipConfig *config)
 {
     if ((unsigned)config->backend > VMAFHIP_BACKEND_GPU)
         return vh_fail(&config->messages, -EINVAL, "there is no backend %d", (int)config->backend);
     s->user = config->messages;
+    s->warner = (VhWarner){&s->sheet.log.warnings, &s->user};
     const VmafHipMessages messages = vh_scorer_messages(s);
     vh_first_error_watch(&s->first_error, &messages, false);
     s->may_stop_early = config->may_stop_early;
@@ -72,9 +61,9 @@ static int configure(VmafHip *s, const VmafHipConfig *config)
     int status = vh_request_parse(&s->request, config);
     if (status == 0)
         status = vh_scoresheet_configure(&s->sheet, config, &s->request.warnings);
-    if (status == 0 && config->pair_by_content)
-        status = configure_matching(s);
-    return status < 0 ? status : configure_range(s, config);
+    if (status == 0)
+        status = configure_range(s, config);
+    return status < 0 ? status : vh_scorer_configure_matching(s, config);
 }
 
 int vmafhip_create(VmafHip **scorer, const VmafHipConfig *config)
@@ -134,11 +123,10 @@ static int list_instances(VmafHip *s)
         instances[s->engine.n_instances++] = f->instance;
     if (!s->checks_pictures)
         return 0;
-    const int status =
-        vh_picture_checks_create(&s->checks, &s->request.geometry, &s->first_error.messages);
+    const int status = vh_guard_create(&s->checks, &s->request.geometry, &s->first_error.messages);
     if (status == 0) {
         s->thumbnails = s->engine.n_instances++;
-        instances[s->thumbnails] = vh_picture_checks_instance(s->checks);
+        instances[s->thumbnails] = vh_guard_instance(s->checks);
     }
     return status;
 }
@@ -156,7 +144,14 @@ static void give_advice(VmafHip *s, const VmafHip *first_rung)
 
 static int prepare(VmafHip *s, const VmafHipInputs *inputs)
 {
-    int status = vh_request_fit(&s->request, inputs);
+    const VmafHipMessages *messages = &s->first_error.messages;
+    if (vh_check_format(&inputs->distorted, "distorted", messages) < 0 ||
+        vh_check_format(&inputs->reference, "reference", messages) < 0)
+        return -EINVAL;
+    int status =
+        vh_match_start(&s->matching, inputs, s->request.kernel.kind != VH_NO_SCALING, messages);
+    if (status == 0)
+        status = vh_request_fit(&s->request, inputs);
     if (status == 0)
         status = vh_request_lay_out(&s->request, &s->sheet.table);
     if (status == 0)
@@ -171,7 +166,7 @@ static int prepare(VmafHip *s, const VmafHipInputs *inputs)
     if (s->sheet.log.conversion)
         vh_message(&s->user, VMAFHIP_INFO, "conversion: %s", s->sheet.log.conversion);
     status = vh_request_aggregate(&s->request, &s->sheet.table.aggregates);
-    if (status == 0 && s->matcher)
+    if (status == 0 && s->matching.by_content)
         status = vh_scorer_count_gaps(s, -1, false);
     if (status == 0)
         status = vh_request_open_files(&s->request, inputs->share_with != NULL);
@@ -261,7 +256,7 @@ static int add_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFram
         return vh_refuse_null(s, call);
     if (s->failure)
         return s->failure;
-    if (s->stage != RUNNING || (s->matcher && s->match < 0))
+    if (s->stage != RUNNING || (s->pairs_frames && s->match < 0))
         return vh_misuse(s, call);
     if (vh_backlog_reserve(&s->backlog) < 0)
         return vh_scorer_stop(s, vh_out_of_memory(&s->first_error.messages));
@@ -329,8 +324,7 @@ static int take_records(VmafHip *s, int64_t end, bool wait)
         vh_backlog_at(&s->backlog, s->next_taken)->records = records;
         doubt_depth(s);
         if (s->checks)
-            vh_scorer_doubt(
-                s, vh_picture_checks_add(s->checks, s->next_taken, records->of[s->thumbnails]));
+            vh_scorer_doubt(s, vh_guard_add(s->checks, s->next_taken, records->of[s->thumbnails]));
     }
     return 1;
 }
@@ -420,7 +414,7 @@ int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)
 
     *scores = (VmafHipScores){.frame = frame};
     const int64_t match = vh_backlog_at(&s->backlog, frame)->reference_frame;
-    status = s->matcher ? vh_scorer_count_gaps(s, match, in_range(s, frame)) : 0;
+    status = s->matching.by_content ? vh_scorer_count_gaps(s, match, in_range(s, frame)) : 0;
     if (status == 0 && is_scored(s, frame))
         status = score(s, frame, scores);
     if (status < 0) {
@@ -443,9 +437,9 @@ void vmafhip_destroy(VmafHip **scorer)
         vh_feed_close(&s->feed);
     vmafhip_release_map(s->map);
     vh_backlog_free(&s->backlog);
-    vh_picture_checks_destroy(&s->checks);
+    vh_guard_destroy(&s->checks);
     free(s->title_id);
-    free(s->matcher);
+    vh_match_free(&s->matching);
     free((void *)s->instances);
     vh_scoresheet_free(&s->sheet);
     vh_request_free(&s->request);

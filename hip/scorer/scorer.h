@@ -6,9 +6,9 @@
 #include "base/first_error.h"
 #include "chunk/chunk.h"
 #include "engine/feed.h"
+#include "match/guard.h"
+#include "match/match.h"
 #include "scorer/backlog.h"
-#include "scorer/matcher.h"
-#include "scorer/picture_checks.h"
 
 typedef enum VhStage { CREATED, UNUSABLE, RUNNING, FLUSHED, FINISHED } VhStage;
 
@@ -16,6 +16,7 @@ struct VmafHip {
     /* A message goes to first_error, which keeps the run's first for the log, and then to these. */
     VhFirstError first_error;
     VmafHipMessages user;
+    VhWarner warner;
     VhStage stage;
     int failure; /* that stopped the run */
     int verdict; /* of vmafhip_finish */
@@ -28,10 +29,11 @@ struct VmafHip {
     VhFeed *feed;
     VmafHipMap *map; /* of the last pair that was received, unless the caller has kept it */
     bool checks_pictures;
-    VhPictureChecks *checks;
+    VhGuard *checks;
     int thumbnails; /* the place of their instance and its records */
 
-    VhMatcher *matcher; /* NULL unless it pairs by content */
+    bool pairs_frames;
+    VhMatch matching;
     VmafHipMatch last_answer;
     int64_t match, last_match; /* of the pair to be submitted, or -1; of the last one received */
     int64_t n_dropped, n_repeated;
@@ -70,7 +72,9 @@ static inline int vh_scorer_stop(VmafHip *s, int failure)
     return failure;
 }
 
-/* With a matcher: counts the reference frames that a received pair skips or repeats. */
+int vh_scorer_configure_matching(VmafHip *s, const VmafHipConfig *config);
+
+/* When pairing by content: counts the reference frames that a received pair skips or repeats. */
 int vh_scorer_count_gaps(VmafHip *s, int64_t reference_frame, bool in_range);
 
 /* Passes messages on to the user, and logs each warning as advice. */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The public calls that need no scorer. */
 #include "chunk/merge.h"
+#include "match/offset.h"
 #include "metrics/thumbnail/thumbnail.h"
 #include "picture/format.h"
-#include "scorer/offset.h"
 
 const char *vmafhip_version(void)
 {

@@ -4,10 +4,7 @@
 
 static void warn(VmafHip *s, const char *code, const char *text)
 {
-    if (vh_warnings_have(&s->sheet.log.warnings, text))
-        return;
-    vh_warnings_add(&s->sheet.log.warnings, code, text);
-    vh_message(&s->user, VMAFHIP_WARNING, "%s", text);
+    vh_warn(&s->warner, code, "%s", text);
 }
 
 /* Only the caller's thread sends warnings. */

@@ -12,6 +12,9 @@ SKELETON = {
     "libavfilter/allfilters.c": "extern const FFFilter ff_vf_vmafmotion;\n",
     "libavfilter/Makefile": "OBJS-$(CONFIG_VMAFMOTION_FILTER) += x.o\n",
     "tests/Makefile": "include $(SRC_PATH)/tests/fate/filter-video.mak\n",
+    "fftools/ffmpeg_filter.c": '#include "ffmpeg.h"\ntypedef struct FilterGraphThread {\n'
+    "ret = avfilter_graph_config(fgt->graph\nret = fgt->graph ? read_frames(\n"
+    "    fg_thread_uninit(&fgt);\n",
     "doc/filters.texi": "@section vmafmotion\n",
 }
 

@@ -46,6 +46,17 @@ class Result:
         assert len(found) == 1, self.warnings
         return found[0]
 
+    def remedies(self, distorted="null", reference="null"):
+        """For each filter that the error says to put on an input, the graph before vmaf_hip."""
+        found = re.findall(r"[Pp]ut (\S+)(?: or \S+)? on (?:the )?(\w+)", self.errors)
+        assert found, self.errors
+        return [
+            f"[0]{distorted}[d];[1]{reference},{chain}[r];[d][r]"
+            if side == "reference"
+            else f"[0]{distorted},{chain}[d];[1]{reference}[r];[d][r]"
+            for chain, side in found
+        ]
+
     def read(self, name):
         return json.loads((self.folder / name).read_text())
 

@@ -185,18 +185,18 @@ def test_an_inputs_own_tags_come_first(lab):
     ]
 
 
-def test_nothing_is_borrowed_between_rgb_and_yuv(lab):
+def test_only_the_transfer_is_borrowed_between_rgb_and_yuv(lab):
     formats = ("rgb24", "yuv420p")
     own = {"transfer": "linear", "primaries": "bt2020"}
     assert tagged(lab, reference=own, formats=formats).log["colour"]["distorted"] == {
         "range": "pc",
         "matrix": "rgb",
-        "transfer": "iec61966-2-1",
+        "transfer": "linear",
         "primaries": "bt709",
         "guessed": ["range", "transfer", "primaries"],
     }
     reference = tagged(lab, distorted=own, formats=formats).log["colour"]["reference"]
-    assert reference == GUESSES | {"guessed": list(GUESSES)}
+    assert reference == GUESSES | {"transfer": "linear", "guessed": list(GUESSES)}
 
 
 def test_options_override_tags_and_the_narrower_option_wins(lab):

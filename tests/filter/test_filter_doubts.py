@@ -52,7 +52,7 @@ def test_a_doubt_is_logged_and_fails_a_strict_run(lab, scene, code, distorted, r
     strict = filtered(lab, scene, distorted, reference, options="strict=1", fails=True)
     assert strict.scores == scores
     assert f"in doubt ({code})" in strict.log["errors"][0]
-    assert "mean only that a gate was missed" in strict.errors
+    assert "mean only that a gate was missed" in strict.stderr
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,12 @@
 
 import json
 import os
-import re
 import resource
 import signal
 import subprocess
 
 import pytest
-from filter_lab import LOG, NULL, PSNR, doubts_of, in_step, input_arguments, pairs_of
+from filter_lab import LOG, NULL, PSNR, in_step, input_arguments, pairs_of
 
 
 def endless_pair(lab):
@@ -24,13 +23,16 @@ def test_output_limits(lab, limit):
     assert not result.warnings
 
 
-def test_a_gate_missed_under_frames_v_is_printed_and_logged(lab):
-    output = ("-frames:v", "10", *NULL)
-    result = lab.score(
-        *lab.numbered_pair(50, 50), options="fail_below=psnr_y=59", output=output, fails=None
-    )
-    assert "fail_below" in result.errors
-    assert "fail_below" in str(result.log["errors"])
+@pytest.mark.parametrize(
+    ("after", "limit"),
+    [("", "-frames:v 10"), ("", "-map 2:a -shortest"), (",fps=5", "-t 0.4"), (",trim=0:0.2", "")],
+)
+def test_a_missed_gate_fails_however_the_run_ends(lab, after, limit):
+    inputs = (*lab.numbered_pair(50, 50), ["-f", "lavfi", "sine=d=0.2"])
+    for gate, fails in (("psnr_y=59", True), ("psnr_y=1", False)):
+        graph = f"vmaf_hip={PSNR}:{LOG}:fail_below={gate}{after}"
+        result = lab.run(graph, *inputs, output=(*limit.split(), *NULL), fails=fails)
+        assert ("fail_below" in result.errors) == ("errors" in result.log) == fails
 
 
 def test_a_gate_missed_under_t_fails(lab):
@@ -149,31 +151,37 @@ RESCALE = "[0]scale=32:32,format=yuv420p[d];[d][1]"
 
 
 @pytest.mark.parametrize("change", ["scale=48:48", "format=yuv422p", "setparams=colorspace=bt709"])
-def test_a_rebuilt_filter_keeps_its_predecessors_log(lab, change):
-    distorted, reference = lab.numbered_pair(40, 40)
-    result = lab.score(changing(lab, distorted, change), reference, before=RESCALE)
-    lost = int(re.search(r"(\d+) frame\(s\) in flight", result.warning("-reinit_filter 0"))[1])
-    assert result.pairs == in_step(20 - lost)
-    assert result.warning("log.1.json")
-    assert pairs_of(result.read("log.1.json"))[-1] == (39, 39)
-    assert "rebuilt" in result.doubts & doubts_of(result.read("log.1.json"))
-
-
-def test_a_predecessor_with_no_scores_leaves_the_log_its_name(lab):
-    distorted, reference = lab.numbered_pair(40, 40)
-    late = ["-itsoffset", "0.4", reference]
-    result = lab.score(changing(lab, distorted, "scale=48:48", at=5), late, before=RESCALE)
-    assert result.warning("-reinit_filter 0")
-    assert result.pairs[-1][0] == 39
+@pytest.mark.parametrize("before", ["", RESCALE, "[0]setpts=PTS-STARTPTS[d];[d][1]"])
+@pytest.mark.parametrize("side", [0, 1])
+def test_a_change_in_mid_stream_gives_one_log_and_every_frame(lab, change, before, side):
+    inputs = list(lab.numbered_pair(40, 40))
+    inputs[side] = changing(lab, inputs[side], change)
+    output = ("-fps_mode", "passthrough", "-f", "framecrc", "-")
+    result = lab.score(*inputs, before=before, output=output)
+    assert result.pairs == in_step(40)
+    assert len(result.frames) == 40
+    assert not result.warnings
     assert not (lab.folder / "log.1.json").exists()
 
 
-def test_a_gate_that_a_predecessor_missed_still_fails_the_run(lab):
-    distorted, reference = lab.numbered_pair(40, 40)
-    inputs = changing(lab, distorted, "scale=48:48"), reference
-    result = lab.score(*inputs, before=RESCALE, options="fail_above=psnr_y=14", fails=True)
-    assert result.log["errors"]
-    assert "errors" not in result.read("log.1.json")
+@pytest.mark.parametrize("backend", ["cpu", "hip"])
+@pytest.mark.parametrize("sizes", [("48x32", "96x64"), ("96x64", "192x128"), ("72x48", "48x32")])
+def test_each_part_of_a_changing_video_is_scaled_as_it_is_alone(
+    lab, long_pictures, standin_env, backend, sizes
+):
+    parts = [
+        lab.convert(
+            long_pictures[0], f"{i}.m2v", "-vf", f"{cut},scale={size}", "-flags", "low_delay"
+        )
+        for i, (cut, size) in enumerate(zip(("trim=0:1", "trim=1:2"), sizes, strict=True))
+    ]
+    joined = "concat:" + "|".join(parts)
+    exact = "[0]scale=96:64:flags=bicubic+accurate_rnd+bitexact[d];[d][1]"
+    options = {"metrics": "model='':feature='psnr|motion'", "env": standin_env}
+    steady = lab.score(["-reinit_filter", "0", joined], long_pictures[1], before=exact, **options)
+    result = lab.score(joined, long_pictures[1], options=f"backend={backend}", **options)
+    assert len(result.scores) == 50
+    assert result.scores == steady.scores
 
 
 def test_reinit_filter_0_gives_one_log(lab):
@@ -184,16 +192,14 @@ def test_reinit_filter_0_gives_one_log(lab):
     assert not result.warnings
 
 
-@pytest.mark.parametrize(
-    ("reinit", "message"), [("0", "changed from 32x32"), ("1", "sizes differ")]
-)
-def test_a_change_of_size_with_no_scaler_keeps_the_scores_so_far(lab, reinit, message):
+@pytest.mark.parametrize("reinit", ["0", "1"])
+def test_a_change_of_size_with_no_scaling_keeps_the_scores_so_far(lab, reinit):
     distorted, reference = lab.numbered_pair(40, 40)
-    inputs = ["-reinit_filter", reinit, changing(lab, distorted, "scale=16:32,setsar=1")], reference
-    result = lab.score(*inputs, fails=True)
-    assert message in result.errors
-    assert result.pairs == in_step(20 if reinit == "0" else len(result.pairs))
-    assert message in result.log["errors"][0]
+    inputs = ["-reinit_filter", reinit, changing(lab, distorted, "scale=16:16")], reference
+    result = lab.score(*inputs, options="scale=off", fails=True)
+    assert "changed to 16x16" in result.errors
+    assert result.pairs == in_step(20)
+    assert "changed to 16x16" in result.log["errors"][0]
     assert not any("score:" in line for line in result.messages("info"))
 
 

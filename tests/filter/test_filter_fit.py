@@ -142,10 +142,6 @@ def test_the_advice_on_a_models_size_works(lab, pictures, models):
     assert not lab.score(*pictures, metrics=f"model=vmaf_v0.6.1:end_frame=1:{option}").warnings
 
 
-def graphs_in(result):
-    return re.findall(r": (\[\d+:v\].*)", result.stderr)
-
-
 @pytest.mark.parametrize(
     ("distorted", "reference", "words"),
     [
@@ -156,45 +152,20 @@ def graphs_in(result):
         ("transpose=clock", "null", "rotated"),
     ],
 )
-@pytest.mark.parametrize("options", ["pool=min", "pool=min:scale=off"])
-def test_other_shapes_are_refused_with_graphs_that_work(
-    lab, pictures, distorted, reference, words, options
+def test_other_shapes_are_refused_with_filters_that_work(
+    lab, pictures, distorted, reference, words
 ):
     before = f"[0]{distorted}[d];[1]{reference}[r];[d][r]"
     true_score = lab.score(
         *pictures, before=f"[0]{'scale=48:32' if 'scale' in distorted else 'null'}[d];[d][1]"
     ).scores[0]["psnr_y"]
-    result = lab.score(*pictures, before=before, options=options, fails=True)
+    result = lab.score(*pictures, before=before, options="guard=0", fails=True)
     assert words in result.errors
-    mended, stretched = graphs_in(result)
-    assert "pool=min" in mended
-    assert lab.run(mended, *pictures).scores[0]["psnr_y"] == pytest.approx(true_score, abs=0.01)
-    assert lab.run(stretched, *pictures).scores[0]["psnr_y"] < true_score
-
-
-@pytest.mark.parametrize("options", ["scale=bicubic", "scale=off"])
-def test_one_graph_mends_every_rung(lab, pictures, options):
-    chains = ["crop=96:40", "scale=48:32", "transpose=clock", "format=yuv444p"]
-    inputs = [
-        *(resized(lab, pictures[0], f"{i}.y4m", c) for i, c in enumerate(chains)),
-        pictures[1],
-    ]
-    graph = f"vmaf_hip={PSNR}:{LOG}:distorted=4:log_path=%d.json:{options}"
-    for suggested in graphs_in(lab.run(graph, *inputs, fails=True))[::-1]:
-        result = lab.run(suggested, *inputs)
-    psnr = [scores_of(result.read(f"{i}.json"))[0]["psnr_y"] for i in range(4)]
-    assert psnr[0] == psnr[2] == psnr[3]
-    assert psnr[1] > 25
-
-
-def test_a_graph_keeps_the_users_filters_and_odd_values(lab, pictures):
-    before = "[1]trim=end_frame=3,setpts='if(gt(N,9),0,PTS)',"
-    before += "format=yuv420p10le,pad=96:96:0:16[r];"
-    before += "[0]fps=25,setparams=range=tv[d];[d][r]"
-    result = lab.score(
-        *pictures, before=before, options=r"log_path='a b\:[c].json':shortest=1", fails=True
+    mended, stretched = (
+        lab.score(*pictures, before=graph, options="guard=0").scores[0]["psnr_y"]
+        for graph in result.remedies(distorted, reference)
     )
-    assert len(lab.run(graphs_in(result)[0], *pictures).read("a b:[c].json")["frames"]) == 3
+    assert stretched < mended == pytest.approx(true_score, abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -117,6 +117,7 @@ def test_the_vendors_are_compared(score, arch, repo_root, build_dir, tmp_path):
 
 
 def test_a_program_whose_path_has_a_space_loads_its_kernels(score, ffmpeg, tmp_path):
+    (tmp_path / "lib").symlink_to(ffmpeg.parent / "lib")
     program = shutil.copy(ffmpeg, tmp_path / "my ffmpeg")
     assert score(":backend=hip", program=program)[0].startswith("Stand-in")
 

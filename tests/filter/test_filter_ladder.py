@@ -91,7 +91,7 @@ def test_percent_is_plain_text_outside_a_ladder(lab, options, name):
     assert pairs_of(result.read(name)) == in_step(12)
 
 
-def test_the_suggested_graph_keeps_the_inputs_in_their_order(lab, pictures):
+def test_an_error_names_its_rung(lab, pictures):
     small = lab.convert(pictures[0], "small.y4m", "-s", "48x32")
     result = lab.run("vmaf_hip=distorted=2:scale=off", pictures[0], small, pictures[1], fails=True)
-    assert "format=yuv420p[d1];[0:v][d1][2:v]vmaf_hip=distorted=2" in result.errors
+    assert result.errors.startswith("distorted 1: The sizes differ")

@@ -106,7 +106,7 @@ def test_30_against_60_fps(lab):
 def test_60_against_30_fps(lab):
     result = lab.score(*lab.numbered_pair(20, 10, "60", "30"))
     assert result.pairs == [(n, n // 2) for n in range(20)]
-    assert result.warnings == [result.warning("fps=60/1")]
+    assert result.warnings == [result.warning("fps=60")]
 
 
 def test_24_against_23_976_fps_warns_before_a_frame_slips(lab):

@@ -3,7 +3,6 @@
 
 import math
 import random
-import re
 import struct
 
 import pytest
@@ -148,16 +147,11 @@ def test_psnr_hvs_above_12_bits(lab, pictures):
     assert "psnr_hvs" not in default.scores[0]
 
 
-def suggested_graph(result):
-    return re.search(r": (\[0:v\].*)vmaf_hip", result.errors)[1]
-
-
 def test_different_sizes_get_the_graph_that_fixes_them(lab, pictures):
     small = lab.convert(pictures[0], "small.y4m", "-s", "48x32", "-pix_fmt", "yuv420p10le")
     result = lab.score(small, pictures[1], options="scale=off", fails=True)
     assert "48x32" in result.errors
-    assert "scale=96:64:flags=bicubic,format=yuv420p10le" in result.errors
-    assert len(lab.score(small, pictures[1], before=suggested_graph(result)).scores) == 4
+    assert len(lab.score(small, pictures[1], before=result.remedies()[0]).scores) == 4
 
 
 def test_different_chroma_layouts(lab, pictures):
@@ -167,7 +161,7 @@ def test_different_chroma_layouts(lab, pictures):
 
     result = lab.score(pictures[0], full, options="scale=off", fails=True)
     assert "format=yuv444p" in result.errors
-    assert "psnr_cb" in lab.score(pictures[0], full, before=suggested_graph(result)).scores[0]
+    assert "psnr_cb" in lab.score(pictures[0], full, before=result.remedies()[0]).scores[0]
 
 
 @pytest.mark.parametrize("rgb", [0, 1])

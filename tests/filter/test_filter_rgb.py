@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """RGB reaches colour metrics as it is, and every other metric as it does without them."""
 
-import re
 import struct
 import zlib
 
@@ -201,38 +200,36 @@ def test_a_ladder_on_an_rgb_reference_equals_single_runs(lab, pictures, standin_
     assert [scores_of(ladder.read(f"{i}.json")) for i in range(3)] == alone
 
 
+@pytest.mark.parametrize("kind", ["rgb24", "rgb48", "gray"])
+def test_rgb_of_another_size_is_refused_with_a_filter_that_works(lab, kind):
+    distorted, reference = pngs(lab, kind, kind)
+    inputs = lab.convert(distorted, "changed.png", "-vf", "scale=150:106"), reference
+    refused = lab.score(*inputs, metrics=COLOUR, fails=True)
+    assert "the distorted video is 150x106" in refused.errors
+    result = lab.score(*inputs, metrics=COLOUR, before=refused.remedies()[0])
+    assert {tags["transfer"] for tags in result.log["colour"].values()} == {"iec61966-2-1"}
+    assert not result.warnings
+
+
 @pytest.mark.parametrize(
-    ("kind", "change", "options", "cause"),
+    ("distorted", "reference", "transfer"),
     [
-        ("rgb24", "scale=150:106", "", "the distorted input is 150x106, and must be 75x53"),
-        ("gray", "scale=150:106", "", "the distorted input is 150x106, and must be 75x53"),
-        ("rgb48", "null", "size=64x64", "the distorted input is 75x53, and must be 64x64"),
-        ("rgb24", "scale=150:106", "scale=off", "The sizes differ"),
-        ("rgb24", "scale=150:106,pad=150:140:0:17", "", "black bars"),
+        ("d.jpg", "r.png", "iec61966-2-1"),
+        ("d.jpg", "r.jpg", "iec61966-2-1"),
+        ("d.y4m", "r.jpg", "iec61966-2-1"),
+        ("d.y4m", "r.png", "iec61966-2-1"),
+        ("d.avi", "r.y4m", "bt709"),
     ],
 )
-def test_rgb_of_another_size_is_refused_with_graphs_that_work(lab, kind, change, options, cause):
-    distorted, reference = pngs(lab, kind, kind)
-    inputs = lab.convert(distorted, "changed.png", "-vf", change), reference
-    refused = lab.score(*inputs, metrics=COLOUR, options=options, fails=True)
-    assert cause in refused.errors
-    graphs = re.findall(r": (\[\d+:v\].*)", refused.stderr)
-    assert graphs
-    for graph in graphs:
-        result = lab.run(graph, *inputs)
-        assert {tags["transfer"] for tags in result.log["colour"].values()} == {"iec61966-2-1"}
-        assert not result.warnings or graph != graphs[0]
-
-
-def test_a_jpeg_of_a_png_gets_advice_that_mends_its_score(lab):
-    reference = pngs(lab, "rgb24", "rgb24")[1]
-    inputs = lab.convert(reference, "dis.jpg", "-q:v", "1"), reference
-    guessed = lab.score(*inputs, metrics=COLOUR)
-    low = guessed.scores[0]["ssimulacra2"]
-    option = guessed.warning("a transfer tag is missing").split()[-1]
-    mended = lab.score(*inputs, metrics=COLOUR, options=option)
-    assert mended.scores[0]["ssimulacra2"] > low + 3
-    assert not mended.warnings
+def test_pictures_without_a_transfer_tag_are_srgb(lab, distorted, reference, transfer):
+    source = pngs(lab, "rgb24", "rgb24")[1]
+    flags = {"png": (), "y4m": ("-pix_fmt", "yuv444p")}
+    inputs = [
+        lab.convert(source, name, *flags.get(name[2:], ("-c:v", "mjpeg", "-q:v", "1")))
+        for name in (distorted, reference)
+    ]
+    colour = lab.score(*inputs, metrics=COLOUR).log["colour"]
+    assert {tags["transfer"] for tags in colour.values()} == {transfer}
 
 
 def test_yuv_of_another_size_is_scaled_to_an_rgb_reference(lab, pictures):

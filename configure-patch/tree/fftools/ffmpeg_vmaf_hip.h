@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the ffmpeg program does for vmaf_hip filters. ffmpeg_filter.c includes it. */
+#ifndef FFTOOLS_FFMPEG_VMAF_HIP_H
+#define FFTOOLS_FFMPEG_VMAF_HIP_H
+
+#include "config_components.h"
+
+#include "ffmpeg.h"
+
+#if CONFIG_VMAF_HIP_FILTER
+
+#include <sys/stat.h>
+
+#include "libavfilter/vmaf_hip_session.h"
+
+/* ffmpeg names a graph's source after its stream, as in "graph 0 input from stream 1:0". */
+static void vmaf_hip_describe(void *opaque, const AVFilterContext *source, AVVmafHipSource *about)
+{
+    const char *name = source->name ? strstr(source->name, " input from stream ") : NULL;
+    char *end;
+    long file, stream;
+
+    if (!name)
+        return;
+    name = strrchr(name, ' ') + 1;
+    av_strlcpy(about->name, name, sizeof(about->name));
+    file = strtol(name, &end, 10);
+    stream = end > name && *end == ':' ? strtol(end + 1, NULL, 10) : -1;
+    if (file >= 0 && file < nb_input_files && stream >= 0 &&
+        stream < input_files[file]->nb_streams) {
+        about->file = input_files[file]->ctx;
+        about->stream = input_files[file]->streams[stream]->st;
+    }
+}
+
+/* An encode that has just been opened is empty, and a log may replace an empty file. */
+static bool vmaf_hip_writes(void *opaque, const char *path)
+{
+    struct stat log, output;
+
+    for (int i = 0; i < nb_output_files; i++) {
+        const char *url = output_files[i]->url;
+
+        av_strstart(url, "file:", &url);
+        if (!stat(path, &log) && S_ISREG(log.st_mode) && !stat(url, &output) &&
+            log.st_dev == output.st_dev && log.st_ino == output.st_ino)
+            return true;
+    }
+    return false;
+}
+
+static int vmaf_hip_attach(AVVmafHipSession **session, AVFilterGraph *graph)
+{
+    const AVVmafHipHost host = {
+        .describe = vmaf_hip_describe, .writes = vmaf_hip_writes, .awaits_all_outputs = true};
+
+    return avfilter_vmaf_hip_attach(session, graph, &host);
+}
+
+/* A filter has no way to fail a run that -frames:v or -shortest has ended, so ffmpeg asks. */
+static int vmaf_hip_finish(AVVmafHipSession **session, AVFilterGraph **graph, int ret)
+{
+    int verdict;
+
+    avfilter_graph_free(graph);
+    verdict = avfilter_vmaf_hip_finish(*session);
+    avfilter_vmaf_hip_free(session);
+    if (ret >= 0 && verdict == AVERROR(ERANGE))
+        av_log(NULL, AV_LOG_ERROR,
+               "The lines below, with \"%s\", mean only that a gate was missed.\n",
+               av_err2str(verdict));
+    return ret < 0 ? ret : verdict;
+}
+
+#else
+
+#define vmaf_hip_attach(session, graph) 0
+#define avfilter_vmaf_hip_drain(session, graph) 0
+#define vmaf_hip_finish(session, graph, ret) (ret)
+
+#endif /* CONFIG_VMAF_HIP_FILTER */
+
+#endif

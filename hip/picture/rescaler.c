@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "picture/rescaler.h"
+
+#include "base/memory.h"
+#include "picture/format.h"
+
+static int prepare(VhRescaler *r, const VmafHipFormat *format, const VhLayout *layout,
+                   const VhKernel *kernel, const VmafHipMessages *messages)
+{
+    unsigned planes = 0;
+    for (int p = 0; p < 3; p++)
+        planes |= (unsigned)(layout->offset[p + 1] > layout->offset[p]) << p;
+    if (format->depth > layout->geometry.depth ||
+        (planes > 1 && format->chroma == VMAFHIP_CHROMA_NONE) ||
+        (kernel->kind == VH_NO_SCALING && vh_needs_scaling(format, &layout->geometry, planes)))
+        return vh_fail(messages, -EINVAL,
+                       "a video changed to %dx%d at %d bits in mid-stream, which cannot be brought "
+                       "to the format of the earlier frames. Put scale and format on it.",
+                       format->width, format->height, format->depth);
+    vh_rescaler_free(r);
+    r->pixels = vh_alloc_aligned(layout->size);
+    if (!r->pixels)
+        return vh_out_of_memory(messages);
+    const int status = vh_scaling_make(&r->scaling, &r->tables, format, &layout->geometry, planes,
+                                       kernel, messages);
+    if (status == 0)
+        r->from = *format;
+    return status;
+}
+
+int vh_rescale(VhRescaler *r, VhTransfer *transfer, const VhLayout *layout, const VhKernel *kernel,
+               VhWorkers *workers, VhCpuLevel level, const VmafHipMessages *messages)
+{
+    const VhGeometry *geometry = &layout->geometry;
+    const int status = vh_same_format(&r->from, &transfer->format)
+                           ? 0
+                           : prepare(r, &transfer->format, layout, kernel, messages);
+    if (status < 0)
+        return status;
+    transfer->scaling = r->scaling;
+    transfer->to = r->pixels;
+    vh_stage(workers, level, layout, (VhTransfer[2]){*transfer});
+    transfer->scaling = (VhScaling){0};
+    transfer->format = (VmafHipFormat){geometry->width[0], geometry->height[0], geometry->depth,
+                                       .chroma = geometry->chroma};
+    for (int p = 0; p < 3; p++) {
+        transfer->frame.data[p] = (uint8_t *)r->pixels + layout->offset[p];
+        transfer->frame.linesize[p] = (ptrdiff_t)layout->pitch[p];
+    }
+    return 0;
+}
+
+void vh_rescaler_free(VhRescaler *r)
+{
+    free(r->tables);
+    free(r->pixels);
+    *r = (VhRescaler){0};
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The one place that turns an AVFrame into a frame of the library's. */
+#ifndef AVFILTER_VMAF_HIP_PICTURE_H
+#define AVFILTER_VMAF_HIP_PICTURE_H
+
+#include <vmafhip.h>
+
+#include "libavutil/buffer.h"
+#include "libavutil/frame.h"
+
+#include "vmaf_hip_log.h"
+#include "vmaf_hip_rgb.h"
+
+/* The data of an AVBufferRef, so that the library can borrow it beyond its time in a queue. */
+typedef struct VmafHipPicture {
+    AVFrame *frame;     /* as it came */
+    AVFrame *yuv, *rgb; /* what was downloaded or converted; empty if nothing was */
+    AVRational time_base;
+    double time_shift; /* in seconds */
+    VmafHipFormat format;
+    int rgb_depth; /* 0 unless it is RGB */
+    VmafHipFrame view;
+    bool is_submitted;
+} VmafHipPicture;
+
+/* How the frames of one link are read. */
+typedef struct VmafHipReader {
+    AVFilterLink *link;
+    bool crops; /* the frames' crop fields count */
+    VmafHipTarget target;
+    VmafHipRgb rgb;
+    void *cuda_context;  /* whose frames the scorers read where they are, or NULL */
+    VmafHipFormat first; /* of the input's first frame, once that has come */
+} VmafHipReader;
+
+/* Takes the frame over. Hardware frames that the scorers cannot read are downloaded. */
+int ff_vmaf_hip_picture_read(AVBufferRef **picture, VmafHipReader *reader, AVFrame *frame,
+                             VmafHipLogContext *log);
+
+/* The CUcontext of a link's frames, or NULL. */
+void *ff_vmaf_hip_cuda_context(AVFilterLink *link);
+
+/* Whether holding on to frames like this one can starve their decoder. */
+bool ff_vmaf_hip_is_from_fixed_pool(const AVFrame *frame);
+
+/* The frame's tags for colour metrics, and after them the user's, which may be NULL. Free it. */
+char *ff_vmaf_hip_describe_colour(const AVFrame *frame, const char *for_both, const char *for_this);
+
+#endif
