@@ -62,6 +62,6 @@ int ff_vmaf_hip_run_drain(VmafHipRun *run);
 /* With no filter bound: closes the logs that are still open. Returns the failure or the verdict. */
 int ff_vmaf_hip_run_finish(VmafHipRun *run);
 
-void ff_vmaf_hip_run_free(VmafHipRun **run);
+void ff_vmaf_hip_run_free(VmafHipRun **freed);
 
 #endif

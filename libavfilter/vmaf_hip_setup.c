@@ -35,11 +35,13 @@ VmafHipRun *ff_vmaf_hip_run_alloc(const AVFilterContext *ctx, const AVVmafHipHos
     run->reference.log = &run->log;
     run->name = av_strdup(ctx->name ? ctx->name : ctx->filter->name);
     run->rungs = av_calloc(ctx->nb_inputs - 1, sizeof(*run->rungs));
+    run->n_rungs = (int)ctx->nb_inputs - 1;
     if (run->name && run->rungs)
-        run->n_rungs = (int)ctx->nb_inputs - 1;
-    else
-        ff_vmaf_hip_run_free(&run);
-    return run;
+        return run;
+    av_free(run->name);
+    av_free(run->rungs);
+    av_free(run);
+    return NULL;
 }
 
 static int name_log(VmafHipRun *run, VmafHipRung *rung, const char *path, int number)
@@ -192,7 +194,7 @@ void ff_vmaf_hip_run_free(VmafHipRun **freed)
     VmafHipRun *run = *freed;
 
     /* Backwards, as later scorers share with the first. Any input may own their CUDA context. */
-    for (int i = run->n_rungs - 1; i >= 0; i--)
+    for (int i = run->n_rungs; i-- > 0;)
         vmafhip_destroy(&run->rungs[i].log.scorer);
     for (int i = 0; i < run->n_rungs; i++) {
         av_frame_free(&run->rungs[i].last_frame);
