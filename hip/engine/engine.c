@@ -9,7 +9,6 @@
 #include "base/thread.h"
 #include "compute/processor.h"
 #include "engine/backend.h"
-#include "engine/sharing.h"
 #include "gpu/survey.h"
 
 enum { DEFAULT_TIMEOUT = 60, TIMEOUT_STEPS = 16, BLOCK_ALIGN = 256 };
@@ -186,7 +185,6 @@ static VhEngine *create_engine(const VhEngineConfig *config, VmafHipBackend kind
     if (config->mapped)
         make_room_for_map(engine, config);
     lay_out_buffers(engine, config);
-    vh_sharing_plan(engine, config);
     return engine;
 }
 

@@ -19,9 +19,6 @@ enum { VH_ARCHIVE = 2, VH_RINGS = 4 };
 /* The instances that a slot runs. At a title's start, those with an archive run later. */
 typedef enum VhTurn { VH_TURN_WHOLE, VH_TURN_EARLY, VH_TURN_LATE } VhTurn;
 
-/* Towards the records that a ladder's rungs share. */
-typedef enum VhRole { VH_ROLE_NONE, VH_ROLE_MAKER, VH_ROLE_TAKER } VhRole;
-
 typedef struct VhEngine VhEngine;
 
 typedef struct VhEngineConfig {
@@ -72,8 +69,6 @@ typedef struct VhSlot {
     VhInstance *const *instances; /* the feed's */
     bool all;
     VhTurn turn;
-    VhRole role;
-    bool awaits_maker; /* and has nothing else to do */
     VhRecords *records;
     VhBuffer *buffers[VH_RINGS][1 + VH_MAX_HISTORY];
     VhTransfer transfers[2], rgb_transfers[2];
@@ -93,7 +88,7 @@ typedef struct VhStep {
     const char *module, *matrix_module;
     size_t results_offset, constants_offset;
     size_t derived_offset; /* in a buffer of the archive; or of the frames, and then 0 for none */
-    bool archived, mapped, shared;
+    bool archived, mapped;
 } VhStep;
 
 struct VhEngine {
@@ -132,7 +127,7 @@ struct VhEngine {
     int n_packing, n_returning; /* loans */
     VhBuffer *rings[VH_RINGS];  /* each points at the buffer taken last */
     VhBuffer *last_reference;
-    uint64_t last_reference_id, n_references;
+    uint64_t last_reference_id;
     int n_slots, next_slot;
     VhSlot slots[VH_MAX_SLOTS];
 

@@ -9,7 +9,6 @@
 #include "engine/choice.h"
 #include "engine/loan.h"
 #include "engine/opening.h"
-#include "engine/sharing.h"
 #include "picture/format.h"
 #include "picture/rescaler.h"
 
@@ -266,7 +265,6 @@ static void hand_slot(const VhFeed *feed, VhSlot *slot, VhRecords *records, bool
     slot->instances = feed->config.instances;
     slot->all = all;
     slot->turn = VH_TURN_WHOLE;
-    slot->role = VH_ROLE_NONE;
     slot->records = records;
 }
 
@@ -343,7 +341,6 @@ static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFram
         hand_slot(feed, slot, records, all);
         attach_pictures(feed, slot, VH_DISTORTED, &incoming[VH_DISTORTED]);
         attach_pictures(feed, slot, VH_REFERENCE, &incoming[VH_REFERENCE]);
-        vh_sharing_join(slot);
         vh_opening_add(&feed->opening, slot);
     }
     const bool workers_stage = slot && vh_loan_start(slot, loan);

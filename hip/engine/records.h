@@ -6,16 +6,10 @@
 #include "engine/map_store.h"
 #include "metrics/instance.h"
 
-typedef enum VhRecordsState {
-    VH_RECORDS_PENDING,
-    VH_RECORDS_COMPLETE,
-    VH_RECORDS_LOST
-} VhRecordsState;
-
 /* One pair's records, by instance; NULL for one that did not run. */
 typedef struct VhRecords {
-    struct VhRecords *next; /* the taker may use it */
-    VhRecordsState state;
+    struct VhRecords *next; /* the caller may use it */
+    enum { VH_RECORDS_PENDING, VH_RECORDS_COMPLETE, VH_RECORDS_LOST } state;
     bool clamped;    /* a sample in host memory was beyond its depth */
     int n_turns;     /* in slots, that it still waits for */
     VmafHipMap *map; /* or NULL */

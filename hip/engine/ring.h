@@ -3,22 +3,13 @@
 #ifndef VH_ENGINE_RING_H
 #define VH_ENGINE_RING_H
 
-#include "engine/records.h"
-
-/* What engine/sharing.h keeps with a reference. */
-enum { VH_SHARED_RECORDS_SIZE = 64 };
-typedef struct VhSharedRecords {
-    uint64_t serial, history[VH_MAX_PLANE_HISTORY]; /* its own number, and those before it */
-    VhRecordsState state;
-    uint8_t bytes[VH_SHARED_RECORDS_SIZE];
-} VhSharedRecords;
+#include <stdbool.h>
 
 typedef struct VhBuffer {
     void *memory;
     unsigned planes;
     bool for_all; /* it has every derived picture, not only those of frames that are skipped */
     int n_users;
-    VhSharedRecords shared;
     struct VhBuffer *next;
 } VhBuffer;
 

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "engine/sharing.h"
-
 int vh_slot_count(const VhEngineConfig *config, size_t slot_size, size_t budget, int most)
 {
     if (config->frames_in_flight > 0)
@@ -135,9 +133,7 @@ static bool has_turn(const VhSlot *slot, const VhStep *step)
 
 bool vh_slot_runs(const VhSlot *slot, int instance)
 {
-    const VhStep *step = &slot->engine->steps[instance];
-    return slot->records->of[instance] && has_turn(slot, step) &&
-           !(step->shared && slot->role == VH_ROLE_TAKER);
+    return slot->records->of[instance] && has_turn(slot, &slot->engine->steps[instance]);
 }
 
 /* A mapped instance must run itself, to fill its layers. */
@@ -206,9 +202,9 @@ bool vh_slot_derives(const VhSlot *slot, int instance, int side)
     return true;
 }
 
-static void free_slot(VhSlot *slot, bool complete)
+void vh_slot_done(VhSlot *slot, bool complete)
 {
-    if (!vh_sharing_leave(slot, complete))
+    if (!complete)
         slot->records->state = VH_RECORDS_LOST;
     else if (!--slot->records->n_turns)
         slot->records->state = VH_RECORDS_COMPLETE;
@@ -217,17 +213,7 @@ static void free_slot(VhSlot *slot, bool complete)
             vh_buffer_hold(&slot->buffers[ring][age], NULL);
     }
     slot->state = VH_SLOT_FREE;
-    slot->awaits_maker = false;
-}
-
-void vh_slot_done(VhSlot *slot, bool complete)
-{
-    VhEngine *engine = slot->engine;
-    free_slot(slot, complete);
-    for (VhSlot *other = engine->slots; other < engine->slots + engine->n_slots; other++)
-        if (other->awaits_maker && !vh_sharing_must_wait(other))
-            free_slot(other, true);
-    vh_cond_broadcast(&engine->progress);
+    vh_cond_broadcast(&slot->engine->progress);
 }
 
 void vh_slot_reduce(VhSlot *slot, void *local)
@@ -242,8 +228,6 @@ void vh_slot_reduce(VhSlot *slot, void *local)
         }
     }
     vh_lock(&engine->lock);
-    slot->awaits_maker = vh_sharing_must_wait(slot);
-    if (!slot->awaits_maker)
-        vh_slot_done(slot, true);
+    vh_slot_done(slot, true);
     vh_unlock(&engine->lock);
 }

@@ -44,7 +44,7 @@ bool vh_slot_paints(const VhSlot *slot);
 /* Whether it falls to this instance to derive its picture of a side's frame. */
 bool vh_slot_derives(const VhSlot *slot, int instance, int side);
 
-/* Turns the slot's results into its records, and frees it once they are whole. */
+/* Turns the slot's results into its records, and frees it. */
 void vh_slot_reduce(VhSlot *slot, void *local);
 
 #endif

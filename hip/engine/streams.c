@@ -157,7 +157,7 @@ static VhGraphExec capture_work(VhDevice *device, const VhSlotStream *own, const
 /* The graph of the slot's work, or NULL if it is to be launched one call at a time. */
 static VhGraphExec find_graph(VhDevice *device, VhSlotStream *own, const VhSlot *slot)
 {
-    VhGraphKey key = {.all = slot->all, .turn = slot->turn, .takes = slot->role == VH_ROLE_TAKER};
+    VhGraphKey key = {.all = slot->all, .turn = slot->turn};
     memcpy((void *)key.buffers, (const void *)slot->buffers, sizeof key.buffers);
     int i = 0;
     while (i < own->n_graphs && memcmp(&own->graphs[i].key, &key, sizeof key) != 0)

@@ -15,7 +15,7 @@ enum { VH_GRAPHS_A_SLOT = 16 };
 /* A frame's launches depend only on its slot and on these. */
 typedef struct VhGraphKey {
     const VhBuffer *buffers[VH_RINGS][1 + VH_MAX_HISTORY];
-    uintptr_t all, turn, takes;
+    uintptr_t all, turn;
 } VhGraphKey;
 
 typedef struct VhSlotStream {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Rungs that share an engine do the reference's own work once, and score as they would alone. */
+/* Rungs that share an engine upload the reference once, and score as they would alone. */
 #include <stdlib.h>
 
 #include "standin/standin.h"
@@ -98,36 +98,24 @@ static void each_reference_is_uploaded_once(void)
     CHECK(expect_same_as_alone(&ladder, "unpack") == FRAMES + FRAMES * RUNGS - FRAMES / 2);
 }
 
-static void motion_is_measured_once(void)
+static void a_rung_that_drops_a_frame_keeps_its_own_motion(void)
 {
-    Ladder ladder = ladder_on(VMAFHIP_BACKEND_HIP, "name=psnr|name=motion|name=float_motion");
-    CHECK(expect_same_as_alone(&ladder, "motion") == FRAMES - 1);
-    ladder.first_ends_at = FRAMES / 2;
-    ladder.config.n_subsample = 3;
-    CHECK(expect_same_as_alone(&ladder, "motion") == FRAMES - 1);
-}
-
-static void a_rung_with_other_earlier_frames_measures_its_own(void)
-{
-    Ladder ladder = ladder_on(VMAFHIP_BACKEND_HIP, "name=motion");
+    Ladder ladder = ladder_on(VMAFHIP_BACKEND_HIP, "name=motion:motion_five_frame_window=true");
     ladder.second_drops = 4;
-    CHECK(expect_same_as_alone(&ladder, "motion") == FRAMES - 1 + 1);
-    ladder.config.feature = "name=motion:motion_five_frame_window=true";
-    CHECK(expect_same_as_alone(&ladder, "motion") == FRAMES - 2 + 2);
+    expect_same_as_alone(&ladder, NULL);
 }
 
-static void a_graph_of_one_role_is_not_replayed_for_the_other(void)
+static void replayed_graphs_give_the_same_scores(void)
 {
     setenv("VMAF_HIP_GRAPHS", "1", 1);
     Ladder ladder = ladder_on(VMAFHIP_BACKEND_HIP, "name=motion");
     ladder.n_frames = 60;
     ladder.config.disable_guard = true;
-    expect_same_as_alone(&ladder, "motion");
+    expect_same_as_alone(&ladder, NULL);
     CHECK(standin_counts().graph_launches > 0);
     unsetenv("VMAF_HIP_GRAPHS");
 }
 
-/* With more threads than cores, a taker often ends before its maker. */
 static void threads_may_end_in_any_order(void)
 {
     Ladder ladder = ladder_on(VMAFHIP_BACKEND_CPU, "name=motion|name=float_motion");
@@ -137,7 +125,7 @@ static void threads_may_end_in_any_order(void)
     expect_same_as_alone(&ladder, NULL);
 }
 
-static void a_lost_maker_gives_no_wrong_score(void)
+static void a_failed_device_gives_no_wrong_score(void)
 {
     const Ladder ladder = ladder_on(VMAFHIP_BACKEND_HIP, "name=psnr|name=motion");
     score_alone(ladder);
@@ -157,11 +145,10 @@ int main(void)
 {
     clip = make_clip(vh_geometry(67, 41, 8, VMAFHIP_CHROMA_420), 7, PATTERN_SCENE, 1);
     RUN(each_reference_is_uploaded_once);
-    RUN(motion_is_measured_once);
-    RUN(a_rung_with_other_earlier_frames_measures_its_own);
-    RUN(a_graph_of_one_role_is_not_replayed_for_the_other);
+    RUN(a_rung_that_drops_a_frame_keeps_its_own_motion);
+    RUN(replayed_graphs_give_the_same_scores);
     RUN(threads_may_end_in_any_order);
-    RUN(a_lost_maker_gives_no_wrong_score);
+    RUN(a_failed_device_gives_no_wrong_score);
     free_clip(&clip);
     return check_exit_status();
 }
