@@ -21,7 +21,7 @@ HOST_FLAGS := -std=c11 -D_GNU_SOURCE -fPIC -pthread $(WARNINGS) $(INCLUDES) $(CF
               $(SANITIZER_FLAGS) $(if $(SANITIZE),$(NO_UNROLL))
 # Calls within the library stay direct. mk/libvmafhip.map says what it exports.
 DIRECT := -fno-semantic-interposition
-LIB_LIBS := -ljansson -lm -ldl -pthread
+LIB_LIBS := -ljansson -lzstd -lm -ldl -pthread
 KERNEL_FLAGS := -std=c++17 -O3 -ffreestanding -fno-strict-aliasing --cuda-device-only -nogpuinc \
                 -nogpulib $(WARNINGS) -Ihip $(EXACT)
 
@@ -67,12 +67,17 @@ $(BUILD)/kernels/$1/%.image: %.hip $(KERNEL_STAMP)
 endef
 $(foreach arch,$(COMPILED_ARCHS),$(eval $(call image_rule,$(arch))))
 
-image_entry = IMAGE($(basename $(notdir $1)), $(notdir $(patsubst %/,%,$(dir $1))), "$1")
-IMAGE_LIST := $(call remember,$(BUILD)/gen/image_list.h,$(foreach image,$(KERNEL_IMAGES),$(call image_entry,$(image))))
+COMPRESSED_IMAGES := $(KERNEL_IMAGES:=.zst)
+$(COMPRESSED_IMAGES): %.zst: %
+	@zstd -q -19 -c $< >$@
+
+image_entry = IMAGE($(notdir $(1:.image.zst=)), $(notdir $(patsubst %/,%,$(dir $1))), "$1")
+IMAGE_LIST := $(call remember,$(BUILD)/gen/image_list.h,$(foreach image,$(COMPRESSED_IMAGES),$(call image_entry,$(image))))
 TARGET_LIST := $(call remember,$(BUILD)/gen/target_list.h,$(TARGET_ROWS))
-$(OUT)/hip/gpu/images.o: $(KERNEL_IMAGES)
+$(OUT)/hip/gpu/images.o: $(COMPRESSED_IMAGES)
 $(OUT)/hip/gpu/images.o: override LAUNCHER :=
 
+# Only for the tests, which wrap its allocations.
 LIBRARY := $(OUT)/libvmafhip.a
 $(LIBRARY): $(LIB_OBJECTS) $(call remember,$(OUT)/objects,$(LIB_OBJECTS))
 	@echo "AR $@" && rm -f $@ && $(AR) qcs $@ $(LIB_OBJECTS)

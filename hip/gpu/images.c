@@ -6,14 +6,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/memory.h"
 #include "compute/portable.h"
 
-/* The closing zero ends PTX, which is text. */
+/* Each is compressed on its own, so that a run decompresses only what it loads. */
 #define IMAGE(module, arch, path)                                                                  \
     __asm__(".pushsection .rodata\n"                                                               \
-            "vh_image_" #module "_" #arch ": .incbin \"" path "\"\n.byte 0\n"                      \
+            "vh_image_" #module "_" #arch ": .incbin \"" path "\"\n"                               \
             "vh_image_" #module "_" #arch "_end:\n.popsection");                                   \
     extern const char vh_image_##module##_##arch[] __attribute__((visibility("hidden")));          \
     extern const char vh_image_##module##_##arch##_end[] __attribute__((visibility("hidden")));
@@ -79,22 +81,34 @@ static void relabel(void *code, size_t size, const struct Target *target)
         memcpy(found + length - name_length, target->arch, name_length);
 }
 
+static int decompress(const struct Image *image, const struct Target *target, void **copy)
+{
+    const size_t stored = image->end - image->code;
+    const unsigned long long size = ZSTD_getFrameContentSize(image->code, stored);
+    if (size == ZSTD_CONTENTSIZE_ERROR || size == ZSTD_CONTENTSIZE_UNKNOWN)
+        return -EIO;
+    char *code = vh_alloc_aligned(size + 1);
+    if (!code)
+        return -ENOMEM;
+    const size_t result = ZSTD_decompress(code, size, image->code, stored);
+    if (ZSTD_isError(result)) {
+        free(code);
+        return ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation ? -ENOMEM : -EIO;
+    }
+    code[size] = '\0'; /* PTX is text */
+    if (target->elf_number)
+        relabel(code, size, target);
+    *copy = code;
+    return 0;
+}
+
 int vh_kernel_image(const char *module, const char *arch, void **copy)
 {
     const struct Target *target = target_for(arch);
     *copy = NULL;
-    for (const struct Image *image = images; target && image->module; image++) {
-        if (strcmp(image->module, module) != 0 || strcmp(image->arch, target->donor) != 0)
-            continue;
-        const size_t size = image->end - image->code;
-        *copy = vh_alloc_aligned(size);
-        if (!*copy)
-            return -ENOMEM;
-        memcpy(*copy, image->code, size);
-        if (target->elf_number)
-            relabel(*copy, size, target);
-        return 0;
-    }
+    for (const struct Image *image = images; target && image->module; image++)
+        if (!strcmp(image->module, module) && !strcmp(image->arch, target->donor))
+            return decompress(image, target, copy);
     return -ENOENT;
 }
 

@@ -9,9 +9,8 @@
 bool vh_has_kernels(const char *arch);
 
 /*
- * Copies a module's code for `arch` to the heap, for the caller to free once it is unloaded. ROCm
- * 6.0 to 6.3 would look an embedded image up in /proc/self/maps, and fail on a path with a space.
- * Returns 0, -ENOENT or -ENOMEM.
+ * Decompresses a module's code for `arch` to the heap, for the caller to free once it is unloaded.
+ * Returns 0, -ENOENT, -ENOMEM, or -EIO if the library's file is damaged.
  */
 int vh_kernel_image(const char *module, const char *arch, void **copy);
 
