@@ -8,10 +8,15 @@ FFMPEG_CHECKS := $(foreach release,$(FFMPEG_RELEASES),check-ffmpeg-$(release) ch
 libvmaf_pc_path = $(if $(LIBVMAF_PREFIX),$(shell find $(abspath $(LIBVMAF_PREFIX)) -name libvmaf.pc -printf %h:))
 check-ffmpeg-%-shared: variant = --enable-shared $(if $(LIBVMAF_PREFIX),--enable-libvmaf)
 
-.PHONY: check-ffmpeg $(FFMPEG_CHECKS)
+# The library is installed first, as docs/install.md has its users do.
+CHECK_PREFIX := $(abspath $(BUILD)/check-prefix)
+.PHONY: check-prefix check-ffmpeg $(FFMPEG_CHECKS)
+check-prefix: $(SHARED_LIBRARY)
+	@$(MAKE) -s install-library DESTDIR= PREFIX="$(CHECK_PREFIX)"
+
 check-ffmpeg: $(FFMPEG_CHECKS) ## patch, build and test each supported FFmpeg, static and shared
-$(FFMPEG_CHECKS): check-ffmpeg-%: $(SDK_FILES)
-	+@PKG_CONFIG_PATH="../sdk/lib/pkgconfig:$(libvmaf_pc_path)$$PKG_CONFIG_PATH" scripts/check-ffmpeg \
+$(FFMPEG_CHECKS): check-ffmpeg-%: check-prefix
+	+@PKG_CONFIG_PATH="$(CHECK_PREFIX)/lib/pkgconfig:$(libvmaf_pc_path)$$PKG_CONFIG_PATH" scripts/check-ffmpeg \
 	    $(BUILD)/$@ $(*:-shared=) $(FF_COMPILERS) $(variant) $(CHECK_FLAGS)
 
 # Prefixes with include/hip/hip_runtime_api.h, and with include/cuda.h.

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """configure-patch/apply on a skeleton of an FFmpeg tree. `make check-ffmpeg` uses real ones."""
 
+import os
 import re
 import subprocess
 
@@ -47,6 +48,24 @@ def test_a_second_run_touches_nothing(apply, tree):
     assert (tree / "configure").stat().st_mode & 0o100
     assert apply().returncode == 0
     assert snapshot(tree) == before
+
+
+def test_configure_refuses_an_older_library(build_dir, tmp_path):
+    """The build's own configure, on links to its sources."""
+    (tmp_path / "source").mkdir()
+    for path in (build_dir / "ffmpeg-tree").iterdir():
+        if not path.match("config*.h"):
+            (tmp_path / "source" / path.name).symlink_to(path)
+    package = (build_dir / "sdk/lib/pkgconfig/libvmafhip.pc").read_text()
+    package = package.replace("${pcfiledir}", f"{build_dir}/sdk/lib/pkgconfig")
+    (tmp_path / "libvmafhip.pc").write_text(re.sub("Version: .*", "Version: 1.0.0", package))
+    flags = ["--disable-all", "--disable-autodetect", "--disable-asm", "--enable-libvmafhip"]
+    env = {**os.environ, "PKG_CONFIG_PATH": str(tmp_path)}
+    command = ["source/configure", *flags]
+    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert re.search(r"libvmafhip >= 2\.\S+ not found", done.stdout)
+    assert re.search(r"libvmafhip.*version.*1\.0\.0", (tmp_path / "ffbuild/config.log").read_text())
 
 
 def test_sources_of_an_earlier_version_are_removed(apply, tree):

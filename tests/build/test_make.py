@@ -32,10 +32,13 @@ def make(repo_root):
 def test_ffmpeg_links_to_no_gpu_library(ffmpeg):
     if os.environ.get("FFMPEG_FLAGS") or os.environ.get("FULL") == "1":
         pytest.skip("this is not the default configuration")
-    needed = set(re.findall(r"NEEDED.*\[lib(\w+)", output("readelf", "-d", ffmpeg)))
+    ours = [ffmpeg, *ffmpeg.parent.glob("lib/*.so.*")]
+    needed = set(re.findall(r"NEEDED.*\[lib([\w-]+)", output("readelf", "-d", *ours)))
+    needed = {name for name in needed if not name.endswith("-vmaf-hip")}
     optional = {"dav1d", "x264", "x265", "SvtAv1Enc", "vpx", "opus", "zimg", "gnutls", "xml2"}
-    optional |= {"freetype", "harfbuzz", "fontconfig", "va", "drm"}
-    assert needed - {"m", "dl", "pthread", "atomic", "z"} - optional == {"c", "jansson"}
+    optional |= {"freetype", "harfbuzz", "fontconfig", "va", "va-drm", "drm"}
+    optional |= {"m", "dl", "pthread", "atomic", "z"}
+    assert needed - optional == {"c", "jansson", "zstd", "vmafhip"}
 
 
 def test_a_second_make_does_nothing(make):
@@ -43,9 +46,12 @@ def test_a_second_make_does_nothing(make):
 
 
 def test_a_change_of_the_library_only_relinks(make):
+    sdk = os.environ.get("BUILD", "build") + "/sdk"
     plan = make("--dry-run", "--what-if=hip/metrics/psnr/psnr.c", "all")
     assert re.findall(r'echo "(CC|HIP|CONFIGURE|PATCH) \S*?([^/]*)"', plan) == [("CC", "psnr.o")]
-    assert "ffmpeg_g" in plan
+    assert "libvmafhip.so.2" in plan
+    # Nor does the next make, which finds the library newer than ffmpeg.
+    assert "ffprobe" not in make("--dry-run", f"--what-if={sdk}/lib/libvmafhip.so", "all")
 
 
 def test_the_embedded_kernels_follow_gpu_arch(repo_root, tmp_path):
@@ -57,11 +63,57 @@ def test_the_embedded_kernels_follow_gpu_arch(repo_root, tmp_path):
             "KERNEL_SOURCES=hip/metrics/psnr/psnr.hip",
         ]
         output("make", *variables, target, cwd=repo_root, env=OUTSIDE_MAKE)
-        return set(re.findall(rb"amdhsa--(gfx[0-9a-f]+)", target.read_bytes()))
+        images = [p for p in tmp_path.rglob("*.zst") if p.read_bytes() in target.read_bytes()]
+        code = subprocess.check_output(["zstd", "-dc", *images])
+        return set(re.findall(rb"amdhsa--(gfx[0-9a-f]+)", code))
 
     assert embedded("gfx90a gfx1100") == {b"gfx90a", b"gfx1100"}
     assert embedded("gfx1100") == {b"gfx1100"}
     assert embedded("gfx90a") == {b"gfx90a"}
+
+
+def files_in(prefix):
+    return [path for path in prefix.rglob("*") if not path.is_dir()]
+
+
+def check_libraries(prefix, *programs):
+    """Each library of ours must come from the installation, and none from the build folder."""
+    for program in programs:
+        listing = output("ldd", program)
+        assert "not found" not in listing
+        ours = re.findall(r"^\s*\S*vmaf\S* => (\S+)", listing, re.M)
+        assert ours and all(path.startswith(f"{prefix}/") for path in ours), listing
+
+
+def run_client(source, package, prefix):
+    """Builds a program with the flags of a pkg-config file, and runs it."""
+    program = prefix.with_name("client")
+    program.with_suffix(".c").write_text(source)
+    flags = output("pkg-config", "--cflags", "--libs", prefix / package).split()
+    output("cc", program.with_suffix(".c"), *flags, "-o", program)
+    check_libraries(prefix, program)
+    return output(program)
+
+
+def check_library(prefix):
+    source = (
+        "#include <vmafhip.h>\n"
+        "int main(void) { VmafHip *s; return vmafhip_create(&s, &(VmafHipConfig){0}); }\n"
+    )
+    for name in ("libvmafhip", "libvmafhip-shared"):
+        run_client(source, f"lib/pkgconfig/{name}.pc", prefix)
+
+
+def check_libvmaf(prefix):
+    source = "#include <libvmaf/libvmaf.h>\nint main(void) { return puts(vmaf_version()) < 0; }\n"
+    assert "vmaf_hip" in run_client(source, "lib/vmaf-hip/pkgconfig/libvmaf.pc", prefix)
+    check_libraries(prefix, prefix / "bin/vmaf-hip")
+    folder = prefix / "lib/vmaf-hip"
+    assert output(prefix / "bin/vmaf-hip", "run", "--folder") == f"{folder}\n"
+    assert not [*prefix.glob("lib/libvmaf.*"), *prefix.glob("lib/pkgconfig/libvmaf.pc")]
+    # `run` puts this folder first on the loader's path, where libvmaf is all that it may hide.
+    hiding = {path.name for path in folder.glob("*.so*") if "-vmaf-hip.so." not in path.name}
+    assert hiding == {"libvmaf.so", "libvmaf.so.3"}
 
 
 def test_the_installed_files_work_and_uninstall_removes_them(make, build_dir, tmp_path):
@@ -71,38 +123,29 @@ def test_the_installed_files_work_and_uninstall_removes_them(make, build_dir, tm
     (tmp_path / "stage" / prefix.relative_to("/")).rename(prefix)
 
     assert not (prefix / "bin/ffmpeg").exists()
+    check_libraries(prefix, *prefix.glob("bin/*"))
     assert "psnr_hvs" in output(prefix / "libexec/vmaf-hip/ffmpeg", *SCORE, cwd=tmp_path)
     assert "fail_below" in (prefix / "share/man/man1/ffmpeg-vmaf-hip.1").read_text()
     assert list((prefix / "share/doc/vmaf-hip/docs/examples").glob("*.c"))
+    assert "Upgrading" in (prefix / "share/doc/vmaf-hip/CHANGELOG.md").read_text()
     if (build_dir / "gen/model_list.h").read_text():
         assert "Netflix" in (prefix / "share/doc/vmaf-hip/LICENSE.models").read_text()
-
-    (tmp_path / "user.c").write_text(
-        "#include <vmafhip.h>\n"
-        "int main(void) { VmafHip *s; return vmafhip_create(&s, &(VmafHipConfig){0}); }\n"
-    )
-    flags = output("pkg-config", "--cflags", "--libs", prefix / "lib/pkgconfig/libvmafhip.pc")
-    output("cc", "user.c", *flags.split(), "-o", "user", cwd=tmp_path)
-    output(tmp_path / "user")
-    assert "libvmafhip" not in output("readelf", "-d", tmp_path / "user")
-    shared = prefix / "lib/pkgconfig/libvmafhip-shared.pc"
-    flags = output("pkg-config", "--cflags", "--libs", shared)
-    output("cc", "user.c", *flags.split(), "-o", "user", cwd=tmp_path)
-    assert str(prefix / "lib/libvmafhip.so.1") in output("ldd", tmp_path / "user")
-    output(tmp_path / "user")
-
-    (tmp_path / "old.c").write_text(
-        "#include <libvmaf/libvmaf.h>\nint main(void) { return puts(vmaf_version()) < 0; }\n"
-    )
-    folder = prefix / "lib/vmaf-hip"
-    flags = output("pkg-config", "--cflags", "--libs", folder / "pkgconfig/libvmaf.pc")
-    output("cc", "old.c", *flags.split(), "-o", "old", cwd=tmp_path)
-    assert "vmaf_hip" in output(tmp_path / "old")
-    assert output(prefix / "bin/vmaf-hip", "run", "--folder") == f"{folder}\n"
-    assert not [*prefix.glob("lib/libvmaf.*"), *prefix.glob("lib/pkgconfig/libvmaf.pc")]
+    check_library(prefix)
+    check_libvmaf(prefix)
+    assert not list(prefix.rglob("*.a"))
+    if not os.environ.get("FFMPEG_FLAGS") and os.environ.get("FULL") != "1":
+        assert sum(path.lstat().st_size for path in files_in(prefix)) <= 50e6
 
     make("uninstall", f"PREFIX={prefix}")
-    assert not [path for path in prefix.rglob("*") if not path.is_dir()]
+    assert not files_in(prefix)
+
+
+@pytest.mark.parametrize(
+    ("part", "check"), [("library", check_library), ("libvmaf", check_libvmaf)]
+)
+def test_a_part_works_when_it_is_installed_alone(part, check, make, tmp_path):
+    make(f"install-{part}", f"PREFIX={tmp_path}/prefix")
+    check(tmp_path / "prefix")
 
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
@@ -110,7 +153,14 @@ def test_the_debian_package_scores_a_clip(make, repo_root, tmp_path):
     package = (
         repo_root / re.findall(r"in '(.*\.deb)'", make("deb", "DPKG_DEB_COMPRESSOR_TYPE=none"))[0]
     )
-    assert "libjansson4" in output("dpkg-deb", "--field", package, "Depends")
+    depends = output("dpkg-deb", "--field", package, "Depends")
+    # Only our library needs the first, and only FFmpeg's the second.
+    assert "libzstd1" in depends and "zlib1g" in depends and "vmaf" not in depends
     output("dpkg-deb", "--extract", package, tmp_path)
-    assert str(tmp_path) in output(tmp_path / "usr/bin/vmaf-hip", "run", "--folder")
-    assert "psnr_hvs" in output(tmp_path / "usr/bin/ffmpeg-vmaf-hip", *SCORE, cwd=tmp_path)
+    prefix = tmp_path / "usr"
+    check_libraries(prefix, *prefix.glob("bin/*"), prefix / "lib/vmaf-hip/libvmaf.so.3")
+    assert str(tmp_path) in output(prefix / "bin/vmaf-hip", "run", "--folder")
+    assert "psnr_hvs" in output(prefix / "bin/ffmpeg-vmaf-hip", *SCORE, cwd=tmp_path)
+    lesser = "Lesser" in output(prefix / "bin/ffmpeg-vmaf-hip", "-L")
+    stated = (prefix / "share/doc/vmaf-hip/copyright").read_text()
+    assert f"In this package it is: {'LGPL' if lesser else 'GPL'} version" in stated
