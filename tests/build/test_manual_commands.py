@@ -14,6 +14,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RELEASED = ROOT / "tests/released/manual.md"
 OUTSIDE_MAKE = {k: v for k, v in os.environ.items() if k not in ("MAKEFLAGS", "MAKELEVEL")}
 
 # What a test cannot do here. The make targets in these are only checked to exist.
@@ -69,11 +70,15 @@ def script_of(commands):
     return "\n".join(AROUND_A_GRAPH.format(c) if c.startswith("-lavfi") else c for c in run)
 
 
-SCRIPTS = {
-    f"{page.stem}-{number}": (page, script_of(commands))
-    for page in PAGES
-    for number, commands in enumerate(blocks(page))
-    if script_of(commands)
+def scripts_of(page):
+    return {n: script for n, script in enumerate(map(script_of, blocks(page))) if script}
+
+
+SCRIPTS = {f"{p.stem}-{n}": (p, script) for p in PAGES for n, script in scripts_of(p).items()}
+# The release's commands must still run, also where the manual no longer shows them.
+SHOWN = {script for _, script in SCRIPTS.values()}
+SCRIPTS |= {
+    f"released-{n}": (RELEASED, s) for n, s in scripts_of(RELEASED).items() if s not in SHOWN
 }
 
 

@@ -84,7 +84,7 @@ def test_it_exports_libvmafs_calls_and_nothing_else(folder):
 
 
 def test_our_other_library_can_be_linked_beside_the_real_one(build_dir):
-    assert " T vmaf_" not in output("nm", build_dir / "lib/libvmafhip.a")
+    assert " vmaf_" not in output("nm", "-D", build_dir / "lib/libvmafhip.so.2")
 
 
 @pytest.fixture(scope="module")
@@ -137,6 +137,7 @@ def test_run_names_a_mistake(build_dir, arguments, status, message):
 
 
 def test_run_does_not_fall_back_on_the_systems_library(build_dir, tmp_path):
+    (tmp_path / "lib").symlink_to(build_dir / "lib")
     done = run(shutil.copy(build_dir / "vmaf-hip", tmp_path), "run", "true")
     assert done.returncode == 125
     assert "our libvmaf.so.3 is neither" in done.stderr

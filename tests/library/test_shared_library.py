@@ -1,15 +1,11 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""libvmafhip.so.1: what it exports, how its structs grow, and unloading it."""
+"""libvmafhip.so.2: what it exports, its compressed kernels, and unloading it."""
 
-import json
-import os
 import re
 import subprocess
 import sys
 
 import pytest
-
-OUTSIDE_MAKE = {k: v for k, v in os.environ.items() if k not in ("MAKEFLAGS", "MAKELEVEL")}
 
 
 def output(*command, **options):
@@ -20,7 +16,7 @@ def output(*command, **options):
 
 @pytest.fixture(scope="module")
 def library(build_dir):
-    return build_dir / "lib/libvmafhip.so.1"
+    return build_dir / "lib/libvmafhip.so.2"
 
 
 @pytest.fixture(scope="module")
@@ -28,66 +24,39 @@ def header(repo_root):
     return (repo_root / "hip/include/vmafhip.h").read_text()
 
 
-@pytest.fixture(scope="module")
-def later(repo_root, header, tmp_path_factory):
-    """A folder with a header in which each struct has gained a member."""
-    folder = tmp_path_factory.mktemp("later")
-    struct = r"(typedef struct (?!VmafHipSizes)\w+ \{\n(?:(?: .*)?\n)*)(\} \w+;)"
-    text, count = re.subn(struct, r"\1    uint64_t later;\n\2", header)
-    assert count == len(re.findall(r"typedef struct \w+ \{", header)) - 1
-    (folder / "vmafhip.h").write_text(text)
-    return folder
-
-
-def run_every_call(repo_root, include, library, folder):
-    source = repo_root / "tests/released/every_call.c"
-    output("cc", "-w", f"-I{include}", source, library, "-o", folder / "program")
-    env = {**os.environ, "LD_LIBRARY_PATH": str(library.parent)}
-    return subprocess.run("./program", cwd=folder, env=env, capture_output=True, text=True)
-
-
-def test_it_exports_the_headers_calls_and_nothing_else(library, header):
+def test_the_headers_calls_are_public_and_all_else_is_private(library, header):
     exported = output("nm", "-D", "--defined-only", "--format=just-symbols", library).split()
-    assert sorted(exported) == sorted(re.findall(r"^VMAFHIP_API [^(]*?(\w+)\(", header, re.M))
-    assert all(name.startswith("vmafhip_") for name in exported)
-    assert "[libvmafhip.so.1]" in output("readelf", "-d", library)
+    calls = re.findall(r"^VMAFHIP_API [^(]*?(\w+)\(", header, re.M)
+    version = re.search(r'define VMAFHIP_VERSION "(.*)"', header)[1]
+    private = re.compile(rf"vh_\w+@@VMAFHIP_PRIVATE_{version}")
+    public = {symbol for symbol in exported if not private.fullmatch(symbol)}
+    assert public == {f"{call}@@VMAFHIP_2" for call in calls}
+    assert "[libvmafhip.so.2]" in output("readelf", "-d", library)
 
 
 def test_it_leaves_janssons_allocator_alone(library):
     assert "json_set_alloc_funcs" not in output("nm", "-D", library)
 
 
-def test_no_struct_ends_in_padding(repo_root, header, tmp_path):
-    """A new member there would not change the size, by which the library tells headers apart."""
-    code = re.sub(r"/\*.*?\*/", "", header, flags=re.S)
-    ends = re.findall(r"(\w+)(?:\[[^]]*\])?;\s*\} (\w+);", code)
-    assert len(ends) == len(re.findall(r"typedef struct \w+ \{", header))
-    checks = [
-        f"_Static_assert(offsetof({t}, {m}) + sizeof((({t} *)0)->{m}) == sizeof({t})"
-        f' && sizeof({t}) % 8 == 0, "{t}");'
-        for m, t in ends
-    ]
-    (tmp_path / "ends.c").write_text("\n".join(["#include <vmafhip.h>", *checks]))
-    output("cc", "-fsyntax-only", f"-I{repo_root}/hip/include", tmp_path / "ends.c")
+def test_a_damaged_kernel_fails_only_the_runs_that_load_it(
+    library, build_dir, ffmpeg, standin_env, tmp_path
+):
+    data = library.read_bytes()
+    for path in build_dir.glob("kernels/gfx*/psnr.image.zst"):
+        image = path.read_bytes()
+        data = data.replace(image, image[:-50] + bytes(50))
+    (tmp_path / library.name).write_bytes(data)
 
+    def score(feature):
+        graph = f"testsrc2=64x64:d=0.1,split,vmaf_hip=backend=hip:model='':feature=name={feature}"
+        command = [ffmpeg, "-nostdin", "-lavfi", graph, "-f", "null", "-"]
+        env = standin_env | {"LD_LIBRARY_PATH": str(tmp_path)}
+        return subprocess.run(command, env=env, capture_output=True, text=True)
 
-def test_an_earlier_program_runs_on_a_library_whose_structs_have_grown(repo_root, later, tmp_path):
-    grown = later / "lib/libvmafhip.so.1"
-    flags = f"CFLAGS=-O0 -w -include {later}/vmafhip.h"
-    settings = [f"BUILD={later}", f"MODELS={later}", flags, "JOBS=1"]
-    settings += ["GPU_ARCH=sm_75", "KERNEL_SOURCES=hip/metrics/psnr/psnr.hip"]
-    output("make", *settings, grown, cwd=repo_root, env=OUTSIDE_MAKE)
-    expected = (repo_root / "tests/released/results/program-every_call.json").read_text()
-    for include in (repo_root / "tests/released", repo_root / "hip/include", later):
-        done = run_every_call(repo_root, include, grown, tmp_path)
-        assert (done.returncode, done.stdout.splitlines()) == (0, json.loads(expected)), include
-
-
-def test_a_later_program_is_told_that_the_library_is_too_old(repo_root, later, library, tmp_path):
-    done = run_every_call(repo_root, later, library, tmp_path)
-    assert done.returncode == 0
-    assert "scorer: this program was built for a later libvmafhip" in done.stdout
-    assert "create -95" in done.stdout
+    assert score("ssim").returncode == 0
+    done = score("psnr")
+    assert done.returncode > 0
+    assert "cannot load the kernels of psnr" in done.stderr
 
 
 def test_it_survives_dlclose(library, header, standin_env):

@@ -1,15 +1,14 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""What worked with the release keeps working: its commands, programs and chunk logs.
+"""The commands of the release, 82e453d, keep their results, and its C example compiles unchanged.
 
-results/ and chunks/ were made by the release itself, at c1f6452. To add a case, build that commit
-and run this file with BUILD=ITS_BUILD_FOLDER and RECORD=1. A result may gain lines and members.
+results/ was made by the release itself. To add a case, build that commit and run this file with
+BUILD=ITS_BUILD_FOLDER, RECORD=1 and `-k NAME`. A result may gain lines and members.
+tests/build/test_manual_commands.py runs the rest of manual.md.
 """
 
 import json
 import os
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -17,15 +16,13 @@ import pytest
 HERE = Path(__file__).parent
 RECORD = os.environ.get("RECORD") == "1"
 
-PICTURE = "30+mod(7*(X+2*N)*(X+2*N)+13*Y*Y+(X+2*N)*Y,41)+X/2+Y/4"
-CLIPS = {"ref.y4m": PICTURE, "dis.y4m": f"floor(({PICTURE})/(9+N))*(9+N)+4"}
-
 FFMPEG = "ffmpeg -nostdin -hide_banner -nostats"
 PAIR = f"{FFMPEG} -i dis.y4m -i ref.y4m -lavfi"
 END = "-f null -"
 PSNR = "model='':feature=name=psnr"
 ALL = r"model='':feature='name=psnr\:enable_apsnr=true|name=motion'"
-MERGE = "vmaf-hip merge chunks/*.json"
+MERGE = "vmaf-hip merge c1f6452/chunk-*.json"
+SCORE = "vmaf-hip score --reference ref.y4m dis.y4m worse.y4m -m psnr"
 
 # A shell command's result is its status, its lines with scores and the files named out*.
 COMMANDS = {
@@ -48,47 +45,30 @@ COMMANDS = {
     "merge": f"{MERGE} -o out.json --pool median",
     "merge-xml": f"{MERGE} --output out.log --format xml --precision max",
     "merge-gate": f"{MERGE} --fail-below psnr_y=90 --fail-above psnr_y=95",
-    "merge-gap": "vmaf-hip merge chunks/chunk-0001.json chunks/chunk-0003.json",
+    "merge-gap": "vmaf-hip merge c1f6452/chunk-0001.json c1f6452/chunk-0003.json",
     "merge-usage": "vmaf-hip merge",
-    "merge-with-a-new-chunk": f'{PAIR} "vmaf_hip={ALL}:end_frame=3:log_fmt=chunk:log_path=chunks/chunk-0001.json" {END} 2>/dev/null && {MERGE}',  # noqa: E501
-    "report": "vmaf-hip report chunks/*.json -o page.html --title T && grep -c '<title>T' page.html >out.txt",  # noqa: E501
+    "report": "vmaf-hip report c1f6452/chunk-*.json -o page.html --title T && grep -c '<title>T' page.html >out.txt",  # noqa: E501
+    "score": f"{SCORE} --summary out.json --logs logs && cp logs/dis.y4m.json out-log.json",
+    "score-gate": f"{SCORE} --fail-below psnr_y@min=90",
     "doctor": "vmaf-hip doctor --quick --metric psnr >/dev/null",
 }
 NEED_MODELS = {"default", "positional", "alias", "alias-mistakes", "plan"}
-RELEASED_OPTIONS = 26
 VARIES = re.compile(r'(fps|version)="[^"]*"')
-VARYING_MEMBERS = {"fps", "version", "device"}
+# The warnings hold advice about the machine.
+VARYING_MEMBERS = {"fps", "version", "device", "warnings"}
 
 
-@pytest.fixture(scope="module")
-def clips(ffmpeg, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    for name, formula in CLIPS.items():
-        planes = f"lum='{formula}':cb='({formula})/2+64':cr='192-({formula})/2'"
-        source = f"nullsrc=size=96x64,format=yuv420p,trim=end_frame=9,geq={planes}"
-        subprocess.run([ffmpeg, "-v", "error", "-lavfi", source, folder / name], check=True)
-    return folder
-
-
-@pytest.fixture
-def shell(clips, build_dir, tmp_path):
-    shutil.copytree(clips, tmp_path, dirs_exist_ok=True)
-    shutil.copytree(HERE / "chunks", tmp_path / "chunks")
-    # With no GPU in sight, `auto` gives the same log everywhere.
-    env = {**os.environ, "PATH": f"{build_dir}:{os.environ['PATH']}"}
-    env |= {"CUDA_VISIBLE_DEVICES": "", "HIP_VISIBLE_DEVICES": "-1"}
-    return lambda command: subprocess.run(
-        command, shell=True, cwd=tmp_path, env=env, capture_output=True, text=True
-    )
+def lasting(members):
+    return {name: value for name, value in members.items() if name not in VARYING_MEMBERS}
 
 
 def content(path):
     text = path.read_text()
     if path.suffix == ".json":
-        return {k: v for k, v in json.loads(text).items() if k not in VARYING_MEMBERS}
+        return json.loads(text, object_hook=lasting)
     if path.suffix == ".jsonl":
-        return [json.loads(line) for line in text.splitlines()]
-    lines = VARIES.sub(r"\1", text).splitlines()
+        return [json.loads(line, object_hook=lasting) for line in text.splitlines()]
+    lines = [line for line in VARIES.sub(r"\1", text).splitlines() if "<warning" not in line]
     return {"lines": lines} if lines[0].startswith("<") else lines
 
 
@@ -116,10 +96,6 @@ def check(name, result):
 def test_command(name, shell, tmp_path, request):
     if name in NEED_MODELS:
         request.getfixturevalue("models")
-    if RECORD and not any((HERE / "chunks").iterdir()):
-        features = "'feature=name=psnr:enable_apsnr=true|name=motion'"
-        shell(f"vmaf-hip plan dis.y4m ref.y4m -n 3 -s model= -s {features} | sh")
-        shutil.copytree(tmp_path / "chunks", HERE / "chunks", dirs_exist_ok=True)
     done = shell(COMMANDS[name])
     lines = re.findall(r"\w+ score: .*|Worst frame: .*", done.stdout + done.stderr)
     files = {path.name: content(path) for path in sorted(tmp_path.glob("out*"))}
@@ -133,13 +109,12 @@ def test_the_options_keep_their_order_and_defaults(name, shell):
     # With no `device`, the filter is free to choose.
     lines = [f"{o} {kind} {'' if o == 'device' else default}" for o, kind, default in options]
     words = re.findall(r"^     (\w+) +(-?\d+) ", usage, re.MULTILINE)
-    check(
-        f"options-{name}",
-        {"first": lines[:RELEASED_OPTIONS], "lines": [" ".join(word) for word in words]},
-    )
+    path = HERE / "results" / f"options-{name}.json"
+    count = None if RECORD else len(json.loads(path.read_text())["first"])
+    check(path.stem, {"first": lines[:count], "lines": [" ".join(word) for word in words]})
 
 
-@pytest.mark.parametrize("command", ["plan", "merge", "report", "doctor"])
+@pytest.mark.parametrize("command", ["score", "plan", "merge", "report", "doctor"])
 def test_the_flags_stay(command, shell):
     flags = re.findall(r"(?<= )--?[a-z][a-z-]*", shell(f"vmaf-hip {command} --help").stdout)
     check(f"flags-{command}", {"lines": sorted(set(flags))})
@@ -151,11 +126,12 @@ def test_the_make_targets_stay(build_dir, repo_root):
     check("make", {"lines": sorted(re.findall(r"^([a-z][a-z0-9-]*):.* ## ", text, re.MULTILINE))})
 
 
-@pytest.mark.parametrize("header", ["tests/released", *([] if RECORD else ["hip/include"])])
-@pytest.mark.parametrize("program", ["example", "every_call"])
-def test_program(program, header, shell, repo_root, build_dir):
-    flags = f"-std=gnu11 -Wall -Wextra -Werror -I{repo_root / header}"
-    libraries = f"{build_dir}/lib/libvmafhip.a -ljansson -lm -ldl -pthread"
-    done = shell(f"cc {flags} {HERE}/{program}.c {libraries} -o program && ./program")
+@pytest.mark.skipif(RECORD, reason="it links this build's library")
+def test_the_example_compiles_unchanged(shell, build_dir, tmp_path):
+    example = re.search(r"^```c\n(.*?)^```", (HERE / "manual.md").read_text(), re.S | re.M)[1]
+    (tmp_path / "example.c").write_text(example)
+    flags = f"-std=gnu11 -Wall -Wextra -Werror -I{build_dir}/sdk/include -L{build_dir}/sdk/lib"
+    link = f"-Wl,-rpath,{build_dir}/lib -lvmafhip"
+    done = shell(f"cc {flags} example.c {link} -o example && ./example")
     assert done.returncode == 0, done.stderr
-    check(f"program-{program}", done.stdout.splitlines())
+    check("program-example", done.stdout.splitlines())
