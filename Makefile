@@ -1,4 +1,4 @@
-# `make help` lists the targets. docs/building.md explains the variables.
+# `make help` lists the targets. docs/install.md explains the variables.
 
 BUILD ?= build
 JOBS ?= $(shell nproc)

@@ -9,7 +9,7 @@ import pytest
 
 @pytest.fixture
 def pages(repo_root):
-    return {p: p.read_text() for p in [repo_root / "README.md", *repo_root.glob("docs/*.md")]}
+    return {p: p.read_text() for p in [*repo_root.glob("*.md"), *repo_root.glob("docs/*.md")]}
 
 
 def anchors(text):
