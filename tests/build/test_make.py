@@ -153,11 +153,14 @@ def test_the_debian_package_scores_a_clip(make, repo_root, tmp_path):
     package = (
         repo_root / re.findall(r"in '(.*\.deb)'", make("deb", "DPKG_DEB_COMPRESSOR_TYPE=none"))[0]
     )
-    depends = output("dpkg-deb", "--field", package, "Depends")
-    # Only our library needs the first, and only FFmpeg's the second.
-    assert "libzstd1" in depends and "zlib1g" in depends and "vmaf" not in depends
     output("dpkg-deb", "--extract", package, tmp_path)
     prefix = tmp_path / "usr"
+    listing = output("readelf", "-d", *prefix.glob("bin/*"), *prefix.rglob("*.so.*"))
+    needed = {f"*/{n}" for n in re.findall(r"NEEDED.*\[(.*)\]", listing) if "vmaf" not in n}
+    depends = re.findall(r"(?:^|, )([^ ,\n]+)", output("dpkg-deb", "--field", package, "Depends"))
+    for library in needed:
+        assert set(re.findall(r"^([^:]+):", output("dpkg", "-S", library), re.M)) & set(depends)
+    assert "vmaf-hip" not in depends
     check_libraries(prefix, *prefix.glob("bin/*"), prefix / "lib/vmaf-hip/libvmaf.so.3")
     assert str(tmp_path) in output(prefix / "bin/vmaf-hip", "run", "--folder")
     assert "psnr_hvs" in output(prefix / "bin/ffmpeg-vmaf-hip", *SCORE, cwd=tmp_path)
