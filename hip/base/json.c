@@ -1,123 +1,52 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/json.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DEPTH = 64 };
+#include "base/json_scanner.h"
 
-static json_t *read_word(VhScanner *scanner)
+typedef struct Source {
+    const char *at, *end;
+    bool out_of_memory;
+} Source;
+
+/*
+ * If Jansson 2.14 cannot grow its buffer for a token, it drops a character and goes on. So it gets
+ * one byte at a time, and none after malloc has failed.
+ */
+static size_t give_byte(void *byte, size_t room, void *context)
 {
-    const char *word = vh_scan_word(scanner);
-    if (!strcmp(word, "null"))
-        return json_null();
-    if (!strcmp(word, "true") || !strcmp(word, "false"))
-        return json_boolean(*word == 't');
-    char *end;
-    const double number = vh_strtod(word, &end);
-    if (!*end && !word[strspn(word, "0123456789+-.eE")] && isfinite(number))
-        return json_real(number);
-    scanner->cut_off |=
-        !scanner->expected && scanner->next == EOF && strchr("-0123456789tfn", *word);
-    vh_scan_refuse(scanner, "a value");
-    return NULL;
-}
-
-/* NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it */
-static json_t *read_value(VhScanner *scanner, int depth);
-
-static json_t *read_object(VhScanner *scanner, int depth)
-{
-    json_t *object = json_object();
-    for (int64_t i = 0; object && vh_scan_member(scanner, i); i++) {
-        char *name = vh_text_take(&scanner->string);
-        json_t *value = read_value(scanner, depth);
-        if (value && json_object_set_new_nocheck(object, name, value))
-            vh_scan_out_of_memory(scanner);
-        free(name);
-    }
-    return object;
-}
-
-static json_t *read_array(VhScanner *scanner, int depth)
-{
-    json_t *array = json_array();
-    for (int64_t i = 0; array && vh_scan_item(scanner, i); i++) {
-        json_t *value = read_value(scanner, depth);
-        if (value && json_array_append_new(array, value))
-            vh_scan_out_of_memory(scanner);
-    }
-    return array;
-}
-
-static json_t *read_value(VhScanner *scanner, int depth)
-{
-    if (depth == MAX_DEPTH)
-        vh_scan_refuse(scanner, "less nesting");
-    json_t *value;
-    switch (vh_scan_peek(scanner)) {
-    case '{':
-        value = read_object(scanner, depth + 1);
-        break;
-    case '[':
-        value = read_array(scanner, depth + 1);
-        break;
-    case '"':
-        value = json_string_nocheck(vh_scan_string(scanner));
-        break;
-    default:
-        value = read_word(scanner);
-    }
-    if (!value && !scanner->expected)
-        vh_scan_out_of_memory(scanner);
-    if (!scanner->expected)
-        return value;
-    json_decref(value);
-    return NULL;
-}
-/* NOLINTEND(misc-no-recursion) */
-
-json_t *vh_json_read(VhScanner *scanner)
-{
-    return read_value(scanner, 0);
-}
-
-int vh_json_parse(json_t **document, const char *text, size_t size, VhScanner *scanner)
-{
-    *document = NULL;
-    FILE *file = fmemopen((void *)text, size, "r");
-    if (!file)
-        return -ENOMEM;
-    vh_scan_start(scanner, file);
-    json_t *value = vh_json_read(scanner);
-    if (vh_scan_peek(scanner) != EOF)
-        vh_scan_refuse(scanner, "the end of the file");
-    vh_scan_free(scanner);
-    (void)fclose(file);
-    if (!scanner->expected) {
-        *document = value;
+    Source *source = context;
+    source->out_of_memory |= errno == ENOMEM;
+    if (!room || source->out_of_memory || source->at == source->end)
         return 0;
-    }
-    json_decref(value);
-    return scanner->out_of_memory ? -ENOMEM : -EINVAL;
+    *(char *)byte = *source->at++;
+    return 1;
+}
+
+int vh_json_parse(json_t **value, const char *text, size_t size, size_t flags, json_error_t *error)
+{
+    Source source = {text, text + size, false};
+    errno = 0;
+    *value = json_load_callback(give_byte, &source, flags, error);
+    if (!source.out_of_memory && errno != ENOMEM)
+        return *value ? 0 : -EINVAL;
+    json_decref(*value);
+    *value = NULL;
+    return -ENOMEM;
 }
 
 bool vh_json_starts_with_member(const char *text, const char *name)
 {
-    FILE *file = *text == '{' ? fmemopen((void *)text, strlen(text), "r") : NULL;
-    if (!file)
-        return false;
     VhScanner scanner;
     bool found = false;
-    vh_scan_start(&scanner, file);
+    vh_scan_start(&scanner, text, strlen(text), NULL);
     for (int64_t i = 0; !found && vh_scan_member(&scanner, i); i++) {
         found = !strcmp(vh_text_string(&scanner.string), name);
-        vh_scan_skip_value(&scanner);
+        vh_scan_value(&scanner, NULL);
     }
-    vh_scan_free(&scanner);
-    (void)fclose(file);
-    if (scanner.out_of_memory)
+    vh_text_free(&scanner.string);
+    if (scanner.fault.out_of_memory)
         errno = ENOMEM;
     return found;
 }

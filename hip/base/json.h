@@ -5,17 +5,21 @@
 
 #include <jansson.h>
 
-#include "base/json_scanner.h"
+#include "base/text.h"
 
-/* The scanner's next value, in which every number is a real. NULL once the scanner has a fault. */
-json_t *vh_json_read(VhScanner *scanner);
-
-/* A whole document. Fails with -ENOMEM, or with -EINVAL and the fault in `scanner`. */
-int vh_json_parse(json_t **document, const char *text, size_t size, VhScanner *scanner);
+/* As json_loadb. Fails with -ENOMEM, or with -EINVAL and the cause in `error`, which may be NULL.
+ */
+int vh_json_parse(json_t **value, const char *text, size_t size, size_t flags, json_error_t *error);
 
 /* Whether the object that `text` starts with has this member. The text may be cut off.
  * Sets errno if memory is short. */
 bool vh_json_starts_with_member(const char *text, const char *name);
+
+/* "" unless it is a string. */
+static inline const char *vh_json_text(const json_t *value)
+{
+    return json_is_string(value) ? json_string_value(value) : "";
+}
 
 /* Whether `value` is this string. */
 bool vh_json_is(const json_t *value, const char *string);

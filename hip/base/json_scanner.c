@@ -1,32 +1,33 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/json_scanner.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/c_locale.h"
-
 enum { MAX_STRING = 1 << 24, MAX_WORD = 400, REPLACEMENT = 0xfffd };
+
+static int read_byte(VhScanner *scanner)
+{
+    if (scanner->head < scanner->head_end)
+        return (uint8_t)*scanner->head++;
+    return scanner->file ? getc_unlocked(scanner->file) : EOF;
+}
 
 static int take(VhScanner *scanner)
 {
     const int taken = scanner->next;
     scanner->line += taken == '\n';
-    scanner->column = taken == '\n' ? 1 : scanner->column + 1;
+    if (scanner->copy)
+        vh_text_append(scanner->copy, &(char){(char)taken}, 1);
     if (taken != EOF)
-        scanner->next = getc_unlocked(scanner->file);
+        scanner->next = read_byte(scanner);
     return taken;
 }
 
-void vh_scan_start(VhScanner *scanner, FILE *file)
+void vh_scan_start(VhScanner *scanner, const char *head, size_t size, FILE *file)
 {
-    *scanner = (VhScanner){.file = file, .next = getc_unlocked(file), .line = 1, .column = 1};
-}
-
-void vh_scan_free(VhScanner *scanner)
-{
-    vh_text_free(&scanner->string);
+    *scanner = (VhScanner){head, head + size, file, .line = 1};
+    scanner->next = read_byte(scanner);
 }
 
 static bool is_space(int c)
@@ -36,29 +37,17 @@ static bool is_space(int c)
 
 int vh_scan_peek(VhScanner *scanner)
 {
-    if (scanner->expected)
+    if (scanner->fault.expected)
         return EOF;
     while (is_space(scanner->next))
         take(scanner);
     return scanner->next;
 }
 
-void vh_scan_refuse(VhScanner *scanner, const char *expected)
-{
-    if (!scanner->expected)
-        scanner->expected = expected;
-}
-
-void vh_scan_out_of_memory(VhScanner *scanner)
-{
-    scanner->out_of_memory = true;
-    vh_scan_refuse(scanner, "memory");
-}
-
 static void fail(VhScanner *scanner, const char *expected)
 {
-    scanner->cut_off |= !scanner->expected && scanner->next == EOF;
-    vh_scan_refuse(scanner, expected);
+    scanner->fault.cut_off |= !scanner->fault.expected && scanner->next == EOF;
+    vh_fault_expect(&scanner->fault, expected);
 }
 
 static bool take_if(VhScanner *scanner, int wanted)
@@ -82,7 +71,7 @@ bool vh_scan_member(VhScanner *scanner, int64_t index)
         expect(scanner, ',', "',' or '}'");
     vh_scan_string(scanner);
     expect(scanner, ':', "':'");
-    return !scanner->expected;
+    return !scanner->fault.expected;
 }
 
 bool vh_scan_item(VhScanner *scanner, int64_t index)
@@ -93,7 +82,7 @@ bool vh_scan_item(VhScanner *scanner, int64_t index)
         return false;
     if (index)
         expect(scanner, ',', "',' or ']'");
-    return !scanner->expected;
+    return !scanner->fault.expected;
 }
 
 static uint32_t take_code_unit(VhScanner *scanner)
@@ -132,16 +121,15 @@ const char *vh_scan_string(VhScanner *scanner)
     uint32_t high = 0;
     vh_text_clear(&scanner->string);
     expect(scanner, '"', "a string");
-    for (int c; !scanner->expected && (c = take(scanner)) != '"';) {
+    for (int c; !scanner->fault.expected && (c = take(scanner)) != '"';) {
         if (c <= 0 || scanner->string.length > MAX_STRING)
             fail(scanner, "the end of a string");
         else if (c == '\\')
             take_escape(scanner, &high);
         else
             vh_text_append(&scanner->string, &(char){(char)c}, 1);
-        if (scanner->string.failed)
-            vh_scan_out_of_memory(scanner);
     }
+    vh_fault_check_memory(&scanner->fault, scanner->string.failed);
     return vh_text_string(&scanner->string);
 }
 
@@ -151,8 +139,10 @@ static bool is_in_word(int c)
            c != '}';
 }
 
-const char *vh_scan_word(VhScanner *scanner)
+const char *vh_scan_scalar(VhScanner *scanner)
 {
+    if (vh_scan_peek(scanner) == '"')
+        return vh_scan_string(scanner);
     char word[MAX_WORD];
     size_t length = 0;
     for (int c = vh_scan_peek(scanner); is_in_word(c) && length < MAX_WORD; c = scanner->next)
@@ -161,38 +151,25 @@ const char *vh_scan_word(VhScanner *scanner)
         fail(scanner, "a value");
     vh_text_clear(&scanner->string);
     vh_text_append(&scanner->string, word, length);
-    if (scanner->string.failed)
-        vh_scan_out_of_memory(scanner);
+    vh_fault_check_memory(&scanner->fault, scanner->string.failed);
     return vh_text_string(&scanner->string);
 }
 
-double vh_scan_number(VhScanner *scanner)
-{
-    const char *text =
-        vh_scan_peek(scanner) == '"' ? vh_scan_string(scanner) : vh_scan_word(scanner);
-    if (!strcmp(text, "null"))
-        return NAN;
-    char *end;
-    const double value = vh_strtod(text, &end);
-    if (end == text || *end)
-        fail(scanner, "a number");
-    return value;
-}
-
-void vh_scan_skip_value(VhScanner *scanner)
+void vh_scan_value(VhScanner *scanner, VhText *copy)
 {
     int64_t depth = 0;
+    scanner->copy = copy;
     do {
         const int c = vh_scan_peek(scanner);
-        if (c == '"') {
-            vh_scan_string(scanner);
-        } else if (is_in_word(c)) {
-            vh_scan_word(scanner);
+        if (c == '"' || is_in_word(c)) {
+            vh_scan_scalar(scanner);
         } else if (c == '{' || c == '[' || (depth && c > ' ')) {
             depth += (c == '{' || c == '[') - (c == '}' || c == ']');
             take(scanner);
         } else {
             fail(scanner, "a value");
         }
-    } while (depth && !scanner->expected);
+    } while (depth && !scanner->fault.expected);
+    scanner->copy = NULL;
+    vh_fault_check_memory(&scanner->fault, copy && copy->failed);
 }

@@ -3,8 +3,8 @@
 #ifndef VH_CHUNK_CHUNK_H
 #define VH_CHUNK_CHUNK_H
 
+#include "log/log.h"
 #include "request/request.h"
-#include "scores/scoresheet.h"
 
 /* Version 1 had totals of 64 bits, no title_id, and only some warnings, without their codes. */
 #define VH_CHUNK_VERSION 2
@@ -20,23 +20,22 @@ typedef struct VhChunkRun {
     double seconds;
 } VhChunkRun;
 
-/* Adds the JSON value of the log's member "chunk". */
-void vh_chunk_describe(VhText *out, const VhChunkRun *run, const VhRequest *request,
-                       const VhScoresheet *sheet);
+/* Fills in the log's member "chunk". */
+void vh_chunk_describe(VhLog *log, const VhChunkRun *run, const VhRequest *request);
 
 typedef struct VhChunk {
     const char *path;
     VhChunkRun run;
-    json_t *document; /* without its frames, which are in the table */
+    VhLog log;
+    json_t *about; /* the log's member "chunk" */
     json_t *settings, *totals;
-    VhWarnings warnings;
-    const char *pool, *backend, *device;
-    VhTable table;
+    const char *pool;
 } VhChunk;
 
 /* The chunk starts as zeros, and needs vh_chunk_free in any case. `path` must outlive it. */
 int vh_chunk_read(VhChunk *chunk, const char *path, const VmafHipMessages *messages);
 
+/* Gives an empty table the columns of the run, in their order. */
 int vh_chunk_add_columns(const VhChunk *chunk, VhTable *table, const VmafHipMessages *messages);
 
 /* Gives an empty request the chunk's geometry, and those of its features that have totals. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "chunk/chunk.h"
+#include "scores/scoresheet.h"
 
 typedef struct Merger {
     const VmafHipMessages *messages;
@@ -13,7 +14,6 @@ typedef struct Merger {
     VhChunk *chunks; /* by start_frame, once loaded */
     VhRequest request;
     VhScoresheet sheet;
-    VhText backends, devices;
 } Merger;
 
 static int by_start_frame(const void *a, const void *b)
@@ -42,10 +42,9 @@ static int load_chunks(Merger *m, const char *const *paths, int count)
     return 0;
 }
 
-static bool agree_in(const json_t *a, const json_t *b, const char *name)
+static bool agree(const json_t *a, const json_t *b)
 {
-    const json_t *ours = json_object_get(a, name), *theirs = json_object_get(b, name);
-    return ours == theirs || json_equal(ours, theirs);
+    return a == b || json_equal(a, b);
 }
 
 static int check_settings(const Merger *m, const VhChunk *chunk)
@@ -55,13 +54,12 @@ static int check_settings(const Merger *m, const VhChunk *chunk)
     json_t *value;
     json_object_foreach(first->settings, name, value)
     {
-        if (!differs && !agree_in(first->settings, chunk->settings, name))
+        if (!differs && !agree(value, json_object_get(chunk->settings, name)))
             differs = name;
     }
-    if (!differs && !agree_in(first->document, chunk->document, "conversion"))
-        differs = "conversion";
-    if (!differs && !agree_in(first->document, chunk->document, "colour"))
-        differs = "colour";
+    for (VhMember member = VH_MEMBER_CONVERSION; member < VH_MEMBERS && !differs; member++)
+        if (!agree(first->log.members[member], chunk->log.members[member]))
+            differs = vh_member_names[member];
     if (!differs)
         return 0;
     return vh_fail(m->messages, -EINVAL,
@@ -132,22 +130,17 @@ static int check_chunks(const Merger *m)
     return check_end(m);
 }
 
-/* Annotations are the top-level numbers, fps aside. */
 static int add_notes(Merger *m, const VhChunk *chunk)
 {
     VhNamedValues *notes = &m->sheet.log.notes;
-    const char *name;
-    json_t *value;
-    json_object_foreach(chunk->document, name, value)
-    {
-        if (!json_is_number(value) || !vh_can_name_note(name))
-            continue;
-        const VhNamedValue *earlier = vh_values_find(notes, name);
-        if (earlier && earlier->value != json_number_value(value))
+    for (int i = 0; i < chunk->log.notes.count; i++) {
+        const VhNamedValue *note = &chunk->log.notes.items[i];
+        const VhNamedValue *earlier = vh_values_find(notes, note->name);
+        if (earlier && earlier->value != note->value)
             vh_message(&m->sheet.messages, VMAFHIP_WARNING,
                        "'%s' has %s %g, but an earlier chunk has %g, which the log keeps",
-                       chunk->path, name, json_number_value(value), earlier->value);
-        if (!earlier && vh_values_set(notes, name, json_number_value(value)) < 0)
+                       chunk->path, note->name, note->value, earlier->value);
+        if (!earlier && vh_values_set(notes, note->name, note->value) < 0)
             return vh_out_of_memory(m->messages);
     }
     return 0;
@@ -170,8 +163,8 @@ static void repeat_warnings(Merger *m, const VhChunk *chunk)
 {
     VhWarnings *merged = &m->sheet.log.warnings;
     const int n_earlier = merged->count;
-    for (int i = 0; i < chunk->warnings.count; i++) {
-        const VhWarning *warning = &chunk->warnings.items[i];
+    for (int i = 0; i < chunk->log.warnings.count; i++) {
+        const VhWarning *warning = &chunk->log.warnings.items[i];
         int earlier = 0;
         while (earlier < n_earlier && !say_the_same(merged->items[earlier].text, warning->text))
             earlier++;
@@ -182,59 +175,74 @@ static void repeat_warnings(Merger *m, const VhChunk *chunk)
     }
 }
 
-static void add_names(Merger *m, const VhChunk *chunk)
+/* Each one once. The caller frees the list, which is NULL if memory is short. */
+static char *list_names(const Merger *m, VhMember member)
 {
-    bool new_backend = true;
-    bool new_device = true;
-    for (const VhChunk *earlier = m->chunks; earlier < chunk; earlier++) {
-        new_backend &= strcmp(earlier->backend, chunk->backend) != 0;
-        new_device &= strcmp(earlier->device, chunk->device) != 0;
+    VhText names = {0};
+    for (const VhChunk *chunk = m->chunks; chunk < m->chunks + m->n_chunks; chunk++) {
+        const VhChunk *first = m->chunks;
+        while (!agree(first->log.members[member], chunk->log.members[member]))
+            first++;
+        if (first == chunk)
+            vh_text_list(&names, vh_log_text(&chunk->log, member));
     }
-    if (new_backend)
-        vh_text_list(&m->backends, chunk->backend);
-    if (new_device)
-        vh_text_list(&m->devices, chunk->device);
+    return vh_text_take(&names);
+}
+
+static int add_members(Merger *m)
+{
+    VhLog *log = &m->sheet.log;
+    for (VhMember member = VH_MEMBER_CONVERSION; member < VH_MEMBERS; member++)
+        log->members[member] = json_incref(m->chunks[0].log.members[member]);
+    char *backends = list_names(m, VH_MEMBER_BACKEND), *devices = list_names(m, VH_MEMBER_DEVICE);
+    const bool whole = backends && devices && vh_log_set_machine(log, backends, devices) == 0;
+    free(backends);
+    free(devices);
+    return whole ? 0 : vh_out_of_memory(m->messages);
 }
 
 static int describe_title(Merger *m)
 {
     VhLog *log = &m->sheet.log;
     double seconds = 0;
-    int status = vh_chunk_restore_request(&m->chunks[0], &m->request);
+    int status = add_members(m) ?: vh_chunk_restore_request(&m->chunks[0], &m->request);
     for (int i = 0; i < m->n_chunks && status == 0; i++) {
         const VhChunk *chunk = &m->chunks[i];
         seconds += chunk->run.seconds;
-        add_names(m, chunk);
+        log->table.has_reference_frames |= chunk->log.table.has_reference_frames;
         repeat_warnings(m, chunk);
         status = vh_chunk_add_totals(chunk, &m->request);
     }
     if (status < 0)
         return status;
-    if (m->backends.failed || m->devices.failed)
-        return vh_out_of_memory(m->messages);
     log->width = m->request.geometry.width[0];
     log->height = m->request.geometry.height[0];
     log->fps = (double)m->chunks[m->n_chunks - 1].run.end_frame / seconds;
-    json_t *colour = json_object_get(m->chunks[0].document, "colour");
-    log->colour = json_is_object(colour) ? colour : NULL;
-    log->conversion = json_string_value(json_object_get(m->chunks[0].document, "conversion"));
-    log->backend = vh_text_string(&m->backends);
-    log->device = vh_text_string(&m->devices);
-    m->sheet.table.frame_step = m->chunks[0].table.frame_step;
-    status = vh_chunk_add_columns(&m->chunks[0], &m->sheet.table, m->messages);
-    return status < 0 ? status : vh_request_aggregate(&m->request, &m->sheet.table.aggregates);
+    log->table.frame_step = m->chunks[0].log.table.frame_step;
+    status = vh_chunk_add_columns(&m->chunks[0], &log->table, m->messages);
+    return status < 0 ? status : vh_request_aggregate(&m->request, &log->table.aggregates);
 }
 
-static int add_rows(Merger *m, const VhTable *from)
+/* Frees the chunk's table. A tool that sorts JSON may have put its keys in another order. */
+static int move_rows(Merger *m, VhTable *from)
 {
+    VhTable *table = &m->sheet.log.table;
+    int *columns = calloc(table->n_columns, sizeof *columns);
+    if (!columns)
+        return vh_out_of_memory(m->messages);
+    for (int c = 0; c < table->n_columns; c++)
+        columns[c] = vh_table_find(from, table->keys[c]);
     int status = 0;
     for (int64_t i = 0; i < from->n_rows && status == 0; i++) {
-        double *row = vh_table_next_row(&m->sheet.table);
-        if (!row)
-            return vh_out_of_memory(m->messages);
-        memcpy(row, vh_table_row(from, i), (1 + from->n_columns) * sizeof *row);
-        status = vh_scoresheet_add_row(&m->sheet);
+        VhRow *row = vh_table_next_row(table, 0);
+        if (row)
+            *row = *vh_table_row(from, i);
+        for (int c = 0; row && c < table->n_columns; c++)
+            row->scores[c] = vh_table_score(from, i, columns[c]);
+        status = row ? vh_scoresheet_add_row(&m->sheet) : vh_out_of_memory(m->messages);
     }
+    free(columns);
+    vh_table_free(from);
     return status;
 }
 
@@ -256,7 +264,7 @@ static int join(Merger *m, const VmafHipMerge *merge)
     if (status == 0)
         status = vh_scoresheet_open(&m->sheet, merge->log_path);
     for (int i = 0; i < m->n_chunks && status == 0; i++)
-        status = add_rows(m, &m->chunks[i].table);
+        status = move_rows(m, &m->chunks[i].log.table);
     /* After the frames, where a single run learns how many went unscored. */
     for (int i = 0; i < m->n_chunks && status == 0; i++)
         status = add_notes(m, &m->chunks[i]);
@@ -292,7 +300,5 @@ int vh_merge(const VmafHipMerge *merge)
     free(m.chunks);
     vh_scoresheet_free(&m.sheet);
     vh_request_free(&m.request);
-    vh_text_free(&m.backends);
-    vh_text_free(&m.devices);
     return status;
 }

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "chunk/chunk.h"
+#include "log/read.h"
 
 static int damaged(const VhChunk *chunk, const char *part, const VmafHipMessages *messages)
 {
@@ -21,8 +22,9 @@ static int64_t whole(const json_t *object, const char *name, int64_t most)
     return number >= 0 && number <= (double)most && number == floor(number) ? (int64_t)number : -1;
 }
 
-static int read_run(VhChunk *chunk, json_t *about, const VmafHipMessages *messages)
+static int read_run(VhChunk *chunk, const VmafHipMessages *messages)
 {
+    const json_t *about = chunk->about;
     VhChunkRun *run = &chunk->run;
     const char *title_id = json_string_value(json_object_get(about, "title_id"));
     *run = (VhChunkRun){
@@ -37,19 +39,18 @@ static int read_run(VhChunk *chunk, json_t *about, const VmafHipMessages *messag
     chunk->settings = json_object_get(about, "settings");
     chunk->totals = json_object_get(about, "totals");
     chunk->pool = json_string_value(json_object_get(about, "pool"));
-    chunk->table.frame_step = whole(chunk->settings, "n_subsample", UINT32_MAX);
+    chunk->log.table.frame_step = whole(chunk->settings, "n_subsample", UINT32_MAX);
     if (run->start_frame < 0 || run->end_frame <= run->start_frame || run->assumed_length < 0 ||
-        !chunk->pool || chunk->table.frame_step < 1)
+        !chunk->pool || chunk->log.table.frame_step < 1 || !chunk->log.members[VH_MEMBER_BACKEND] ||
+        !chunk->log.members[VH_MEMBER_DEVICE])
         return damaged(chunk, "chunk", messages);
-    chunk->table.first_frame = vh_round_up(run->start_frame, chunk->table.frame_step);
     return 0;
 }
 
 int vh_chunk_add_columns(const VhChunk *chunk, VhTable *table, const VmafHipMessages *messages)
 {
     const json_t *keys = json_object_get(chunk->settings, "keys");
-    const json_t *sources =
-        json_object_get(json_object_get(chunk->document, "chunk"), "model_sources");
+    const json_t *sources = json_object_get(chunk->about, "model_sources");
     const size_t count = json_array_size(keys);
     for (size_t c = 0; c < count; c++) {
         const json_t *column = json_array_get(keys, c);
@@ -68,153 +69,81 @@ int vh_chunk_add_columns(const VhChunk *chunk, VhTable *table, const VmafHipMess
     return count ? 0 : damaged(chunk, "keys", messages);
 }
 
-static bool read_score(const json_t *value, double *score)
+/* Every frame of the range must be there, with a score for every key. */
+static bool has_all_frames(const VhChunk *chunk)
 {
-    *score = json_is_number(value) ? json_number_value(value) : NAN;
-    if (vh_json_is(value, "inf") || vh_json_is(value, "-inf"))
-        *score = vh_json_is(value, "inf") ? INFINITY : -INFINITY;
-    return !isnan(*score) || vh_json_is(value, "nan");
-}
-
-static bool read_frame(const json_t *frame, const VhTable *table, double *row)
-{
-    const json_t *metrics = json_object_get(frame, "metrics");
-    read_score(json_object_get(frame, "pts_time"), &row[0]);
-    for (int c = 0; c < table->n_columns; c++)
-        if (!read_score(json_object_get(metrics, table->keys[c]), &row[1 + c]))
+    const VhTable *table = &chunk->log.table;
+    const json_t *keys = json_object_get(chunk->settings, "keys");
+    int64_t frame = vh_round_up(chunk->run.start_frame, table->frame_step);
+    for (int64_t row = 0; row < table->n_rows; row++, frame += table->frame_step)
+        if (vh_table_row(table, row)->frame != frame)
             return false;
-    return whole(frame, "frameNum", VH_MAX_FRAME) == vh_table_frame(table, table->n_rows);
-}
-
-static int add_frame(VhChunk *chunk, const json_t *frame, const VmafHipMessages *messages)
-{
-    double *row = vh_table_next_row(&chunk->table);
-    if (!row)
-        return vh_out_of_memory(messages);
-    if (!read_frame(frame, &chunk->table, row))
-        return damaged(chunk, "frames", messages);
-    vh_table_commit_row(&chunk->table);
-    return 0;
-}
-
-/* What the frames cannot be read without. Does nothing the second time. */
-static int read_head(VhChunk *chunk, const VmafHipMessages *messages)
-{
-    json_t *about = json_object_get(chunk->document, "chunk");
-    if (chunk->table.n_columns)
-        return 0;
-    if (!about)
-        return vh_fail(messages, -EINVAL, "'%s' is not a chunk log: score with log_fmt=chunk",
-                       chunk->path);
-    const int version = (int)whole(about, "format_version", INT32_MAX);
-    if (version < 1 || version > VH_CHUNK_VERSION)
-        return vh_fail(messages, -EINVAL, "the chunk '%s' has format version %d; we read 1 to %d",
-                       chunk->path, version, VH_CHUNK_VERSION);
-    const int status = read_run(chunk, about, messages);
-    return status < 0 ? status : vh_chunk_add_columns(chunk, &chunk->table, messages);
-}
-
-/* One at a time: as JSON values, all frames would take several times the size of the file. */
-static int stream_frames(VhChunk *chunk, VhScanner *scanner, const VmafHipMessages *messages)
-{
-    int status = read_head(chunk, messages);
-    for (int64_t i = 0; status == 0 && vh_scan_item(scanner, i); i++) {
-        json_t *frame = vh_json_read(scanner);
-        status = frame ? add_frame(chunk, frame, messages) : 0;
-        json_decref(frame);
+    for (size_t k = 0; k < json_array_size(keys); k++) {
+        const int column =
+            vh_table_find(table, vh_json_text(json_object_get(json_array_get(keys, k), "key")));
+        for (int64_t row = 0; row < table->n_rows; row++)
+            if (column < 0 || vh_is_missing(vh_table_score(table, row, column)))
+                return false;
     }
-    return status;
+    return frame == vh_round_up(chunk->run.end_frame, table->frame_step);
 }
 
-static int read_members(VhChunk *chunk, VhScanner *scanner, const VmafHipMessages *messages)
-{
-    int status = 0;
-    for (int64_t i = 0; status == 0 && vh_scan_member(scanner, i); i++) {
-        char *name = vh_text_take(&scanner->string);
-        if (name && !strcmp(name, "frames") && json_object_get(chunk->document, "chunk"))
-            status = stream_frames(chunk, scanner, messages);
-        else if (!name || json_object_get(chunk->document, name))
-            vh_scan_skip_value(scanner);
-        else if (json_object_set_new_nocheck(chunk->document, name, vh_json_read(scanner)) &&
-                 !scanner->expected)
-            vh_scan_out_of_memory(scanner);
-        if (!name)
-            vh_scan_out_of_memory(scanner);
-        free(name);
-    }
-    if (status == 0 && vh_scan_peek(scanner) != EOF)
-        vh_scan_refuse(scanner, "the end of the file");
-    return status;
-}
-
-static int read_document(VhChunk *chunk, const VmafHipMessages *messages)
+static int read_log(VhChunk *chunk, VhScanner *scanner, const VmafHipMessages *messages)
 {
     FILE *file = vh_file_open(chunk->path);
-    int error = file ? 0 : errno, status = 0;
-    VhScanner scanner = {0};
+    int error = file ? 0 : errno;
     if (file) {
-        vh_scan_start(&scanner, file);
-        status = read_members(chunk, &scanner, messages);
+        vh_scan_start(scanner, "", 0, file);
+        vh_log_read_json(&chunk->log, scanner);
         error = ferror(file) ? errno : 0;
-        vh_scan_free(&scanner);
         (void)fclose(file);
     }
     if (error)
         return vh_fail(messages, -error, "cannot read the chunk '%s': %s", chunk->path,
                        strerror(error));
-    if (status < 0 || !scanner.expected)
-        return status;
-    if (scanner.out_of_memory)
+    const VhText *text = &chunk->log.chunk;
+    if (scanner->fault.out_of_memory ||
+        vh_json_parse(&chunk->about, vh_text_string(text), text->length, JSON_DECODE_INT_AS_REAL,
+                      NULL) == -ENOMEM)
         return vh_out_of_memory(messages);
-    return vh_fail(messages, -EINVAL,
-                   "'%s' is not a chunk log, or is cut short: line %" PRId64 ": expected %s",
-                   chunk->path, scanner.line, scanner.expected);
+    return 0;
 }
 
-static int read_warnings(VhChunk *chunk, const VmafHipMessages *messages)
+static int add_uncoded_warnings(VhChunk *chunk, const VmafHipMessages *messages)
 {
-    const json_t *uncoded = json_object_get(json_object_get(chunk->document, "chunk"), "warnings");
+    const json_t *uncoded = json_object_get(chunk->about, "warnings");
     for (size_t i = 0; i < json_array_size(uncoded); i++) {
         const char *text = json_string_value(json_array_get(uncoded, i));
         if (text)
-            vh_warnings_add(&chunk->warnings,
+            vh_warnings_add(&chunk->log.warnings,
                             strstr(text, "look misaligned") ? "misaligned" : VH_ADVICE, text);
     }
-    const json_t *warnings = json_object_get(chunk->document, "warnings");
-    for (size_t i = 0; i < json_array_size(warnings); i++) {
-        const char *code = json_string_value(json_object_get(json_array_get(warnings, i), "code"));
-        const char *text = json_string_value(json_object_get(json_array_get(warnings, i), "text"));
-        if (!code || !text)
-            return damaged(chunk, "warnings", messages);
-        vh_warnings_add(&chunk->warnings, code, text);
-    }
-    return chunk->warnings.failed ? vh_out_of_memory(messages) : 0;
+    return chunk->log.warnings.failed ? vh_out_of_memory(messages) : 0;
 }
 
 int vh_chunk_read(VhChunk *chunk, const char *path, const VmafHipMessages *messages)
 {
+    VhScanner scanner = {0};
     chunk->path = path;
-    chunk->document = json_object();
-    int status = chunk->document ? read_document(chunk, messages) : vh_out_of_memory(messages);
-    if (status == 0)
-        status = read_head(chunk, messages);
-    /* They are here only if some tool has moved them ahead of the head. */
-    const json_t *frames = json_object_get(chunk->document, "frames");
-    for (size_t i = 0; status == 0 && i < json_array_size(frames); i++)
-        status = add_frame(chunk, json_array_get(frames, i), messages);
-    json_object_del(chunk->document, "frames");
+    const int status = read_log(chunk, &scanner, messages);
     if (status < 0)
         return status;
-
-    const VhTable *table = &chunk->table;
-    if (vh_table_frame(table, table->n_rows) !=
-        vh_round_up(chunk->run.end_frame, table->frame_step))
-        return damaged(chunk, "frames", messages);
-    chunk->backend = json_string_value(json_object_get(chunk->document, "backend"));
-    chunk->device = json_string_value(json_object_get(chunk->document, "device"));
-    if (!chunk->backend || !chunk->device)
-        return damaged(chunk, "chunk", messages);
-    return read_warnings(chunk, messages);
+    /* This comes first, since a later version's frames may look like a fault. */
+    const int version = (int)whole(chunk->about, "format_version", INT32_MAX);
+    if (chunk->about && (version < 1 || version > VH_CHUNK_VERSION))
+        return vh_fail(messages, -EINVAL, "the chunk '%s' has format version %d; we read 1 to %d",
+                       path, version, VH_CHUNK_VERSION);
+    if (scanner.fault.expected)
+        return vh_fail(messages, -EINVAL,
+                       "'%s' is not a chunk log, or is cut short: line %" PRId64 ": expected %s",
+                       path, scanner.line, scanner.fault.expected);
+    if (!chunk->log.chunk.length)
+        return vh_fail(messages, -EINVAL, "'%s' is not a chunk log: score with log_fmt=chunk",
+                       path);
+    if (read_run(chunk, messages) < 0)
+        return -EINVAL;
+    return has_all_frames(chunk) ? add_uncoded_warnings(chunk, messages)
+                                 : damaged(chunk, "frames", messages);
 }
 
 static int restore_feature(const VhChunk *chunk, const json_t *described, VhRequest *request)
@@ -296,7 +225,6 @@ int vh_chunk_add_totals(const VhChunk *chunk, VhRequest *request)
 
 void vh_chunk_free(VhChunk *chunk)
 {
-    json_decref(chunk->document);
-    vh_warnings_free(&chunk->warnings);
-    vh_table_free(&chunk->table);
+    json_decref(chunk->about);
+    vh_log_free(&chunk->log);
 }

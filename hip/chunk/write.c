@@ -108,9 +108,9 @@ static void add_sources(VhText *out, const VhTable *table)
     vh_text_add(out, "}");
 }
 
-void vh_chunk_describe(VhText *out, const VhChunkRun *run, const VhRequest *request,
-                       const VhScoresheet *sheet)
+void vh_chunk_describe(VhLog *log, const VhChunkRun *run, const VhRequest *request)
 {
+    VhText *out = &log->chunk;
     const VhGeometry *geometry = &request->geometry;
     vh_text_printf(out,
                    "{\n    \"format_version\": %d,\n    \"start_frame\": %" PRId64
@@ -118,21 +118,21 @@ void vh_chunk_describe(VhText *out, const VhChunkRun *run, const VhRequest *requ
                    ",\n    \"assumed_length\": %" PRId64 ",\n    \"failed\": %s"
                    ",\n    \"seconds\": %.6f,\n    \"pool\": \"%s\"",
                    VH_CHUNK_VERSION, run->start_frame, run->end_frame, boolean(run->title_ended),
-                   run->assumed_length, boolean(run->failed), run->seconds, sheet->pooling.name);
+                   run->assumed_length, boolean(run->failed), run->seconds, log->pooling.name);
     vh_text_add(out, ",\n    \"title_id\": ");
     vh_add_json_string(out, run->title_id);
-    add_sources(out, &sheet->table);
+    add_sources(out, &log->table);
     add_totals(out, request);
     vh_text_printf(out,
                    ",\n    \"settings\": {\n      \"library\": \"" VMAFHIP_VERSION "\""
                    ",\n      \"width\": %d,\n      \"height\": %d,\n      \"depth\": %d"
                    ",\n      \"chroma\": %d,\n      \"n_subsample\": %" PRId64,
                    geometry->width[0], geometry->height[0], geometry->depth, (int)geometry->chroma,
-                   sheet->table.frame_step);
+                   log->table.frame_step);
     if (geometry->frame_rate > 0)
         vh_text_printf(out, ",\n      \"frame_rate\": %.17g", geometry->frame_rate);
     add_models(out, request);
     add_features(out, request);
-    add_keys(out, &sheet->table);
+    add_keys(out, &log->table);
     vh_text_add(out, "\n    }\n  }");
 }

@@ -58,7 +58,7 @@ int vmaf_close(VmafContext *context)
     vh_stock_close(context->stock);
     vh_stock_close(context->cuda_stock);
     vh_spares_close();
-    vh_series_free(context->series);
+    vh_sources_free(&context->sources);
     vh_values_free(&context->aggregates);
     vh_request_free(&context->wanted);
     vh_warnings_free(&context->warnings);

@@ -3,10 +3,9 @@
 #ifndef VH_LIBVMAF_CONTEXT_H
 #define VH_LIBVMAF_CONTEXT_H
 
-#include "libvmaf/series.h"
+#include "libvmaf/sources.h"
 #include "libvmaf/stock.h"
 #include "libvmaf/voice.h"
-#include "log/warnings.h"
 
 /* Scores lie in arrays by index, so a wild one must not take all memory. 51 days at 60 fps. */
 #define VH_INDEX_LIMIT (1U << 28)
@@ -21,7 +20,7 @@ struct VmafContext {
     VhRequest wanted;         /* the features, which are never set up here */
     const VhFeature *waiting; /* the first of those that have no extraction yet, or NULL */
     VhExtraction *extractions;
-    VhSeries *series;
+    VhSources sources;
     VhNamedValues aggregates;
 
     VmafHipFormat format; /* with the next, of all pictures, once n_pairs is not 0 */

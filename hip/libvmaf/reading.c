@@ -119,7 +119,7 @@ static int start_waiting_features(VmafContext *context, const VmafPicture *pictu
     *end = x;
     context->waiting = NULL;
     state_guesses(context, x);
-    if (vh_series_add_outputs(&context->series, x) < 0)
+    if (vh_sources_add_outputs(&context->sources, x) < 0)
         context->failure = vh_out_of_memory(&context->messages);
     return context->failure;
 }

@@ -3,7 +3,7 @@
 #include "libvmaf/context.h"
 #include "libvmaf/keys.h"
 #include "libvmaf/models.h"
-#include "scores/pooling.h"
+#include "log/pooling.h"
 
 /* The frames to pool. A single frame's score is the least of a range of one. */
 typedef struct Range {
@@ -38,24 +38,20 @@ static int check_range(const VmafContext *context, Range range)
 
 static int pool(VmafContext *context, const VhText *key, Range range, double *score)
 {
-    VhTable table = {0};
-    unsigned missing;
-    const VhPooling pooling =
-        vh_pooling_of_kind((VhPoolingKind)(range.method - VMAF_POOL_METHOD_MIN));
-    const VhSeries *series = vh_series_find(context->series, vh_text_string(key));
-    int status = key->failed ? -ENOMEM
-                             : vh_series_tabulate(series, range.first, range.last, range.step,
-                                                  &table, &missing);
-    if (status > 0) {
-        status = vh_pool_column(&pooling, &table, 0, score);
-    } else if (status == 0) {
-        /* No error to print: programs ask in order to learn whether there is one. */
-        vh_message(&context->messages, VMAFHIP_VERBOSE, "%s has no score at index %u",
-                   vh_text_string(key), missing);
-        status = -EINVAL;
-    }
-    vh_table_free(&table);
-    return status;
+    VhSums sums;
+    const VhSource *source = vh_source_find(&context->sources, vh_text_string(key));
+    const int status = key->failed ? -ENOMEM
+                                   : vh_source_sum(&context->sources, source, range.first,
+                                                   range.last, range.step, &sums);
+    if (status > 0)
+        *score = vh_pool_sums(&sums, (VhPoolingKind)(range.method - VMAF_POOL_METHOD_MIN));
+    if (status != 0)
+        return VH_MIN(status, 0);
+    /* No error to print: programs ask in order to learn whether there is one. */
+    vh_message(&context->messages, VMAFHIP_VERBOSE, "%s has no score at index %u",
+               vh_text_string(key),
+               (unsigned)(vh_round_up(range.first, range.step) + sums.count * range.step));
+    return -EINVAL;
 }
 
 static int pool_feature(VmafContext *context, const char *name, Range range, double *score)
@@ -87,15 +83,15 @@ int vmaf_feature_score_pooled(VmafContext *context, const char *name, enum VmafP
 
 static int import(VmafContext *context, const VhText *key, double score, unsigned index)
 {
-    VhSeries *series = key->failed ? NULL : vh_series_find_or_add(&context->series, key->data);
+    VhSource *source = key->failed ? NULL : vh_source_find_or_add(&context->sources, key->data);
     double earlier;
-    const int status = vh_series_get(series, index, &earlier);
+    const int status = vh_source_get(&context->sources, source, index, &earlier);
     if (status < 0)
         return status;
     if (status > 0)
         return vh_fail(&context->messages, -EINVAL, "%s has a score at index %u already",
                        vh_text_string(key), index);
-    if (!series || vh_series_keep(series, index, score) < 0)
+    if (!source || vh_source_keep(&context->sources, source, index, score) < 0)
         return vh_out_of_memory(&context->messages);
     context->end = VH_MAX(context->end, index + 1);
     return 0;
@@ -137,12 +133,12 @@ static const char *key_of(Prediction *p, int output)
 static int find_free_name(Prediction *p)
 {
     for (p->namesake = 1;; p->namesake++) {
-        const VhSeries *series =
-            vh_series_find(p->context->series, key_of(p, p->model->first_output));
+        const VhSource *source =
+            vh_source_find(&p->context->sources, key_of(p, p->model->first_output));
         if (p->key.failed)
             return vh_out_of_memory(&p->context->messages);
-        if (!series ||
-            (!series->extraction && (!series->model || series->model == p->model->identity)))
+        if (!source ||
+            (!source->extraction && (!source->model || source->model == p->model->identity)))
             break;
     }
     if (p->namesake > 1)
@@ -158,15 +154,15 @@ static int gather_inputs(const Prediction *p, unsigned index, double *inputs)
     if (keys->failed)
         return vh_out_of_memory(&p->context->messages);
     for (const char *key = NULL; (key = vh_text_next_item(keys, key));) {
-        const VhSeries *series = vh_series_find(p->context->series, key);
-        const int status = vh_series_get(series, index, inputs++);
+        const VhSource *source = vh_source_find(&p->context->sources, key);
+        const int status = vh_source_get(&p->context->sources, source, index, inputs++);
         if (status < 0)
             return status;
         if (status == 0)
             return vh_fail(&p->context->messages, -EINVAL,
                            "model '%s' reads %s, which has no score at index %u: %s",
                            p->model->name, key, index,
-                           series ? "that frame was skipped, or needs a pair that was not read"
+                           source ? "that frame was skipped, or needs a pair that was not read"
                                   : "no such feature has run");
     }
     return 0;
@@ -176,12 +172,12 @@ static int gather_inputs(const Prediction *p, unsigned index, double *inputs)
 static int keep_output(Prediction *p, int output, unsigned index, double score)
 {
     const char *key = key_of(p, output);
-    VhSeries *series = p->key.failed ? NULL : vh_series_find_or_add(&p->context->series, key);
+    VhSource *source = p->key.failed ? NULL : vh_source_find_or_add(&p->context->sources, key);
     double earlier;
-    if (!series ||
-        (vh_series_get(series, index, &earlier) == 0 && vh_series_keep(series, index, score) < 0))
+    if (!source || (vh_source_get(&p->context->sources, source, index, &earlier) == 0 &&
+                    vh_source_keep(&p->context->sources, source, index, score) < 0))
         return vh_out_of_memory(&p->context->messages);
-    series->model = p->model->identity;
+    source->model = p->model->identity;
     return 0;
 }
 
@@ -189,8 +185,8 @@ static int predict(Prediction *p, unsigned index)
 {
     const int n_outputs = vh_model_outputs(p->model->model);
     double inputs[VH_MAX_MODEL_INPUTS], outputs[VH_MAX_PREDICTORS + VH_STATISTICS];
-    const VhSeries *last = vh_series_find(p->context->series, key_of(p, n_outputs - 1));
-    if (vh_series_get(last, index, outputs) > 0)
+    const VhSource *last = vh_source_find(&p->context->sources, key_of(p, n_outputs - 1));
+    if (vh_source_get(&p->context->sources, last, index, outputs) > 0)
         return 0;
     int status = gather_inputs(p, index, inputs);
     if (status == 0)

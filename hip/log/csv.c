@@ -5,14 +5,6 @@
 
 #include "log/writer.h"
 
-static bool has_key(const VhLog *log, const char *key)
-{
-    for (int k = 0; k < log->n_keys; k++)
-        if (!strcmp(log->keys[k], key))
-            return true;
-    return false;
-}
-
 /* A reader that looks columns up by name must still find the frame numbers. */
 static void add_other_name_for_frame(VhText *out, const VhLog *log)
 {
@@ -20,33 +12,34 @@ static void add_other_name_for_frame(VhText *out, const VhLog *log)
     int number = 2;
     do
         (void)snprintf(name, sizeof name, "Frame_%d", number++);
-    while (has_key(log, name));
+    while (vh_table_find(&log->table, name) >= 0);
     vh_text_add(out, name);
 }
 
 static void add_head(VhText *out, const VhLog *log)
 {
     vh_text_add(out, "Frame,");
-    for (int k = 0; k < log->n_keys; k++) {
-        if (strcmp(log->keys[k], "Frame") != 0)
-            vh_add_csv_field(out, log->keys[k]);
+    for (int k = 0; k < log->table.n_columns; k++) {
+        if (strcmp(log->table.keys[k], "Frame") != 0)
+            vh_add_csv_field(out, log->table.keys[k]);
         else
             add_other_name_for_frame(out, log);
         vh_text_add(out, ",");
     }
-    vh_text_add(out, log->reference_frames ? "reference_frame,\n" : "\n");
+    vh_text_add(out, log->table.has_reference_frames ? "reference_frame,\n" : "\n");
 }
 
-static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
+static void add_frame(VhText *out, const VhLog *log, const VhRow *row, const VhText *keys)
 {
-    vh_text_printf(out, "%" PRId64 ",", frame->number);
-    for (int k = 0; k < log->n_keys; k++) {
-        if (vh_frame_has(frame, k))
-            vh_add_score(out, log, frame->scores[k]);
+    (void)keys;
+    vh_text_printf(out, "%" PRId64 ",", row->frame);
+    for (int k = 0; k < log->table.n_columns; k++) {
+        if (!vh_is_missing(row->scores[k]))
+            vh_add_score(out, log, row->scores[k]);
         vh_text_add(out, ",");
     }
-    if (frame->reference)
-        vh_text_printf(out, "%" PRId64 ",", *frame->reference);
+    if (log->table.has_reference_frames)
+        vh_text_printf(out, "%" PRId64 ",", row->reference_frame);
     vh_text_add(out, "\n");
 }
 

@@ -31,23 +31,27 @@ static void begin_member(VhText *out, bool first, int indent, const char *name)
     vh_text_add(out, ": ");
 }
 
+/* Jansson refuses a string that is not UTF-8, as a driver's name for a device might be. */
+static void add_value(VhText *out, const json_t *value)
+{
+    if (json_is_string(value))
+        vh_add_json_string(out, json_string_value(value));
+    else
+        vh_json_add(out, value);
+}
+
 static void add_head(VhText *out, const VhLog *log)
 {
     char fps[VH_NUMBER_SIZE];
-    vh_text_add(out, "{\n  \"version\": \"" VMAFHIP_VERSION "\"");
+    vh_text_add(out, "{\n  \"version\": ");
+    vh_add_json_string(out, vh_log_text(log, VH_MEMBER_VERSION));
     begin_member(out, false, 2, "fps");
     vh_text_add(out, isfinite(log->fps) ? vh_format_fixed(fps, log->fps, 2) : "null");
-    begin_member(out, false, 2, "backend");
-    vh_add_json_string(out, log->backend);
-    begin_member(out, false, 2, "device");
-    vh_add_json_string(out, log->device);
-    if (log->conversion) {
-        begin_member(out, false, 2, "conversion");
-        vh_add_json_string(out, log->conversion);
-    }
-    if (log->colour) {
-        begin_member(out, false, 2, "colour");
-        vh_json_add(out, log->colour);
+    for (VhMember member = VH_MEMBER_BACKEND; member < VH_MEMBERS; member++) {
+        if (log->members[member]) {
+            begin_member(out, false, 2, vh_member_names[member]);
+            add_value(out, log->members[member]);
+        }
     }
     for (int i = 0; i < log->notes.count; i++) {
         begin_member(out, false, 2, log->notes.items[i].name);
@@ -55,28 +59,28 @@ static void add_head(VhText *out, const VhLog *log)
     }
     if (log->format == VH_LOG_CHUNK) {
         begin_member(out, false, 2, "chunk");
-        vh_text_add(out, log->chunk);
+        vh_text_add(out, vh_text_string(&log->chunk));
     }
     vh_text_add(out, ",\n  \"frames\": [");
 }
 
-static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
+static void add_frame(VhText *out, const VhLog *log, const VhRow *row, const VhText *keys)
 {
-    vh_text_printf(out, "%s\n    {\n      \"frameNum\": %" PRId64, frame->first ? "" : ",",
-                   frame->number);
-    if (frame->reference)
-        vh_text_printf(out, ",\n      \"reference_frame\": %" PRId64, *frame->reference);
+    vh_text_printf(out, "%s\n    {\n      \"frameNum\": %" PRId64,
+                   row == vh_table_row(&log->table, 0) ? "" : ",", row->frame);
+    if (log->table.has_reference_frames)
+        vh_text_printf(out, ",\n      \"reference_frame\": %" PRId64, row->reference_frame);
     vh_text_add(out, ",\n      \"pts_time\": ");
-    add_short(out, frame->time);
+    add_short(out, row->time);
     vh_text_add(out, ",\n      \"metrics\": {");
     const char *key = NULL;
-    for (int k = 0, count = 0; (key = vh_text_next_item(frame->keys, key)); k++) {
-        if (!vh_frame_has(frame, k))
+    for (int k = 0, count = 0; (key = vh_text_next_item(keys, key)); k++) {
+        if (vh_is_missing(row->scores[k]))
             continue;
         vh_text_add(out, count++ ? ",\n        " : "\n        ");
         vh_text_add(out, key);
         vh_text_add(out, ": ");
-        add_score(out, log, frame->scores[k]);
+        add_score(out, log, row->scores[k]);
     }
     vh_text_add(out, "\n      }\n    }");
 }
@@ -84,12 +88,13 @@ static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
 static void add_pooled(VhText *out, const VhLog *log)
 {
     vh_text_add(out, ",\n  \"pooled_metrics\": {");
-    for (int k = 0; k < log->n_keys; k++) {
-        begin_member(out, k == 0, 4, log->keys[k]);
+    for (int k = 0; k < log->table.n_columns; k++) {
+        begin_member(out, k == 0, 4, log->table.keys[k]);
         vh_text_add(out, "{");
-        for (int p = 0; p < vh_poolings_of(log, k); p++) {
-            begin_member(out, p == 0, 6, log->pooling_names[p]);
-            add_score(out, log, log->pooled[k * log->n_poolings + p]);
+        const VhPooled pooled = vh_pooled_of(out, log, k);
+        for (int p = 0; p < pooled.count; p++) {
+            begin_member(out, p == 0, 6, pooled.poolings[p].name);
+            add_score(out, log, pooled.scores[p]);
         }
         vh_text_add(out, "\n    }");
     }
@@ -99,7 +104,7 @@ static void add_pooled(VhText *out, const VhLog *log)
 static void add_errors(VhText *out, const VhLog *log)
 {
     const char *separator = "[";
-    for (const char *error = NULL; (error = vh_text_next_item(log->errors, error));) {
+    for (const char *error = NULL; (error = vh_text_next_item(&log->errors, error));) {
         vh_text_add(out, separator);
         vh_add_json_string(out, error);
         separator = ", ";
@@ -125,42 +130,40 @@ static void add_tail(VhText *out, const VhLog *log)
     vh_text_add(out, "\n  ]");
     add_pooled(out, log);
     vh_text_add(out, ",\n  \"aggregate_metrics\": {");
-    for (int i = 0; i < log->aggregates.count; i++) {
-        begin_member(out, i == 0, 4, log->aggregates.items[i].name);
-        add_score(out, log, log->aggregates.items[i].value);
+    for (int i = 0; i < log->table.aggregates.count; i++) {
+        begin_member(out, i == 0, 4, log->table.aggregates.items[i].name);
+        add_score(out, log, log->table.aggregates.items[i].value);
     }
     vh_text_add(out, "\n  }");
     if (log->warnings.count) {
         begin_member(out, false, 2, "warnings");
         add_warnings(out, log->warnings, "\n    ");
     }
-    if (log->errors->length) {
+    if (log->errors.length) {
         begin_member(out, false, 2, "errors");
         add_errors(out, log);
     }
     vh_text_add(out, "\n}\n");
 }
 
-void vh_jsonl_line(VhText *line, const VhText *entry, const VhLog *facts)
+void vh_jsonl_line(VhText *line, const VhText *entry, const VhLog *log, int n_warnings)
 {
     vh_text_append(line, entry->data, entry->length - strlen("}"));
-    for (int i = 0; i < facts->notes.count; i++) {
+    for (int i = 0; i < log->notes.count; i++) {
         vh_text_add(line, ",");
-        vh_add_json_string(line, facts->notes.items[i].name);
+        vh_add_json_string(line, log->notes.items[i].name);
         vh_text_add(line, ":");
-        add_short(line, facts->notes.items[i].value);
+        add_short(line, log->notes.items[i].value);
     }
-    if (facts->conversion) {
-        vh_text_add(line, ",\"conversion\":");
-        vh_add_json_string(line, facts->conversion);
+    for (VhMember member = VH_MEMBER_CONVERSION; member < VH_MEMBERS; member++) {
+        if (log->members[member] && !log->table.n_rows) {
+            vh_text_printf(line, ",\"%s\":", vh_member_names[member]);
+            add_value(line, log->members[member]);
+        }
     }
-    if (facts->colour) {
-        vh_text_add(line, ",\"colour\":");
-        vh_json_add(line, facts->colour);
-    }
-    if (facts->warnings.count) {
+    if (n_warnings) {
         vh_text_add(line, ",\"warnings\":");
-        add_warnings(line, facts->warnings, "");
+        add_warnings(line, (VhWarnings){log->warnings.items, .count = n_warnings}, "");
     }
     vh_text_add(line, "}\n");
 }
@@ -171,11 +174,11 @@ static void add_last_line(VhText *out, const VhLog *log)
         vh_text_add(out, "{\"warnings\":");
         add_warnings(out, log->warnings, "");
     }
-    if (log->errors->length) {
+    if (log->errors.length) {
         vh_text_add(out, log->warnings.count ? ",\"errors\":" : "{\"errors\":");
         add_errors(out, log);
     }
-    if (log->warnings.count || log->errors->length)
+    if (log->warnings.count || log->errors.length)
         vh_text_add(out, "}\n");
 }
 

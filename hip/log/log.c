@@ -1,97 +1,49 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include <string.h>
-#include <strings.h>
+#include "log/log.h"
 
-#include "log/writer.h"
-
-enum { WRITE_SIZE = 1 << 16 };
-
-const char *const vh_log_format_names[VH_LOG_FORMATS] = {
-    [VH_LOG_XML] = "xml", [VH_LOG_JSON] = "json",   [VH_LOG_CSV] = "csv",
-    [VH_LOG_SUB] = "sub", [VH_LOG_JSONL] = "jsonl", [VH_LOG_CHUNK] = "chunk",
+const char *const vh_member_names[VH_MEMBERS] = {
+    [VH_MEMBER_VERSION] = "version", [VH_MEMBER_BACKEND] = "backend",
+    [VH_MEMBER_DEVICE] = "device",   [VH_MEMBER_CONVERSION] = "conversion",
+    [VH_MEMBER_COLOUR] = "colour",
 };
 
-static const VhWriter *const writers[VH_LOG_FORMATS] = {
-    [VH_LOG_XML] = &vh_xml_writer,     [VH_LOG_JSON] = &vh_json_writer,
-    [VH_LOG_CSV] = &vh_csv_writer,     [VH_LOG_SUB] = &vh_sub_writer,
-    [VH_LOG_JSONL] = &vh_jsonl_writer, [VH_LOG_CHUNK] = &vh_json_writer,
-};
-
-VhLogFormat vh_log_format_of_path(const char *path)
+int vh_log_set(VhLog *log, VhMember member, json_t *value)
 {
-    const char *dot = strrchr(path, '.');
-    for (VhLogFormat format = VH_LOG_XML; dot && format < VH_LOG_CHUNK; format++)
-        if (!strcasecmp(dot + 1, vh_log_format_names[format]))
-            return format;
-    return VH_LOG_FORMATS;
+    json_decref(log->members[member]);
+    log->members[member] = value;
+    return value ? 0 : -ENOMEM;
+}
+
+int vh_log_set_machine(VhLog *log, const char *backend, const char *device)
+{
+    return vh_log_set(log, VH_MEMBER_VERSION, json_string(VMAFHIP_VERSION))
+               ?: vh_log_set(log, VH_MEMBER_BACKEND, json_string_nocheck(backend))
+               ?: vh_log_set(log, VH_MEMBER_DEVICE, json_string_nocheck(device));
 }
 
 bool vh_can_name_note(const char *name)
 {
     static const char *const taken[] = {
-        "version", "fps",      "backend",        "device",
-        "chunk",   "frames",   "pooled_metrics", "aggregate_metrics",
-        "errors",  "warnings", "conversion",     "colour",
+        "fps",      "chunk",    "frames",          "pooled_metrics", "aggregate_metrics", "errors",
+        "warnings", "frameNum", "reference_frame", "pts_time",       "metrics",
     };
     for (size_t i = 0; i < sizeof taken / sizeof *taken; i++)
         if (!strcmp(name, taken[i]))
             return false;
+    for (VhMember member = 0; member < VH_MEMBERS; member++)
+        if (!strcmp(name, vh_member_names[member]))
+            return false;
     return *name != '\0';
 }
 
-static int drain(VhText *out, VhOutputFile *file)
+void vh_log_free(VhLog *log)
 {
-    const int status = out->failed ? -ENOMEM : vh_output_write(file, out->data, out->length);
-    vh_text_clear(out);
-    return status;
-}
-
-static int write_frames(VhText *out, const VhLog *log, VhOutputFile *file)
-{
-    const VhWriter *writer = writers[log->format];
-    VhText keys = {0};
-    for (int k = 0; k < log->n_keys && writer->escape_key; k++) {
-        writer->escape_key(&keys, log->keys[k]);
-        vh_text_end_item(&keys);
-    }
-    int status = keys.failed ? -ENOMEM : 0;
-    for (int64_t i = 0; i < log->n_frames && status == 0; i++) {
-        const double *row = log->rows + i * (1 + log->n_keys);
-        const VhLogFrame frame = {
-            .number =
-                log->frame_numbers ? log->frame_numbers[i] : log->first_frame + i * log->frame_step,
-            .first = i == 0,
-            .time = row[0],
-            .scores = row + 1,
-            .keys = &keys,
-            .reference = log->reference_frames ? &log->reference_frames[i] : NULL,
-            .absent = log->absent ? log->absent + i * log->n_keys : NULL,
-        };
-        writer->frame(out, log, &frame);
-        if (out->length >= WRITE_SIZE)
-            status = drain(out, file);
-    }
-    vh_text_free(&keys);
-    return status;
-}
-
-static int write_log(VhOutputFile *file, const void *context)
-{
-    const VhLog *log = context;
-    const VhWriter *writer = writers[log->format];
-    VhText out = {0};
-    if (writer->head)
-        writer->head(&out, log);
-    int status = writer->frame ? write_frames(&out, log, file) : 0;
-    if (writer->tail)
-        writer->tail(&out, log);
-    if (status == 0)
-        status = drain(&out, file);
-    vh_text_free(&out);
-    return status;
-}
-
-int vh_log_write(const VhLog *log, VhOutputFile *file)
-{
-    return vh_output_complete(file, write_log, log);
+    vh_table_free(&log->table);
+    for (VhMember member = 0; member < VH_MEMBERS; member++)
+        json_decref(log->members[member]);
+    vh_values_free(&log->notes);
+    vh_warnings_free(&log->warnings);
+    vh_text_free(&log->errors);
+    vh_text_free(&log->chunk);
+    *log = (VhLog){0};
 }

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The log writers. */
+/* A whole log: what a scorer holds, what the writers write, and what the readers fill. */
 #ifndef VH_LOG_LOG_H
 #define VH_LOG_LOG_H
 
 #include "base/json.h"
 #include "base/output_file.h"
-#include "log/named_values.h"
+#include "log/pooling.h"
 #include "log/warnings.h"
 
 typedef enum VhLogFormat {
@@ -25,40 +25,61 @@ extern const VhOutputKind vh_log_kind;
 /* The format that a file's extension names, or VH_LOG_FORMATS. */
 VhLogFormat vh_log_format_of_path(const char *path);
 
-/* All that a log can hold. It owns nothing. */
+/*
+ * The top-level members that are JSON values, in the order of the JSON log. One that is added here
+ * is written to json and jsonl, read back, and kept from being a note's name.
+ */
+typedef enum VhMember {
+    VH_MEMBER_VERSION,
+    VH_MEMBER_BACKEND,
+    VH_MEMBER_DEVICE,
+    /* From here on they describe the pictures: jsonl's first line has them, and chunks must agree.
+     */
+    VH_MEMBER_CONVERSION, /* what is scaled, in words */
+    VH_MEMBER_COLOUR,     /* for each input, an object of strings and lists of strings */
+    VH_MEMBERS,
+} VhMember;
+
+extern const char *const vh_member_names[VH_MEMBERS];
+
+/* Starts as zeros, and owns all that it holds. A reader leaves as it is what its format lacks. */
 typedef struct VhLog {
+    VhTable table;
+    json_t *members[VH_MEMBERS]; /* NULL where it has none */
+    int width, height;           /* as scored */
+    double fps;
+    VhNamedValues notes;
+    VhWarnings warnings;
+    VhText errors; /* items: why the run failed, or else the gates that it missed */
+    VhText chunk;  /* the JSON value of the member "chunk" */
+
+    /* For the writers. A percentile is a fifth pooled value. */
     VhLogFormat format;
     bool max_precision;
-    int width, height;
-    double fps;
-    const char *backend, *device;
-    const char *conversion; /* NULL if nothing is scaled */
-    json_t *colour;         /* NULL, or for each input an object of strings and lists of strings */
+    VhPooling pooling;
 
-    int n_keys;
-    const char *const *keys;
-    int64_t n_frames, first_frame, frame_step;
-    const double *rows;              /* for each frame: its time, then a score for each key */
-    const int64_t *reference_frames; /* for each frame, or NULL */
-    const int64_t *frame_numbers;    /* likewise, in place of first_frame and frame_step */
-    const bool *absent;              /* for each frame and key: it has no score; or NULL */
-
-    int n_poolings;
-    const char *const *pooling_names;
-    const double *pooled; /* for each key, a score for each pooling */
-    const bool *unpooled; /* for each key: it has none of those; or NULL */
-
-    VhNamedValues aggregates, notes;
-    VhWarnings warnings;
-    const VhText *errors; /* items */
-    const char *chunk;    /* VH_LOG_CHUNK: the JSON value of the member "chunk" */
+    bool last_line_cut; /* the reader has left it out */
 } VhLog;
+
+/* "" if the log has no such string. */
+static inline const char *vh_log_text(const VhLog *log, VhMember member)
+{
+    return vh_json_text(log->members[member]);
+}
+
+/* Takes `value` over. -ENOMEM if it is NULL. */
+int vh_log_set(VhLog *log, VhMember member, json_t *value);
+
+/* Sets the version to ours, and the backend and the device. */
+int vh_log_set_machine(VhLog *log, const char *backend, const char *device);
 
 /* False for the names that the logs themselves have at their top level. */
 bool vh_can_name_note(const char *name);
 
-/* A frame's JSON entry as a line, with the notes, conversion, colour and warnings of `facts`. */
-void vh_jsonl_line(VhText *line, const VhText *entry, const VhLog *facts);
+void vh_log_free(VhLog *log);
+
+/* The JSON entry of the row that has been begun as a line, with the log's first `n_warnings`. */
+void vh_jsonl_line(VhText *line, const VhText *entry, const VhLog *log, int n_warnings);
 
 /* Writes and closes the file. jsonl has its frames already, and gains only warnings and errors. */
 int vh_log_write(const VhLog *log, VhOutputFile *file);

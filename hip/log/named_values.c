@@ -13,6 +13,12 @@ const VhNamedValue *vh_values_find(const VhNamedValues *values, const char *name
     return NULL;
 }
 
+double vh_values_get(const VhNamedValues *values, const char *name, double otherwise)
+{
+    const VhNamedValue *found = vh_values_find(values, name);
+    return found ? found->value : otherwise;
+}
+
 int vh_values_set(VhNamedValues *values, const char *name, double value)
 {
     const VhNamedValue *found = vh_values_find(values, name);

@@ -16,6 +16,7 @@ typedef struct VhNamedValues {
 int vh_values_set(VhNamedValues *values, const char *name, double value);
 /* NULL if there is none. */
 const VhNamedValue *vh_values_find(const VhNamedValues *values, const char *name);
+double vh_values_get(const VhNamedValues *values, const char *name, double otherwise);
 void vh_values_free(VhNamedValues *values);
 
 #endif

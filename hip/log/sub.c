@@ -4,17 +4,17 @@
 
 #include "log/writer.h"
 
-static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
+static void add_frame(VhText *out, const VhLog *log, const VhRow *row, const VhText *keys)
 {
-    vh_text_printf(out, "{%" PRId64 "}{%" PRId64 "}frame: %" PRId64 "|", frame->number,
-                   frame->number + 1, frame->number);
+    vh_text_printf(out, "{%" PRId64 "}{%" PRId64 "}frame: %" PRId64 "|", row->frame, row->frame + 1,
+                   row->frame);
     const char *key = NULL;
-    for (int k = 0; (key = vh_text_next_item(frame->keys, key)); k++) {
-        if (!vh_frame_has(frame, k))
+    for (int k = 0; (key = vh_text_next_item(keys, key)); k++) {
+        if (vh_is_missing(row->scores[k]))
             continue;
         vh_text_add(out, key);
         vh_text_add(out, ": ");
-        vh_add_score(out, log, frame->scores[k]);
+        vh_add_score(out, log, row->scores[k]);
         vh_text_add(out, "|");
     }
     vh_text_add(out, "\n");

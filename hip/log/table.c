@@ -5,8 +5,51 @@
 #include <stdlib.h>
 #include <string.h>
 
+void vh_sums_add(VhSums *sums, double score)
+{
+    if (!sums->count || score < sums->min)
+        sums->min = score;
+    if (!sums->count || score > sums->max)
+        sums->max = score;
+    sums->sum += score;
+    sums->inverse_sum += 1 / (score + 1);
+    sums->count++;
+    sums->n_nans += isnan(score) != 0;
+    sums->n_identical += score == INFINITY;
+    sums->n_gaps += !isfinite(score);
+}
+
+static size_t row_size(int n_columns)
+{
+    return sizeof(VhRow) + n_columns * sizeof(double);
+}
+
+static int make_room(VhTable *table, int64_t capacity, int n_columns)
+{
+    char *rows = realloc(table->rows, capacity * row_size(n_columns));
+    if (!rows)
+        return -ENOMEM;
+    table->rows = rows;
+    table->capacity = capacity;
+    return 0;
+}
+
+/* For the last column. The row that has been begun moves too. */
+static void widen_rows(VhTable *table)
+{
+    const int last = table->n_columns - 1;
+    for (int64_t i = table->n_rows - (table->n_rows == table->capacity); i >= 0; i--) {
+        memmove(vh_table_row(table, i), table->rows + i * row_size(last), row_size(last));
+        vh_table_row(table, i)->scores[last] = VH_MISSING;
+        if (i < table->n_rows)
+            vh_sums_add(&table->columns[last].sums, VH_MISSING);
+    }
+}
+
 int vh_table_add_column(VhTable *table, const char *key)
 {
+    if (table->capacity && make_room(table, table->capacity, table->n_columns + 1) < 0)
+        return -ENOMEM;
     const size_t count = (size_t)table->n_columns + 1;
     VhColumn *columns = realloc(table->columns, count * sizeof *columns);
     if (!columns)
@@ -20,6 +63,7 @@ int vh_table_add_column(VhTable *table, const char *key)
     if (!keys[table->n_columns])
         return -ENOMEM;
     columns[table->n_columns++] = (VhColumn){.line = -1};
+    widen_rows(table);
     return 0;
 }
 
@@ -31,42 +75,26 @@ int vh_table_find(const VhTable *table, const char *key)
     return -1;
 }
 
-double *vh_table_next_row(VhTable *table)
+VhRow *vh_table_next_row(VhTable *table, int64_t frame)
 {
-    const size_t width = 1 + (size_t)table->n_columns;
-    if (table->n_rows == table->capacity) {
-        const int64_t capacity = table->capacity + table->capacity / 8 + 256;
-        double *rows = realloc(table->rows, capacity * width * sizeof *rows);
-        if (!rows)
-            return NULL;
-        table->rows = rows;
-        if (table->has_reference_frames) {
-            int64_t *numbers = realloc(table->reference_frames, capacity * sizeof *numbers);
-            if (!numbers)
-                return NULL;
-            table->reference_frames = numbers;
-        }
-        table->capacity = capacity;
-    }
-    return table->rows + table->n_rows * width;
+    if (table->n_rows == table->capacity &&
+        make_room(table, table->capacity + table->capacity / 8 + 256, table->n_columns) < 0)
+        return NULL;
+    VhRow *row = vh_table_row(table, table->n_rows);
+    *row = (VhRow){frame, -1, NAN};
+    for (int c = 0; c < table->n_columns; c++)
+        row->scores[c] = VH_MISSING;
+    return row;
 }
 
 /* The sums run in frame order, as libvmaf's do. */
 void vh_table_commit_row(VhTable *table)
 {
-    const double *scores = vh_table_row(table, table->n_rows) + 1;
-    for (int c = 0; c < table->n_columns; c++) {
-        VhColumn *column = &table->columns[c];
-        if (!table->n_rows || scores[c] < column->min)
-            column->min = scores[c];
-        if (!table->n_rows || scores[c] > column->max)
-            column->max = scores[c];
-        column->sum += scores[c];
-        column->inverse_sum += 1 / (scores[c] + 1);
-        column->n_nans += isnan(scores[c]) != 0;
-        column->n_identical += scores[c] == INFINITY;
-    }
-    table->n_rows++;
+    VhRow *row = vh_table_row(table, table->n_rows++);
+    if (row->reference_frame < 0)
+        row->reference_frame = row->frame;
+    for (int c = 0; c < table->n_columns; c++)
+        vh_sums_add(&table->columns[c].sums, row->scores[c]);
 }
 
 static bool is_worse(double a, double b, bool highest)
@@ -80,10 +108,10 @@ int vh_table_worst(const VhTable *table, int column, bool highest, int count, in
 {
     int found = 0;
     for (int64_t row = 0; row < table->n_rows; row++) {
-        const double score = vh_table_row(table, row)[1 + column];
+        const double score = vh_table_score(table, row, column);
         int place = found;
         while (place > 0 &&
-               is_worse(score, vh_table_row(table, rows[place - 1])[1 + column], highest))
+               is_worse(score, vh_table_score(table, rows[place - 1], column), highest))
             place--;
         if (place == count)
             continue;
@@ -103,7 +131,6 @@ void vh_table_free(VhTable *table)
     free((void *)table->keys);
     free(table->columns);
     free(table->rows);
-    free(table->reference_frames);
     vh_values_free(&table->aggregates);
     *table = (VhTable){0};
 }

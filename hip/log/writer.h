@@ -7,31 +7,20 @@
 #include "log/log.h"
 #include "log/number.h"
 
-typedef struct VhLogFrame {
-    int64_t number;
-    bool first;
-    double time;
-    const double *scores;
-    const VhText *keys;       /* items, escaped */
-    const int64_t *reference; /* its number, or NULL */
-    const bool *absent;       /* by key, or NULL */
-} VhLogFrame;
+typedef struct VhPooled {
+    int count;
+    VhPooling poolings[VH_POOLING_PERCENTILE + 1];
+    double scores[VH_POOLING_PERCENTILE + 1];
+} VhPooled;
 
-static inline bool vh_frame_has(const VhLogFrame *frame, int key)
-{
-    return !frame->absent || !frame->absent[key];
-}
+/* The pooled values that a log gives for a column. If memory is short, `out` fails. */
+VhPooled vh_pooled_of(VhText *out, const VhLog *log, int column);
 
-static inline int vh_poolings_of(const VhLog *log, int key)
-{
-    return log->unpooled && log->unpooled[key] ? 0 : log->n_poolings;
-}
-
-/* Any part may be NULL. */
+/* Any part may be NULL. `keys` has the escaped keys as items. */
 typedef struct VhWriter {
     VhEscape *escape_key;
     void (*head)(VhText *out, const VhLog *log);
-    void (*frame)(VhText *out, const VhLog *log, const VhLogFrame *frame);
+    void (*frame)(VhText *out, const VhLog *log, const VhRow *row, const VhText *keys);
     void (*tail)(VhText *out, const VhLog *log);
 } VhWriter;
 

@@ -34,7 +34,9 @@ static void add_colour(VhText *out, const char *role, json_t *tags)
 static void add_head(VhText *out, const VhLog *log)
 {
     char number[VH_NUMBER_SIZE];
-    vh_text_add(out, "<VMAF version=\"" VMAFHIP_VERSION "\">\n");
+    vh_text_add(out, "<VMAF version=\"");
+    vh_add_xml_text(out, vh_log_text(log, VH_MEMBER_VERSION));
+    vh_text_add(out, "\">\n");
     vh_text_printf(out, "  <params qualityWidth=\"%d\" qualityHeight=\"%d\" />\n", log->width,
                    log->height);
     vh_text_printf(out, "  <fyi fps=\"%.2f\" ", log->fps);
@@ -42,29 +44,29 @@ static void add_head(VhText *out, const VhLog *log)
         vh_add_xml_name(out, log->notes.items[i].name);
         vh_text_printf(out, "=\"%s\" ", vh_format_short(number, log->notes.items[i].value));
     }
-    if (log->conversion) {
+    if (log->members[VH_MEMBER_CONVERSION]) {
         vh_text_add(out, "conversion=\"");
-        vh_add_xml_text(out, log->conversion);
+        vh_add_xml_text(out, vh_log_text(log, VH_MEMBER_CONVERSION));
         vh_text_add(out, "\" ");
     }
     vh_text_add(out, "/>\n");
     const char *role;
     json_t *tags;
-    json_object_foreach(log->colour, role, tags) add_colour(out, role, tags);
+    json_object_foreach(log->members[VH_MEMBER_COLOUR], role, tags) add_colour(out, role, tags);
     vh_text_add(out, "  <frames>\n");
 }
 
-static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
+static void add_frame(VhText *out, const VhLog *log, const VhRow *row, const VhText *keys)
 {
-    vh_text_printf(out, "    <frame frameNum=\"%" PRId64 "\" ", frame->number);
-    if (frame->reference)
-        vh_text_printf(out, "reference_frame=\"%" PRId64 "\" ", *frame->reference);
+    vh_text_printf(out, "    <frame frameNum=\"%" PRId64 "\" ", row->frame);
+    if (log->table.has_reference_frames)
+        vh_text_printf(out, "reference_frame=\"%" PRId64 "\" ", row->reference_frame);
     const char *key = NULL;
-    for (int k = 0; (key = vh_text_next_item(frame->keys, key)); k++) {
-        if (!vh_frame_has(frame, k))
+    for (int k = 0; (key = vh_text_next_item(keys, key)); k++) {
+        if (vh_is_missing(row->scores[k]))
             continue;
         vh_text_add(out, key);
-        add_value(out, log, frame->scores[k]);
+        add_value(out, log, row->scores[k]);
     }
     vh_text_add(out, "/>\n");
 }
@@ -72,13 +74,14 @@ static void add_frame(VhText *out, const VhLog *log, const VhLogFrame *frame)
 static void add_pooled(VhText *out, const VhLog *log)
 {
     vh_text_add(out, "  <pooled_metrics>\n");
-    for (int k = 0; k < log->n_keys; k++) {
+    for (int k = 0; k < log->table.n_columns; k++) {
         vh_text_add(out, "    <metric name=\"");
-        vh_add_xml_text(out, log->keys[k]);
+        vh_add_xml_text(out, log->table.keys[k]);
         vh_text_add(out, "\" ");
-        for (int p = 0; p < vh_poolings_of(log, k); p++) {
-            vh_add_xml_name(out, log->pooling_names[p]);
-            add_value(out, log, log->pooled[k * log->n_poolings + p]);
+        const VhPooled pooled = vh_pooled_of(out, log, k);
+        for (int p = 0; p < pooled.count; p++) {
+            vh_add_xml_name(out, pooled.poolings[p].name);
+            add_value(out, log, pooled.scores[p]);
         }
         vh_text_add(out, "/>\n");
     }
@@ -90,9 +93,9 @@ static void add_tail(VhText *out, const VhLog *log)
     vh_text_add(out, "  </frames>\n");
     add_pooled(out, log);
     vh_text_add(out, "  <aggregate_metrics ");
-    for (int i = 0; i < log->aggregates.count; i++) {
-        vh_add_xml_name(out, log->aggregates.items[i].name);
-        add_value(out, log, log->aggregates.items[i].value);
+    for (int i = 0; i < log->table.aggregates.count; i++) {
+        vh_add_xml_name(out, log->table.aggregates.items[i].name);
+        add_value(out, log, log->table.aggregates.items[i].value);
     }
     vh_text_add(out, "/>\n");
     for (int i = 0; i < log->warnings.count; i++) {
@@ -102,7 +105,7 @@ static void add_tail(VhText *out, const VhLog *log)
         vh_add_xml_text(out, log->warnings.items[i].text);
         vh_text_add(out, "</warning>\n");
     }
-    for (const char *error = NULL; (error = vh_text_next_item(log->errors, error));) {
+    for (const char *error = NULL; (error = vh_text_next_item(&log->errors, error));) {
         vh_text_add(out, "  <error>");
         vh_add_xml_text(out, error);
         vh_text_add(out, "</error>\n");

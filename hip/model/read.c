@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Reads libvmaf's JSON model format, and checks its shape. */
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -342,16 +341,16 @@ int vh_model_parse(VhModel **model, const char *text, size_t size, const char *s
 {
     *model = NULL;
     json_t *document;
-    VhScanner scanner;
-    int status = vh_json_parse(&document, text, size, &scanner);
+    json_error_t error;
+    int status = vh_json_parse(&document, text, size, JSON_DECODE_INT_AS_REAL, &error);
     if (status == -ENOMEM)
         return vh_out_of_memory(messages);
     if (status < 0) {
         const char *dot = strrchr(source, '.');
-        return vh_fail(messages, status,
-                       "model '%s' is %s: line %" PRId64 ", column %" PRId64 ": expected %s%s",
-                       source, scanner.cut_off ? "empty or truncated" : "not valid JSON",
-                       scanner.line, scanner.column, scanner.expected,
+        const bool is_cut = json_error_code(&error) == json_error_premature_end_of_input;
+        return vh_fail(messages, status, "model '%s' is %s: line %d, column %d: %s%s", source,
+                       is_cut ? "empty or truncated" : "not valid JSON", error.line, error.column,
+                       error.text,
                        dot && !strcmp(dot, ".pkl") ? ". Use the model's .json file." : "");
     }
     Reader reader = {.source = source, .messages = messages};

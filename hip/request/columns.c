@@ -69,20 +69,24 @@ static int add_output(VhRequest *request, VhTable *table, const VhFeature *featu
     if (feature->listed && !vh_request_feature_of(request, request->column_values[taken])->listed)
         request->column_values[taken] = value;
     else
-        vh_request_warn(request, "two features give the key %s; the log has the first one's", key);
+        vh_request_warn(request, VH_KEY_TAKEN, key);
     return 0;
 }
 
-static int add_feature_columns(VhRequest *request, VhTable *table, unsigned late)
+bool vh_request_next_output(const VhRequest *request, VhOutputCursor *at)
 {
-    for (const VhFeature *feature = request->features; feature; feature = feature->next) {
-        const VhNeeds *needs = &feature->instance->needs;
-        for (int i = 0; i < needs->n_outputs; i++)
-            if ((needs->outputs[i].flags & VH_OUTPUT_LATE) == late &&
-                add_output(request, table, feature, i) < 0)
-                return -ENOMEM;
+    if (!at->feature)
+        *at = (VhOutputCursor){request->features, -1, false};
+    while (at->feature) {
+        const VhNeeds *needs = &at->feature->instance->needs;
+        while (++at->output < needs->n_outputs)
+            if (at->late == !!(needs->outputs[at->output].flags & VH_OUTPUT_LATE))
+                return true;
+        *at = (VhOutputCursor){at->feature->next, -1, at->late};
+        if (!at->feature && !at->late)
+            *at = (VhOutputCursor){request->features, -1, true};
     }
-    return 0;
+    return false;
 }
 
 /* The output that is named after the metric, else the first that a model can read, else the first.
@@ -171,9 +175,8 @@ int vh_request_lay_out(VhRequest *request, VhTable *table)
     int status = place_values(request);
     if (status < 0)
         return status;
-    status = add_feature_columns(request, table, 0);
-    if (status == 0)
-        status = add_feature_columns(request, table, VH_OUTPUT_LATE);
+    for (VhOutputCursor at = {0}; status == 0 && vh_request_next_output(request, &at);)
+        status = add_output(request, table, at.feature, at.output);
     assign_closing_lines(request, table);
     for (VhRequestedModel *requested = request->models; requested && status == 0;
          requested = requested->next)

@@ -7,7 +7,7 @@
 #ifndef VH_REQUEST_REQUEST_H
 #define VH_REQUEST_REQUEST_H
 
-#include "log/table.h"
+#include "log/log.h"
 #include "metrics/instance.h"
 #include "model/model.h"
 #include "picture/taps.h"
@@ -68,6 +68,18 @@ bool vh_request_has_archive(const VhRequest *request);
 int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs);
 int vh_request_lay_out(VhRequest *request, VhTable *table);
 
+/* Starts as zeros. */
+typedef struct VhOutputCursor {
+    const VhFeature *feature;
+    int output;
+    bool late;
+} VhOutputCursor;
+
+/* Steps through the features' outputs in the order of libvmaf's logs. False after the last. */
+bool vh_request_next_output(const VhRequest *request, VhOutputCursor *at);
+
+#define VH_KEY_TAKEN "two features give the key %s; the log has the first one's"
+
 /* The feature that gives one of the values before the models'. */
 const VhFeature *vh_request_feature_of(const VhRequest *request, int value);
 
@@ -81,6 +93,9 @@ void vh_request_predict(const VhRequest *request, int n_columns, double *scores)
 bool vh_request_add_totals(VhRequest *request, void *const *records);
 /* From the features' totals. */
 int vh_request_aggregate(const VhRequest *request, VhNamedValues *aggregates);
+
+/* Gives a log the size, the conversion, the colour and the aggregates' names. */
+int vh_request_describe(const VhRequest *request, VhLog *log);
 
 void vh_request_free(VhRequest *request);
 

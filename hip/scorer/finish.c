@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "scorer/result.h"
 #include "scorer/scorer.h"
 
 int vmafhip_annotate(VmafHip *s, const char *key, double value)
@@ -70,31 +71,30 @@ static VhChunkRun describe_run(const VmafHip *s)
     };
 }
 
+static const char *cause_of(const VmafHip *s, int failure)
+{
+    const char *text = vh_first_error_text(&s->first_error);
+    return *text ? text : strerror(-failure);
+}
+
 static int conclude(VmafHip *s)
 {
     VhLog *log = &s->sheet.log;
     const VhChunkRun run = describe_run(s);
     add_last_warnings(s);
+    const int named = vh_log_set_machine(log, vmafhip_backend_name(s), vmafhip_device_name(s));
     /* With n_subsample, a short chunk may score no frame, but the merge still needs it. */
     const bool is_chunk = log->format == VH_LOG_CHUNK && run.end_frame > run.start_frame;
-    if (!s->sheet.table.n_rows && !is_chunk)
+    if (!s->sheet.log.table.n_rows && !is_chunk)
         return s->failure ? s->failure
                           : vh_fail(&s->first_error.messages, -EINVAL, "no frame was scored");
-    log->width = s->request.geometry.width[0];
-    log->height = s->request.geometry.height[0];
     log->fps = (double)(run.end_frame - run.start_frame) / run.seconds;
-    log->backend = vmafhip_backend_name(s);
-    log->device = vmafhip_device_name(s);
-
-    VhText chunk = {0};
     if (is_chunk)
-        vh_chunk_describe(&chunk, &run, &s->request, &s->sheet);
-    log->chunk = chunk.data;
-    const char *cause = *vh_first_error_text(&s->first_error) ? vh_first_error_text(&s->first_error)
-                                                              : strerror(-s->failure);
-    const int status = chunk.failed ? vh_out_of_memory(&s->first_error.messages)
-                                    : vh_scoresheet_conclude(&s->sheet, s->failure ? cause : NULL);
-    vh_text_free(&chunk);
+        vh_chunk_describe(log, &run, &s->request);
+    const int status =
+        named < 0 || log->chunk.failed
+            ? vh_out_of_memory(&s->first_error.messages)
+            : vh_scoresheet_conclude(&s->sheet, s->failure ? cause_of(s, s->failure) : NULL);
     return s->failure ? s->failure : status;
 }
 
@@ -102,22 +102,34 @@ int vmafhip_finish(VmafHip *s)
 {
     if (!s)
         return vh_refuse_null(s, __func__);
-    if (s->stage != FINISHED)
-        s->verdict = conclude(s);
+    if (s->stage == FINISHED)
+        return s->verdict;
+    s->verdict = conclude(s);
     s->stage = FINISHED;
+    /* Also for a failure that no file tells of. */
+    if (s->verdict < 0 && s->verdict != -ERANGE) {
+        vh_text_clear(&s->sheet.log.errors);
+        vh_text_add(&s->sheet.log.errors, cause_of(s, s->verdict));
+        vh_text_end_item(&s->sheet.log.errors);
+    }
     return s->verdict;
+}
+
+const VhLog *vh_scorer_log(const VmafHip *s)
+{
+    return &s->sheet.log;
 }
 
 int vmafhip_pooled(const VmafHip *s, const char *key, const char *method, double *score)
 {
     if (!s || !key || !score)
         return vh_refuse_null(s, __func__);
-    VhPooling pooling = s->sheet.pooling;
+    VhPooling pooling = s->sheet.log.pooling;
     if (method && vh_pooling_parse(&pooling, method, &s->user) < 0)
         return -EINVAL;
-    if (!s->sheet.table.n_rows)
+    if (!s->sheet.log.table.n_rows)
         return vh_fail(&s->user, -EINVAL, "no frame was scored");
-    if (!method && vh_find_aggregate(&s->sheet.table, key, score))
+    if (!method && vh_find_aggregate(&s->sheet.log.table, key, score))
         return 0;
-    return vh_pool_key(&pooling, &s->sheet.table, key, score, &s->user);
+    return vh_pool_key(&pooling, &s->sheet.log.table, key, score, &s->user);
 }

@@ -29,7 +29,7 @@ int vh_scorer_configure_matching(VmafHip *s, const VmafHipConfig *config)
         return vh_fail(
             messages, -EINVAL,
             "a chunk cannot pair by content, since that depends on all frames before it");
-    s->sheet.table.has_reference_frames = true;
+    s->sheet.log.table.has_reference_frames = true;
     s->matching.by_content = vh_matcher_create();
     return s->matching.by_content ? 0 : vh_out_of_memory(messages);
 }
@@ -81,7 +81,7 @@ int vh_scorer_count_gaps(VmafHip *s, int64_t reference_frame, bool in_range)
         s->n_repeated += reference_frame == s->last_match;
     }
     s->last_match = reference_frame;
-    VhNamedValues *const lists[] = {&s->sheet.log.notes, &s->sheet.table.aggregates};
+    VhNamedValues *const lists[] = {&s->sheet.log.notes, &s->sheet.log.table.aggregates};
     for (size_t i = 0; i < VH_COUNT(lists); i++)
         if (vh_values_set(lists[i], VH_DROPPED, (double)s->n_dropped) < 0 ||
             vh_values_set(lists[i], VH_REPEATED, (double)s->n_repeated) < 0)

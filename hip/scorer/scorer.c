@@ -22,9 +22,8 @@ static int configure_range(VmafHip *s, const VmafHipConfig *config)
                        config->first_frame, config->start_frame, config->end_frame);
     s->backlog.oldest = s->backlog.end = s->next_taken = s->next_received = config->first_frame;
 
-    VhTable *table = &s->sheet.table;
+    VhTable *table = &s->sheet.log.table;
     table->frame_step = config->n_subsample ? config->n_subsample : 1;
-    table->first_frame = vh_round_up(s->start_frame, table->frame_step);
     if (table->frame_step % 2 == 0)
         vh_request_warn(
             &s->request,
@@ -153,7 +152,7 @@ static int prepare(VmafHip *s, const VmafHipInputs *inputs)
     if (status == 0)
         status = vh_request_fit(&s->request, inputs);
     if (status == 0)
-        status = vh_request_lay_out(&s->request, &s->sheet.table);
+        status = vh_request_lay_out(&s->request, &s->sheet.log.table);
     if (status == 0)
         status = check_margin(s);
     if (status == 0)
@@ -161,11 +160,9 @@ static int prepare(VmafHip *s, const VmafHipInputs *inputs)
     if (status < 0)
         return status;
     give_advice(s, inputs->share_with);
-    s->sheet.log.colour = s->request.colour;
-    s->sheet.log.conversion = s->request.conversion.data;
-    if (s->sheet.log.conversion)
-        vh_message(&s->user, VMAFHIP_INFO, "conversion: %s", s->sheet.log.conversion);
-    status = vh_request_aggregate(&s->request, &s->sheet.table.aggregates);
+    if (s->request.conversion.data)
+        vh_message(&s->user, VMAFHIP_INFO, "conversion: %s", s->request.conversion.data);
+    status = vh_request_describe(&s->request, &s->sheet.log);
     if (status == 0 && s->matching.by_content)
         status = vh_scorer_count_gaps(s, -1, false);
     if (status == 0)
@@ -220,7 +217,7 @@ static bool in_range(const VmafHip *s, int64_t frame)
 
 static bool is_scored(const VmafHip *s, int64_t frame)
 {
-    return in_range(s, frame) && frame % s->sheet.table.frame_step == 0;
+    return in_range(s, frame) && frame % s->sheet.log.table.frame_step == 0;
 }
 
 /* Frames beyond the range and its margins never go to the engine. */
@@ -352,8 +349,8 @@ VmafHipMap *vmafhip_keep_map(VmafHip *s)
 
 static int score(VmafHip *s, int64_t frame, VmafHipScores *scores)
 {
-    VhTable *table = &s->sheet.table;
-    double *row = vh_table_next_row(table);
+    VhTable *table = &s->sheet.log.table;
+    VhRow *row = vh_table_next_row(table, frame);
     if (!row)
         return vh_out_of_memory(&s->first_error.messages);
     for (const VhFeature *f = s->request.features; f; f = f->next) {
@@ -367,17 +364,17 @@ static int score(VmafHip *s, int64_t frame, VmafHipScores *scores)
         if (status < 0)
             return status;
     }
-    row[0] = vh_backlog_at(&s->backlog, frame)->time;
+    row->time = vh_backlog_at(&s->backlog, frame)->time;
     if (table->has_reference_frames)
-        table->reference_frames[table->n_rows] = vh_backlog_at(&s->backlog, frame)->reference_frame;
-    vh_request_predict(&s->request, table->n_columns, row + 1);
+        row->reference_frame = vh_backlog_at(&s->backlog, frame)->reference_frame;
+    vh_request_predict(&s->request, table->n_columns, row->scores);
     const int status = vh_scoresheet_add_row(&s->sheet);
     *scores = (VmafHipScores){
         .frame = frame,
         .scored = status == 0,
         .count = table->n_columns,
         .keys = (const char *const *)table->keys,
-        .values = row + 1,
+        .values = row->scores,
         .texts = s->sheet.entry.texts,
         .json = s->sheet.entry.json.data,
     };
@@ -391,7 +388,7 @@ static void add_totals(VmafHip *s, int64_t frame)
     const VhRecords *records = vh_backlog_at(&s->backlog, frame)->records;
     /* Cannot fail: the names have been there since the start. */
     if (vh_request_add_totals(&s->request, records->of))
-        vh_request_aggregate(&s->request, &s->sheet.table.aggregates);
+        vh_request_aggregate(&s->request, &s->sheet.log.table.aggregates);
 }
 
 int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)

@@ -9,6 +9,7 @@
 #include "match/guard.h"
 #include "match/match.h"
 #include "scorer/backlog.h"
+#include "scores/scoresheet.h"
 
 typedef enum VhStage { CREATED, UNUSABLE, RUNNING, FLUSHED, FINISHED } VhStage;
 

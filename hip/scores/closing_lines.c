@@ -11,12 +11,12 @@
 void vh_describe_frame(VhText *text, const VhTable *table, int64_t row, int column)
 {
     char number[VH_NUMBER_SIZE];
-    const double *values = vh_table_row(table, row);
-    vh_text_printf(text, "%" PRId64, vh_table_frame(table, row));
-    if (isfinite(values[0]))
-        vh_text_printf(text, " at %s s", vh_format_short(number, values[0]));
+    const VhRow *values = vh_table_row(table, row);
+    vh_text_printf(text, "%" PRId64, values->frame);
+    if (isfinite(values->time))
+        vh_text_printf(text, " at %s s", vh_format_short(number, values->time));
     vh_text_printf(text, " (%s %s)", table->keys[column],
-                   vh_format_fixed(number, values[1 + column], 6));
+                   vh_format_fixed(number, values->scores[column], 6));
 }
 
 void vh_describe_left_out(VhText *text, int64_t count)
@@ -30,7 +30,7 @@ static void add_pooled(VhText *text, const VhTable *table, const VhPooling *pool
     char number[VH_NUMBER_SIZE];
     double score;
     if (!vh_find_aggregate(table, table->keys[column], &score))
-        text->failed |= vh_pool_finite(pooling, table, column, &score) < 0;
+        text->failed |= vh_pool(table, column, VH_SKIP_IDENTICAL, pooling, 1, &score) < 0;
     vh_text_add(text, vh_format_fixed(number, score, 6));
 }
 
@@ -38,7 +38,7 @@ static void add_pooled(VhText *text, const VhTable *table, const VhPooling *pool
 static int64_t left_out(const VhTable *table, int column)
 {
     const bool pools = !vh_values_find(&table->aggregates, table->keys[column]);
-    return pools ? vh_frames_left_out(table, column) : 0;
+    return pools ? vh_frames_skipped(table, column, VH_SKIP_IDENTICAL) : 0;
 }
 
 /* Programs parse "VMAF score: N" up to its line's end, so the name has a line of its own. */
@@ -104,7 +104,7 @@ int vh_send_closing_lines(const VhTable *table, const VhPooling *pooling,
     }
     if (judge >= 0)
         add_worst_line(&lines, table, judge);
-    if (table->has_reference_frames) {
+    if (vh_values_find(&table->aggregates, VH_DROPPED)) {
         vh_text_printf(&lines, "Paired by content: %.0f dropped and %.0f repeated frame(s)",
                        vh_values_find(&table->aggregates, VH_DROPPED)->value,
                        vh_values_find(&table->aggregates, VH_REPEATED)->value);

@@ -4,7 +4,7 @@
 #define VH_SCORES_CLOSING_LINES_H
 
 #include "base/text.h"
-#include "scores/pooling.h"
+#include "log/pooling.h"
 
 int vh_send_closing_lines(const VhTable *table, const VhPooling *pooling,
                           const VmafHipMessages *messages);

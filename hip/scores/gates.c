@@ -111,10 +111,10 @@ static int judge(const VhGate *gate, const VhTable *table, VhText *missed,
     double score;
     const int column = vh_table_find(table, gate->key);
     const bool pools = gate->names_pooling || !vh_find_aggregate(table, gate->key, &score);
-    if (pools && vh_pool_finite(&gate->pooling, table, column, &score) < 0)
+    if (pools && vh_pool(table, column, VH_SKIP_IDENTICAL, &gate->pooling, 1, &score) < 0)
         return vh_out_of_memory(messages);
     /* As in libvmaf, min and max may pass over a NaN. A gate must not. */
-    if (pools && table->columns[column].n_nans)
+    if (pools && table->columns[column].sums.n_nans)
         score = NAN;
     if (gate->is_ceiling ? score <= gate->limit : score >= gate->limit)
         return 0;
@@ -124,7 +124,7 @@ static int judge(const VhGate *gate, const VhTable *table, VhText *missed,
     vh_format_score(text, score, fabs(score - gate->limit) < 1e-6);
     vh_text_printf(missed, "%s: %s is %s (%s", option_name(gate->is_ceiling), gate->key, text,
                    pools ? gate->pooling.name : "aggregate");
-    vh_describe_left_out(missed, pools ? vh_frames_left_out(table, column) : 0);
+    vh_describe_left_out(missed, pools ? vh_frames_skipped(table, column, VH_SKIP_IDENTICAL) : 0);
     vh_text_printf(missed, "), and the limit is %s", gate->limit_text);
     if (column >= 0)
         add_worst_frames(table, column, gate->is_ceiling, missed);

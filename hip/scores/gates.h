@@ -4,7 +4,7 @@
 #define VH_SCORES_GATES_H
 
 #include "base/text.h"
-#include "scores/pooling.h"
+#include "log/pooling.h"
 
 typedef struct VhGate {
     bool is_ceiling; /* fail_above */

@@ -22,14 +22,14 @@ static int parse_format(VhLogFormat *format, const char *word, const VmafHipMess
 
 int vh_scoresheet_configure(VhScoresheet *sheet, const VmafHipConfig *config, VhText *warnings)
 {
-    sheet->pooling = vh_pooling_of_kind(VH_POOLING_MEAN);
+    sheet->log.pooling = vh_pooling_of_kind(VH_POOLING_MEAN);
     sheet->log.max_precision = config->max_precision;
     sheet->strict = config->strict;
     sheet->format_is_default = !config->log_format || !*config->log_format;
     VhFirstError first_error;
     vh_first_error_watch(&first_error, &sheet->messages, config->libvmaf_compatible);
     if (config->pool && *config->pool &&
-        vh_pooling_parse(&sheet->pooling, config->pool, &first_error.messages) < 0) {
+        vh_pooling_parse(&sheet->log.pooling, config->pool, &first_error.messages) < 0) {
         if (!config->libvmaf_compatible)
             return -EINVAL;
         vh_text_printf(warnings, "using the mean, as libvmaf does: %s",
@@ -45,8 +45,8 @@ int vh_scoresheet_configure(VhScoresheet *sheet, const VmafHipConfig *config, Vh
                        vh_first_error_text(&first_error));
         vh_text_end_item(warnings);
     }
-    return vh_gates_parse(&sheet->gates, config->fail_below, config->fail_above, &sheet->pooling,
-                          &sheet->messages);
+    return vh_gates_parse(&sheet->gates, config->fail_below, config->fail_above,
+                          &sheet->log.pooling, &sheet->messages);
 }
 
 /* The first option of the libvmaf filter was once the model, and is now the log. */
@@ -85,12 +85,11 @@ static void warn_of_name(const VhScoresheet *sheet, const char *path)
 
 int vh_scoresheet_open(VhScoresheet *sheet, const char *log_path)
 {
-    const VhTable *table = &sheet->table;
+    const VhTable *table = &sheet->log.table;
     int status = vh_gates_resolve(&sheet->gates, table, &sheet->messages);
     if (status < 0)
         return status;
-    if (vh_entry_init(&sheet->entry, (const char *const *)table->keys, table->n_columns,
-                      sheet->log.max_precision) < 0)
+    if (vh_entry_init(&sheet->entry, table) < 0)
         return vh_out_of_memory(&sheet->messages);
     if (!log_path)
         return 0;
@@ -102,25 +101,20 @@ int vh_scoresheet_open(VhScoresheet *sheet, const char *log_path)
     return status < 0 ? log_failure(sheet, status) : 0;
 }
 
-/* What is known at the start goes with the first frame, so that a sound run's lines are all frames.
+/*
+ * In one write, so that a reader never sees half a line. The advice from the start goes with the
+ * first frame, so that a sound run's lines are all frames.
  */
-static VhLog take_opening_facts(VhScoresheet *sheet)
-{
-    VhLog facts = sheet->log;
-    int count = 0;
-    while (count < facts.warnings.count && !vh_is_doubt(&facts.warnings.items[count]))
-        count++;
-    sheet->n_warnings_written = facts.warnings.count = count;
-    return facts;
-}
-
-/* In one write, so that a reader never sees half a line. */
 static int write_line(VhScoresheet *sheet)
 {
+    const VhLog *log = &sheet->log;
     VhText line = {0};
-    const VhLog facts =
-        sheet->table.n_rows ? (VhLog){.notes = sheet->log.notes} : take_opening_facts(sheet);
-    vh_jsonl_line(&line, &sheet->entry.json, &facts);
+    int count = 0;
+    while (!log->table.n_rows && count < log->warnings.count &&
+           !vh_is_doubt(&log->warnings.items[count]))
+        count++;
+    sheet->n_warnings_written += count;
+    vh_jsonl_line(&line, &sheet->entry.json, log, count);
     const int status = line.failed ? -ENOMEM : vh_output_write(sheet->file, line.data, line.length);
     vh_text_free(&line);
     return status;
@@ -128,11 +122,8 @@ static int write_line(VhScoresheet *sheet)
 
 int vh_scoresheet_add_row(VhScoresheet *sheet)
 {
-    VhTable *table = &sheet->table;
-    const double *row = vh_table_row(table, table->n_rows);
-    int status = vh_entry_format(
-        &sheet->entry, vh_table_frame(table, table->n_rows),
-        table->has_reference_frames ? table->reference_frames[table->n_rows] : -1, row[0], row + 1);
+    VhTable *table = &sheet->log.table;
+    int status = vh_entry_format(&sheet->entry, &sheet->log, vh_table_row(table, table->n_rows));
     if (status == 0 && sheet->file && sheet->log.format == VH_LOG_JSONL)
         status = write_line(sheet);
     if (status < 0)
@@ -141,42 +132,15 @@ int vh_scoresheet_add_row(VhScoresheet *sheet)
     return 0;
 }
 
-static int write_log(VhScoresheet *sheet, const VhText *errors)
+static int write_log(VhScoresheet *sheet)
 {
-    const VhTable *table = &sheet->table;
-    VhPooling poolings[VH_POOLING_PERCENTILE + 1];
-    const char *names[VH_POOLING_PERCENTILE + 1];
-    const int n_poolings = VH_POOLING_PERCENTILE + (sheet->pooling.kind == VH_POOLING_PERCENTILE);
-    for (int p = 0; p < n_poolings; p++) {
-        poolings[p] = p < VH_POOLING_PERCENTILE ? vh_pooling_of_kind(p) : sheet->pooling;
-        names[p] = poolings[p].name;
-    }
-    double *pooled = calloc(table->n_columns, n_poolings * sizeof *pooled);
-    int status = pooled ? 0 : -ENOMEM;
-    for (int i = 0; i < table->n_columns * n_poolings && status == 0; i++)
-        status = vh_pool_column(&poolings[i % n_poolings], table, i / n_poolings, &pooled[i]);
-
     VhLog log = sheet->log;
     log.max_precision |= log.format == VH_LOG_CHUNK;
-    log.n_keys = table->n_columns;
-    log.keys = (const char *const *)table->keys;
-    log.n_frames = table->n_rows;
-    log.first_frame = table->first_frame;
-    log.frame_step = table->frame_step;
-    log.rows = table->rows;
-    log.reference_frames = table->reference_frames;
-    log.n_poolings = n_poolings;
-    log.pooling_names = names;
-    log.pooled = pooled;
-    log.aggregates = table->aggregates;
-    log.errors = errors;
     if (sheet->n_warnings_written) {
         log.warnings.items += sheet->n_warnings_written;
         log.warnings.count -= sheet->n_warnings_written;
     }
-    if (status == 0)
-        status = vh_log_write(&log, sheet->file);
-    free(pooled);
+    const int status = vh_log_write(&log, sheet->file);
     vh_output_free(&sheet->file);
     return status < 0 ? log_failure(sheet, status) : 0;
 }
@@ -202,39 +166,36 @@ static void judge_doubts(const VhWarnings *warnings, VhText *missed)
 
 int vh_scoresheet_conclude(VhScoresheet *sheet, const char *failure)
 {
-    const bool has_scores = sheet->table.n_rows > 0;
-    VhText errors = {0};
+    const bool has_scores = sheet->log.table.n_rows > 0;
+    VhText *errors = &sheet->log.errors;
     int status = 0;
     if (failure) {
-        vh_text_add(&errors, failure);
-        vh_text_end_item(&errors);
+        vh_text_add(errors, failure);
+        vh_text_end_item(errors);
     } else if (has_scores) {
-        status = vh_gates_judge(&sheet->gates, &sheet->table, &errors, &sheet->messages);
+        status = vh_gates_judge(&sheet->gates, &sheet->log.table, errors, &sheet->messages);
     }
     if (!failure && sheet->strict)
-        judge_doubts(&sheet->log.warnings, &errors);
-    if (errors.failed || sheet->log.warnings.failed)
+        judge_doubts(&sheet->log.warnings, errors);
+    if (errors->failed || sheet->log.warnings.failed)
         status = vh_out_of_memory(&sheet->messages);
-    const int written = sheet->file ? write_log(sheet, &errors) : 0;
+    const int written = sheet->file ? write_log(sheet) : 0;
     status = status < 0 ? status : written;
 
     if (status < 0 || failure)
-        vh_send_partial_scores(&sheet->table, &sheet->pooling, &sheet->messages);
+        vh_send_partial_scores(&sheet->log.table, &sheet->log.pooling, &sheet->messages);
     else if (has_scores)
-        status = vh_send_closing_lines(&sheet->table, &sheet->pooling, &sheet->messages);
-    for (const char *missed = NULL; !failure && (missed = vh_text_next_item(&errors, missed));)
+        status = vh_send_closing_lines(&sheet->log.table, &sheet->log.pooling, &sheet->messages);
+    for (const char *missed = NULL; !failure && (missed = vh_text_next_item(errors, missed));)
         status = vh_fail(&sheet->messages, status < 0 ? status : -ERANGE, "%s", missed);
-    vh_text_free(&errors);
     return status;
 }
 
 void vh_scoresheet_free(VhScoresheet *sheet)
 {
     vh_gates_free(&sheet->gates);
-    vh_table_free(&sheet->table);
     vh_entry_free(&sheet->entry);
-    vh_values_free(&sheet->log.notes);
-    vh_warnings_free(&sheet->log.warnings);
+    vh_log_free(&sheet->log);
     vh_output_free(&sheet->file);
     free(sheet->log_path);
 }

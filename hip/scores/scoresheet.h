@@ -11,11 +11,9 @@ typedef struct VhScoresheet {
     VmafHipMessages messages;
     bool strict;
     bool format_is_default;
-    VhPooling pooling;
     VhGates gates;
-    VhTable table;
     VhEntry entry; /* of the last frame */
-    /* The owner fills in the size, speed, backend, notes and chunk. */
+    /* The owner fills in the table's columns, the size, speed, members, notes and chunk. */
     VhLog log;
     int n_warnings_written; /* to jsonl */
     char *log_path;

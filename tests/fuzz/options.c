@@ -35,7 +35,7 @@ static int prepare(const VmafHipConfig *config, VhRequest *request, VhScoresheet
         return status;
     status = vh_request_fit(request, &(VmafHipInputs){.distorted = format, .reference = format});
     if (status == 0)
-        status = vh_request_lay_out(request, &sheet->table);
+        status = vh_request_lay_out(request, &sheet->log.table);
     return status < 0 ? status : vh_scoresheet_open(sheet, NULL);
 }
 

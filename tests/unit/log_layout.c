@@ -16,34 +16,25 @@
 
 static void check_log(VhLogFormat format, const char *expected)
 {
-    VhText errors = {0};
-    vh_text_add(&errors, "a < \"b\"");
-    vh_text_end_item(&errors);
-    const VhLog log = {
-        .format = format,
-        .width = 4,
-        .height = 2,
-        .fps = 12.345,
-        .backend = "cpu",
-        .device = "A & B",
-        .n_keys = 2,
-        .keys = (const char *[]){"a", "b"},
-        .n_frames = 2,
-        .first_frame = 3,
-        .frame_step = 3,
-        .rows = (double[]){0.12, 1.5, INFINITY, NAN, 1e-8, 2},
-        .n_poolings = 1,
-        .pooling_names = (const char *[]){"min"},
-        .pooled = (double[]){0.25, NAN},
-        .aggregates = {&(VhNamedValue){"c", 7}, 1},
-        .notes = {&(VhNamedValue){"align_offset", -2}, 1},
-        .errors = &errors,
-    };
+    static const double rows[2][3] = {{0.12, 1.5, INFINITY}, {NAN, 1e-8, 2}};
+    VhLog log = {.format = format, .width = 4, .height = 2, .fps = 12.345};
+    VhTable *table = &log.table;
+    vh_text_add(&log.errors, "a < \"b\"");
+    vh_text_end_item(&log.errors);
+    CHECK(!vh_log_set_machine(&log, "cpu", "A & B") && !vh_values_set(&table->aggregates, "c", 7) &&
+          !vh_values_set(&log.notes, "align_offset", -2));
+    CHECK(!vh_table_add_column(table, "a") && !vh_table_add_column(table, "b"));
+    for (int i = 0; i < 2; i++) {
+        VhRow *row = vh_table_next_row(table, 3 + 3 * i);
+        row->time = rows[i][0];
+        memcpy(row->scores, rows[i] + 1, 2 * sizeof *row->scores);
+        vh_table_commit_row(table);
+    }
     VhOutputFile *file;
     CHECK(vh_output_open(&file, "log", &vh_log_kind, false) == 0 && vh_log_write(&log, file) == 0);
     CHECK_THAT(!strcmp(saved_text("log"), expected), "%s", saved_text("log"));
     vh_output_free(&file);
-    vh_text_free(&errors);
+    vh_log_free(&log);
 }
 
 static void xml(void)
@@ -56,8 +47,10 @@ static void xml(void)
                           "    <frame frameNum=\"6\" a=\"0.0000000100000000\" b=\"2.000000\" />\n"
                           "  </frames>\n"
                           "  <pooled_metrics>\n"
-                          "    <metric name=\"a\" min=\"0.250000\" />\n"
-                          "    <metric name=\"b\" min=\"nan\" />\n"
+                          "    <metric name=\"a\" min=\"0.0000000100000000\" max=\"1.500000\" "
+                          "mean=\"0.750000\" harmonic_mean=\"0.428571\" />\n"
+                          "    <metric name=\"b\" min=\"2.000000\" max=\"inf\" mean=\"inf\" "
+                          "harmonic_mean=\"5.000000\" />\n"
                           "  </pooled_metrics>\n"
                           "  <aggregate_metrics c=\"7.000000\" />\n"
                           "  <error>a &#60; &#34;b&#34;</error>\n"
@@ -75,8 +68,11 @@ static void json(void)
               "    {\n      \"frameNum\": 6,\n      \"pts_time\": null,\n      \"metrics\": {\n"
               "        \"a\": 0.0000000100000000,\n        \"b\": 2.000000\n      }\n    }\n"
               "  ],\n"
-              "  \"pooled_metrics\": {\n    \"a\": {\n      \"min\": 0.250000\n    },\n"
-              "    \"b\": {\n      \"min\": null\n    }\n  },\n"
+              "  \"pooled_metrics\": {\n    \"a\": {\n      \"min\": 0.0000000100000000,\n"
+              "      \"max\": 1.500000,\n      \"mean\": 0.750000,\n"
+              "      \"harmonic_mean\": 0.428571\n    },\n"
+              "    \"b\": {\n      \"min\": 2.000000,\n      \"max\": null,\n"
+              "      \"mean\": null,\n      \"harmonic_mean\": 5.000000\n    }\n  },\n"
               "  \"aggregate_metrics\": {\n    \"c\": 7.000000\n  },\n"
               "  \"errors\": [\"a < \\\"b\\\"\"]\n}\n");
 }

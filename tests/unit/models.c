@@ -221,10 +221,13 @@ static void *fail_once(size_t size)
     json_malloc_t installed;
     json_get_alloc_funcs(&installed, NULL);
     allocator_was_swapped |= installed != fail_once;
-    return allocations_left-- == 0 ? NULL : malloc(size);
+    if (allocations_left-- != 0)
+        return malloc(size);
+    errno = ENOMEM;
+    return NULL;
 }
 
-/* Jansson's own parser drops a character of the token that it is reading, or aborts. */
+/* Left to itself, Jansson's parser drops a character of the token that it is reading, or aborts. */
 static void a_failed_allocation_in_jansson_changes_no_digit(void)
 {
     const char *text = with("{", "{\"n\": 0.12345678901234567890123456789012345678,");

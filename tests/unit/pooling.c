@@ -94,12 +94,14 @@ static void an_unknown_pool_is_refused(void)
 /* Ends a run of four frames whose one key has these scores. */
 static int conclude(VmafHipConfig config, const char *key, const double *scores)
 {
-    VhScoresheet sheet = {.messages = capture_messages(), .table.frame_step = 1};
+    VhScoresheet sheet = {.messages = capture_messages(), .log.table.frame_step = 1};
     CHECK(vh_scoresheet_configure(&sheet, &config, NULL) == 0);
-    CHECK(vh_table_add_column(&sheet.table, key) == 0 && vh_scoresheet_open(&sheet, NULL) == 0);
-    sheet.table.columns[0].line = 0;
+    CHECK(vh_table_add_column(&sheet.log.table, key) == 0 && vh_scoresheet_open(&sheet, NULL) == 0);
+    sheet.log.table.columns[0].line = 0;
     for (int i = 0; i < 4; i++) {
-        memcpy(vh_table_next_row(&sheet.table), (double[]){i / 2.0, scores[i]}, 2 * sizeof(double));
+        VhRow *row = vh_table_next_row(&sheet.log.table, i);
+        row->time = i / 2.0;
+        row->scores[0] = scores[i];
         CHECK(vh_scoresheet_add_row(&sheet) == 0);
     }
     const int status = vh_scoresheet_conclude(&sheet, NULL);

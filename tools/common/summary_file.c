@@ -74,7 +74,7 @@ static int take_bd_rate(json_t *rate, const char *path, size_t number, json_t **
     return make_name_public(rate, "reference", urls);
 }
 
-int summary_take(json_t *summary, const char *path)
+static int take_summary(json_t *summary, const char *path)
 {
     const char *text;
     double version;
@@ -97,19 +97,25 @@ int summary_take(json_t *summary, const char *path)
     return status;
 }
 
+int summary_parse(json_t **summary, const VhText *text, const char *path)
+{
+    json_error_t error;
+    const int status =
+        vh_json_parse(summary, vh_text_string(text), text->length, JSON_REJECT_DUPLICATES, &error);
+    if (status == -ENOMEM)
+        return vh_out_of_memory(&console);
+    if (status < 0)
+        return vh_fail(&console, -EINVAL, "'%s' is not a JSON file from --summary: line %d: %s",
+                       path, error.line, error.text);
+    return take_summary(*summary, path);
+}
+
 int summary_read(json_t **summary, const char *path)
 {
     VhText text = {0};
-    json_error_t error;
     int status = vh_file_read(path, MOST_BYTES, &text);
-    *summary = status < 0
-                   ? NULL
-                   : json_loadb(vh_text_string(&text), text.length, JSON_REJECT_DUPLICATES, &error);
+    status = status < 0 ? vh_fail(&console, status, "cannot read '%s': %s", path, strerror(-status))
+                        : summary_parse(summary, &text, path);
     vh_text_free(&text);
-    if (status < 0)
-        return vh_fail(&console, status, "cannot read '%s': %s", path, strerror(-status));
-    if (!*summary)
-        return vh_fail(&console, -EINVAL, "'%s' is not a JSON file from --summary: line %d: %s",
-                       path, error.line, error.text);
-    return summary_take(*summary, path);
+    return status;
 }

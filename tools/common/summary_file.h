@@ -7,8 +7,11 @@
 
 #define SUMMARY_VERSION 1
 
-/* Checks its shape, and takes out the secrets that release 1.0 left in. Says why if it fails. */
-int summary_take(json_t *summary, const char *path);
+/*
+ * Checks its shape, and takes out the secrets that release 1.0 left in. Says why if it fails.
+ * `summary` starts as NULL, and the caller releases it in any case.
+ */
+int summary_parse(json_t **summary, const VhText *text, const char *path);
 
 /* The same, from a file. */
 int summary_read(json_t **summary, const char *path);

@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "tools/common/console.h"
 #include "tools/common/csv.h"
-#include "tools/report/log_formats.h"
+#include "tools/report/log_reader.h"
 
-enum { UNTITLED = -1, LONGEST_NUMBER = 400 };
+enum { LONGEST_NUMBER = 400 };
 
 typedef struct Reader {
     Csv csv;
     const char *path;
-    ReportLog *log;
-    int *columns; /* of the log, for each title */
+    VhLog *log;
+    VhFault fault;
+    int *columns; /* or fields, for each title */
     int n_titles;
 } Reader;
 
@@ -41,12 +41,12 @@ static bool find_titles(Csv *csv, const char *text)
     return false;
 }
 
-static int refuse(const Reader *r, const char *expected)
+/* Says what the first fault is, if there is one. `expected` is a new one, or NULL. */
+static int check(Reader *r, const char *expected)
 {
-    if (r->log->out_of_memory || r->csv.fields.failed)
-        return vh_out_of_memory(&console);
-    return vh_fail(&console, -EINVAL, "'%s' is not a CSV log: line %d: expected %s", r->path,
-                   r->csv.line, expected);
+    vh_fault_expect(&r->fault, expected);
+    vh_fault_check_memory(&r->fault, r->csv.fields.failed);
+    return check_fault(&r->fault, r->path, "a CSV log", r->csv.line);
 }
 
 static int read_titles(Reader *r)
@@ -57,24 +57,22 @@ static int read_titles(Reader *r)
         return vh_out_of_memory(&console);
     for (const char *title = NULL; (title = vh_text_next_item(&r->csv.fields, title));) {
         int *column = &r->columns[r->n_titles++];
-        const int n_known = r->log->n_columns;
+        const int n_known = r->log->table.n_columns;
         /* vh_add_csv_field keeps a spreadsheet from running a name. */
         const bool is_guarded = *title == '\'' && title[1] && strchr("=+-@\t\r", title[1]);
         if (!*title)
-            *column = UNTITLED;
+            *column = VH_FIELD_NONE;
         else if (!has_frame && is_frame_title(title))
-            *column = COLUMN_FRAME;
+            *column = VH_FIELD_FRAME;
         else if (!strcmp(title, "reference_frame"))
-            *column = COLUMN_REFERENCE;
+            *column = VH_FIELD_REFERENCE;
         else
-            *column = report_log_column(r->log, title + is_guarded, 0);
-        if (r->log->expected)
-            return refuse(r, r->log->expected);
-        if (*column >= COLUMN_FIRST_SCORE && *column < n_known)
-            return refuse(r, "each title only once");
-        has_frame |= *column == COLUMN_FRAME;
+            *column = vh_column_named(&r->log->table, title + is_guarded, 0, &r->fault);
+        if (*column >= 0 && *column < n_known)
+            return check(r, "each title only once");
+        has_frame |= *column == VH_FIELD_FRAME;
     }
-    return 0;
+    return check(r, NULL);
 }
 
 /* A score may have a decimal comma. In a frame's number, 1.000 may mean a thousand. */
@@ -85,7 +83,7 @@ static bool parse_number(const char *field, bool is_score, double *number)
         return false;
     if (is_score && strchr(text, ','))
         *strchr(text, ',') = '.';
-    *number = *text ? vh_strtod(text, &end) : NAN;
+    *number = *text ? vh_strtod(text, &end) : VH_MISSING;
     return !*text ||
            (!*end && (is_score || !strchr(text, '.') || !strcmp(strchr(text, '.'), ".0")));
 }
@@ -94,7 +92,7 @@ static bool parse_number(const char *field, bool is_score, double *number)
 static bool is_short(const Reader *r, const char *last_field)
 {
     int n_needed = r->n_titles;
-    while (n_needed && r->columns[n_needed - 1] == UNTITLED)
+    while (n_needed && r->columns[n_needed - 1] == VH_FIELD_NONE)
         n_needed--;
     return r->csv.n_fields < r->n_titles && r->csv.n_fields - !*last_field < n_needed;
 }
@@ -103,25 +101,26 @@ static int read_row(Reader *r)
 {
     const char *last = "";
     int place = 0;
+    vh_frame_begin(&r->log->table, &r->fault);
     for (const char *field = NULL; (field = vh_text_next_item(&r->csv.fields, field)); place++) {
-        const int column = place < r->n_titles ? r->columns[place] : UNTITLED;
+        const int column = place < r->n_titles ? r->columns[place] : VH_FIELD_NONE;
         double number;
         last = field;
         /* Before the frame's number, a column with no title is a spreadsheet's own count. */
-        if (column == UNTITLED && *field && place)
-            return refuse(r, "no more values than titles. Put decimal commas in quotes");
-        if (column == UNTITLED)
+        if (column == VH_FIELD_NONE && *field && place)
+            return check(r, "no more values than titles. Put decimal commas in quotes");
+        if (column == VH_FIELD_NONE)
             continue;
-        if (!parse_number(field, column >= COLUMN_FIRST_SCORE, &number))
+        if (!parse_number(field, column >= 0, &number))
             return vh_fail(&console, -EINVAL,
                            "'%s', line %d: '%s' is no %s. Mend it, or remove the row or the column",
-                           r->path, r->csv.line, field,
-                           column < COLUMN_FIRST_SCORE ? "frame's number" : "number");
-        report_log_set(r->log, column, number);
+                           r->path, r->csv.line, field, column < 0 ? "frame's number" : "number");
+        vh_frame_set(&r->log->table, column, number, &r->fault);
     }
     if (is_short(r, last))
-        return refuse(r, "a value for each title");
-    return report_log_commit(r->log) ? 0 : refuse(r, r->log->expected);
+        return check(r, "a value for each title");
+    vh_frame_end(&r->log->table, &r->fault);
+    return check(r, NULL);
 }
 
 static int read_rows(Reader *r)
@@ -130,17 +129,17 @@ static int read_rows(Reader *r)
     for (int n_above = r->n_titles; status == 0 && csv_read_record(&r->csv);) {
         const bool has_end = *r->csv.at || strchr("\r\n", r->csv.at[-1]);
         if (r->csv.open_quote)
-            return refuse(r, "the end of a quote");
+            return check(r, "the end of a quote");
         if (!has_end && r->csv.n_fields < n_above)
             r->log->last_line_cut = true;
         else if (!has_titles(&r->csv))
             status = read_row(r);
         n_above = r->csv.n_fields;
     }
-    return status == 0 && r->csv.fields.failed ? vh_out_of_memory(&console) : status;
+    return status ?: check(r, NULL);
 }
 
-int read_csv_log(ReportLog *log, const char *path, const char *text)
+int read_csv_log(VhLog *log, const char *path, const char *text)
 {
     Reader r = {.path = path, .log = log};
     const int status =

@@ -7,6 +7,7 @@
 
 #include "compute/job.h"
 #include "log/escape.h"
+#include "log/read.h"
 #include "tools/common/quote.h"
 #include "tools/common/secrets.h"
 #include "tools/common/words.h"
@@ -83,11 +84,21 @@ static void add_code(VhText *out, uint64_t code)
     vh_text_append(out, text, length);
 }
 
-/* The largest power of ten, up to `scale`, with which every code is exact in JavaScript. */
-static double fitting_scale(const double *values, int64_t count, double scale)
+/* `field` is a column, or one of the VH_FIELDs. */
+static double value_at(const VhTable *table, int64_t index, int field)
 {
-    for (int64_t i = 0; i < count; i++)
-        while (isfinite(values[i]) && fabs(values[i]) * scale > 0x1p50)
+    const VhRow *row = vh_table_row(table, index);
+    if (field >= 0 || field == VH_FIELD_TIME)
+        return field >= 0 ? row->scores[field] : row->time;
+    return (double)(field == VH_FIELD_FRAME ? row->frame : row->reference_frame);
+}
+
+/* The largest power of ten, up to `scale`, with which every code is exact in JavaScript. */
+static double fitting_scale(const VhTable *table, int field, double scale)
+{
+    for (int64_t i = 0; i < table->n_rows; i++)
+        for (const double size = fabs(value_at(table, i, field));
+             isfinite(size) && size * scale > 0x1p50;)
             scale /= 10;
     return scale;
 }
@@ -96,17 +107,18 @@ static double fitting_scale(const double *values, int64_t count, double scale)
  * Values become whole numbers of 1 / scale, and each is stored as its difference from the last.
  * Code 0 is a gap, and codes 1, 2, 3, 4... are the differences 0, -1, 1, -2...
  */
-static void add_packed(VhText *out, const double *values, int64_t count, double finest_scale)
+static void add_packed(VhText *out, const VhTable *table, int field, double finest_scale)
 {
-    const double scale = fitting_scale(values, count, finest_scale);
+    const double scale = fitting_scale(table, field, finest_scale);
     vh_text_printf(out, "{\"scale\":%.17g,\"codes\":\"", scale);
     int64_t last = 0;
-    for (int64_t i = 0; i < count; i++) {
-        if (!isfinite(values[i])) {
+    for (int64_t i = 0; i < table->n_rows; i++) {
+        const double value = value_at(table, i, field);
+        if (!isfinite(value)) {
             add_code(out, 0);
             continue;
         }
-        const int64_t difference = llround(values[i] * scale) - last;
+        const int64_t difference = llround(value * scale) - last;
         add_code(out, difference < 0 ? -2 * difference : 2 * difference + 1);
         last += difference;
     }
@@ -122,17 +134,17 @@ void report_add_about(VhText *out, const char *key)
     vh_text_add(out, "}");
 }
 
-static void add_findings(VhText *out, const ReportLog *log, int column)
+static void add_findings(VhText *out, const VhTable *table, int column)
 {
-    Pools pools = {0};
+    double pooled[N_POOLS];
     Moment moments[MOST_MOMENTS];
-    out->failed |= pool_column(&pools, log, column) < 0;
-    vh_text_printf(out, ",\"gaps\":%" PRId64 ",\"pooled\":{", pools.n_gaps);
+    out->failed |= pool_column(pooled, table, column) < 0;
+    vh_text_printf(out, ",\"gaps\":%" PRId64 ",\"pooled\":{", table->columns[column].sums.n_gaps);
     for (int p = 0; p < N_POOLS; p++) {
-        vh_text_printf(out, "%s\"%s\":", p ? "," : "", pool_names[p]);
-        script_add_number(out, pools.values[p]);
+        vh_text_printf(out, "%s\"%s\":", p ? "," : "", report_pools[p].name);
+        script_add_number(out, pooled[p]);
     }
-    const int count = find_moments(moments, log, column, pools.values[POOL_MEDIAN]);
+    const int count = find_moments(moments, table, column, pooled[POOL_MEDIAN]);
     out->failed |= count < 0;
     vh_text_add(out, "},\"moments\":[");
     for (int i = 0; i < count; i++)
@@ -141,24 +153,24 @@ static void add_findings(VhText *out, const ReportLog *log, int column)
     vh_text_add(out, "]");
 }
 
-static void add_series(VhText *out, const ReportLog *log)
+static void add_series(VhText *out, const VhTable *table)
 {
     const double six_decimals = 1e6;
     vh_text_add(out, ",\n\"frames\":");
-    add_packed(out, log->columns[COLUMN_FRAME].values, log->n_frames, 1);
+    add_packed(out, table, VH_FIELD_FRAME, 1);
     vh_text_add(out, ",\n\"times\":");
-    add_packed(out, log->columns[COLUMN_TIME].values, log->n_frames, six_decimals);
-    if (isfinite(log->columns[COLUMN_REFERENCE].values[0])) {
+    add_packed(out, table, VH_FIELD_TIME, six_decimals);
+    if (table->has_reference_frames) {
         vh_text_add(out, ",\n\"referenceFrames\":");
-        add_packed(out, log->columns[COLUMN_REFERENCE].values, log->n_frames, 1);
+        add_packed(out, table, VH_FIELD_REFERENCE, 1);
     }
     vh_text_add(out, ",\"series\":[");
-    for (int c = COLUMN_FIRST_SCORE; c < log->n_columns; c++) {
-        vh_text_add(out, c == COLUMN_FIRST_SCORE ? "\n{\"about\":" : ",\n{\"about\":");
-        report_add_about(out, log->columns[c].key);
-        add_findings(out, log, c);
+    for (int c = 0; c < table->n_columns; c++) {
+        vh_text_add(out, c == 0 ? "\n{\"about\":" : ",\n{\"about\":");
+        report_add_about(out, table->keys[c]);
+        add_findings(out, table, c);
         vh_text_add(out, ",\"scores\":");
-        add_packed(out, log->columns[c].values, log->n_frames, six_decimals);
+        add_packed(out, table, c, six_decimals);
         vh_text_add(out, "}");
     }
     vh_text_add(out, "]");
@@ -200,10 +212,9 @@ static void add_warnings(VhText *out, const VhWarnings *warnings)
     vh_text_add(out, "]");
 }
 
-void report_add_data(VhText *out, const ReportLog *log, const char *label,
-                     const ReportVideo videos[2])
+void report_add_data(VhText *out, const VhLog *log, const char *label, const ReportVideo videos[2])
 {
-    vh_text_printf(out, "{\"count\":%" PRId64 ",\"lastLineCut\":%s", log->n_frames,
+    vh_text_printf(out, "{\"count\":%" PRId64 ",\"lastLineCut\":%s", log->table.n_rows,
                    log->last_line_cut ? "true" : "false");
     script_add_string_member(out, "label", label);
     vh_text_add(out, ",\"videos\":[");
@@ -211,15 +222,14 @@ void report_add_data(VhText *out, const ReportLog *log, const char *label,
     vh_text_add(out, ",");
     add_video(out, "reference", &videos[VH_REFERENCE]);
     vh_text_add(out, "]");
-    script_add_string_member(out, "conversion", vh_text_string(&log->conversion));
-    script_add_string_member(out, "version", vh_text_string(&log->version));
-    script_add_string_member(out, "backend", vh_text_string(&log->backend));
-    script_add_string_member(out, "device", vh_text_string(&log->device));
-    script_add_number_member(out, "alignOffset", log->align_offset);
-    script_add_number_member(out, "unscoredFrames", log->unscored_frames);
+    for (VhMember member = 0; member <= VH_MEMBER_CONVERSION; member++)
+        script_add_string_member(out, vh_member_names[member], vh_log_text(log, member));
+    script_add_number_member(out, "alignOffset", vh_values_get(&log->notes, "align_offset", NAN));
+    script_add_number_member(out, "unscoredFrames",
+                             vh_values_get(&log->notes, "unscored_frames", 0));
     add_errors(out, &log->errors);
     add_warnings(out, &log->warnings);
-    add_aggregates(out, &log->aggregates);
-    add_series(out, log);
+    add_aggregates(out, &log->table.aggregates);
+    add_series(out, &log->table);
     vh_text_add(out, "}");
 }

@@ -5,8 +5,7 @@
 
 #include "tools/report/entry.h"
 
-void report_add_data(VhText *out, const ReportLog *log, const char *label,
-                     const ReportVideo videos[2]);
+void report_add_data(VhText *out, const VhLog *log, const char *label, const ReportVideo videos[2]);
 
 /* The type About in page/metrics.js. */
 void report_add_about(VhText *out, const char *key);

@@ -11,63 +11,67 @@
 #include "tools/report/moments.h"
 #include "tools/report/pools.h"
 
-static int ranking_column(const ReportLog *log, const char *key)
-{
-    for (int c = COLUMN_FIRST_SCORE; key && c < log->n_columns; c++)
-        if (!strcmp(log->columns[c].key, key) && vh_key_meaning(key, NULL)->sense)
-            return c;
-    return first_quality(log);
-}
-
 /* Of a number that a damaged log may give as anything. */
 static int64_t whole(double number)
 {
     return (int64_t)fmin(fmax(number, 0), 1e15);
 }
 
-static int fill_shot(Shot *shot, const ReportLog *log, int column, int64_t row)
+static int fill_shot(Shot *shot, const VhLog *log, int column, int64_t index)
 {
-    const double frame = log->columns[COLUMN_FRAME].values[row];
-    const double reference = log->columns[COLUMN_REFERENCE].values[row];
+    const VhTable *table = &log->table;
+    const VhRow *row = vh_table_row(table, index);
+    const double offset = vh_values_get(&log->notes, "align_offset", 0);
     *shot = (Shot){
-        .row = row,
-        .frame = whole(frame),
-        .numbers[VH_DISTORTED] = whole(frame) + whole(-log->align_offset),
-        .numbers[VH_REFERENCE] =
-            whole(isnan(reference) ? frame : reference) + whole(log->align_offset),
-        .time = log->columns[COLUMN_TIME].values[row],
-        .quality = vh_key_meaning(log->columns[column].key, NULL)->sense *
-                   log->columns[column].values[row],
+        .row = index,
+        .frame = row->frame,
+        .numbers[VH_DISTORTED] = row->frame + whole(-offset),
+        .numbers[VH_REFERENCE] = row->reference_frame + whole(offset),
+        .time = row->time,
+        .quality = vh_key_meaning(table->keys[column], NULL)->sense * row->scores[column],
     };
-    for (int c = COLUMN_FIRST_SCORE; c < log->n_columns; c++)
-        if (vh_values_set(&shot->scores, log->columns[c].key, log->columns[c].values[row]) < 0)
+    for (int c = 0; c < table->n_columns; c++)
+        if (vh_values_set(&shot->scores, table->keys[c], row->scores[c]) < 0)
             return -ENOMEM;
     return 0;
 }
 
-static int choose_shots(ReportEntry *entry, const ReportLog *log, int column)
+static int choose_shots(ReportEntry *entry, const VhLog *log, int column)
 {
-    Pools pools;
+    double median;
     Moment moments[MOST_MOMENTS];
-    int status = pool_column(&pools, log, column);
-    const int count =
-        status < 0 ? status : find_moments(moments, log, column, pools.values[POOL_MEDIAN]);
+    int status = vh_pool(&log->table, column, VH_SKIP_GAPS, &report_pools[POOL_MEDIAN], 1, &median);
+    const int count = status < 0 ? status : find_moments(moments, &log->table, column, median);
     for (int i = 0; i < VH_MIN(count, MOST_SHOTS) && status == 0; i++)
         status = fill_shot(&entry->shots[entry->n_shots++], log, column, moments[i].worst);
-    vh_text_add(&entry->key, log->columns[column].key);
+    vh_text_add(&entry->key, log->table.keys[column]);
     return entry->key.failed ? -ENOMEM : VH_MIN(count, status);
 }
 
-int report_entry_fill(ReportEntry *entry, const ReportLog *log, const char *key)
+/* As the filter's options take them. RGB follows from the pixel format, and no option sets it. */
+static void add_colour(VhText *text, const VhLog *log, const char *role)
 {
+    const char *tag;
+    json_t *tags = json_object_get(log->members[VH_MEMBER_COLOUR], role), *name;
+    json_object_foreach(tags, tag, name)
+    {
+        if (json_is_string(name) && strcmp(tag, "guessed") != 0 && !vh_json_is(name, "rgb"))
+            vh_text_printf(text, "%s%s=%s", text->length ? "|" : "", tag, json_string_value(name));
+    }
+}
+
+int report_entry_fill(ReportEntry *entry, const VhLog *log, const char *key)
+{
+    const VhRow *first = vh_table_row(&log->table, 0);
     report_add_data(&entry->data, log, entry->label, entry->videos);
-    vh_text_add(&entry->conversion, vh_text_string(&log->conversion));
-    for (int side = 0; side < 2; side++)
-        vh_text_add(&entry->colour[side], vh_text_string(&log->colour[side]));
-    const bool has_start = log->columns[COLUMN_FRAME].values[0] == 0;
-    entry->first_time = has_start ? log->columns[COLUMN_TIME].values[0] : NAN;
-    entry->by_content = isfinite(log->columns[COLUMN_REFERENCE].values[0]);
-    const int column = ranking_column(log, key);
+    vh_text_add(&entry->conversion, vh_log_text(log, VH_MEMBER_CONVERSION));
+    add_colour(&entry->colour[VH_DISTORTED], log, "distorted");
+    add_colour(&entry->colour[VH_REFERENCE], log, "reference");
+    entry->first_time = first->frame == 0 ? first->time : NAN;
+    entry->by_content = log->table.has_reference_frames;
+    int column = key && vh_key_meaning(key, NULL)->sense ? vh_table_find(&log->table, key) : -1;
+    if (column < 0)
+        column = first_quality(&log->table);
     if (entry->data.failed || (column >= 0 && choose_shots(entry, log, column) < 0))
         return vh_out_of_memory(&console);
     return 0;

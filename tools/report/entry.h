@@ -3,7 +3,7 @@
 #ifndef VH_TOOLS_REPORT_ENTRY_H
 #define VH_TOOLS_REPORT_ENTRY_H
 
-#include "tools/report/log.h"
+#include "log/log.h"
 
 enum { MOST_SHOTS = 3 };
 
@@ -38,8 +38,9 @@ typedef struct ReportEntry {
     bool by_content;
 } ReportEntry;
 
-/* `key` ranks the shots. If it is NULL or no quality, the log's first quality does. */
-int report_entry_fill(ReportEntry *entry, const ReportLog *log, const char *key);
+/* The log must have a frame. `key` ranks the shots. If it is NULL or no quality, the log's first
+ * quality does. */
+int report_entry_fill(ReportEntry *entry, const VhLog *log, const char *key);
 void report_entry_free(ReportEntry *entry);
 
 #endif

@@ -3,11 +3,11 @@
 
 #include <string.h>
 
-int first_quality(const ReportLog *log)
+int first_quality(const VhTable *table)
 {
     for (VhKeyRank rank = VH_KEY_MODEL; rank <= VH_KEY_DETAIL; rank++) {
-        for (int c = COLUMN_FIRST_SCORE; c < log->n_columns; c++) {
-            const VhKeyMeaning *meaning = vh_key_meaning(log->columns[c].key, NULL);
+        for (int c = 0; c < table->n_columns; c++) {
+            const VhKeyMeaning *meaning = vh_key_meaning(table->keys[c], NULL);
             if (meaning->rank == rank && meaning->sense)
                 return c;
         }

@@ -4,10 +4,9 @@
 #define VH_TOOLS_REPORT_KEYS_H
 
 #include "scores/keys.h"
-#include "tools/report/log.h"
 
 /* The column of that quality, or -1. */
-int first_quality(const ReportLog *log);
+int first_quality(const VhTable *table);
 
 /* The metric whose map explains a key, or NULL. */
 const char *map_of_key(const char *key);

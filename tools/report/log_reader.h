@@ -3,9 +3,19 @@
 #ifndef VH_TOOLS_REPORT_LOG_READER_H
 #define VH_TOOLS_REPORT_LOG_READER_H
 
-#include "tools/report/log.h"
+#include "log/read.h"
 
-/* Says on the console why it fails. Free the log in either case. */
-int report_log_read(ReportLog *log, const char *path);
+/*
+ * Fills an empty log, or `summary` if the file is one and that is not NULL. Says on the console why
+ * it fails. Free both in any case.
+ */
+int report_log_read(VhLog *log, json_t **summary, const char *path);
+
+/* For that. `text` is UTF-8. */
+int read_xml_log(VhLog *log, const char *path, const char *text);
+int read_csv_log(VhLog *log, const char *path, const char *text);
+
+/* Says what the fault is, if there is one. `kind` is such as "an XML log". */
+int check_fault(const VhFault *fault, const char *path, const char *kind, int64_t line);
 
 #endif

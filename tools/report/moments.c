@@ -11,7 +11,8 @@
 enum { ASSUMED_FRAME_RATE = 25 };
 
 typedef struct Search {
-    const double *scores;
+    const VhTable *table;
+    int column;
     int64_t count;
     int sense;
     int64_t gap; /* the rows that must lie between two dips */
@@ -25,18 +26,19 @@ typedef struct Candidate {
 
 static double quality_at(const Search *s, int64_t row)
 {
-    return isfinite(s->scores[row]) ? s->sense * s->scores[row] : NAN;
+    const double score = vh_table_score(s->table, row, s->column);
+    return isfinite(score) ? s->sense * score : NAN;
 }
 
 /* A second's worth, or less in a short clip. */
-static int64_t rows_between_dips(const ReportLog *log)
+static int64_t rows_between_dips(const VhTable *table)
 {
-    const int64_t last = log->n_frames - 1;
-    const double *times = log->columns[COLUMN_TIME].values;
-    const double *frames = log->columns[COLUMN_FRAME].values;
-    const double seconds = times[last] > times[0] ? times[last] - times[0]
-                                                  : (frames[last] - frames[0]) / ASSUMED_FRAME_RATE;
-    return llround(fmax(fmin((double)last / seconds, (double)log->n_frames / 20), 2));
+    const VhRow *first = vh_table_row(table, 0), *last = vh_table_row(table, table->n_rows - 1);
+    const double seconds = last->time > first->time
+                               ? last->time - first->time
+                               : (double)(last->frame - first->frame) / ASSUMED_FRAME_RATE;
+    const double count = (double)table->n_rows;
+    return llround(fmax(fmin((count - 1) / seconds, count / 20), 2));
 }
 
 static int by_quality(const void *a, const void *b)
@@ -85,14 +87,15 @@ static bool extend(const Search *s, int64_t *end, int direction, double level)
     return true;
 }
 
-int find_moments(Moment moments[MOST_MOMENTS], const ReportLog *log, int column, double median)
+int find_moments(Moment moments[MOST_MOMENTS], const VhTable *table, int column, double median)
 {
     const Search s = {
-        .scores = log->columns[column].values,
-        .count = log->n_frames,
-        .sense = vh_key_meaning(log->columns[column].key, NULL)->sense,
-        .gap = rows_between_dips(log),
-        .is_claimed = calloc(log->n_frames, sizeof *s.is_claimed),
+        .table = table,
+        .column = column,
+        .count = table->n_rows,
+        .sense = vh_key_meaning(table->keys[column], NULL)->sense,
+        .gap = rows_between_dips(table),
+        .is_claimed = calloc(table->n_rows, sizeof *s.is_claimed),
     };
     Candidate *candidates = malloc(VH_DIV_UP(s.count, s.gap) * sizeof *candidates);
     int count = s.is_claimed && candidates ? 0 : -ENOMEM;

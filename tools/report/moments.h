@@ -3,7 +3,7 @@
 #ifndef VH_TOOLS_REPORT_MOMENTS_H
 #define VH_TOOLS_REPORT_MOMENTS_H
 
-#include "tools/report/log.h"
+#include "log/table.h"
 
 enum { MOST_MOMENTS = 8 };
 
@@ -13,6 +13,6 @@ typedef struct Moment {
 } Moment;
 
 /* The worst first. Returns how many there are, or -ENOMEM. */
-int find_moments(Moment moments[MOST_MOMENTS], const ReportLog *log, int column, double median);
+int find_moments(Moment moments[MOST_MOMENTS], const VhTable *table, int column, double median);
 
 #endif

@@ -4,23 +4,22 @@
 #define VH_TOOLS_REPORT_POOLS_H
 
 #include "base/output_file.h"
-#include "tools/report/log.h"
+#include "base/text.h"
+#include "log/pooling.h"
 
-enum { POOL_MEAN = 0, POOL_HARMONIC_MEAN = 1, POOL_MEDIAN = 5, N_POOLS = 9 };
-extern const char *const pool_names[N_POOLS];
-
-typedef struct Pools {
-    double values[N_POOLS]; /* NaN if every frame is a gap */
-    int64_t n_gaps;
-} Pools;
+enum { POOL_MEDIAN = 5, N_POOLS = 9 };
+extern const VhPooling report_pools[N_POOLS];
 
 /* JSON's null does not tell infinity from NaN, so gaps are counted and not pooled. */
-int pool_column(Pools *pools, const ReportLog *log, int column);
+static inline int pool_column(double values[N_POOLS], const VhTable *table, int column)
+{
+    return vh_pool(table, column, VH_SKIP_GAPS, report_pools, N_POOLS, values);
+}
 
 extern const VhOutputKind pool_table_kind;
 
 /* The table as CSV: the titles, and a log's row for each key. */
 void add_pool_titles(VhText *out);
-void add_pool_rows(VhText *out, const ReportLog *log, const char *label);
+void add_pool_rows(VhText *out, const VhTable *table, const char *label);
 
 #endif

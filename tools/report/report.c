@@ -13,7 +13,6 @@
 #include "tools/common/programs.h"
 #include "tools/common/quote.h"
 #include "tools/common/secrets.h"
-#include "tools/common/summary_file.h"
 #include "tools/report/log_reader.h"
 #include "tools/report/options.h"
 #include "tools/report/page.h"
@@ -69,12 +68,12 @@ static int make_entries(Run *run, int count)
 }
 
 /* The entry's locations are set already. */
-static int take_log(Run *run, int index, const ReportLog *log, const char *label, const char *key)
+static int take_log(Run *run, int index, const VhLog *log, const char *label, const char *key)
 {
     const ReportOptions *o = run->options;
     ReportEntry *entry = &run->entries[index];
     if (o->wants_csv) {
-        add_pool_rows(&run->table, log, label);
+        add_pool_rows(&run->table, &log->table, label);
         return 0;
     }
     entry->label = label;
@@ -116,24 +115,22 @@ static int take_encode(Run *run, int index, const char *summary)
     locate_video(&run->locations[index][VH_REFERENCE], summary,
                  json_string_value(json_object_get(encode, "reference")));
     VhText path = {0};
-    ReportLog log = {0};
+    VhLog log = {0};
     locate(&path, summary, name);
     const bool is_gone = access(vh_text_string(&path), F_OK) != 0;
-    int status = is_gone ? 0 : report_log_read(&log, path.data);
+    int status = is_gone ? 0 : report_log_read(&log, NULL, path.data);
     if (is_gone)
         vh_message(&console, VMAFHIP_WARNING, "'%s' is gone, so %s has no scores over time", name,
                    file);
-    else if (status == 0 && log.summary)
-        status = vh_fail(&console, -EINVAL, "'%s' is a summary, and not the log of %s", name, file);
     else if (status == 0)
         status = take_log(run, index, &log, file,
                           json_string_value(json_object_get(run->summary, "first_metric")));
-    report_log_free(&log);
+    vh_log_free(&log);
     vh_text_free(&path);
     return status;
 }
 
-static int take_summary(Run *run, json_t *summary, const char *path)
+static int take_summary(Run *run, const char *path)
 {
     const ReportOptions *o = run->options;
     if (o->n_logs > 1 || o->n_labels || o->n_distorted || o->reference) {
@@ -141,10 +138,7 @@ static int take_summary(Run *run, json_t *summary, const char *path)
                     path);
         return MISUSED;
     }
-    int status = summary_take(summary, path);
-    run->summary = json_incref(summary);
-    if (status == 0)
-        status = make_entries(run, (int)json_array_size(json_object_get(summary, "encodes")));
+    int status = make_entries(run, (int)json_array_size(json_object_get(run->summary, "encodes")));
     const size_t length_of_titles = run->table.length;
     bool has_logs = false;
     for (int i = 0; i < run->n_entries && status == 0; i++) {
@@ -157,13 +151,13 @@ static int take_summary(Run *run, json_t *summary, const char *path)
     return status;
 }
 
-static int take_operand(Run *run, int index, const ReportLog *log)
+static int take_operand(Run *run, int index, const VhLog *log)
 {
     const ReportOptions *o = run->options;
     const char *const videos[2] = {
         [VH_DISTORTED] = o->distorted[index], [VH_REFERENCE] = o->reference};
-    if (log->summary)
-        return take_summary(run, log->summary, o->logs[index]);
+    if (run->summary)
+        return take_summary(run, o->logs[index]);
     if (o->wants_pictures && (!o->reference || !o->n_distorted)) {
         usage_error("report", "--pictures needs --reference, and --distorted for each log");
         return MISUSED;
@@ -200,11 +194,11 @@ static int write_output(Run *run, VhOutputFile *file)
     int status = 0;
     add_pool_titles(&run->table);
     for (int i = 0; i < o->n_logs && status == 0; i++) {
-        ReportLog log;
-        status = report_log_read(&log, o->logs[i]);
+        VhLog log = {0};
+        status = report_log_read(&log, &run->summary, o->logs[i]);
         if (status == 0)
             status = take_operand(run, i, &log);
-        report_log_free(&log);
+        vh_log_free(&log);
     }
     if (status < 0)
         return status;

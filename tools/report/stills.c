@@ -199,18 +199,18 @@ static bool try_way(const Job *job, const Way *way, VhText *cause)
 {
     char path[PATH_MAX];
     VhText words = {0}, said = {0};
-    ReportLog log = {0};
+    VhLog log = {0};
     bool is_right = false;
     studio_path(path, job->studio, "log", "json");
     unlink(path);
     add_command(&words, job, way);
     if (run_words(&words, NULL, NULL, &said) != 0)
         add_cause(cause, &said);
-    else if (are_whole(job) && report_log_read(&log, path) == 0)
+    else if (are_whole(job) && report_log_read(&log, NULL, path) == 0)
         is_right = witness_agrees(&job->witness, job->shot, &log, job->place, cause);
     else
         vh_text_add(cause, "these videos have no such frame");
-    report_log_free(&log);
+    vh_log_free(&log);
     vh_text_free(&words);
     vh_text_free(&said);
     return is_right;

@@ -131,14 +131,14 @@ static bool is_evidence(const Witness *witness, const char *key)
            strcmp(map, witness->map) != 0;
 }
 
-bool witness_agrees(const Witness *witness, const Shot *shot, const ReportLog *log, int64_t row,
+bool witness_agrees(const Witness *witness, const Shot *shot, const VhLog *log, int64_t row,
                     VhText *cause)
 {
     bool has_key = false;
-    for (int c = COLUMN_FIRST_SCORE; c < log->n_columns && row < log->n_frames; c++) {
-        const VhNamedValue *logged = vh_values_find(&shot->scores, log->columns[c].key);
-        const double again = log->columns[c].values[row];
-        has_key |= !strcmp(log->columns[c].key, witness->key);
+    for (int c = 0; c < log->table.n_columns && row < log->table.n_rows; c++) {
+        const VhNamedValue *logged = vh_values_find(&shot->scores, log->table.keys[c]);
+        const double again = vh_table_score(&log->table, row, c);
+        has_key |= !strcmp(log->table.keys[c], witness->key);
         if (logged && is_evidence(witness, logged->name) && !is_same(logged->value, again)) {
             vh_text_printf(cause, "%s is %.6f in the log, but %.6f in these videos", logged->name,
                            logged->value, again);

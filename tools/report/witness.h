@@ -22,7 +22,7 @@ void add_features(VhText *list, const Witness *witness, const char *given);
 int history_of(const char *metric, double rate);
 
 /* Judges a row of the new log, and says in `cause` how it differs. */
-bool witness_agrees(const Witness *witness, const Shot *shot, const ReportLog *log, int64_t row,
+bool witness_agrees(const Witness *witness, const Shot *shot, const VhLog *log, int64_t row,
                     VhText *cause);
 
 #endif

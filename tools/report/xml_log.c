@@ -1,29 +1,21 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <expat.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "tools/common/console.h"
-#include "tools/report/log_formats.h"
+#include "tools/report/log_reader.h"
 
 typedef struct Reader {
     XML_Parser parser;
-    ReportLog *log;
+    VhLog *log;
     VhText name;          /* the last one that was unescaped */
     VhText code, message; /* of a <warning> or an <error> */
     bool has_root, in_message;
-    const char *expected;
-    unsigned long line; /* of that fault */
+    VhFault fault;
+    int64_t line; /* of that fault */
 } Reader;
-
-static void refuse(Reader *r, const char *expected)
-{
-    if (r->expected)
-        return;
-    r->expected = expected;
-    r->line = XML_GetCurrentLineNumber(r->parser);
-    XML_StopParser(r->parser, XML_FALSE);
-}
 
 /* Undoes vh_add_xml_name. */
 static const char *unescape(Reader *r, const char *name)
@@ -46,7 +38,7 @@ static double number_in(Reader *r, const char *text)
     char *end;
     const double number = vh_strtod(text, &end);
     if (end == text || end[strspn(end, " ")])
-        refuse(r, "a number");
+        vh_fault_expect(&r->fault, "a number");
     return number;
 }
 
@@ -60,63 +52,84 @@ static const char *value_of(const char **attributes, const char *name)
 
 static void read_frame(Reader *r, const char **attributes)
 {
-    for (int n_scores = 0; *attributes && !r->expected; attributes += 2) {
-        int column = COLUMN_FRAME;
-        if (!strcmp(*attributes, "reference_frame"))
-            column = COLUMN_REFERENCE;
-        else if (strcmp(*attributes, "frameNum") != 0)
-            column = report_log_column(r->log, unescape(r, *attributes), n_scores++);
-        if (column < 0)
-            refuse(r, r->log->expected);
-        else
-            report_log_set(r->log, column, number_in(r, attributes[1]));
+    VhTable *table = &r->log->table;
+    vh_frame_begin(table, &r->fault);
+    for (int n_scores = 0; *attributes && !r->fault.expected; attributes += 2) {
+        int field = vh_field_named(*attributes);
+        /* Here pts_time can only be a model's name. */
+        if (field == VH_FIELD_NONE || field == VH_FIELD_TIME)
+            field = vh_column_named(table, unescape(r, *attributes), n_scores++, &r->fault);
+        vh_frame_set(table, field, number_in(r, attributes[1]), &r->fault);
     }
-    if (!r->expected && !report_log_commit(r->log))
-        refuse(r, r->log->expected);
+    vh_frame_end(table, &r->fault);
 }
 
-static void read_notes(Reader *r, const char **attributes)
+static int set_text(Reader *r, VhMember member, const char *text)
 {
-    if (*value_of(attributes, "align_offset"))
-        r->log->align_offset = number_in(r, value_of(attributes, "align_offset"));
-    if (*value_of(attributes, "unscored_frames"))
-        r->log->unscored_frames = number_in(r, value_of(attributes, "unscored_frames"));
-    vh_text_add(&r->log->conversion, value_of(attributes, "conversion"));
+    return vh_log_set(r->log, member, json_string_nocheck(text));
 }
 
-static void read_colour(Reader *r, const char **attributes)
+static int read_notes(Reader *r, const char **attributes)
 {
-    for (const char **tag = attributes; *tag; tag += 2)
-        if (strcmp(*tag, "input") != 0)
-            report_log_add_colour(r->log, value_of(attributes, "input"), *tag, tag[1]);
+    int status = 0;
+    for (; *attributes && status == 0; attributes += 2) {
+        char *end;
+        const double number = vh_strtod(attributes[1], &end);
+        if (!strcmp(*attributes, vh_member_names[VH_MEMBER_CONVERSION]))
+            status = set_text(r, VH_MEMBER_CONVERSION, attributes[1]);
+        else if (!strcmp(*attributes, "fps"))
+            r->log->fps = number;
+        else if (end > attributes[1])
+            status = vh_values_set(&r->log->notes, unescape(r, *attributes),
+                                   number_in(r, attributes[1]));
+    }
+    return status;
 }
 
-static void read_aggregates(Reader *r, const char **attributes)
+static int read_colour(Reader *r, const char **attributes)
 {
-    for (; *attributes; attributes += 2)
-        r->log->out_of_memory |= vh_values_set(&r->log->aggregates, unescape(r, *attributes),
-                                               number_in(r, attributes[1])) < 0;
+    json_t **colour = &r->log->members[VH_MEMBER_COLOUR], *tags = json_object();
+    *colour = *colour ? *colour : json_object();
+    int status = json_object_set_new(*colour, value_of(attributes, "input"), tags);
+    for (; *attributes && status == 0; attributes += 2)
+        if (strcmp(*attributes, "input") != 0)
+            status = vh_json_set_string(tags, *attributes, attributes[1]);
+    return status;
+}
+
+static int read_aggregates(Reader *r, const char **attributes)
+{
+    int status = 0;
+    for (; *attributes && status == 0; attributes += 2)
+        status = vh_values_set(&r->log->table.aggregates, unescape(r, *attributes),
+                               number_in(r, attributes[1]));
+    return status;
 }
 
 static void start_element(void *reader, const char *tag, const char **attributes)
 {
     Reader *r = reader;
+    int status = 0;
     if (!r->has_root && strcmp(tag, "VMAF") != 0)
-        refuse(r, "<VMAF>");
+        vh_fault_expect(&r->fault, "<VMAF>");
     else if (!r->has_root)
-        vh_text_add(&r->log->version, value_of(attributes, "version"));
+        status = set_text(r, VH_MEMBER_VERSION, value_of(attributes, "version"));
     else if (!strcmp(tag, "frame"))
         read_frame(r, attributes);
     else if (!strcmp(tag, "fyi"))
-        read_notes(r, attributes);
+        status = read_notes(r, attributes);
     else if (!strcmp(tag, "colour"))
-        read_colour(r, attributes);
+        status = read_colour(r, attributes);
     else if (!strcmp(tag, "aggregate_metrics"))
-        read_aggregates(r, attributes);
+        status = read_aggregates(r, attributes);
     else if (!strcmp(tag, "warning"))
         vh_text_add(&r->code, value_of(attributes, "code"));
     r->has_root = true;
     r->in_message = !strcmp(tag, "warning") || !strcmp(tag, "error");
+    vh_fault_check_memory(&r->fault, status < 0);
+    r->line = (int64_t)XML_GetCurrentLineNumber(r->parser);
+    if (r->fault.expected)
+        XML_StopParser(r->parser, XML_FALSE);
 }
 
 static void take_text(void *reader, const char *text, int length)
@@ -135,30 +148,27 @@ static void end_element(void *reader, const char *tag)
         vh_text_add(&r->log->errors, vh_text_string(&r->message));
         vh_text_end_item(&r->log->errors);
     }
-    r->log->out_of_memory |= r->name.failed || r->code.failed || r->message.failed;
     r->in_message = false;
     vh_text_clear(&r->code);
     vh_text_clear(&r->message);
 }
 
-static int judge(const Reader *r, const char *path)
+static int judge(Reader *r, const char *path)
 {
     const enum XML_Error error = XML_GetErrorCode(r->parser);
-    const unsigned long line = XML_GetCurrentLineNumber(r->parser);
-    if (r->log->out_of_memory || error == XML_ERROR_NO_MEMORY)
-        return vh_out_of_memory(&console);
-    if (r->expected)
-        return vh_fail(&console, -EINVAL, "'%s' is not an XML log: line %lu: expected %s", path,
-                       r->line, r->expected);
-    if (error == XML_ERROR_NO_ELEMENTS || error == XML_ERROR_UNCLOSED_TOKEN)
-        return vh_fail(&console, -EINVAL, "'%s' is cut off at line %lu", path, line);
-    if (error != XML_ERROR_NONE)
-        return vh_fail(&console, -EINVAL, "'%s' is not an XML log: line %lu: %s", path, line,
-                       XML_ErrorString(error));
-    return 0;
+    if (!r->fault.expected)
+        r->line = (int64_t)XML_GetCurrentLineNumber(r->parser);
+    r->fault.cut_off = error == XML_ERROR_NO_ELEMENTS || error == XML_ERROR_UNCLOSED_TOKEN;
+    vh_fault_check_memory(&r->fault, error == XML_ERROR_NO_MEMORY || r->name.failed ||
+                                         r->code.failed || r->message.failed ||
+                                         r->log->errors.failed || r->log->warnings.failed);
+    if (error == XML_ERROR_NONE || r->fault.expected || r->fault.cut_off)
+        return check_fault(&r->fault, path, "an XML log", r->line);
+    return vh_fail(&console, -EINVAL, "'%s' is not an XML log: line %" PRId64 ": %s", path, r->line,
+                   XML_ErrorString(error));
 }
 
-int read_xml_log(ReportLog *log, const char *path, const char *text)
+int read_xml_log(VhLog *log, const char *path, const char *text)
 {
     enum { BLOCK = 1 << 16 };
     Reader r = {.parser = XML_ParserCreate("UTF-8"), .log = log};

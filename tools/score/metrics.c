@@ -92,14 +92,14 @@ static int try_out(ScoreOptions *o, VhRequest *request, VhScoresheet *sheet)
         status = vh_request_fit(
             request, &(VmafHipInputs){.distorted = format, .reference = format, .frame_rate = 25});
     if (status == 0)
-        status = vh_request_lay_out(request, &sheet->table);
+        status = vh_request_lay_out(request, &sheet->log.table);
     if (status == 0)
-        status = vh_request_aggregate(request, &sheet->table.aggregates);
+        status = vh_request_aggregate(request, &sheet->log.table.aggregates);
     if (status == 0 && o->by_content &&
-        (vh_values_set(&sheet->table.aggregates, VH_DROPPED, 0) < 0 ||
-         vh_values_set(&sheet->table.aggregates, VH_REPEATED, 0) < 0))
+        (vh_values_set(&sheet->log.table.aggregates, VH_DROPPED, 0) < 0 ||
+         vh_values_set(&sheet->log.table.aggregates, VH_REPEATED, 0) < 0))
         status = vh_out_of_memory(&console);
-    return status < 0 ? status : vh_gates_resolve(&sheet->gates, &sheet->table, &console);
+    return status < 0 ? status : vh_gates_resolve(&sheet->gates, &sheet->log.table, &console);
 }
 
 /* The runs themselves will give any advice. */
@@ -125,11 +125,11 @@ int score_choose_metrics(ScoreOptions *o)
     add_setting(o, "fail_below", &o->fail_below, false);
     add_setting(o, "fail_above", &o->fail_above, false);
     if (status == 0) {
-        o->first_key = find_first_key(o, &request, &sheet.table);
+        o->first_key = find_first_key(o, &request, &sheet.log.table);
         o->key_settings = settings_of_keys(o, &request, &sheet);
         o->settings.failed |= !o->key_settings;
-        o->keys = sheet.table;
-        sheet.table = (VhTable){0};
+        o->keys = sheet.log.table;
+        sheet.log.table = (VhTable){0};
     }
     vh_scoresheet_free(&sheet);
     vh_request_free(&request);

@@ -143,11 +143,10 @@ static int write_report(VhOutputFile *file, const Outcome *outcome)
     for (int i = 0; entries && i < outcome->rows->count; i++)
         entries[i] = outcome->rows->items[i].entry;
     VhText summary = {0};
-    VhScanner scanner;
     add_json_summary(&summary, outcome);
     const int status =
         entries && !summary.failed &&
-                vh_json_parse(&report.summary, summary.data, summary.length, &scanner) == 0
+                vh_json_parse(&report.summary, summary.data, summary.length, 0, NULL) == 0
             ? report_page_write(file, o->report, &report)
             : vh_out_of_memory(&console);
     json_decref(report.summary);

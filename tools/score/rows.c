@@ -92,8 +92,7 @@ void rows_free(Rows *rows)
 
 double row_score(const Row *row, const char *key)
 {
-    const VhNamedValue *score = vh_values_find(&row->scores, key);
-    return score ? score->value : NAN;
+    return vh_values_get(&row->scores, key, NAN);
 }
 
 const char *row_status(const Row *row)

@@ -103,18 +103,18 @@ static bool add_key(json_t *all, const char *key, json_t *settings, const char *
 
 json_t *settings_of_keys(const ScoreOptions *o, const VhRequest *request, const VhScoresheet *sheet)
 {
-    const VhTable *table = &sheet->table;
+    const VhTable *table = &sheet->log.table;
     const VhRequestedModel *model = request->models;
     json_t *all = json_object();
     bool whole = true;
     for (int c = 0; c < table->n_columns; c++) {
         const VhFeature *f = vh_request_feature_of(request, request->column_values[c]);
         if (table->columns[c].is_model) {
-            whole &=
-                add_key(all, table->keys[c], describe_model(model), sheet->pooling.name, false, o);
+            whole &= add_key(all, table->keys[c], describe_model(model), sheet->log.pooling.name,
+                             false, o);
             model = model->next;
         } else if (table->columns[c].line >= 0) {
-            whole &= add_key(all, table->keys[c], describe_feature(f), sheet->pooling.name,
+            whole &= add_key(all, table->keys[c], describe_feature(f), sheet->log.pooling.name,
                              f->instance->metric->sees_colour, o);
         }
     }

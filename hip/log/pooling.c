@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "scores/pooling.h"
+#include "log/pooling.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -57,12 +57,8 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-void vh_sort_scores(double *scores, int64_t count)
-{
-    qsort(scores, count, sizeof *scores, ascending);
-}
-
-double vh_percentile_of_sorted(const double *sorted, int64_t count, double percent)
+/* Linear between the nearest ranks. */
+static double percentile(const double *sorted, int64_t count, double percent)
 {
     double rank;
     const double weight = modf(percent * (double)(count - 1) / 100, &rank);
@@ -70,72 +66,57 @@ double vh_percentile_of_sorted(const double *sorted, int64_t count, double perce
     return weight == 0 || isinf(pair[0]) ? pair[0] : pair[0] + weight * (pair[1] - pair[0]);
 }
 
-static int percentile(const VhTable *table, int column, double percent, double *score)
+double vh_pool_sums(const VhSums *sums, VhPoolingKind kind)
 {
-    double *sorted = malloc(table->n_rows * sizeof *sorted);
-    if (!sorted)
-        return -ENOMEM;
-    for (int64_t row = 0; row < table->n_rows; row++)
-        sorted[row] = vh_table_row(table, row)[1 + column];
-    vh_sort_scores(sorted, table->n_rows);
-    *score = vh_percentile_of_sorted(sorted, table->n_rows, percent);
+    const double count = (double)sums->count;
+    const double scores[] = {sums->min, sums->max, sums->sum / count, count / sums->inverse_sum - 1,
+                             NAN};
+    return sums->count ? scores[kind] : NAN;
+}
+
+int64_t vh_frames_skipped(const VhTable *table, int column, VhSkip skip)
+{
+    const VhSums *sums = &table->columns[column].sums;
+    if (skip == VH_SKIP_IDENTICAL)
+        return sums->n_identical < sums->count ? sums->n_identical : 0;
+    return skip == VH_SKIP_GAPS ? sums->n_gaps : 0;
+}
+
+/* Of the scores that are not skipped. Those go to `kept` too, unless it is NULL. */
+static VhSums sum_up(const VhTable *table, int column, VhSkip skip, double *kept)
+{
+    const bool skips = vh_frames_skipped(table, column, skip);
+    if (!skips && !kept)
+        return table->columns[column].sums;
+    VhSums sums = {0};
+    for (int64_t row = 0; row < table->n_rows; row++) {
+        const double score = vh_table_score(table, row, column);
+        if (skips && (skip == VH_SKIP_GAPS ? !isfinite(score) : score == INFINITY))
+            continue;
+        if (kept)
+            kept[sums.count] = score;
+        vh_sums_add(&sums, score);
+    }
+    return sums;
+}
+
+int vh_pool(const VhTable *table, int column, VhSkip skip, const VhPooling *poolings, int count,
+            double *scores)
+{
+    bool sorts = false;
+    for (int p = 0; p < count; p++)
+        sorts |= poolings[p].kind == VH_POOLING_PERCENTILE && table->n_rows;
+    double *sorted = sorts ? malloc(table->n_rows * sizeof *sorted) : NULL;
+    const VhSums sums = sum_up(table, column, skip, sorted);
+    const bool has_ranks = sorted && sums.count && !sums.n_nans;
+    if (has_ranks)
+        qsort(sorted, sums.count, sizeof *sorted, ascending);
+    for (int p = 0; p < count; p++)
+        scores[p] = has_ranks && poolings[p].kind == VH_POOLING_PERCENTILE
+                        ? percentile(sorted, sums.count, poolings[p].percent)
+                        : vh_pool_sums(&sums, poolings[p].kind);
     free(sorted);
-    return 0;
-}
-
-int vh_pool_column(const VhPooling *pooling, const VhTable *table, int column, double *score)
-{
-    const VhColumn *c = &table->columns[column];
-    const double count = (double)table->n_rows;
-    *score = NAN;
-    if (!table->n_rows)
-        return 0;
-    switch (pooling->kind) {
-    case VH_POOLING_MIN:
-        *score = c->min;
-        break;
-    case VH_POOLING_MAX:
-        *score = c->max;
-        break;
-    case VH_POOLING_MEAN:
-        *score = c->sum / count;
-        break;
-    case VH_POOLING_HARMONIC_MEAN:
-        *score = count / c->inverse_sum - 1;
-        break;
-    case VH_POOLING_PERCENTILE:
-        return c->n_nans ? 0 : percentile(table, column, pooling->percent, score);
-    }
-    return 0;
-}
-
-int64_t vh_frames_left_out(const VhTable *table, int column)
-{
-    const int64_t n_identical = table->columns[column].n_identical;
-    return n_identical < table->n_rows ? n_identical : 0;
-}
-
-int vh_pool_finite(const VhPooling *pooling, const VhTable *table, int column, double *score)
-{
-    if (!vh_frames_left_out(table, column))
-        return vh_pool_column(pooling, table, column, score);
-    VhTable finite = {0};
-    int status = vh_table_add_column(&finite, "");
-    for (int64_t i = 0; i < table->n_rows && status == 0; i++) {
-        const double value = vh_table_row(table, i)[1 + column];
-        double *row = vh_table_next_row(&finite);
-        if (!row) {
-            status = -ENOMEM;
-        } else if (value != INFINITY) {
-            row[1] = value;
-            vh_table_commit_row(&finite);
-        }
-    }
-    *score = NAN;
-    if (status == 0)
-        status = vh_pool_column(pooling, &finite, 0, score);
-    vh_table_free(&finite);
-    return status;
+    return sorts && !sorted ? -ENOMEM : 0;
 }
 
 bool vh_find_aggregate(const VhTable *table, const char *key, double *score)
@@ -152,7 +133,9 @@ int vh_pool_key(const VhPooling *pooling, const VhTable *table, const char *key,
     const VhNamedValues *aggregates = &table->aggregates;
     const int column = vh_table_find(table, key);
     if (column >= 0)
-        return vh_pool_column(pooling, table, column, score) < 0 ? vh_out_of_memory(messages) : 0;
+        return vh_pool(table, column, VH_SKIP_NONE, pooling, 1, score) < 0
+                   ? vh_out_of_memory(messages)
+                   : 0;
     if (vh_find_aggregate(table, key, score))
         return 0;
     VhText known = {0};
