@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/json_scanner.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "base/json.h"
 
-enum { MAX_STRING = 1 << 24, MAX_WORD = 400, REPLACEMENT = 0xfffd };
+enum { MAX_STRING = 1 << 24, MAX_WORD = 400 };
 
 static int read_byte(VhScanner *scanner)
 {
@@ -85,50 +84,40 @@ bool vh_scan_item(VhScanner *scanner, int64_t index)
     return !scanner->fault.expected;
 }
 
-static uint32_t take_code_unit(VhScanner *scanner)
+/* Jansson knows the escape sequences. */
+static void unescape(VhScanner *scanner)
 {
-    char digits[5] = "";
-    for (int i = 0; i < 4; i++)
-        digits[i] = (char)take(scanner);
-    if (strspn(digits, "0123456789abcdefABCDEF") != 4)
-        fail(scanner, "four hexadecimal digits");
-    return (uint32_t)strtoul(digits, NULL, 16) & 0xffff;
-}
-
-/* After a backslash. `high` carries the first half of a surrogate pair to the second. */
-static void take_escape(VhScanner *scanner, uint32_t *high)
-{
-    static const char letters[] = "bfnrt\"\\/";
-    static const char meanings[] = "\b\f\n\r\t\"\\/";
-    const int letter = take(scanner);
-    const char *known = letter > 0 ? strchr(letters, letter) : NULL;
-    if (known) {
-        vh_text_append(&scanner->string, meanings + (known - letters), 1);
-    } else if (letter != 'u') {
-        fail(scanner, "an escape sequence");
-    } else {
-        uint32_t code = take_code_unit(scanner);
-        if (*high && code >> 10 == 0xdc00 >> 10)
-            code = 0x10000 + ((*high & 0x3ff) << 10 | (code & 0x3ff));
-        *high = code >> 10 == 0xd800 >> 10 ? code : 0;
-        if (!*high)
-            vh_text_add_code_point(&scanner->string, code ? code : REPLACEMENT);
-    }
+    VhText quoted = {0};
+    json_t *string = NULL;
+    vh_text_printf(&quoted, "\"%s\"", vh_text_string(&scanner->string));
+    vh_fault_check_memory(&scanner->fault,
+                          quoted.failed || vh_json_parse(&string, quoted.data, quoted.length,
+                                                         JSON_DECODE_ANY, NULL) == -ENOMEM);
+    if (!string)
+        vh_fault_expect(&scanner->fault, "a string with valid escapes, in UTF-8");
+    vh_text_clear(&scanner->string);
+    vh_text_add(&scanner->string, vh_json_text(string));
+    json_decref(string);
+    vh_text_free(&quoted);
 }
 
 const char *vh_scan_string(VhScanner *scanner)
 {
-    uint32_t high = 0;
+    bool has_escapes = false, is_escaped = false;
     vh_text_clear(&scanner->string);
     expect(scanner, '"', "a string");
-    for (int c; !scanner->fault.expected && (c = take(scanner)) != '"';) {
+    while (!scanner->fault.expected) {
+        const int c = take(scanner);
+        if (c == '"' && !is_escaped)
+            break;
         if (c <= 0 || scanner->string.length > MAX_STRING)
             fail(scanner, "the end of a string");
-        else if (c == '\\')
-            take_escape(scanner, &high);
-        else
-            vh_text_append(&scanner->string, &(char){(char)c}, 1);
+        vh_text_append(&scanner->string, &(char){(char)c}, 1);
+        is_escaped = c == '\\' && !is_escaped;
+        has_escapes |= is_escaped;
     }
+    if (has_escapes && !scanner->fault.expected)
+        unescape(scanner);
     vh_fault_check_memory(&scanner->fault, scanner->string.failed);
     return vh_text_string(&scanner->string);
 }

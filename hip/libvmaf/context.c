@@ -42,6 +42,7 @@ int vmaf_init(VmafContext **context, VmafConfiguration config)
     created->messages = created->wanted.messages = (VmafHipMessages){speak, created};
     created->settings = settings;
     created->wanted.lenient = true;
+    created->waiting = &created->wanted.features;
     vh_spares_open();
     *context = created;
     return 0;
@@ -82,19 +83,6 @@ void vh_context_give_advice(VmafContext *context, VhRequest *request)
     vh_text_free(&request->warnings);
 }
 
-static int add_feature(VmafContext *context, const VhMetric *metric, json_t *options)
-{
-    VhFeature **end = &context->wanted.features;
-    while (*end)
-        end = &(*end)->next;
-    VhFeature *feature;
-    const int status = vh_request_add_feature(&context->wanted, metric, options, true, &feature);
-    vh_context_give_advice(context, &context->wanted);
-    if (!context->waiting)
-        context->waiting = *end;
-    return status;
-}
-
 static int add_named_feature(VmafContext *context, const char *name, json_t *options)
 {
     /* libvmaf's other names: one for no work at all, and those of its CUDA code. */
@@ -106,7 +94,9 @@ static int add_named_feature(VmafContext *context, const char *name, json_t *opt
         if (!strcmp(name, twins[i][0]))
             name = twins[i][1];
     const VhMetric *metric = vh_request_find_metric(&context->wanted, name);
-    return metric ? add_feature(context, metric, options) : -EINVAL;
+    VhFeature *feature;
+    return metric ? vh_request_add_feature(&context->wanted, metric, options, true, &feature)
+                  : -EINVAL;
 }
 
 int vmaf_use_feature(VmafContext *context, const char *name, VmafFeatureDictionary *options)
@@ -115,6 +105,7 @@ int vmaf_use_feature(VmafContext *context, const char *name, VmafFeatureDictiona
         return vh_given_null();
     vh_lock(&context->lock);
     const int status = add_named_feature(context, name, vh_options_of(options));
+    vh_context_give_advice(context, &context->wanted);
     if (status == 0)
         vmaf_feature_dictionary_free(&options);
     return vh_context_unlock(context, status);
@@ -126,14 +117,11 @@ int vmaf_use_features_from_model(VmafContext *context, VmafModel *model)
         return vh_given_null();
     vh_lock(&context->lock);
     int status = 0;
-    for (int i = 0; i < model->model->n_inputs && status == 0; i++) {
-        const VhModelInput *input = &model->model->inputs[i];
-        const VhMetric *metric = vh_metric_providing(input->feature);
-        status = metric ? add_feature(context, metric, input->options)
-                        : vh_fail(&context->messages, -EINVAL,
-                                  "model '%s' reads the unknown feature '%s'", model->name,
-                                  input->feature);
-    }
+    VhFeature *feature;
+    for (int i = 0; i < model->model->n_inputs && status == 0; i++)
+        status = vh_request_add_input(&context->wanted, model->name, &model->model->inputs[i], true,
+                                      &feature);
+    vh_context_give_advice(context, &context->wanted);
     return vh_context_unlock(context, status);
 }
 

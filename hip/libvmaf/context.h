@@ -17,8 +17,8 @@ struct VmafContext {
     VhWarnings warnings;
     VhSettings settings;
 
-    VhRequest wanted;         /* the features, which are never set up here */
-    const VhFeature *waiting; /* the first of those that have no extraction yet, or NULL */
+    VhRequest wanted;    /* the features, which are never set up here */
+    VhFeature **waiting; /* the link to those that have no extraction yet */
     VhExtraction *extractions;
     VhSources sources;
     VhNamedValues aggregates;

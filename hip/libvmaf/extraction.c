@@ -35,7 +35,8 @@ static void pass_on_quietly(void *extraction, VmafHipLevel level, const char *te
     vh_message(&x->messages, level == VMAFHIP_INFO ? VMAFHIP_VERBOSE : level, "%s", text);
 }
 
-static int set_up_features(VhExtraction *x, const VhFeature *features, const VmafHipFormat *format)
+static int set_up(VhExtraction *x, const VhFeature *features, const VmafHipFormat *format,
+                  const VmafRef *buffer)
 {
     VhRequest *request = &x->request;
     int status = 0;
@@ -46,42 +47,23 @@ static int set_up_features(VhExtraction *x, const VhFeature *features, const Vma
         if (status == 0)
             own->required = true;
     }
+    const VhPlace place = buffer->kind == VH_MEMORY_DEVICE
+                              ? buffer->place
+                              : (VhPlace){x->settings.backend, x->settings.device, NULL};
     const VmafHipInputs inputs = {
         .distorted = *format,
         .reference = *format,
         .distorted_colour = x->settings.colour,
         .reference_colour = x->settings.colour,
         .frame_rate = x->settings.frame_rate,
+        .cuda_context = place.cuda_context,
     };
-    return status < 0 ? status : vh_request_fit(request, &inputs);
-}
-
-static int configure_engine(VhExtraction *x, const VmafHipFormat *format, const VmafRef *buffer)
-{
-    VhInstance **instances = (VhInstance **)calloc(x->request.n_features, sizeof *instances);
-    if (!instances)
-        return vh_out_of_memory(&x->messages);
-    for (const VhFeature *f = x->request.features; f; f = f->next) {
-        const VhNeeds *needs = &f->instance->needs;
-        instances[f->index] = f->instance;
-        if (needs->reference_history || needs->distorted_history || needs->archive_history)
-            x->temporal = f->instance->metric;
-    }
-    const bool on_device = buffer->kind == VH_MEMORY_DEVICE;
-    x->config = (VhEngineConfig){
-        .instances = instances,
-        .n_instances = x->request.n_features,
-        .geometry = x->request.geometry,
-        .distorted = *format,
-        .reference = *format,
-        .kernel = x->request.kernel,
-        .backend = on_device ? buffer->place.backend : x->settings.backend,
-        .device = on_device ? buffer->place.device : x->settings.device,
-        .n_threads = x->settings.n_threads,
-        .cuda_context = on_device ? buffer->place.cuda_context : NULL,
-        .messages = {pass_on_quietly, x},
-    };
-    return 0;
+    x->config = (VhEngineConfig){.backend = place.backend,
+                                 .device = place.device,
+                                 .n_threads = x->settings.n_threads,
+                                 .messages = {pass_on_quietly, x}};
+    status = status ?: vh_request_fit(request, &inputs) ?: vh_request_open_files(request, false);
+    return status ?: vh_request_configure_engine(request, &inputs, &x->config);
 }
 
 int vh_extraction_create(VhExtraction **created, const VhFeature *features,
@@ -99,11 +81,12 @@ int vh_extraction_create(VhExtraction **created, const VhFeature *features,
     int status = vh_picture_format(&format, picture->pix_fmt, picture->bpc, picture->w[0],
                                    picture->h[0], messages);
     if (status == 0)
-        status = set_up_features(x, features, &format);
-    if (status == 0)
-        status = vh_request_open_files(&x->request, false);
-    if (status == 0)
-        status = configure_engine(x, &format, picture->ref);
+        status = set_up(x, features, &format, picture->ref);
+    for (const VhFeature *f = x->request.features; f; f = f->next) {
+        const VhNeeds *needs = &f->instance->needs;
+        if (needs->reference_history || needs->distorted_history || needs->archive_history)
+            x->temporal = f->instance->metric;
+    }
     if (status < 0)
         vh_extraction_destroy(x);
     else
@@ -371,7 +354,6 @@ void vh_extraction_destroy(VhExtraction *extraction)
         vh_spares_remove_wish(&x->wish);
     free(x->turns.items);
     free(x->turn_numbers.items);
-    free((void *)x->config.instances);
     vh_request_free(&x->request);
     free(x);
 }

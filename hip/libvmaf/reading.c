@@ -102,8 +102,8 @@ static void state_guesses(VmafContext *context, VhExtraction *x)
 static int start_waiting_features(VmafContext *context, const VmafPicture *picture, unsigned index)
 {
     VhExtraction *x;
-    int status =
-        vh_extraction_create(&x, context->waiting, picture, &context->settings, &context->messages);
+    int status = vh_extraction_create(&x, *context->waiting, picture, &context->settings,
+                                      &context->messages);
     if (status < 0)
         return status;
     if (x->temporal && index > 0) {
@@ -117,7 +117,8 @@ static int start_waiting_features(VmafContext *context, const VmafPicture *pictu
     while (*end)
         end = &(*end)->next;
     *end = x;
-    context->waiting = NULL;
+    while (*context->waiting)
+        context->waiting = &(*context->waiting)->next;
     state_guesses(context, x);
     if (vh_sources_add_outputs(&context->sources, x) < 0)
         context->failure = vh_out_of_memory(&context->messages);
@@ -131,7 +132,7 @@ static int read_pair(VmafContext *context, const VmafPicture pair[2], unsigned i
         status = check_picture(context, &pair[VH_DISTORTED], VH_DISTORTED);
     if (status == 0)
         status = check_index(context, index);
-    if (status == 0 && context->waiting)
+    if (status == 0 && *context->waiting)
         status = start_waiting_features(context, &pair[VH_REFERENCE], index);
     if (status < 0)
         return status;
@@ -159,7 +160,7 @@ static void take_picture(const VmafContext *context, VmafPicture *picture)
 static int flush(VmafContext *context)
 {
     /* libvmaf's threads do not mind. */
-    if (!context->n_pairs && context->waiting && !context->settings.n_threads)
+    if (!context->n_pairs && *context->waiting && !context->settings.n_threads)
         return vh_fail(&context->messages, -EINVAL, "there is nothing to flush: no pair was read");
     for (VhExtraction *x = context->extractions; x && !context->failure; x = x->next)
         context->failure = vh_extraction_flush(x, &context->aggregates);

@@ -90,16 +90,22 @@ static int apply_settings(VhRequest *request, VhRequestedModel *requested, json_
     return 0;
 }
 
+int vh_request_add_input(VhRequest *request, const char *model, const VhModelInput *input,
+                         bool listed, VhFeature **feature)
+{
+    const VhMetric *metric = vh_metric_providing(input->feature);
+    if (!metric)
+        return vh_fail(&request->messages, -EINVAL, "model '%s' reads the unknown feature '%s'",
+                       model, input->feature);
+    return vh_request_add_feature(request, metric, input->options, listed, feature);
+}
+
 static int add_inputs(VhRequest *request, VhRequestedModel *requested)
 {
     for (int i = 0; i < requested->model->n_inputs; i++) {
-        const VhModelInput *input = &requested->model->inputs[i];
-        const VhMetric *metric = vh_metric_providing(input->feature);
-        if (!metric)
-            return vh_fail(&request->messages, -EINVAL, "model '%s' reads the unknown feature '%s'",
-                           requested->source, input->feature);
         const int status =
-            vh_request_add_feature(request, metric, input->options, false, &requested->features[i]);
+            vh_request_add_input(request, requested->source, &requested->model->inputs[i], false,
+                                 &requested->features[i]);
         if (status < 0)
             return status;
         requested->features[i]->required |= requested->required;

@@ -68,6 +68,26 @@ int vh_request_aggregate(const VhRequest *request, VhNamedValues *aggregates)
     return 0;
 }
 
+int vh_request_configure_engine(VhRequest *request, const VmafHipInputs *inputs,
+                                VhEngineConfig *config)
+{
+    request->instances = (VhInstance **)calloc(request->n_features + 1, sizeof(VhInstance *));
+    if (!request->instances)
+        return vh_out_of_memory(&request->messages);
+    for (const VhFeature *f = request->features; f; f = f->next)
+        request->instances[f->index] = f->instance;
+    config->instances = request->instances;
+    config->n_instances = request->n_features;
+    config->mapped = request->mapped ? request->mapped->instance : NULL;
+    config->geometry = request->geometry;
+    config->kernel = request->kernel;
+    memcpy(config->rgb_depths, request->rgb_depths, sizeof config->rgb_depths);
+    config->distorted = inputs->distorted;
+    config->reference = inputs->reference;
+    config->cuda_context = inputs->cuda_context;
+    return 0;
+}
+
 int vh_request_describe(const VhRequest *request, VhLog *log)
 {
     log->width = request->geometry.width[0];
@@ -108,6 +128,7 @@ void vh_request_free(VhRequest *request)
     vh_text_free(&request->warnings);
     vh_text_free(&request->conversion);
     json_decref(request->colour);
+    free((void *)request->instances);
     free(request->values);
     free(request->column_values);
 }

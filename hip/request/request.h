@@ -7,6 +7,7 @@
 #ifndef VH_REQUEST_REQUEST_H
 #define VH_REQUEST_REQUEST_H
 
+#include "engine/engine.h"
 #include "log/log.h"
 #include "metrics/instance.h"
 #include "model/model.h"
@@ -58,8 +59,9 @@ typedef struct VhRequest {
     int margin_before;         /* likewise, but pictures */
     int archive_history;       /* the title's frames before this one depend on all up to it */
     int n_values;
-    double *values;     /* one frame's: the features' outputs, then the models' */
-    int *column_values; /* the value that each column of the table shows */
+    double *values;         /* one frame's: the features' outputs, then the models' */
+    int *column_values;     /* the value that each column of the table shows */
+    VhInstance **instances; /* the engine's list, with room for one more after the features' */
 } VhRequest;
 
 int vh_request_parse(VhRequest *request, const VmafHipConfig *config);
@@ -94,6 +96,10 @@ bool vh_request_add_totals(VhRequest *request, void *const *records);
 /* From the features' totals. */
 int vh_request_aggregate(const VhRequest *request, VhNamedValues *aggregates);
 
+/* Fills in the instances and all that concerns the pictures. The request must outlive the feed. */
+int vh_request_configure_engine(VhRequest *request, const VmafHipInputs *inputs,
+                                VhEngineConfig *config);
+
 /* Gives a log the size, the conversion, the colour and the aggregates' names. */
 int vh_request_describe(const VhRequest *request, VhLog *log);
 
@@ -107,6 +113,9 @@ const VhMetric *vh_request_find_metric(const VhRequest *request, const char *nam
 /* Finds or adds the feature with these options, an object of strings or NULL. */
 int vh_request_add_feature(VhRequest *request, const VhMetric *metric, json_t *options, bool listed,
                            VhFeature **feature);
+/* The same for an input of the model that messages call `model`. */
+int vh_request_add_input(VhRequest *request, const char *model, const VhModelInput *input,
+                         bool listed, VhFeature **feature);
 /* Once the features are there. */
 int vh_request_choose_map(VhRequest *request, const VmafHipConfig *config);
 int vh_request_parse_scaling(VhRequest *request, const VmafHipConfig *config);

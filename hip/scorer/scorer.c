@@ -110,16 +110,11 @@ static int check_margin(const VmafHip *s)
 }
 
 /* The engine runs the features, and then the thumbnails if the check wants them. */
-static int list_instances(VmafHip *s)
+static int list_instances(VmafHip *s, const VmafHipInputs *inputs)
 {
-    VhInstance **instances = s->instances =
-        (VhInstance **)calloc(s->request.n_features + 1, sizeof *instances);
-    if (!instances)
-        return vh_out_of_memory(&s->first_error.messages);
-    s->engine.instances = instances;
-    s->engine.mapped = s->request.mapped ? s->request.mapped->instance : NULL;
-    for (const VhFeature *f = s->request.features; f; f = f->next)
-        instances[s->engine.n_instances++] = f->instance;
+    if (vh_request_configure_engine(&s->request, inputs, &s->engine) < 0)
+        return -ENOMEM;
+    VhInstance **instances = s->request.instances;
     if (!s->checks_pictures)
         return 0;
     const int status = vh_guard_create(&s->checks, &s->request.geometry, &s->first_error.messages);
@@ -156,7 +151,7 @@ static int prepare(VmafHip *s, const VmafHipInputs *inputs)
     if (status == 0)
         status = check_margin(s);
     if (status == 0)
-        status = list_instances(s);
+        status = list_instances(s, inputs);
     if (status < 0)
         return status;
     give_advice(s, inputs->share_with);
@@ -176,12 +171,6 @@ static int start(VmafHip *s, const VmafHipInputs *inputs)
     s->failure = prepare(s, inputs);
     if (s->failure < 0)
         return s->failure;
-    s->engine.geometry = s->request.geometry;
-    s->engine.kernel = s->request.kernel;
-    memcpy(s->engine.rgb_depths, s->request.rgb_depths, sizeof s->engine.rgb_depths);
-    s->engine.distorted = inputs->distorted;
-    s->engine.reference = inputs->reference;
-    s->engine.cuda_context = inputs->cuda_context;
     s->failure =
         vh_feed_open(&s->feed, &s->engine, inputs->share_with ? inputs->share_with->feed : NULL);
     if (s->failure < 0)
@@ -437,7 +426,6 @@ void vmafhip_destroy(VmafHip **scorer)
     vh_guard_destroy(&s->checks);
     free(s->title_id);
     vh_match_free(&s->matching);
-    free((void *)s->instances);
     vh_scoresheet_free(&s->sheet);
     vh_request_free(&s->request);
     free(s);

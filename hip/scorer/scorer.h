@@ -26,7 +26,6 @@ struct VmafHip {
     VhRequest request;
     VhScoresheet sheet;
     VhEngineConfig engine;
-    VhInstance **instances;
     VhFeed *feed;
     VmafHipMap *map; /* of the last pair that was received, unless the caller has kept it */
     bool checks_pictures;

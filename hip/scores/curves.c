@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static int by_rate(const void *a, const void *b)
 {
@@ -12,9 +13,28 @@ static int by_rate(const void *a, const void *b)
     return (p->quality < q->quality) - (p->quality > q->quality);
 }
 
-void vh_sort_points(VhPoint *points, int count)
+static bool share_curve(const VhEncode *a, const VhEncode *b)
 {
-    qsort(points, count, sizeof *points, by_rate);
+    return !strcmp(a->reference, b->reference) && !strcmp(a->group, b->group);
+}
+
+int vh_first_of_curve(const VhEncode *encodes, int place)
+{
+    int first = 0;
+    while (!share_curve(&encodes[first], &encodes[place]))
+        first++;
+    return first;
+}
+
+int vh_gather_curve(const VhEncode *encodes, int count, int first, VhPoint *points)
+{
+    int n_points = 0;
+    for (int i = first; i < count; i++)
+        if (encodes[i].rate > 0 && isfinite(encodes[i].quality) &&
+            share_curve(&encodes[first], &encodes[i]))
+            points[n_points++] = (VhPoint){encodes[i].rate, encodes[i].quality, i};
+    qsort(points, n_points, sizeof *points, by_rate);
+    return n_points;
 }
 
 static bool lies_below(VhPoint before, VhPoint point, VhPoint after)

@@ -7,11 +7,20 @@
 
 typedef struct VhPoint {
     double rate, quality; /* higher quality is better */
-    int id;               /* the caller's */
+    int id;               /* the place of its encode */
 } VhPoint;
 
-/* Sorts by rate. */
-void vh_sort_points(VhPoint *points, int count);
+/* Those of one reference and group make a curve. */
+typedef struct VhEncode {
+    const char *reference, *group;
+    double rate, quality; /* it is no point unless the rate is above 0 and the quality finite */
+} VhEncode;
+
+/* The place of the first encode of the same curve. */
+int vh_first_of_curve(const VhEncode *encodes, int place);
+
+/* Gives the points of the curve that starts at `first`, by rising rate. Returns how many. */
+int vh_gather_curve(const VhEncode *encodes, int count, int first, VhPoint *points);
 
 /* Of sorted points, keeps those on the rising part of the upper hull. Returns how many. */
 int vh_keep_hull(VhPoint *points, int count);

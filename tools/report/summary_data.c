@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/report/summary_data.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,57 +10,39 @@
 #include "tools/report/keys.h"
 #include "tools/report/script_json.h"
 
-static const char *text_of(const json_t *object, const char *name)
-{
-    const char *text = json_string_value(json_object_get(object, name));
-    return text ? text : "";
-}
-
 /* The scores of a run that was stopped are not those of its encode. */
-static bool is_point(const json_t *encode, const char *key)
+static VhEncode encode_of(const json_t *encode, const char *key)
 {
-    const char *status = text_of(encode, "status");
-    return (!strcmp(status, "passed") || !strcmp(status, "missed")) &&
-           json_number_value(json_object_get(encode, "kbps")) > 0 &&
-           json_is_number(json_object_get(json_object_get(encode, "scores"), key));
-}
-
-static bool same_group(const json_t *a, const json_t *b)
-{
-    return !strcmp(text_of(a, "reference"), text_of(b, "reference")) &&
-           !strcmp(text_of(a, "group"), text_of(b, "group"));
+    const json_t *status = json_object_get(encode, "status");
+    const json_t *score = json_object_get(json_object_get(encode, "scores"), key);
+    const bool is_point =
+        json_is_number(score) && (vh_json_is(status, "passed") || vh_json_is(status, "missed"));
+    return (VhEncode){vh_json_text(json_object_get(encode, "reference")),
+                      vh_json_text(json_object_get(encode, "group")),
+                      json_number_value(json_object_get(encode, "kbps")),
+                      is_point ? vh_key_meaning(key, NULL)->sense * json_number_value(score) : NAN};
 }
 
 /* For each group of each reference, the places of the encodes on its hull, by rising rate. */
-static void add_hulls(VhText *out, const json_t *encodes, const char *key)
+static void add_hulls(VhText *out, const json_t *listed, const char *key)
 {
-    const int count = (int)json_array_size(encodes), sense = vh_key_meaning(key, NULL)->sense;
+    const int count = (int)json_array_size(listed);
     VhPoint *points = calloc(count, sizeof *points);
-    bool *is_taken = calloc(count, sizeof *is_taken);
-    out->failed |= !points || !is_taken;
-    for (int first = 0; points && is_taken && first < count; first++) {
-        if (is_taken[first])
+    VhEncode *encodes = calloc(count, sizeof *encodes);
+    out->failed |= !points || !encodes;
+    for (int i = 0; encodes && i < count; i++)
+        encodes[i] = encode_of(json_array_get(listed, i), key);
+    for (int first = 0; points && encodes && first < count; first++) {
+        if (vh_first_of_curve(encodes, first) != first)
             continue;
-        int n_points = 0;
-        for (int i = first; i < count; i++) {
-            const json_t *encode = json_array_get(encodes, i);
-            if (is_taken[i] || !same_group(encode, json_array_get(encodes, first)))
-                continue;
-            is_taken[i] = true;
-            const json_t *score = json_object_get(json_object_get(encode, "scores"), key);
-            if (is_point(encode, key))
-                points[n_points++] = (VhPoint){json_number_value(json_object_get(encode, "kbps")),
-                                               sense * json_number_value(score), i};
-        }
-        vh_sort_points(points, n_points);
-        n_points = vh_keep_hull(points, n_points);
+        const int n_points = vh_keep_hull(points, vh_gather_curve(encodes, count, first, points));
         vh_text_add(out, first ? ",[" : "[");
         for (int i = 0; i < n_points; i++)
             vh_text_printf(out, i ? ",%d" : "%d", points[i].id);
         vh_text_add(out, "]");
     }
     free(points);
-    free(is_taken);
+    free(encodes);
 }
 
 /* These aggregates of pair=content are counts. */
@@ -85,7 +68,8 @@ void report_add_summary(VhText *out, json_t *summary)
     script_add_value(out, encodes);
     vh_text_add(out, ",\n\"bdRates\":");
     script_add_value(out, json_object_get(summary, "bd_rates"));
-    script_add_string_member(out, "firstKey", text_of(summary, "first_metric"));
+    script_add_string_member(out, "firstKey",
+                             vh_json_text(json_object_get(summary, "first_metric")));
     vh_text_add(out, ",\"metrics\":[");
     const char *key, *separator = "";
     json_object_foreach(scores, key, item)

@@ -9,108 +9,98 @@
 #include "scores/keys.h"
 #include "tools/common/console.h"
 
-typedef struct Curve {
-    VhPoint *points;
-    int count;
-    bool has_sizes; /* several */
-} Curve;
+typedef struct Curves {
+    const ScoreOptions *options;
+    Rows *rows;
+    VhEncode *encodes; /* for each row */
+    VhPoint *points;   /* room for two curves */
+} Curves;
 
-static bool same_group(const Row *a, const Row *b)
+static void choose_key(const Curves *all, int column)
 {
-    return a->reference == b->reference && !strcmp(group_of(a), group_of(b));
-}
-
-/* Of the group that `first` is the first row of. */
-static void gather(Curve *curve, const ScoreOptions *o, const Rows *rows, const Row *first,
-                   int column)
-{
-    const double sign = vh_sense_of(&o->keys, o->keys.keys[column]) == VH_HIGH_IS_BAD ? -1 : 1;
-    curve->count = 0;
-    curve->has_sizes = false;
-    for (const Row *row = first; row < rows->items + rows->count; row++) {
-        const double score = row_score(row, o->keys.keys[column]);
-        if (!same_group(row, first) || row->state != ROW_SCORED || !isfinite(score) ||
-            !(row->kbps > 0))
-            continue;
-        const Video *earlier = curve->count ? &rows->items[curve->points->id].encode : &row->encode;
-        curve->has_sizes |=
-            row->encode.width != earlier->width || row->encode.height != earlier->height;
-        curve->points[curve->count++] =
-            (VhPoint){row->kbps, sign * score, (int)(row - rows->items)};
+    const char *key = all->options->keys.keys[column];
+    const double sign = vh_sense_of(&all->options->keys, key) == VH_HIGH_IS_BAD ? -1 : 1;
+    for (int i = 0; i < all->rows->count; i++) {
+        const Row *row = &all->rows->items[i];
+        all->encodes[i] = (VhEncode){row->reference->location.data, group_of(row), row->kbps,
+                                     row->state == ROW_SCORED ? sign * row_score(row, key) : NAN};
     }
-    vh_sort_points(curve->points, curve->count);
 }
 
 /* The curves of several sizes cross, so their hull stands for them, as in adaptive streaming. */
-static const char *fault_of(Curve *curve)
+static const char *fault_of(const Row *rows, VhPoint *points, int *count)
 {
-    if (curve->has_sizes)
-        curve->count = vh_keep_hull(curve->points, curve->count);
-    if (curve->count < VH_LEAST_POINTS)
-        return curve->has_sizes ? "has too few points on its hull (4 are needed)"
-                                : "has too few points (4 are needed)";
-    return vh_curve_rises(curve->points, curve->count) ? NULL
-                                                       : "does not rise in quality with its rate";
+    bool has_sizes = false;
+    for (int i = 1; i < *count; i++) {
+        const Video *a = &rows[points->id].encode, *b = &rows[points[i].id].encode;
+        has_sizes |= a->width != b->width || a->height != b->height;
+    }
+    if (has_sizes)
+        *count = vh_keep_hull(points, *count);
+    if (*count < VH_LEAST_POINTS)
+        return has_sizes ? "has too few points on its hull (4 are needed)"
+                         : "has too few points (4 are needed)";
+    return vh_curve_rises(points, *count) ? NULL : "does not rise in quality with its rate";
 }
 
-static Comparison compare(const ScoreOptions *o, const Rows *rows, const Row *const firsts[2],
-                          int column, Curve curves[2])
+/* `firsts` are the first rows of the anchor and of the group. */
+static Comparison compare(const Curves *all, const int firsts[2], int column)
 {
-    Comparison c = {firsts[0]->reference,
-                    group_of(firsts[1]),
-                    group_of(firsts[0]),
-                    o->keys.keys[column],
-                    NAN,
-                    NULL,
-                    NULL};
+    const Row *rows = all->rows->items;
+    Comparison c = {rows[firsts[0]].reference, group_of(&rows[firsts[1]]),
+                    group_of(&rows[firsts[0]]), all->options->keys.keys[column], .percent = NAN};
+    VhPoint *const points[2] = {all->points, all->points + all->rows->count};
+    int counts[2];
+    choose_key(all, column);
     for (int i = 0; i < 2; i++) {
-        gather(&curves[i], o, rows, firsts[i], column);
-        c.reason = fault_of(&curves[i]);
-        c.culprit = c.reason ? group_of(firsts[i]) : NULL;
+        counts[i] = vh_gather_curve(all->encodes, all->rows->count, firsts[i], points[i]);
+        c.reason = fault_of(rows, points[i], &counts[i]);
+        c.culprit = c.reason ? group_of(&rows[firsts[i]]) : NULL;
         if (c.reason)
             return c;
     }
-    c.percent = vh_bd_rate(curves[0].points, curves[0].count, curves[1].points, curves[1].count);
+    c.percent = vh_bd_rate(points[0], counts[0], points[1], counts[1]);
     c.reason = isnan(c.percent) ? "the curves do not overlap in quality" : NULL;
     return c;
 }
 
-static int add_comparisons(Comparisons *all, const ScoreOptions *o, const Rows *rows,
-                           const Row *const firsts[2], Curve curves[2])
+static int add_comparisons(Comparisons *list, const Curves *all, const int firsts[2])
 {
-    Comparison *items = realloc(all->items, (all->count + o->keys.n_columns) * sizeof *items);
+    const ScoreOptions *o = all->options;
+    Comparison *items = realloc(list->items, (list->count + o->keys.n_columns) * sizeof *items);
     if (!items)
         return -ENOMEM;
-    all->items = items;
-    items[all->count++] = compare(o, rows, firsts, o->first_key, curves);
+    list->items = items;
+    items[list->count++] = compare(all, firsts, o->first_key);
     for (int c = 0; c < o->keys.n_columns; c++)
         if (c != o->first_key && is_headline(o, c) &&
             vh_sense_of(&o->keys, o->keys.keys[c]) != VH_NOT_A_QUALITY)
-            items[all->count++] = compare(o, rows, firsts, c, curves);
+            items[list->count++] = compare(all, firsts, c);
+    choose_key(all, o->first_key);
     return 0;
 }
 
 int compare_groups(const ScoreOptions *o, Rows *rows, Comparisons *comparisons)
 {
-    VhPoint *points = calloc(rows->count, 2 * sizeof *points);
-    Curve curves[2] = {{.points = points}, {.points = points ? points + rows->count : NULL}};
-    int status = points ? 0 : -ENOMEM;
-    for (const Row *row = rows->items;
-         rows->has_groups && row < rows->items + rows->count && status == 0; row++) {
-        const Row *anchor = rows->items, *first = rows->items;
-        while (anchor->reference != row->reference)
-            anchor++;
-        while (!same_group(first, row))
-            first++;
-        if (first != row)
+    const Curves all = {o, rows, calloc(rows->count, sizeof(VhEncode)),
+                        calloc(rows->count, 2 * sizeof(VhPoint))};
+    int status = all.encodes && all.points ? 0 : -ENOMEM;
+    if (status == 0)
+        choose_key(&all, o->first_key);
+    for (int row = 0; rows->has_groups && row < rows->count && status == 0; row++) {
+        if (vh_first_of_curve(all.encodes, row) != row)
             continue;
-        gather(curves, o, rows, row, o->first_key);
-        for (int i = vh_keep_hull(points, curves->count) - 1; i >= 0; i--)
-            rows->items[points[i].id].on_hull = true;
+        const int count = vh_gather_curve(all.encodes, rows->count, row, all.points);
+        for (int i = vh_keep_hull(all.points, count) - 1; i >= 0; i--)
+            rows->items[all.points[i].id].on_hull = true;
+        int anchor = 0;
+        while (strcmp(all.encodes[anchor].reference, all.encodes[row].reference) != 0)
+            anchor++;
         if (anchor != row)
-            status = add_comparisons(comparisons, o, rows, (const Row *[]){anchor, row}, curves);
+            status = add_comparisons(comparisons, &all, (int[]){anchor, row});
     }
-    free(points);
+    free(all.encodes);
+    free(all.points);
     return status < 0 ? vh_out_of_memory(&console) : 0;
 }
 
