@@ -5,12 +5,14 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "base/text.h"
+#include "base/json.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* The linker sends the library's calls here: vh_file_open for chunks, else vh_file_read. */
+/* The linker sends the library's calls here: vh_file_open for chunks and logs, else vh_file_read.
+ */
 FILE *__wrap_vh_file_open(const char *path);
 int __wrap_vh_file_read(const char *path, size_t limit, VhText *content);
 
@@ -24,6 +26,15 @@ static inline void require_reason(int status, bool said_why)
 {
     if ((status < 0) != said_why)
         abort();
+}
+
+/* The page's script must be able to parse its data, and no '<' may end the element. */
+static inline void require_page_data(const VhText *data)
+{
+    json_t *value = json_loadb(data->data, data->length, JSON_DECODE_INT_AS_REAL, NULL);
+    if (!value || strchr(data->data, '<'))
+        abort();
+    json_decref(value);
 }
 
 #endif
