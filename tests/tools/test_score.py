@@ -148,7 +148,7 @@ def test_baseline(lab):
     for key in ("psnr_y", "butteraugli_max"):
         assert f"max-drop: {key} is" in lab.score(*against, f"{key}=0.5", status=3).stdout
     new = lab.score(lab.encode("new.mp4"), *against, "psnr_y=30", status=3)
-    assert "new.mp4: max-drop: the baseline has no psnr_y" in new.stdout
+    assert "new.mp4: max-drop: the baseline has no encode and" in new.stdout
 
 
 ODD_NAMES = [

@@ -192,6 +192,21 @@ def test_a_baseline_in_doubt_or_out_of_shape_judges_nothing(lab):
     assert "psnr_y is no number" in lab.score(*gate, status=1).stderr
 
 
+@pytest.mark.parametrize(
+    ("member", "value", "status", "cause"),
+    [
+        ("status", "Passed", 1, "encode 1: its status is not passed, missed"),
+        ("file", "good.mp4\u00a0", 3, "no encode and reference of these names"),
+    ],
+)
+def test_an_edited_baseline_names_its_fault(lab, member, value, status, cause):
+    summary = lab.summary(*JOB)
+    summary["encodes"][0][member] = value
+    (lab.folder / "b.json").write_text(json.dumps(summary))
+    done = lab.score(*JOB, "--baseline", "b.json", "--max-drop", "psnr_y=99", status=status)
+    assert cause in done.stdout + done.stderr
+
+
 def test_a_drop_is_a_rise_where_lower_is_better(lab):
     job = (*MASTER, "good.mp4", "-m", "adm", "-m", "psnr:enable_mse=true")
     lab.score(*job, "--summary", "good.json")

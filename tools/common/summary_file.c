@@ -37,16 +37,26 @@ static const char *key_without_number(json_t *scores)
     return NULL;
 }
 
+static bool is_status(const char *word)
+{
+    return !strcmp(word, "passed") || !strcmp(word, "missed") || !strcmp(word, "partial") ||
+           !strcmp(word, "failed");
+}
+
 static int take_encode(json_t *encode, const char *path, size_t number, json_t **urls)
 {
-    const char *text;
+    const char *text, *status;
     json_t *errors, *item;
     json_error_t error;
     size_t i;
     if (json_unpack_ex(encode, &error, 0, "{s:s, s:s, s:s, s:{}, s?{}, s?[], s:[], s:o}", "file",
-                       &text, "reference", &text, "status", &text, "scores", "settings", "warnings",
-                       "errors", "errors", &errors) < 0)
+                       &text, "reference", &text, "status", &status, "scores", "settings",
+                       "warnings", "errors", "errors", &errors) < 0)
         return vh_fail(&console, -EINVAL, "'%s', encode %zu: %s", path, number, error.text);
+    if (!is_status(status))
+        return vh_fail(&console, -EINVAL,
+                       "'%s', encode %zu: its status is not passed, missed, partial or failed",
+                       path, number);
     const char *key = key_without_number(json_object_get(encode, "scores"));
     if (key)
         return vh_fail(&console, -EINVAL, "'%s', encode %zu: its %s is no number", path, number,

@@ -163,7 +163,9 @@ void baseline_judge(const Baseline *b, const ScoreOptions *o, Row *row)
     const json_t *entries = find_entries(b, row), *entry = json_array_get(entries, 0);
     const char *key;
     json_t *limit;
-    if (is_ambiguous(entries)) {
+    if (!entry) {
+        row_add_error(row, "max-drop: the baseline has no encode and reference of these names");
+    } else if (is_ambiguous(entries)) {
         row_add_error(row, "max-drop: the baseline has several encodes of this name");
     } else if (doubt_of(o, entry)) {
         row_add_error(row, "max-drop: the baseline's score was in doubt (%s)", doubt_of(o, entry));
