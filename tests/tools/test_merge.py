@@ -31,6 +31,18 @@ def test_the_extension_names_the_format(lab, tmp_path, extension):
     assert text_without_fps(merged) == text_without_fps(single)
 
 
+def test_chunks_whose_members_were_reordered_merge_alike(lab, tmp_path):
+    copies = [tmp_path / chunk.name for chunk in lab.chunks()]
+    for chunk, copy in zip(lab.chunks(), copies, strict=True):
+        log = json.loads(chunk.read_text())
+        for frame in log["frames"]:
+            frame["metrics"] = dict(reversed(frame["metrics"].items()))
+        copy.write_text(json.dumps(dict(reversed(log.items()))))
+    flags = "-o", "/dev/stdout", "--format=csv"
+    merged = lab.vmaf_hip("merge", *lab.chunks(), *flags).stdout
+    assert lab.vmaf_hip("merge", *copies, *flags).stdout == merged
+
+
 def test_format_overrides_the_extension(lab):
     said = lab.vmaf_hip("merge", *lab.chunks(), "-o", "/dev/stdout", "--format=csv")
     assert re.search(r"^0,\d+\.\d{6},", said.stdout, re.MULTILINE)

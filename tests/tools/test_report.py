@@ -46,6 +46,9 @@ BAD_LOGS = {
     "word": (FRAME + '\n{"frameNum":1,"metrics":{"vmaf":good}}\n', "line 2: expected a number"),
     "two_runs": (f"{FRAME}\n{FRAME}", "line 2: expected a higher frameNum"),
     "no_number": ('{"frames":[{"metrics":{"vmaf":1}}]}', "frameNum"),
+    "key_twice": ('{"frameNum":0,"metrics":{"vmaf":1,"vmaf":2}}', "each score only once"),
+    "half_a_frame": ('{"reference_frame":0.5,' + FRAME[1:], "a whole frameNum or reference_frame"),
+    "summary_twice": ('{"encodes":[],\n"encodes":[]}', "line 2: duplicate object key"),
     "deep": ('{"a":' + "[" * 100_000, "cut off"),
 }
 

@@ -79,6 +79,12 @@ def test_a_summary_without_logs(show, write_summary):
     assert on_hull(page) == {"other"} and page.texts("#differences td.name") == ["other"]
 
 
+def test_a_long_summary_from_a_pipe(report, write_summary, tmp_path):
+    text = (tmp_path / write_summary(*(encode(f"e{n}", n, n, 0) for n in range(999)))).read_text()
+    assert report("/dev/stdin", "-o", "page.html", input=text).returncode == 0
+    assert len(text) > 1 << 16 and '"file":"e998"' in (tmp_path / "page.html").read_text()
+
+
 @pytest.mark.parametrize(
     ("members", "arguments", "status", "cause"),
     [
