@@ -120,12 +120,16 @@ static int check_end(const Merger *m)
     return 0;
 }
 
+/* Settings go first, since another version also makes other ids for one title. */
 static int check_chunks(const Merger *m)
 {
+    for (int i = 0; i < m->n_chunks; i++)
+        if (check_settings(m, &m->chunks[i]) < 0)
+            return -EINVAL;
     if (check_titles(m) < 0)
         return -EINVAL;
     for (int i = 0; i < m->n_chunks; i++)
-        if (check_settings(m, &m->chunks[i]) < 0 || check_place(m, &m->chunks[i]) < 0)
+        if (check_place(m, &m->chunks[i]) < 0)
             return -EINVAL;
     return check_end(m);
 }
