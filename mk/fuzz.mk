@@ -12,7 +12,7 @@ FUZZED_SOURCES := hip/metrics/instance.c hip/base/json.c hip/base/json_scanner.c
 FUZZED_OBJECTS := $(FUZZED_SOURCES:%.c=$(FUZZ_DIR)/%.o)
 
 # The command's readers get only the files that they call, so that none needs FFmpeg's libraries.
-fuzzed_tools = $(patsubst %,$(FUZZ_DIR)/tools/%.o,common/quote common/secrets common/words $1)
+fuzzed_tools = $(patsubst %,$(FUZZ_DIR)/tools/%.o,common/quote common/secrets common/argv $1)
 FUZZED_PAIRS := $(call fuzzed_tools,common/csv report/entry score/pairs_file score/rows)
 FUZZED_SUMMARY := $(call fuzzed_tools,common/summary_file \
     $(addprefix report/,data entry script_json summary_data) \

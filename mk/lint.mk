@@ -23,10 +23,10 @@ tidy/tests/headers/%: tidy_flags = $(header_flags)
 tidy/libavfilter/%: tidy_flags = -std=c17 -D_XOPEN_SOURCE=600 -DHAVE_AV_CONFIG_H $(WARNINGS) \
     -Wno-missing-field-initializers -Ihip/include \
     -isystem $(FF_HEADERS) -isystem $(FF_HEADERS)/libavfilter -isystem $(NV_HEADERS)/include
-$(addprefix tidy/,$(AV_SOURCES)): tidy_flags += -isystem $(FF_HEADERS)
+$(addprefix tidy/,$(AV_SOURCES) $(AV_TOOL_SOURCES)): tidy_flags += $(call av_tool_flags,$(FF_HEADERS))
 
 TIDY_TARGETS := $(addprefix tidy/,$(filter-out %.h $(filter-out $(HEADER_CHECKS),tests/headers/cuda.cpp),$(C_FILES)))
-$(filter $(addprefix tidy/,libavfilter/% $(AV_SOURCES)),$(TIDY_TARGETS)): \
+$(filter $(addprefix tidy/,libavfilter/% $(AV_SOURCES) $(AV_TOOL_SOURCES)),$(TIDY_TARGETS)): \
     $(filter $(FF_TREE)/%,$(FF_HEADERS)/.configured) $(NV_HEADERS)/.tried
 $(TIDY_TARGETS): tidy/%: $(MODEL_LIST)
 	@out=$$($(CLANG_TIDY) --quiet $* -- $(tidy_flags) 2>&1) || { printf '%s\n' "$$out"; exit 1; }

@@ -2,15 +2,23 @@
 
 LIBVMAF_GOALS := libvmaf install-libvmaf
 WITH_FFMPEG := $(or $(filter-out $(LIBVMAF_GOALS),$(or $(MAKECMDGOALS),all)),$(wildcard $(BUILD)/ffmpeg))
-TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c)
+AV_TOOL_SOURCES := $(wildcard tools/media/*.c tools/plan/*.c tools/score/*.c) \
+                   $(addprefix tools/report/,compress.c extract.c pictures.c)
+TOOL_SOURCES := $(filter-out $(if $(WITH_FFMPEG),tools/without_ffmpeg.c,$(AV_TOOL_SOURCES)),$(wildcard tools/*.c tools/*/*.c))
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(OUT)/%.o)
-TOOL_LIBS := -lcsv -lexpat $(LIB_LIBS)
+TOOL_LIBS := $(if $(WITH_FFMPEG),-Wl$(comma)--as-needed $(AV_LIBS)) -lcsv -lexpat $(LIB_LIBS)
 TOOL := $(if $(SANITIZE),$(OUT),$(BUILD))/vmaf-hip
 
 $(OUT)/tools/%.o: tools/%.c $(HOST_STAMP)
-	$(call compile,)
+	$(call compile,$(TOOL_FLAGS))
 
-$(TOOL): $(TOOL_OBJECTS) $(SHARED_LIBRARY) $(PROGRAM_RPATH) $(call remember,$(OUT)/tool_objects,$(TOOL_OBJECTS))
+# Our header for sessions includes "avfilter.h", as the filter's own files do.
+av_tool_flags = -isystem $1 -idirafter $1/libavfilter
+$(AV_TOOL_SOURCES:%.c=$(OUT)/%.o): TOOL_FLAGS := $(call av_tool_flags,$(FF_TREE))
+$(AV_TOOL_SOURCES:%.c=$(OUT)/%.o): $(FF_TREE)/.configured
+
+$(TOOL): $(TOOL_OBJECTS) $(SHARED_LIBRARY) $(PROGRAM_RPATH) $(if $(WITH_FFMPEG),$(BUILD)/ffmpeg) \
+         $(call remember,$(dir $(TOOL))gen/tool-objects,$(TOOL_OBJECTS))
 	@echo "LD $@" && $(CLANG) $(SANITIZER_FLAGS) -fuse-ld=lld $(if $(SANITIZE),-Wl$(comma)-rpath$(comma)'$$ORIGIN') \
 	    -Wl,@$(PROGRAM_RPATH) $(TOOL_OBJECTS) $(SHARED_LIBRARY) $(TOOL_LIBS) -o $@
 

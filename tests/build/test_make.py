@@ -54,6 +54,21 @@ def test_a_change_of_the_library_only_relinks(make):
     assert "ffprobe" not in make("--dry-run", f"--what-if={sdk}/lib/libvmafhip.so", "all")
 
 
+def test_the_command_builds_without_ffmpeg(make, repo_root, build_dir, tmp_path):
+    plan = make("--dry-run", "libvmaf", f"BUILD={tmp_path}/fresh")
+    assert "without_ffmpeg.o" in plan and "ffmpeg-tree" not in plan
+
+    tool = tmp_path / "vmaf-hip"
+    make("WITH_FFMPEG=", f"TOOL={tool}", tool)
+    (tmp_path / "lib").symlink_to(build_dir / "lib")
+    assert "libav" not in output("ldd", tool)
+    chunks = sorted(repo_root.glob("tests/released/c1f6452/chunk-*.json"))
+    output(tool, "merge", *chunks, "-o", "log.json", cwd=tmp_path)
+    output(tool, "report", "log.json", "-o", "page.html", cwd=tmp_path)
+    refused = subprocess.run([tool, "score"], capture_output=True, text=True)
+    assert refused.returncode == 1 and "needs FFmpeg's libraries" in refused.stderr
+
+
 def test_the_embedded_kernels_follow_gpu_arch(repo_root, tmp_path):
     def embedded(arch):
         target = tmp_path / "lib/hip/gpu/images.o"

@@ -11,7 +11,7 @@ from chunk_lab import CHEAP, MPEG4, ChunkLab, without_fps
 
 
 @pytest.fixture(scope="module")
-def lab(tool, ffmpeg, ffprobe, tmp_path_factory):
+def lab(tool, ffmpeg, tmp_path_factory):
     """Its folder has d.mp4, r.y4m and three chunks of them."""
     lab = ChunkLab(tool, ffmpeg, tmp_path_factory.mktemp("merge"))
     clips = lab.encode("d.mp4", MPEG4, frames=20), lab.encode("r.y4m", frames=20)
@@ -120,7 +120,7 @@ def test_output_that_cannot_be_written_is_a_failure(lab):
     assert b"No space left" in done.stderr
 
 
-def test_the_chunks_warnings_are_repeated(tool, ffmpeg, ffprobe, tmp_path):
+def test_the_chunks_warnings_are_repeated(tool, ffmpeg, tmp_path):
     lab = ChunkLab(tool, ffmpeg, tmp_path)
     late = lab.encode("d.y4m", frames=42, size="160x90", graph="trim=start_frame=2,setpts=N")
     clips = late, lab.encode("r.y4m", frames=40, size="160x90")
@@ -131,7 +131,7 @@ def test_the_chunks_warnings_are_repeated(tool, ffmpeg, ffprobe, tmp_path):
 
 
 @pytest.fixture
-def own_lab(tool, ffmpeg, ffprobe, tmp_path):
+def own_lab(tool, ffmpeg, tmp_path):
     return ChunkLab(tool, ffmpeg, tmp_path)
 
 
@@ -164,13 +164,14 @@ def test_a_last_chunk_whose_inputs_were_ended_does_not_merge(own_lab, count):
     assert "was stopped" in own_lab.vmaf_hip("merge", *own_lab.chunks(), status=1).stderr
 
 
+@pytest.mark.without_sanitizers
 def test_a_long_chunk_needs_less_memory_than_its_size(own_lab):
     clips = own_lab.encode("d.y4m", frames=1), own_lab.encode("r.y4m", frames=1)
     own_lab.run_jobs(own_lab.plan(*clips, "--chunks=1").stdout)
     (path,) = own_lab.chunks()
     log = json.loads(path.read_text())
-    log["chunk"]["end_frame"] = log["chunk"]["assumed_length"] = 60000
-    log["frames"] = [{**log["frames"][0], "frameNum": n} for n in range(60000)]
+    log["chunk"]["end_frame"] = log["chunk"]["assumed_length"] = 200000
+    log["frames"] = [{**log["frames"][0], "frameNum": n} for n in range(200000)]
     path.write_text(json.dumps(log, indent=2))
     limit = [path.stat().st_size] * 2
     own_lab.vmaf_hip(

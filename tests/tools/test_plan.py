@@ -17,7 +17,7 @@ UNEVEN = r"select=lt(mod(n\,11)\,3)+not(mod(n\,3))"
 
 
 @pytest.fixture
-def lab(tool, ffmpeg, ffprobe, tmp_path):
+def lab(tool, ffmpeg, tmp_path):
     return ChunkLab(tool, ffmpeg, tmp_path)
 
 
@@ -220,17 +220,16 @@ def test_the_decoder_gets_its_flags_and_the_jobs_gpu(lab, pair):
     assert said.count(" -hwaccel cuda -threads 2 -hwaccel_device 0 ") == 2
 
 
-def test_programs_are_found_beside_the_tool_or_on_path(lab, pair, ffprobe):
+def test_ffmpeg_is_found_beside_the_tool_or_on_path(lab, pair, build_dir):
     beside, on_path = lab.folder / "beside", lab.folder / "path"
     beside.mkdir()
     on_path.mkdir()
+    env = {"PATH": str(on_path), "LD_LIBRARY_PATH": f"{lab.tool.parent}:{build_dir}/lib"}
     lab.tool = shutil.copy(lab.tool, beside)
 
-    def plan(status=0):
-        return lab.plan(*pair, "--chunks=2", env={"PATH": str(on_path)}, status=status)
+    def plan():
+        return lab.plan(*pair, "--chunks=2", env=env)
 
-    assert "cannot run 'ffprobe'" in plan(status=1).stderr
-    (on_path / "ffprobe-vmaf-hip").symlink_to(ffprobe)
     assert plan().stdout.startswith("ffmpeg ")
     script(on_path / "ffmpeg-vmaf-hip", "")
     assert plan().stdout.startswith("ffmpeg-vmaf-hip ")
@@ -240,10 +239,12 @@ def test_programs_are_found_beside_the_tool_or_on_path(lab, pair, ffprobe):
 
 
 @pytest.mark.parametrize("name", ["d.mp4", "r.mkv"])
-def test_a_miscounted_frame_cannot_reach_the_log(lab, pair, ffprobe, name):
-    lossy = f'case "$*" in *packet=*{name}) "{ffprobe}" "$@" | sed 30d;; *) "{ffprobe}" "$@";; esac'
-    flags = ["--chunks=3", "--ffprobe", script(lab.folder / "lossy", lossy)]
-    lab.run_jobs(lab.plan(*pair, *flags, settings=BY_INDEX).stdout, status=None)
+def test_a_miscounted_frame_cannot_reach_the_log(lab, pair, name):
+    flags = MPEG4 if name == "d.mp4" else MPEG2
+    lab.encode(name, flags, graph=r"select=not(eq(n\,29))")
+    jobs = lab.plan(*pair, "--chunks=3", settings=BY_INDEX).stdout
+    lab.encode(name, flags)
+    lab.run_jobs(jobs, status=None)
     assert "there is a gap" in lab.vmaf_hip("merge", *lab.chunks(), status=1).stderr
 
 
@@ -301,9 +302,9 @@ def test_what_cannot_be_cut_is_scored_in_one_piece(lab, make, reason):
     lab.check_plan(*clips, "--chunks=1")
 
 
-def test_packets_that_are_not_frames_are_refused(lab, pair, ffprobe):
-    doubled = script(lab.folder / "doubled", f'"{ffprobe}" "$@" | sed "1a packet|pts=1|flags=__"')
-    refused = lab.plan(*pair, "--chunks=2", "--ffprobe", doubled, status=1)
+def test_packets_that_are_not_frames_are_refused(lab):
+    name = lab.encode("d.mkv", r"-c:v mpeg4 -bsf:v noise=amount=eq(n\,2)")
+    refused = lab.plan(name, lab.encode("r.y4m"), "--chunks=2", status=1)
     assert "do not give one frame each" in refused.stderr
 
 
@@ -352,6 +353,7 @@ def test_what_is_no_video_is_refused(lab, name, reason):
         (["-n2", "--gpus=2", "-s", "device=1"], 2, "--gpus picks the device"),
         (["-n2", "--input-flags=-r 25"], 2, "cannot take the flag '-r'"),
         (["-n2", "--input-flags=-hwaccel"], 2, "needs a value"),
+        (["-n2", "--input-flags=-threads 2 3"], 2, "a stray word after -threads\n"),
         (["-n2", "--reference-filter=scale=2:2,fps=25"], 2, "the filter 'fps'"),
         (["-n2", "--reference-filter=scale=2:2[a];[a]fps=25"], 2, "not a plain chain"),
         (["-n1", "-o", "d.y4m/chunks"], 1, "Not a directory"),

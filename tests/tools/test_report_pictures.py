@@ -82,12 +82,49 @@ def report_on(lab, log, encode, *arguments):
 
 @pytest.mark.parametrize("name", ["encode.mp4", "encode.ts"])
 def test_a_late_moment_is_found_with_a_seek(lab, name):
-    spy = lab.folder / "spy"
-    spy.write_text(f'#!/bin/sh\necho "$@" >>commands\nexec "{lab.ffmpeg}" "$@"\n')
-    spy.chmod(0o755)
-    score(lab, make_pair(lab, name), *PSNR, "--ffmpeg", spy)
+    said = score(lab, make_pair(lab, name), *PSNR, "--verbose").stderr
     assert_pictures(lab, name, [(n, n) for n in DAMAGE])
-    assert " -ss 18 " in (lab.folder / "commands").read_text()
+    assert said.count("Frame 41 is decoded from frame 36.") == 2
+
+
+def test_a_video_whose_time_jumps_is_decoded_from_its_start(lab):
+    make_pair(lab, "encode.ts", before=r"setpts=PTS+gt(N\,20)*60/TB")
+    said = score(lab, "encode.ts", *PSNR, "--pair", "index", "--verbose").stderr
+    assert_pictures(lab, "encode.ts", [(n, n) for n in DAMAGE])
+    assert said.count("Frame 41 is decoded from frame 36.") == 1
+
+
+def test_a_logs_time_finds_the_distorted_frame(lab):
+    """Its first frames come before the reference's, and so have no numbers."""
+    encode = make_pair(lab)
+    score(lab, encode, *PSNR, "--reference-filter", "trim=start_frame=5")
+    assert_pictures(lab, encode, [(41, 41), (17, 17)])
+
+
+def test_a_log_with_a_clock_of_its_own_goes_by_numbers(lab):
+    encode = make_pair(lab)
+    graph = "[0]setpts=PTS+99/TB[d];[1]setpts=PTS+99/TB[r];[d][r]vmaf_hip=model='':feature=psnr"
+    lab.make(f"-i {encode} -i master.mkv -lavfi {graph}:log_fmt=json:log_path=l.json -f null -")
+    report_on(lab, "l.json", encode, "--ffmpeg", "my ffmpeg")
+    assert_pictures(lab, encode, [(n, n) for n in DAMAGE])
+    assert """"ffmpeg":"'my ffmpeg'""" in (lab.folder / "report.html").read_text()
+
+
+def test_a_reference_that_shrinks_keeps_its_first_size(lab):
+    encode = make_pair(lab)
+    lab.make("-i master.mkv -t 10 -q:v 2 -f m4v 1.m4v -ss 10 -s 64x36 -q:v 2 -f m4v 2.m4v")
+    job = ("-r", "concat:1.m4v|2.m4v", encode, *PSNR, "--pair", "index", "--allow", "all")
+    lab.score(*job, "--report", "report.html")
+    pictures = pictures_of(lab)
+    assert pictures["notes"] == []
+    assert pictures["moments"][0]["row"] == 41 and pictures["moments"][0]["width"] == 128
+
+
+def test_a_model_is_checked_by_its_map(lab, models):
+    encode = make_pair(lab)
+    lab.filter_log(encode, "master.mkv")
+    assert not report_on(lab, "filter.json", encode).stderr
+    assert "integer_vif_scale0 is" in report_on(lab, "filter.json", "master.mkv").stderr
 
 
 def test_scoring_after_a_seek_and_a_filter(lab):

@@ -54,6 +54,7 @@ def test_nine_rungs_are_one_short_table_with_the_filters_scores(lab, models):
 def test_a_printed_command_runs(lab):
     command = lab.score(*MASTER, "good.mp4", *PSNR, "--dry-run").stdout
     assert not list(lab.folder.glob("*.json"))
+    assert lab.score(*MASTER, "good.mp4", "-n", "--ffmpeg", "./mine").stdout.startswith("./mine ")
     run("sh", "-c", command, cwd=lab.folder)
     log = json.loads((lab.folder / "batch0-rung0.json").read_text())
     scores = lab.encodes(*MASTER, "good.mp4", *PSNR)[0]["scores"]
@@ -93,7 +94,7 @@ def test_a_rung_that_the_filter_refuses_leaves_the_others(lab):
     assert [e["status"] for e in (good, cropped, cut)] == ["passed", "failed", "failed"]
     assert "moov atom not found" in cut["errors"][0]
     assert cropped["scores"] == {}
-    assert "--reference-filter 'crop=192:80" in cropped["errors"][0]
+    assert "crop=192:80" in cropped["errors"][0]
     mended = lab.encodes(*MASTER, "cropped.mp4", *PSNR, "--reference-filter", "crop=192:80")
     assert mended[0]["scores"]["psnr_y"] > 30
 
@@ -228,7 +229,7 @@ def test_a_bad_pairs_file_is_explained(lab, content, cause):
         (("--junit", "s.json", "--summary", "./s.json"), 1, "named twice"),
         (("--set", "n_subsampel=2"), 1, "n_subsampel"),
         (("--set", "map=psnr"), 2, "writes no map"),
-        (("--ffmpeg", "./none"), 1, "./none"),
+        (("--ffprobe", "ffprobe"), 2, "unknown option '--ffprobe'"),
     ],
 )
 def test_mistakes_are_named(lab, flags, status, cause):

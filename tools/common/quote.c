@@ -38,10 +38,15 @@ bool is_url(const char *name)
 
 void add_ffmpeg_location(VhText *text, const char *name)
 {
-    if (is_url(name) && access(name, F_OK) != 0)
+    if (!strcmp(name, "-") || (is_url(name) && access(name, F_OK) != 0))
         vh_text_add(text, name);
     else
         add_ffmpeg_path(text, name);
+}
+
+const char *path_of_location(const char *location)
+{
+    return location + (strncmp(location, "file:", strlen("file:")) ? 0 : strlen("file:"));
 }
 
 void quote_for_filter(VhText *graph, const char *value)

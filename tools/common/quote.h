@@ -13,8 +13,9 @@ void add_ffmpeg_path(VhText *text, const char *path);
 
 bool is_url(const char *name);
 
-/* As add_ffmpeg_path, but a URL stays one, unless a file has that name. */
+/* As add_ffmpeg_path, but "-" is stdin, and a URL stays one unless a file has that name. */
 void add_ffmpeg_location(VhText *text, const char *name);
+const char *path_of_location(const char *location);
 
 /* Adds the value of a filter's option, escaped for the option list and for the graph. */
 void quote_for_filter(VhText *graph, const char *value);

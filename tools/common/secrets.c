@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "tools/common/words.h"
+#include "tools/common/argv.h"
 
 /* Where a URL ends in a message, and in a name such as concat:A|B. */
 #define ENDS_IN_TEXT " \t\r\n'\""
@@ -17,7 +17,7 @@ static const char public_flags[] =
     "-hwaccel_output_format,-threads,-autorotate,-noautorotate,-display_rotation,-display_hflip,"
     "-display_vflip,-apply_cropping,-reinit_filter,-readrate,-video_size,-pixel_format,-framerate,"
     "-start_number,-pattern_type,-loop,-fflags,-flags,-flags2,-ignore_editlist,-probesize,"
-    "-analyzeduration,-protocol_whitelist,-safe,-c,-c:v,-vcodec,-export_side_data";
+    "-analyzeduration,-protocol_whitelist,-safe,-c,-vcodec,-export_side_data,-rw_timeout";
 
 static VhText secrets; /* items */
 
@@ -88,24 +88,18 @@ char *distinct_public_name(json_t **seen, const char *given)
     return vh_text_take(&name);
 }
 
-static bool is_flag(const char *word)
-{
-    return word[0] == '-' && word[1] >= 'a' && word[1] <= 'z' &&
-           !word[strspn(word, "-abcdefghijklmnopqrstuvwxyz0123456789_:")];
-}
-
 /* Whether the word is a public flag, or the value of one. */
 static bool is_public(const char *word, const char *previous)
 {
     const char *flag = is_flag(word) ? word : previous;
-    return flag && is_listed(public_flags, flag, strlen(flag));
+    return flag && is_listed(public_flags, flag, strcspn(flag, ":"));
 }
 
 void add_public_flags(VhText *public, const VhText *flags)
 {
     for (const char *word, *last = NULL; (word = vh_text_next_item(flags, last)); last = word)
         if (is_public(word, last))
-            add_words(public, word, NULL);
+            argv_add(public, word, NULL);
 }
 
 void note_secrets(const char *name, const VhText *flags)

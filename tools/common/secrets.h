@@ -12,7 +12,7 @@ void add_public_name(VhText *text, const char *name);
  * The same as a new string, or NULL. URLs that differ only in their secrets become NAME, NAME (2)
  * and so on. `seen` starts as NULL, and the caller releases it.
  */
-char *distinct_public_name(json_t **seen, const char *name);
+char *distinct_public_name(json_t **seen, const char *given);
 
 /* Adds as items those of an input's flags that say how to read its video, and hold no secret. */
 void add_public_flags(VhText *public, const VhText *flags);

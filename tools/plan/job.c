@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "tools/common/argv.h"
 #include "tools/common/quote.h"
 
 typedef struct Job {
@@ -27,13 +28,17 @@ static double seek_time(const Job *job, int input)
     return timeline_seek_time(t, frame);
 }
 
+static void add_flags(VhText *command, const VhText *argv)
+{
+    vh_text_add(command, argv->length ? " " : "");
+    add_as_command(command, argv);
+}
+
 static void add_input(VhText *command, const Job *job, int input)
 {
     const PlanOptions *o = job->options;
-    for (const char *word = NULL; (word = vh_text_next_item(&o->input_flags, word));) {
-        vh_text_add(command, " ");
-        quote_for_shell(command, word);
-    }
+    add_flags(command, &o->input_flags);
+    add_flags(command, &o->literal_flags[input]);
     if (o->n_gpus && o->decodes_with_cuda)
         vh_text_add(command, " -hwaccel_device $gpu");
     if (job->inputs && seek_time(job, input) > 0)

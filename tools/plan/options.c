@@ -6,11 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/common/argv.h"
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
-#include "tools/common/programs.h"
+#include "tools/common/paths.h"
 #include "tools/common/quote.h"
-#include "tools/common/words.h"
+#include "tools/media/chain.h"
 
 #define SETTINGS                                                                                   \
     "model, feature, preset, scale, size, colour, distorted_colour, reference_colour, pool, "      \
@@ -21,15 +22,12 @@
 #define INPUT_FLAGS                                                                                \
     "-hwaccel, -hwaccel_device, -hwaccel_output_format, -hwaccel_flags, -extra_hw_frames, "        \
     "-threads, -reinit_filter"
-#define ONE_FRAME_FILTERS                                                                          \
-    "scale, zscale, format, crop, pad, hflip, vflip, transpose, extractplanes, setparams, "        \
-    "setrange, setsar, hwupload, hwupload_cuda, hwdownload, scale_cuda, scale_vaapi"
 
 enum { MOST_GPUS = 64, MOST_FRAMES = 1000000000 };
 
 typedef struct Parser {
     PlanOptions *options;
-    const char *folder, *ffmpeg, *ffprobe;
+    const char *folder, *ffmpeg;
     VmafHipConfig config; /* what the library can check now */
     bool names_device;
 } Parser;
@@ -82,11 +80,15 @@ static int take_setting(Parser *p, const char *setting)
     return EXIT_SUCCESS;
 }
 
-static int take_input_flags(Parser *p, char *words)
+static int check_input_flags(Parser *p)
 {
-    char *rest;
-    for (const char *flag = strtok_r(words, " ", &rest); flag; flag = strtok_r(NULL, " ", &rest)) {
-        const char *value = strtok_r(NULL, " ", &rest);
+    const VhText *argv = &p->options->input_flags;
+    for (const char *flag, *last = NULL, *value = NULL; (flag = vh_text_next_item(argv, value));
+         last = flag) {
+        value = vh_text_next_item(argv, flag);
+        if (!is_flag(flag))
+            return usage_error("plan", "--input-flags has a stray word%s%s", last ? " after " : "",
+                               last ? last : "");
         if (!is_listed(INPUT_FLAGS, flag, strlen(flag)))
             return usage_error("plan", "a chunk cannot take the flag '%s'. It takes: " INPUT_FLAGS,
                                flag);
@@ -95,47 +97,22 @@ static int take_input_flags(Parser *p, char *words)
         p->names_device |= !strcmp(flag, "-hwaccel_device");
         if (!strcmp(flag, "-hwaccel"))
             p->options->decodes_with_cuda = is_listed("cuda, nvdec", value, strlen(value));
-        vh_text_add(&p->options->input_flags, flag);
-        vh_text_end_item(&p->options->input_flags);
-        vh_text_add(&p->options->input_flags, value);
-        vh_text_end_item(&p->options->input_flags);
     }
     return EXIT_SUCCESS;
 }
 
-/* Returns the comma or the end that follows a filter, or NULL if it is more than one of a chain. */
-static const char *skip_filter(const char *c)
-{
-    for (; *c && *c != ','; c++) {
-        if (*c == '\'')
-            c = strchr(c + 1, '\'');
-        else if (*c == '\\')
-            c = c[1] ? c + 1 : NULL;
-        else if (strchr("[];", *c))
-            c = NULL;
-        if (!c)
-            return NULL;
-    }
-    return c;
-}
-
 static int take_filters(const char **filters, const char *chain)
 {
+    const char *other = media_find_temporal_filter(chain);
     *filters = chain;
-    for (const char *filter = chain;; filter++) {
-        filter += strspn(filter, " ");
-        const int length = (int)strcspn(filter, "=, ");
-        if (!is_listed(ONE_FRAME_FILTERS, filter, length))
-            return usage_error("plan",
-                               "the filter '%.*s' may give a chunk other frames than a single run. "
-                               "These do not: " ONE_FRAME_FILTERS,
-                               length, filter);
-        filter = skip_filter(filter);
-        if (!filter)
-            return usage_error("plan", "'%s' is not a plain chain of filters", chain);
-        if (!*filter)
-            return EXIT_SUCCESS;
-    }
+    if (!other)
+        return EXIT_SUCCESS;
+    if (strchr("[];", *other))
+        return usage_error("plan", "'%s' is not a plain chain of filters", chain);
+    return usage_error("plan",
+                       "the filter '%.*s' may give a chunk other frames than a single run. "
+                       "These do not: " ONE_FRAME_FILTERS,
+                       (int)strcspn(other, "=, "), other);
 }
 
 static int take_option(Parser *p, int option, char **argv)
@@ -153,7 +130,7 @@ static int take_option(Parser *p, int option, char **argv)
     case 's':
         return take_setting(p, optarg);
     case 'i':
-        return take_input_flags(p, optarg);
+        return split_flags(&o->input_flags, optarg, "plan") ?: check_input_flags(p);
     case 'd':
         return take_filters(&o->filters[DISTORTED], optarg);
     case 'r':
@@ -164,9 +141,6 @@ static int take_option(Parser *p, int option, char **argv)
     case 'm':
         p->ffmpeg = optarg;
         return EXIT_SUCCESS;
-    case 'p':
-        p->ffprobe = optarg;
-        return EXIT_SUCCESS;
     case 'h':
         o->wants_help = true;
         return EXIT_SUCCESS;
@@ -175,14 +149,14 @@ static int take_option(Parser *p, int option, char **argv)
     }
 }
 
-static int choose_program(VhText *program, const char *given, const char *name)
+static int choose_ffmpeg(VhText *program, const char *given)
 {
     if (given && strchr(given, '/'))
         return add_absolute_path(program, given);
     if (given)
         vh_text_add(program, given);
     else
-        find_program(program, name);
+        find_ffmpeg(program);
     return program->failed ? vh_out_of_memory(&console) : 0;
 }
 
@@ -205,10 +179,10 @@ static int complete(const Parser *p, int n_operands, char **operands)
         return EXIT_FAILURE;
     if (add_absolute_path(&o->paths[DISTORTED], operands[DISTORTED]) < 0 ||
         add_absolute_path(&o->paths[REFERENCE], operands[REFERENCE]) < 0 ||
-        add_absolute_path(&o->folder, p->folder) < 0 ||
-        choose_program(&o->ffmpeg, p->ffmpeg, "ffmpeg") < 0 ||
-        choose_program(&o->ffprobe, p->ffprobe, "ffprobe") < 0)
+        add_absolute_path(&o->folder, p->folder) < 0 || choose_ffmpeg(&o->ffmpeg, p->ffmpeg) < 0)
         return EXIT_FAILURE;
+    for (int i = 0; i < N_INPUTS; i++)
+        media_add_literal_flags(&o->literal_flags[i], o->paths[i].data);
     return EXIT_SUCCESS;
 }
 
@@ -225,7 +199,6 @@ int plan_options_parse(PlanOptions *options, int argc, char **argv)
         {"gpus", required_argument, NULL, 'g'},
         {"preroll", required_argument, NULL, 'k'},
         {"ffmpeg", required_argument, NULL, 'm'},
-        {"ffprobe", required_argument, NULL, 'p'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -241,11 +214,12 @@ int plan_options_parse(PlanOptions *options, int argc, char **argv)
 void plan_options_free(PlanOptions *options)
 {
     vmafhip_destroy(&options->rules.scorer);
-    vh_text_free(&options->paths[DISTORTED]);
-    vh_text_free(&options->paths[REFERENCE]);
+    for (int i = 0; i < N_INPUTS; i++) {
+        vh_text_free(&options->paths[i]);
+        vh_text_free(&options->literal_flags[i]);
+    }
     vh_text_free(&options->folder);
     vh_text_free(&options->ffmpeg);
-    vh_text_free(&options->ffprobe);
     vh_text_free(&options->settings);
     vh_text_free(&options->input_flags);
 }

@@ -9,12 +9,13 @@
 /* Starts as zeros. Paths are absolute, as a remote job starts in another folder. */
 typedef struct PlanOptions {
     bool wants_help;
-    VhText paths[N_INPUTS], folder, ffmpeg, ffprobe;
+    VhText paths[N_INPUTS], folder, ffmpeg;
     const char *filters[N_INPUTS]; /* or NULL */
     SplitRules rules;
     int64_t preroll, n_gpus;
     VhText settings;    /* the filter's ":KEY=VALUE"s, escaped for a graph */
-    VhText input_flags; /* items */
+    VhText input_flags; /* an argv */
+    VhText literal_flags[N_INPUTS];
     bool decodes_with_cuda;
 } PlanOptions;
 

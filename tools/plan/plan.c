@@ -9,7 +9,7 @@
 
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
-#include "tools/common/programs.h"
+#include "tools/common/paths.h"
 #include "tools/common/quote.h"
 #include "tools/plan/job.h"
 
@@ -26,8 +26,7 @@ static const char help[] =
     "      --input-flags FLAGS       for both inputs, such as '-hwaccel cuda'\n"
     "      --gpus N                  each job takes a free one of its machine's N GPUs\n"
     "      --preroll N               start decoding N keyframes earlier\n"
-    "      --ffmpeg PROGRAM          (default: the one beside vmaf-hip, else on PATH)\n"
-    "      --ffprobe PROGRAM\n"
+    "      --ffmpeg PROGRAM          for the commands (default: beside vmaf-hip, else on PATH)\n"
     "  -h, --help\n"
     "\n"
     "  vmaf-hip plan encode.mp4 master.mov --chunks 8 | parallel -j2\n"
@@ -67,9 +66,17 @@ static int check_folder(const char *path)
 
 static int read_timelines(Timeline *inputs, const PlanOptions *o, const VmafHipMessages *refusals)
 {
+    VhText cause = {0};
     int status = 0;
-    for (int i = 0; i < N_INPUTS && status == 0; i++)
-        status = timeline_read(&inputs[i], o->ffprobe.data, o->paths[i].data, refusals);
+    for (int i = 0; i < N_INPUTS && status == 0; i++) {
+        const MediaSource source = {o->paths[i].data, &o->literal_flags[i], NULL};
+        status = timeline_read(&inputs[i], &source, true, &cause);
+        if (status < 0)
+            vh_message(status == -ENOTSUP ? refusals : &console, VMAFHIP_ERROR,
+                       "cannot %s '%s': %s", status == -ENOTSUP ? "seek exactly in" : "read",
+                       source.location, vh_text_string(&cause));
+    }
+    vh_text_free(&cause);
     return status;
 }
 

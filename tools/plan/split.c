@@ -11,21 +11,6 @@
 #include "compute/portable.h"
 #include "tools/common/console.h"
 
-/* The last frame that is not after `time`, or 0. */
-static int64_t frame_at(const Timeline *t, double time)
-{
-    int64_t low = 0;
-    int64_t high = t->n_frames - 1;
-    while (low < high) {
-        const int64_t middle = high - (high - low) / 2;
-        if (timeline_seconds(t, middle) <= time)
-            low = middle;
-        else
-            high = middle - 1;
-    }
-    return low;
-}
-
 /* The filter allows half the distance between frames. The rest is room for its rounding. */
 static double reach(const Timeline *t, int64_t frame)
 {
@@ -43,7 +28,7 @@ static bool surely_meets(const Timeline *t, int64_t frame, double time)
 /* The frame that meets `time`. In doubt, the earlier or the later of the two around it. */
 static int64_t partner(const Timeline *t, double time, bool later)
 {
-    const int64_t before = frame_at(t, time);
+    const int64_t before = timeline_frame_at(t, time);
     const int64_t after = VH_MIN(before + 1, t->n_frames - 1);
     if (later)
         return surely_meets(t, before, time) ? before : after;
@@ -57,8 +42,8 @@ static int64_t count_pairs(const Timeline *inputs, bool by_index)
     const int64_t last = reference->n_frames - 1;
     if (by_index)
         return VH_MIN(inputs[DISTORTED].n_frames, reference->n_frames);
-    return frame_at(&inputs[DISTORTED],
-                    timeline_seconds(reference, last) + reach(reference, last)) +
+    return timeline_frame_at(&inputs[DISTORTED],
+                             timeline_seconds(reference, last) + reach(reference, last)) +
            1;
 }
 

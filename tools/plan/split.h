@@ -3,7 +3,7 @@
 #ifndef VH_TOOLS_PLAN_SPLIT_H
 #define VH_TOOLS_PLAN_SPLIT_H
 
-#include "tools/plan/timeline.h"
+#include "tools/media/timeline.h"
 
 enum { DISTORTED, REFERENCE, N_INPUTS };
 

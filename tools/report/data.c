@@ -8,9 +8,9 @@
 #include "compute/job.h"
 #include "log/escape.h"
 #include "log/read.h"
+#include "tools/common/argv.h"
 #include "tools/common/quote.h"
 #include "tools/common/secrets.h"
-#include "tools/common/words.h"
 #include "tools/report/keys.h"
 #include "tools/report/moments.h"
 #include "tools/report/pools.h"
@@ -26,10 +26,10 @@ static bool is_utf8(const char *string)
 }
 
 /* For the shell. Bytes that would not survive a page and a clipboard come from printf. */
-static void add_shell_member(VhText *out, const char *name, const VhText *words)
+static void add_shell_member(VhText *out, const char *name, const VhText *argv)
 {
     VhText quoted = {0}, safe = {0};
-    add_as_command(&quoted, words);
+    add_as_command(&quoted, argv);
     const bool is_text = is_utf8(vh_text_string(&quoted));
     for (const char *c = vh_text_string(&quoted); *c; c++) {
         const uint8_t byte = *c;
@@ -39,20 +39,20 @@ static void add_shell_member(VhText *out, const char *name, const VhText *words)
             vh_text_append(&safe, c, 1);
     }
     script_add_string_member(out, name, vh_text_string(&safe));
-    out->failed |= words->failed || quoted.failed || safe.failed;
+    out->failed |= argv->failed || quoted.failed || safe.failed;
     vh_text_free(&quoted);
     vh_text_free(&safe);
 }
 
-static void add_word_member(VhText *out, const char *name, const char *word)
+static void add_arg_member(VhText *out, const char *name, const char *arg)
 {
-    VhText words = {0};
-    add_words(&words, word, NULL);
-    add_shell_member(out, name, &words);
-    vh_text_free(&words);
+    VhText argv = {0};
+    argv_add(&argv, arg, NULL);
+    add_shell_member(out, name, &argv);
+    vh_text_free(&argv);
 }
 
-static void add_video(VhText *out, const char *role, const ReportVideo *video)
+static void add_video(VhText *out, const char *role, const MediaSource *video)
 {
     vh_text_printf(out, "{\"role\":\"%s\"", role);
     VhText path = {0}, filter = {0}, flags = {0};
@@ -62,8 +62,8 @@ static void add_video(VhText *out, const char *role, const ReportVideo *video)
         add_public_text(&filter, video->filter);
     if (video->flags)
         add_public_flags(&flags, video->flags);
-    add_word_member(out, "path", path.data);
-    add_word_member(out, "filter", filter.data);
+    add_arg_member(out, "path", path.data);
+    add_arg_member(out, "filter", filter.data);
     add_shell_member(out, "flags", &flags);
     vh_text_free(&path);
     vh_text_free(&filter);
@@ -212,15 +212,16 @@ static void add_warnings(VhText *out, const VhWarnings *warnings)
     vh_text_add(out, "]");
 }
 
-void report_add_data(VhText *out, const VhLog *log, const char *label, const ReportVideo videos[2])
+void report_add_data(VhText *out, const VhLog *log, const ReportEntry *entry)
 {
     vh_text_printf(out, "{\"count\":%" PRId64 ",\"lastLineCut\":%s", log->table.n_rows,
                    log->last_line_cut ? "true" : "false");
-    script_add_string_member(out, "label", label);
+    script_add_string_member(out, "label", entry->label);
+    add_arg_member(out, "ffmpeg", entry->ffmpeg ? entry->ffmpeg : "ffmpeg");
     vh_text_add(out, ",\"videos\":[");
-    add_video(out, "distorted", &videos[VH_DISTORTED]);
+    add_video(out, "distorted", &entry->videos[VH_DISTORTED]);
     vh_text_add(out, ",");
-    add_video(out, "reference", &videos[VH_REFERENCE]);
+    add_video(out, "reference", &entry->videos[VH_REFERENCE]);
     vh_text_add(out, "]");
     for (VhMember member = 0; member <= VH_MEMBER_CONVERSION; member++)
         script_add_string_member(out, vh_member_names[member], vh_log_text(log, member));

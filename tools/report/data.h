@@ -5,7 +5,7 @@
 
 #include "tools/report/entry.h"
 
-void report_add_data(VhText *out, const VhLog *log, const char *label, const ReportVideo videos[2]);
+void report_add_data(VhText *out, const VhLog *log, const ReportEntry *entry);
 
 /* The type About in page/metrics.js. */
 void report_add_about(VhText *out, const char *key);

@@ -17,12 +17,12 @@ static int64_t whole(double number)
     return (int64_t)fmin(fmax(number, 0), 1e15);
 }
 
-static int fill_shot(Shot *shot, const VhLog *log, int column, int64_t index)
+static int fill_worst(WorstFrame *worst, const VhLog *log, int column, int64_t index)
 {
     const VhTable *table = &log->table;
     const VhRow *row = vh_table_row(table, index);
     const double offset = vh_values_get(&log->notes, "align_offset", 0);
-    *shot = (Shot){
+    *worst = (WorstFrame){
         .row = index,
         .frame = row->frame,
         .numbers[VH_DISTORTED] = row->frame + whole(-offset),
@@ -31,19 +31,19 @@ static int fill_shot(Shot *shot, const VhLog *log, int column, int64_t index)
         .quality = vh_key_meaning(table->keys[column], NULL)->sense * row->scores[column],
     };
     for (int c = 0; c < table->n_columns; c++)
-        if (vh_values_set(&shot->scores, table->keys[c], row->scores[c]) < 0)
+        if (vh_values_set(&worst->scores, table->keys[c], row->scores[c]) < 0)
             return -ENOMEM;
     return 0;
 }
 
-static int choose_shots(ReportEntry *entry, const VhLog *log, int column)
+static int choose_worst(ReportEntry *entry, const VhLog *log, int column)
 {
     double median;
     Moment moments[MOST_MOMENTS];
     int status = vh_pool(&log->table, column, VH_SKIP_GAPS, &report_pools[POOL_MEDIAN], 1, &median);
     const int count = status < 0 ? status : find_moments(moments, &log->table, column, median);
-    for (int i = 0; i < VH_MIN(count, MOST_SHOTS) && status == 0; i++)
-        status = fill_shot(&entry->shots[entry->n_shots++], log, column, moments[i].worst);
+    for (int i = 0; i < VH_MIN(count, MOST_PICTURED) && status == 0; i++)
+        status = fill_worst(&entry->worst[entry->n_worst++], log, column, moments[i].worst);
     vh_text_add(&entry->key, log->table.keys[column]);
     return entry->key.failed ? -ENOMEM : VH_MIN(count, status);
 }
@@ -62,25 +62,23 @@ static void add_colour(VhText *text, const VhLog *log, const char *role)
 
 int report_entry_fill(ReportEntry *entry, const VhLog *log, const char *key)
 {
-    const VhRow *first = vh_table_row(&log->table, 0);
-    report_add_data(&entry->data, log, entry->label, entry->videos);
+    report_add_data(&entry->data, log, entry);
     vh_text_add(&entry->conversion, vh_log_text(log, VH_MEMBER_CONVERSION));
     add_colour(&entry->colour[VH_DISTORTED], log, "distorted");
     add_colour(&entry->colour[VH_REFERENCE], log, "reference");
-    entry->first_time = first->frame == 0 ? first->time : NAN;
-    entry->by_content = log->table.has_reference_frames;
+    entry->pairs_by_time = !log->table.has_reference_frames && log_has_warning(log, "timing");
     int column = key && vh_key_meaning(key, NULL)->sense ? vh_table_find(&log->table, key) : -1;
     if (column < 0)
         column = first_quality(&log->table);
-    if (entry->data.failed || (column >= 0 && choose_shots(entry, log, column) < 0))
+    if (entry->data.failed || (column >= 0 && choose_worst(entry, log, column) < 0))
         return vh_out_of_memory(&console);
     return 0;
 }
 
 void report_entry_free(ReportEntry *entry)
 {
-    for (; entry->n_shots; entry->n_shots--)
-        vh_values_free(&entry->shots[entry->n_shots - 1].scores);
+    for (; entry->n_worst; entry->n_worst--)
+        vh_values_free(&entry->worst[entry->n_worst - 1].scores);
     VhText *const texts[] = {&entry->data, &entry->key, &entry->conversion, &entry->colour[0],
                              &entry->colour[1]};
     for (size_t i = 0; i < VH_COUNT(texts); i++)

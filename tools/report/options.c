@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "metrics/metric.h"
+#include "tools/common/argv.h"
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
-#include "tools/common/words.h"
 #include "tools/report/page.h"
 
 const char report_help[] =
@@ -31,7 +31,7 @@ const char report_help[] =
     "      --distorted-flags FLAGS   ffmpeg's flags for that input, such as '-ss 60'\n"
     "      --reference-flags FLAGS\n"
     "      --feature NAME:OPTIONS    a feature's options, if its keys do not show them\n"
-    "      --ffmpeg PROGRAM          (default: the one beside vmaf-hip, else on PATH)\n"
+    "      --ffmpeg PROGRAM          the one that the page's commands name\n"
     "  -h, --help                    print this\n";
 
 enum { FILTER = 256, FLAGS = FILTER + 2 };
@@ -77,7 +77,7 @@ static int take_option(ReportOptions *o, int option, char **argv)
     else if (option == 'm')
         o->map = optarg;
     else if (option >= FLAGS)
-        add_split_words(&o->flags[option - FLAGS], optarg);
+        return split_flags(&o->flags[option - FLAGS], optarg, "report");
     else if (option >= FILTER)
         o->filters[option - FILTER] = *optarg ? optarg : NULL;
     else if (option == 'f')

@@ -6,7 +6,6 @@
 #include "tools/report/entry.h"
 
 typedef struct PictureOptions {
-    const char *ffmpeg;
     const char *map;      /* a metric, or NULL for the one that suits the log */
     const char *features; /* as the filter had them, or NULL */
     bool needs_videos;    /* one that cannot be read is an error, and not only a note */

@@ -8,11 +8,12 @@
 
 #include "base/file.h"
 #include "compute/job.h"
+#include "tools/common/argv.h"
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
-#include "tools/common/programs.h"
 #include "tools/common/quote.h"
 #include "tools/common/secrets.h"
+#include "tools/common/signals.h"
 #include "tools/report/log_reader.h"
 #include "tools/report/options.h"
 #include "tools/report/page.h"
@@ -21,11 +22,15 @@
 /* The status of a mistake in the command line that only the files show. */
 enum { MISUSED = -EBADMSG };
 
+typedef struct Input {
+    VhText location, flags;
+} Input;
+
 typedef struct Run {
     const ReportOptions *options;
     json_t *summary;
     ReportEntry *entries;
-    VhText (*locations)[2]; /* of each entry's videos */
+    Input (*inputs)[2]; /* each entry's, by side */
     int n_entries;
     VhText table; /* for a CSV file */
 } Run;
@@ -60,8 +65,8 @@ static const char *default_label(const ReportOptions *o, int index)
 static int make_entries(Run *run, int count)
 {
     run->entries = calloc(count, sizeof *run->entries);
-    run->locations = calloc(count, sizeof *run->locations);
-    if (!run->entries || !run->locations)
+    run->inputs = calloc(count, sizeof *run->inputs);
+    if (!run->entries || !run->inputs)
         return vh_out_of_memory(&console);
     run->n_entries = count;
     return 0;
@@ -77,10 +82,14 @@ static int take_log(Run *run, int index, const VhLog *log, const char *label, co
         return 0;
     }
     entry->label = label;
+    entry->ffmpeg = o->ffmpeg;
     for (int side = 0; side < 2; side++) {
-        entry->videos[side] =
-            (ReportVideo){run->locations[index][side].data, &o->flags[side], o->filters[side]};
-        note_secrets(vh_text_string(&run->locations[index][side]), &o->flags[side]);
+        Input *in = &run->inputs[index][side];
+        argv_append(&in->flags, &o->flags[side]);
+        if (in->location.length)
+            media_add_literal_flags(&in->flags, in->location.data);
+        entry->videos[side] = (MediaSource){in->location.data, &in->flags, o->filters[side]};
+        note_secrets(vh_text_string(&in->location), &in->flags);
     }
     return report_entry_fill(entry, log, key);
 }
@@ -111,8 +120,8 @@ static int take_encode(Run *run, int index, const char *summary)
     const char *name = json_string_value(json_object_get(encode, "log"));
     if (!name || !json_object_size(json_object_get(encode, "scores")))
         return 0;
-    locate_video(&run->locations[index][VH_DISTORTED], summary, file);
-    locate_video(&run->locations[index][VH_REFERENCE], summary,
+    locate_video(&run->inputs[index][VH_DISTORTED].location, summary, file);
+    locate_video(&run->inputs[index][VH_REFERENCE].location, summary,
                  json_string_value(json_object_get(encode, "reference")));
     VhText path = {0};
     VhLog log = {0};
@@ -166,7 +175,7 @@ static int take_operand(Run *run, int index, const VhLog *log)
         return -ENOMEM;
     for (int side = 0; side < 2; side++)
         if (videos[side])
-            add_ffmpeg_location(&run->locations[index][side], videos[side]);
+            add_ffmpeg_location(&run->inputs[index][side].location, videos[side]);
     return take_log(run, index, log, o->n_labels ? o->labels[index] : default_label(o, index),
                     NULL);
 }
@@ -174,18 +183,12 @@ static int take_operand(Run *run, int index, const VhLog *log)
 static int write_page(const Run *run, VhOutputFile *file)
 {
     const ReportOptions *o = run->options;
-    VhText ffmpeg = {0};
-    if (o->wants_pictures) {
-        find_program(&ffmpeg, "ffmpeg");
-        pass_signals_on();
-    }
-    const PictureOptions pictures = {o->ffmpeg ? o->ffmpeg : vh_text_string(&ffmpeg), o->map,
-                                     o->features.data, .needs_videos = true};
+    if (o->wants_pictures)
+        catch_signals();
+    const PictureOptions pictures = {o->map, o->features.data, .needs_videos = true};
     const Report report = {o->title, run->entries, run->n_entries, run->summary,
                            o->wants_pictures ? &pictures : NULL};
-    const int status = report_page_write(file, o->output, &report);
-    vh_text_free(&ffmpeg);
-    return status;
+    return report_page_write(file, o->output, &report);
 }
 
 static int write_output(Run *run, VhOutputFile *file)
@@ -222,11 +225,13 @@ static int report(const ReportOptions *o)
         status = write_output(&run, file);
     for (int i = 0; i < run.n_entries; i++) {
         report_entry_free(&run.entries[i]);
-        vh_text_free(&run.locations[i][VH_DISTORTED]);
-        vh_text_free(&run.locations[i][VH_REFERENCE]);
+        for (int side = 0; side < 2; side++) {
+            vh_text_free(&run.inputs[i][side].location);
+            vh_text_free(&run.inputs[i][side].flags);
+        }
     }
     free(run.entries);
-    free(run.locations);
+    free(run.inputs);
     json_decref(run.summary);
     vh_text_free(&run.table);
     vh_output_free(&file);

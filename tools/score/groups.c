@@ -33,7 +33,7 @@ static const char *fault_of(const Row *rows, VhPoint *points, int *count)
     bool has_sizes = false;
     for (int i = 1; i < *count; i++) {
         const Video *a = &rows[points->id].encode, *b = &rows[points[i].id].encode;
-        has_sizes |= a->width != b->width || a->height != b->height;
+        has_sizes |= a->info.width != b->info.width || a->info.height != b->info.height;
     }
     if (has_sizes)
         *count = vh_keep_hull(points, *count);

@@ -4,9 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compute/job.h"
-#include "tools/common/quote.h"
-#include "tools/common/words.h"
+#include "tools/common/argv.h"
+#include "tools/media/chain.h"
 
 static bool is_backend(const ScoreOptions *o, const char *name)
 {
@@ -24,73 +23,63 @@ static const char *hardware_decoder(const ScoreOptions *o, Gpu gpu)
     return access("/dev/kfd", F_OK) == 0 && access("/dev/dri", F_OK) == 0 ? "vaapi" : NULL;
 }
 
-static bool add_input(VhText *words, const ScoreOptions *o, const Ladder *ladder,
-                      const Video *video, int side)
+void add_input_flags(VhText *argv, const ScoreOptions *o, const Ladder *ladder, const Video *video)
 {
+    const bool may_choose =
+        !ladder->is_retry && !ladder->has_pipe && !argv_value(&video->flags, "-hwaccel");
     const char *decoder =
-        ladder->may_use_hardware && video->suits_hardware ? hardware_decoder(o, ladder->gpu) : NULL;
+        may_choose && video->info.suits_hardware ? hardware_decoder(o, ladder->gpu) : NULL;
     if (decoder)
-        add_words(words, "-hwaccel", decoder, NULL);
+        argv_add(argv, "-hwaccel", decoder, NULL);
     if (decoder && !strcmp(decoder, "cuda")) {
         char index[16];
         vh_snprintf(index, sizeof index, "%d", ladder->gpu.index);
-        if (ladder->gpu.backend == VMAFHIP_BACKEND_CUDA || o->device)
-            add_words(words, "-hwaccel_device", o->device ? o->device : index, NULL);
+        if (ladder->gpu.backend == VMAFHIP_BACKEND_CUDA ||
+            (o->device && strcmp(o->device, "best") != 0))
+            argv_add(argv, "-hwaccel_device", o->device ? o->device : index, NULL);
         /* Users' filters want frames in host memory. */
-        if (!o->filters[side])
-            add_words(words, "-hwaccel_output_format", "cuda", NULL);
+        if (!video->filter)
+            argv_add(argv, "-hwaccel_output_format", "cuda", NULL);
     }
-    add_all_words(words, &video->flags);
-    add_words(words, "-i", video->location.data, NULL);
-    return decoder;
+    argv_append(argv, &video->flags);
 }
 
-static void add_log_path(VhText *graph, const Ladder *ladder)
-{
-    vh_text_add(graph, ":log_fmt=json:precision=max:log_path=");
-    quote_for_filter(graph, ladder->log_prefix);
-    vh_text_add(graph, "%d.json");
-}
-
-static void add_graph(VhText *graph, const ScoreOptions *o, const Ladder *ladder)
+void add_ladder_graph(VhText *graph, const ScoreOptions *o, const Ladder *ladder,
+                      const char *log_prefix)
 {
     const int n = ladder->n_rungs;
     for (int i = 0; i <= n; i++)
-        if (o->filters[i == n])
-            vh_text_printf(graph, "[%d:V:0]%s[in%d];", i, o->filters[i == n], i);
+        media_add_chain(graph, ladder_input(ladder, i)->filter, i);
     for (int i = 0; i <= n; i++)
-        vh_text_printf(graph, o->filters[i == n] ? "[in%d]" : "[%d:V:0]", i);
+        vh_text_printf(graph, "[in%d]", i);
     vh_text_printf(graph, "vmaf_hip=distorted=%d%s", n, vh_text_string(&o->settings));
     if (ladder->gpu.backend != VMAFHIP_BACKEND_AUTO)
         vh_text_printf(graph, ":backend=%s:device=%d",
                        ladder->gpu.backend == VMAFHIP_BACKEND_HIP ? "hip" : "cuda",
                        ladder->gpu.index);
-    add_log_path(graph, ladder);
+    vh_text_add(graph, ":log_fmt=json:precision=max");
+    if (log_prefix)
+        vh_text_printf(graph, ":log_path=%s%%d.json", log_prefix);
     for (int i = 0; i < n; i++)
-        vh_text_printf(graph, i || !ladder->reports_progress ? "[out%d]" : "[first]", i);
-    if (!ladder->reports_progress)
-        return;
-    vh_text_add(graph, ";[first]metadata=print:file=-:direct=1:key=lavfi.vmaf_hip.");
-    quote_for_filter(graph, o->keys.keys[o->first_key]);
-    vh_text_add(graph, "[out0]");
+        vh_text_printf(graph, "[out%d]", i);
 }
 
-bool add_ladder_command(VhText *words, const ScoreOptions *o, const Ladder *ladder)
+void add_ladder_command(VhText *argv, const ScoreOptions *o, const Ladder *ladder,
+                        const char *log_prefix)
 {
-    bool uses_hardware = false;
-    add_words(words, o->ffmpeg.data, "-nostdin", "-hide_banner", "-nostats", "-v",
-              o->verbose ? "level+info" : "level+warning", NULL);
-    for (int i = 0; i < ladder->n_rungs; i++)
-        uses_hardware |= add_input(words, o, ladder, &ladder->rungs[i]->encode, VH_DISTORTED);
-    uses_hardware |= add_input(words, o, ladder, ladder->rungs[0]->reference, VH_REFERENCE);
-    add_words(words, "-lavfi", NULL);
-    add_graph(words, o, ladder);
-    vh_text_end_item(words);
+    argv_add(argv, o->ffmpeg.data, "-nostdin", "-hide_banner", "-nostats", "-v",
+             o->verbose ? "level+info" : "level+warning", NULL);
+    for (int i = 0; i <= ladder->n_rungs; i++) {
+        add_input_flags(argv, o, ladder, ladder_input(ladder, i));
+        argv_add(argv, "-i", ladder_input(ladder, i)->location.data, NULL);
+    }
+    argv_add(argv, "-lavfi", NULL);
+    add_ladder_graph(argv, o, ladder, log_prefix);
+    vh_text_end_item(argv);
     for (int i = 0; i < ladder->n_rungs; i++) {
         char label[24];
         vh_snprintf(label, sizeof label, "[out%d]", i);
-        add_words(words, "-map", label, NULL);
+        argv_add(argv, "-map", label, NULL);
     }
-    add_words(words, "-fps_mode", "passthrough", "-f", "null", "-", NULL);
-    return uses_hardware;
+    argv_add(argv, "-fps_mode", "passthrough", "-f", "null", "-", NULL);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The ffmpeg command that scores a batch: some encodes of one reference. */
+/* Some encodes of one reference, and the flags and the graph that score them in one pass. */
 #ifndef VH_TOOLS_SCORE_LADDER_H
 #define VH_TOOLS_SCORE_LADDER_H
 
@@ -16,12 +16,25 @@ typedef struct Ladder {
     Row *rungs[MOST_RUNGS];
     int n_rungs;
     Gpu gpu;
-    bool may_use_hardware; /* to decode */
-    bool reports_progress;
-    const char *log_prefix; /* rung n writes PREFIXn.json */
+    bool has_pipe, is_retry; /* either means that no GPU is chosen to decode */
 } Ladder;
 
-/* Adds the command's words. Returns whether any input is decoded on a GPU. */
-bool add_ladder_command(VhText *words, const ScoreOptions *options, const Ladder *ladder);
+/* The index after the last rung's is the reference's. */
+static inline Video *ladder_input(const Ladder *ladder, int index)
+{
+    return index < ladder->n_rungs ? &ladder->rungs[index]->encode : ladder->rungs[0]->reference;
+}
+
+/* Adds the flags that decode it on a GPU, where that suits it, and then its own. */
+void add_input_flags(VhText *argv, const ScoreOptions *options, const Ladder *ladder,
+                     const Video *video);
+
+/* In the form of MediaGraph.description. Rung n writes PREFIXn.json, unless the prefix is NULL. */
+void add_ladder_graph(VhText *graph, const ScoreOptions *options, const Ladder *ladder,
+                      const char *log_prefix);
+
+/* The ffmpeg command that does the same. */
+void add_ladder_command(VhText *argv, const ScoreOptions *options, const Ladder *ladder,
+                        const char *log_prefix);
 
 #endif

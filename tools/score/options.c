@@ -6,11 +6,11 @@
 #include <string.h>
 
 #include "compute/job.h"
+#include "tools/common/argv.h"
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
-#include "tools/common/programs.h"
+#include "tools/common/paths.h"
 #include "tools/common/quote.h"
-#include "tools/common/words.h"
 #include "tools/report/page.h"
 #include "tools/score/metrics.h"
 #include "tools/score/summary.h"
@@ -24,7 +24,7 @@ const char score_help[] =
     "       vmaf-hip score --pairs CSV [OPTION]...\n"
     "Scores each encode against its reference, and prints one table.\n"
     "\n"
-    "  -r, --reference FILE          a file, a URL or a playlist, as the encodes may be\n"
+    "  -r, --reference FILE          a file, URL, playlist, pipe or -, as the encodes may be\n"
     "  -g, --group NAME              of the encodes that follow; groups get BD-rates\n"
     "      --pairs CSV               a table with the columns reference, encode and perhaps group\n"
     "\n"
@@ -48,7 +48,7 @@ const char score_help[] =
     "      --allow DOUBTS            codes of doubts that fail nothing, such as length,range or "
     "all\n"
     "\n"
-    "      --summary FILE            the table as .json, .csv or .md\n"
+    "      --summary FILE            the table as .json, .csv or .md; - prints it as JSON\n"
     "      --junit FILE              a test case for each encode\n"
     "      --report FILE             a web page with charts, and pictures of the worst moments\n"
     "      --no-pictures             leave those out\n"
@@ -56,10 +56,9 @@ const char score_help[] =
     "\n"
     "      --batch N                 the most encodes in one pass (default: what fits the memory)\n"
     "      --software-decoding       do not decode on a GPU\n"
-    "      --ffmpeg PROGRAM          (default: the one beside vmaf-hip, else on PATH)\n"
-    "      --ffprobe PROGRAM\n"
-    "  -n, --dry-run                 only print the ffmpeg commands\n"
-    "  -v, --verbose                 show them, and what ffmpeg says\n"
+    "  -n, --dry-run                 only print ffmpeg commands that give the same scores\n"
+    "      --ffmpeg PROGRAM          for those (default: beside vmaf-hip, else on PATH)\n"
+    "  -v, --verbose                 show each pass, and FFmpeg's messages\n"
     "  -h, --help\n"
     "\n"
     "Exit status: 0 all passed, 1 some encode was not scored to its end, 2 bad usage,\n"
@@ -147,6 +146,17 @@ static int take_batch(ScoreOptions *o, const char *text)
                : EXIT_SUCCESS;
 }
 
+static int take_flags(VhText *argv, const char *option, const char *line)
+{
+    VhText cause = {0};
+    vh_text_clear(argv);
+    int status = split_flags(argv, line, "score");
+    if (status == EXIT_SUCCESS && media_check_flags(argv, &cause) < 0)
+        status = usage_error("score", "--%s: %s", option, vh_text_string(&cause));
+    vh_text_free(&cause);
+    return status;
+}
+
 /* The options that only name a string. Their codes count from FIRST_STRING. */
 #define PLACE(member) offsetof(ScoreOptions, member)
 static const struct {
@@ -161,8 +171,6 @@ static const struct {
     {"baseline", PLACE(baseline)},
     {"distorted-filter", PLACE(filters[VH_DISTORTED])},
     {"reference-filter", PLACE(filters[VH_REFERENCE])},
-    {"distorted-flags", PLACE(input_flags[VH_DISTORTED])},
-    {"reference-flags", PLACE(input_flags[VH_REFERENCE])},
     {"raw-size", PLACE(raw_size)},
     {"raw-format", PLACE(raw_format)},
     {"raw-rate", PLACE(raw_rate)},
@@ -170,15 +178,25 @@ static const struct {
 enum { OPERAND = 1, FIRST_STRING = 256 };
 
 static const struct option others[] = {
-    {"reference", required_argument, NULL, 'r'},   {"group", required_argument, NULL, 'g'},
-    {"metric", required_argument, NULL, 'm'},      {"preset", required_argument, NULL, 'S'},
-    {"size", required_argument, NULL, 'S'},        {"pair", required_argument, NULL, 'S'},
-    {"set", required_argument, NULL, 's'},         {"fail-below", required_argument, NULL, 'B'},
-    {"fail-above", required_argument, NULL, 'A'},  {"max-drop", required_argument, NULL, 'D'},
-    {"allow", required_argument, NULL, 'W'},       {"batch", required_argument, NULL, 'N'},
-    {"ffmpeg", required_argument, NULL, 'F'},      {"ffprobe", required_argument, NULL, 'P'},
-    {"software-decoding", no_argument, NULL, 'C'}, {"dry-run", no_argument, NULL, 'n'},
-    {"verbose", no_argument, NULL, 'v'},           {"help", no_argument, NULL, 'h'},
+    {"reference", required_argument, NULL, 'r'},
+    {"group", required_argument, NULL, 'g'},
+    {"metric", required_argument, NULL, 'm'},
+    {"preset", required_argument, NULL, 'S'},
+    {"size", required_argument, NULL, 'S'},
+    {"pair", required_argument, NULL, 'S'},
+    {"set", required_argument, NULL, 's'},
+    {"fail-below", required_argument, NULL, 'B'},
+    {"fail-above", required_argument, NULL, 'A'},
+    {"max-drop", required_argument, NULL, 'D'},
+    {"allow", required_argument, NULL, 'W'},
+    {"batch", required_argument, NULL, 'N'},
+    {"ffmpeg", required_argument, NULL, 'F'},
+    {"distorted-flags", required_argument, NULL, 'd'},
+    {"reference-flags", required_argument, NULL, 'f'},
+    {"software-decoding", no_argument, NULL, 'C'},
+    {"dry-run", no_argument, NULL, 'n'},
+    {"verbose", no_argument, NULL, 'v'},
+    {"help", no_argument, NULL, 'h'},
     {"no-pictures", no_argument, NULL, 'I'},
 };
 
@@ -231,11 +249,15 @@ static int take_option(Parser *p, int option, const char *name, char **argv)
         return add_to_list(&o->max_drop, optarg);
     case 'W':
         return allow(o, optarg);
+    case 'd':
+    case 'f':
+        return take_flags(&o->input_flags[option == 'd' ? VH_DISTORTED : VH_REFERENCE], name,
+                          optarg);
     case 'N':
         return take_batch(o, optarg);
     default:
-        vh_text_clear(option == 'F' ? &o->ffmpeg : &o->ffprobe);
-        vh_text_add(option == 'F' ? &o->ffmpeg : &o->ffprobe, optarg);
+        vh_text_clear(&o->ffmpeg);
+        vh_text_add(&o->ffmpeg, optarg);
         return EXIT_SUCCESS;
     }
 }
@@ -262,11 +284,10 @@ static int complete(const Parser *p, Rows *rows)
 {
     ScoreOptions *o = p->o;
     if (!o->ffmpeg.length)
-        find_program(&o->ffmpeg, "ffmpeg");
-    if (!o->ffprobe.length)
-        find_program(&o->ffprobe, "ffprobe");
+        find_ffmpeg(&o->ffmpeg);
     if (p->encodes.failed || o->metrics.failed || o->settings.failed || o->fail_below.failed ||
-        o->fail_above.failed || o->max_drop.failed || o->ffmpeg.failed || o->ffprobe.failed)
+        o->fail_above.failed || o->max_drop.failed || o->ffmpeg.failed ||
+        o->input_flags[0].failed || o->input_flags[1].failed)
         return vh_fail(&console, EXIT_FAILURE, "out of host memory");
     for (const char *group = NULL, *name = NULL; (group = vh_text_next_item(&p->encodes, name));) {
         name = vh_text_next_item(&p->encodes, group);
@@ -303,9 +324,9 @@ int score_options_parse(ScoreOptions *options, Rows *rows, int argc, char **argv
 
 void score_options_free(ScoreOptions *o)
 {
-    VhText *const texts[] = {&o->metrics,    &o->models,   &o->features, &o->fail_below,
-                             &o->fail_above, &o->max_drop, &o->allowed,  &o->settings,
-                             &o->ffmpeg,     &o->ffprobe};
+    VhText *const texts[] = {&o->metrics,    &o->models,         &o->features,      &o->fail_below,
+                             &o->fail_above, &o->max_drop,       &o->allowed,       &o->settings,
+                             &o->ffmpeg,     &o->input_flags[0], &o->input_flags[1]};
     for (size_t i = 0; i < VH_COUNT(texts); i++)
         vh_text_free(texts[i]);
     vh_table_free(&o->keys);

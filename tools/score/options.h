@@ -11,7 +11,8 @@ typedef struct ScoreOptions {
     bool wants_help, dry_run, verbose, software_decoding, no_pictures;
     const char *reference, *pairs;
     const char *logs, *report, *junit, *summary, *baseline;
-    const char *filters[2], *input_flags[2]; /* by side */
+    const char *filters[2]; /* by side */
+    VhText input_flags[2];  /* likewise, each an argv */
     const char *raw_size, *raw_format, *raw_rate;
     const char *preset, *pool, *backend, *device;
     int batch;
@@ -22,7 +23,7 @@ typedef struct ScoreOptions {
     VhText allowed;  /* the doubts' codes, each with a comma */
     VhText settings; /* the filter's ":KEY=VALUE"s, escaped for a graph */
     json_t *given;   /* those of --set, by name */
-    VhText ffmpeg, ffprobe;
+    VhText ffmpeg;
 
     VhTable keys;         /* the columns of a run with these metrics, and no rows */
     int first_key;        /* the column of the first metric */

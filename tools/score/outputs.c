@@ -10,7 +10,8 @@
 #include "compute/portable.h"
 #include "log/log.h"
 #include "tools/common/console.h"
-#include "tools/common/programs.h"
+#include "tools/common/paths.h"
+#include "tools/common/signals.h"
 #include "tools/report/page.h"
 #include "tools/score/summary.h"
 
@@ -96,10 +97,16 @@ static int prepare_logs(const Outputs *outputs, const char *folder, Rows *rows)
     return status;
 }
 
+/* The table then goes to stderr. */
+static bool prints_summary(const ScoreOptions *o)
+{
+    return o->summary && !strcmp(o->summary, "-");
+}
+
 int outputs_open(Outputs *outputs, const ScoreOptions *o, Rows *rows)
 {
     *outputs = (Outputs){
-        .paths = {o->summary, o->junit, o->report},
+        .paths = {prints_summary(o) ? NULL : o->summary, o->junit, o->report},
         .kinds = {o->summary ? &summary_format_for(o->summary)->kind : NULL, &junit_format.kind,
                   &page_kind},
     };
@@ -118,25 +125,10 @@ int outputs_open(Outputs *outputs, const ScoreOptions *o, Rows *rows)
     return 0;
 }
 
-void keep_log(Row *row, const char *path)
-{
-    VhText log = {0};
-    VhOutputFile *file = NULL;
-    int status = vh_file_read(path, SIZE_MAX / 4, &log);
-    if (status == 0)
-        status = vh_output_open(&file, row->log_path.data, &vh_log_kind, false);
-    if (status == 0)
-        status = vh_output_complete_with(file, &log);
-    row->has_log = status == 0;
-    row->lost_log = check_written(row->log_path.data, &vh_log_kind, status) < 0;
-    vh_output_free(&file);
-    vh_text_free(&log);
-}
-
 static int write_report(VhOutputFile *file, const Outcome *outcome)
 {
     const ScoreOptions *o = outcome->options;
-    const PictureOptions pictures = {.ffmpeg = o->ffmpeg.data, .features = o->features.data};
+    const PictureOptions pictures = {.features = o->features.data};
     ReportEntry *entries = calloc(outcome->rows->count, sizeof *entries);
     Report report = {REPORT_TITLE, entries, outcome->rows->count,
                      .pictures = o->no_pictures || was_interrupted() ? NULL : &pictures};
@@ -184,6 +176,11 @@ bool outputs_write(const Outputs *outputs, const Outcome *outcome, bool all_pass
 {
     VhText table = {0};
     add_plain_table(&table, outcome);
+    if (prints_summary(outcome->options)) {
+        (void)fputs(vh_text_string(&table), stderr);
+        vh_text_clear(&table);
+        add_json_summary(&table, outcome);
+    }
     (void)fputs(vh_text_string(&table), stdout);
     /* The report's pictures take a while. */
     (void)fflush(stdout);

@@ -18,9 +18,6 @@ typedef struct Outputs {
 /* Names the rows' logs and tries every file: now, and not after an hour's scoring. Says why not. */
 int outputs_open(Outputs *outputs, const ScoreOptions *options, Rows *rows);
 
-/* Copies the row's log into --logs. */
-void keep_log(Row *row, const char *path);
-
 /* Prints the table too. False, after saying why, if a file could not be written. */
 bool outputs_write(const Outputs *outputs, const Outcome *outcome, bool all_passed);
 

@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -14,7 +13,7 @@ enum { BAR_WIDTH = 20 };
 
 double seconds_to_score(const Row *row)
 {
-    const double seconds = fmin(row->encode.seconds, row->reference->seconds);
+    const double seconds = fmin(row->encode.info.seconds, row->reference->info.seconds);
     return seconds > 0 ? seconds : NAN;
 }
 
@@ -51,48 +50,32 @@ static void draw(Progress *p, double score, double now)
     p->last_time = now;
 }
 
-int progress_take_line(void *context, const char *line)
+void progress_add_frame(PassProgress *pass, double seconds, double score)
 {
-    RunProgress *run = context;
-    Progress *p = run->progress;
-    const char *time = strstr(line, "pts_time:"), *equals = strrchr(line, '=');
+    Progress *p = pass->progress;
     const double now = vh_seconds();
+    const double done = fmin(fmax(seconds * pass->n_rungs, pass->done), pass->seconds);
     vh_lock(&p->lock);
-    if (time) {
-        const double done =
-            fmin(fmax(vh_strtod(time + strlen("pts_time:"), NULL) * run->n_rungs, run->done),
-                 run->seconds);
-        p->done += done - run->done;
-        p->n_frames += run->n_rungs;
-        run->done = done;
-    } else if (equals && isfinite(vh_strtod(equals + 1, NULL))) {
-        run->score_sum += vh_strtod(equals + 1, NULL);
-        run->n_scores++;
-    }
-    if (run->n_scores > 0 &&
+    p->done += done - pass->done;
+    p->n_frames += pass->n_rungs;
+    pass->done = done;
+    pass->score_sum += isfinite(score) ? score : 0;
+    pass->n_scores += isfinite(score);
+    if (pass->n_scores > 0 &&
         now - p->last_time > (p->on_terminal ? SECONDS_BETWEEN_BARS : SECONDS_BETWEEN_PLAIN_LINES))
-        draw(p, run->score_sum / run->n_scores, now);
+        draw(p, pass->score_sum / pass->n_scores, now);
     vh_unlock(&p->lock);
-    return 0;
 }
 
-void progress_end_run(RunProgress *run)
+void progress_end_pass(PassProgress *pass)
 {
-    vh_lock(&run->progress->lock);
-    run->progress->done += run->seconds - run->done;
-    vh_unlock(&run->progress->lock);
-}
-
-void progress_print(Progress *p, const char *text)
-{
-    vh_lock(&p->lock);
-    (void)fprintf(stderr, "%s%s", p->is_drawn ? "\r\033[K" : "", text);
-    p->is_drawn = false;
-    vh_unlock(&p->lock);
+    vh_lock(&pass->progress->lock);
+    pass->progress->done += pass->seconds - pass->done;
+    vh_unlock(&pass->progress->lock);
 }
 
 void progress_end(Progress *p)
 {
-    progress_print(p, "");
+    (void)fputs(p->is_drawn ? "\r\033[K" : "", stderr);
     vh_lock_destroy(&p->lock);
 }

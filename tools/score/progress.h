@@ -15,24 +15,21 @@ typedef struct Progress {
     double start_time, last_time;
 } Progress;
 
-/* One ffmpeg run's part in it. Starts as zeros but for the first three. */
-typedef struct RunProgress {
+/* One pass's part in it. Starts as zeros but for the first three. */
+typedef struct PassProgress {
     Progress *progress;
     int n_rungs;
     double seconds; /* of its encodes together */
     double done, score_sum, n_scores;
-} RunProgress;
+} PassProgress;
 
 void progress_start(Progress *progress, const ScoreOptions *options, const Rows *rows);
 
-/* A TakeLine for a RunProgress: the lines of FFmpeg's metadata filter. */
-int progress_take_line(void *context, const char *line);
+/* A frame of the first rung, which stands for all. Its score may be NaN. */
+void progress_add_frame(PassProgress *pass, double seconds, double score);
 
 /* Counts its `seconds` as done. The caller has taken off those that must be scored again. */
-void progress_end_run(RunProgress *run);
-
-/* Prints on standard error, where the bar was. */
-void progress_print(Progress *progress, const char *text);
+void progress_end_pass(PassProgress *pass);
 void progress_end(Progress *progress);
 
 /* What a row adds to the total. */

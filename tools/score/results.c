@@ -2,13 +2,9 @@
 #include "tools/score/results.h"
 
 #include <math.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "compute/job.h"
 #include "scores/keys.h"
-#include "tools/common/console.h"
-#include "tools/report/log_reader.h"
 
 static int pool_scores(const ScoreOptions *o, Row *row, const VhTable *table)
 {
@@ -51,64 +47,22 @@ static int fill_entry(const ScoreOptions *o, Row *row, const VhLog *log)
     row->entry.label = row->encode.name;
     for (int side = 0; side < 2; side++)
         row->entry.videos[side] =
-            (ReportVideo){videos[side]->location.data, &videos[side]->flags, o->filters[side]};
+            (MediaSource){videos[side]->location.data, &videos[side]->flags, o->filters[side]};
     return report_entry_fill(&row->entry, log, o->keys.keys[o->first_key]);
 }
 
-static LogFinding judge_log(const Row *row)
+int take_results(const ScoreOptions *o, Row *row, const VhLog *log)
 {
-    for (const char *error = NULL; (error = vh_text_next_item(&row->errors, error));)
-        if (strncmp(error, "fail_", strlen("fail_")) != 0)
-            return LOG_OF_A_FAILURE;
-    for (int i = 0; i < row->warnings.count; i++)
-        if (!strcmp(row->warnings.items[i].code, "ladder") ||
-            !strcmp(row->warnings.items[i].code, "rebuilt"))
-            return LOG_DOUBTS_LADDER;
-    return LOG_SOUND;
-}
-
-LogFinding take_results(const ScoreOptions *o, Row *row, const VhLog *log)
-{
-    vh_values_free(&row->scores);
-    vh_warnings_free(&row->warnings);
-    vh_text_free(&row->errors);
-    report_entry_free(&row->entry);
     for (int i = 0; i < log->warnings.count; i++)
         vh_warnings_add(&row->warnings, log->warnings.items[i].code, log->warnings.items[i].text);
     vh_text_append(&row->errors, vh_text_string(&log->errors), log->errors.length);
     int status = row->warnings.failed || row->errors.failed || log->errors.failed ? -ENOMEM : 0;
     if (status == 0 && log->table.n_rows)
         status = pool_scores(o, row, &log->table) ?: find_worst(o, row, &log->table);
-    if (status < 0)
-        status = vh_out_of_memory(&console);
-    else if (o->report && log->table.n_rows)
+    if (status == 0 && o->report && log->table.n_rows)
         status = fill_entry(o, row, log);
+    if (status < 0)
+        row_add_error(row, "out of host memory");
     row->n_frames = status == 0 ? log->table.n_rows : 0;
-    return status < 0 ? LOG_MISSING : judge_log(row);
-}
-
-/* JSON has null for the infinite score of an identical frame. */
-static void restore_infinities(VhTable *table)
-{
-    for (int c = 0; c < table->n_columns; c++) {
-        table->columns[c].sums = (VhSums){0};
-        for (int64_t i = 0; i < table->n_rows; i++) {
-            double *score = &vh_table_row(table, i)->scores[c];
-            *score = isnan(*score) ? INFINITY : *score;
-            vh_sums_add(&table->columns[c].sums, *score);
-        }
-    }
-    for (int i = 0; i < table->aggregates.count; i++)
-        if (isnan(table->aggregates.items[i].value))
-            table->aggregates.items[i].value = INFINITY;
-}
-
-LogFinding take_log(const ScoreOptions *o, Row *row, const char *path)
-{
-    VhLog log = {0};
-    const bool is_there = access(path, F_OK) == 0 && report_log_read(&log, NULL, path) == 0;
-    restore_infinities(&log.table);
-    const LogFinding finding = take_results(o, row, is_there ? &log : &(VhLog){0});
-    vh_log_free(&log);
-    return is_there ? finding : LOG_MISSING;
+    return status;
 }

@@ -13,7 +13,7 @@
 static bool locate(Rows *rows, Video *video, const char *name, const char *folder)
 {
     VhText beside = {0};
-    *video = (Video){.name = distinct_public_name(&rows->urls, name), .seconds = NAN};
+    *video = (Video){.name = distinct_public_name(&rows->urls, name), .info.seconds = NAN};
     if (folder && *name != '/')
         vh_text_printf(&beside, "%s/%s", folder, name);
     if (beside.length && access(beside.data, F_OK) == 0)
@@ -105,6 +105,15 @@ const char *row_status(const Row *row)
 bool row_has_scores(const Row *row)
 {
     return row->state == ROW_SCORED || row->state == ROW_PARTIAL;
+}
+
+void row_fail_to_read(Row *row, const Video *video, const char *cause)
+{
+    row->state = ROW_FAILED;
+    if (video == row->reference)
+        row_add_error(row, "cannot read its reference '%s': %s", video->name, cause);
+    else
+        row_add_error(row, "cannot read it: %s", cause);
 }
 
 void row_join_errors(VhText *text, const Row *row, const char *between)

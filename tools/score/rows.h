@@ -8,15 +8,14 @@
 #include "log/warnings.h"
 #include "tools/report/entry.h"
 
-/* What ffprobe tells before the scoring. */
 typedef struct Video {
     char *name;      /* as the user gave it, less any secret */
     VhText location; /* for FFmpeg */
-    VhText flags;    /* items, for before its -i */
-    VhText problem;  /* why it cannot be read, or empty */
-    int width, height, depth;
-    double seconds; /* NaN if it is not known */
-    bool suits_hardware;
+    VhText flags;    /* the argv before its -i */
+    const char *filter;
+    bool is_pipe;
+    MediaInfo info;
+    VhText problem; /* why it cannot be read, or empty */
 } Video;
 
 typedef enum RowState { ROW_WAITING, ROW_SCORED, ROW_PARTIAL, ROW_FAILED } RowState;
@@ -29,6 +28,7 @@ typedef struct Row {
     RowState state;
     double kbps; /* NaN if it is not known */
     int64_t n_frames;
+    int scored_width, scored_height; /* --size, or else the reference's as it enters the filter */
     VhNamedValues scores;
     double tail; /* of the first metric: the score that 5% of the frames do not reach */
     int64_t worst_frame;
@@ -60,6 +60,9 @@ void rows_free(Rows *rows);
 
 #define row_add_error(row, ...)                                                                    \
     (vh_text_printf(&(row)->errors, __VA_ARGS__), vh_text_end_item(&(row)->errors))
+
+/* Adds why its encode or its reference cannot be read, and fails the row. */
+void row_fail_to_read(Row *row, const Video *video, const char *cause);
 
 /* `text` starts empty. */
 void row_join_errors(VhText *text, const Row *row, const char *between);

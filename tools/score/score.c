@@ -5,7 +5,8 @@
 
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
-#include "tools/common/programs.h"
+#include "tools/common/signals.h"
+#include "tools/media/messages.h"
 #include "tools/score/baseline.h"
 #include "tools/score/batches.h"
 #include "tools/score/outputs.h"
@@ -24,11 +25,9 @@ static void fail_unreadable(Rows *rows)
 {
     for (Row *row = rows->items; row < rows->items + rows->count; row++) {
         if (row->encode.problem.length)
-            row_add_error(row, "cannot read it: %s", row->encode.problem.data);
+            row_fail_to_read(row, &row->encode, row->encode.problem.data);
         if (row->reference->problem.length)
-            row_add_error(row, "cannot read its reference '%s': %s", row->reference->name,
-                          row->reference->problem.data);
-        row->state = row->errors.length ? ROW_FAILED : ROW_WAITING;
+            row_fail_to_read(row, row->reference, row->reference->problem.data);
     }
 }
 
@@ -74,6 +73,16 @@ static int rehearse(Run *run)
     return status;
 }
 
+static void prepare_process(const ScoreOptions *o)
+{
+    catch_signals();
+    if (o->verbose)
+        media_show_log();
+    /* The driver then loads while the inputs are opened. */
+    if (!o->backend)
+        vmafhip_preload(VMAFHIP_BACKEND_AUTO);
+}
+
 static int score(Run *run)
 {
     const ScoreOptions *o = &run->options;
@@ -85,11 +94,13 @@ static int score(Run *run)
     if (baseline_read(&run->baseline, o) < 0 ||
         (!o->dry_run && outputs_open(&run->outputs, o, &run->rows) < 0))
         return EXIT_FAILURE;
+    if (!o->dry_run)
+        prepare_process(o);
     probe_videos(o, &run->rows);
-    fail_unreadable(&run->rows);
+    if (!was_interrupted())
+        fail_unreadable(&run->rows);
     if (o->dry_run)
         return rehearse(run);
-    pass_signals_on();
     if (score_rows(o, &run->rows) < 0)
         return EXIT_FAILURE;
 

@@ -6,8 +6,8 @@
 
 #include "base/option_syntax.h"
 #include "log/escape.h"
+#include "tools/common/argv.h"
 #include "tools/common/secrets.h"
-#include "tools/common/words.h"
 
 /* The filter's options that change scores, with their defaults. The first three need colour. */
 enum { N_COLOUR_OPTIONS = 3 };
@@ -74,17 +74,16 @@ static json_t *describe_feature(const VhFeature *feature)
 /* The reference is the yardstick. What is done to the encode is what a baseline tests. */
 static void set_reference(json_t **settings, const ScoreOptions *o)
 {
-    VhText text = {0}, flags = {0};
+    VhText text = {0};
     add_public_text(&text, o->filters[VH_REFERENCE] ? o->filters[VH_REFERENCE] : "");
     set(settings, "reference_filter", vh_text_string(&text));
-    add_split_words(&flags, o->input_flags[VH_REFERENCE] ? o->input_flags[VH_REFERENCE] : "");
+    const VhText *flags = &o->input_flags[VH_REFERENCE];
     vh_text_clear(&text);
-    for (const char *word, *last = NULL; (word = vh_text_next_item(&flags, last)); last = word)
+    for (const char *word, *last = NULL; (word = vh_text_next_item(flags, last)); last = word)
         if (last && is_listed("-ss,-t,-to", last, strlen(last)))
             vh_text_printf(&text, "%s%s %s", text.length ? " " : "", last, word);
     set(settings, "reference_flags", vh_text_string(&text));
     vh_text_free(&text);
-    vh_text_free(&flags);
 }
 
 /* Takes `settings` over. */
@@ -131,11 +130,10 @@ json_t *settings_of_row(const ScoreOptions *o, const Row *row)
 {
     char size[32];
     json_t *all = json_object();
-    vh_snprintf(size, sizeof size, "%dx%d", row->reference->width, row->reference->height);
+    vh_snprintf(size, sizeof size, "%dx%d", row->scored_width, row->scored_height);
     for (int i = 0; i < row->scores.count; i++) {
         json_t *settings = json_copy(json_object_get(o->key_settings, row->scores.items[i].name));
-        set(&settings, "size",
-            vh_option_in(o->given, "size") ? vh_option_in(o->given, "size") : size);
+        set(&settings, "size", size);
         json_object_set_new_nocheck(all, row->scores.items[i].name, settings);
     }
     return all;

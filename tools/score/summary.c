@@ -51,7 +51,7 @@ static void add_json_row(VhText *out, const Outcome *outcome, const Row *row)
     }
     add_member(out, next, "status", row_status(row));
     vh_text_printf(out, "%s\"width\": %d, \"height\": %d, \"frames\": %" PRId64 ", ", next,
-                   row->encode.width, row->encode.height, row->n_frames);
+                   row->encode.info.width, row->encode.info.height, row->n_frames);
     add_number(out, "kbps", row->kbps);
     vh_text_printf(out, "%s\"scores\": {", next);
     for (int i = 0; row_has_scores(row) && i < row->scores.count; i++) {
@@ -153,7 +153,8 @@ static void add_csv_summary(VhText *out, const Outcome *outcome)
             vh_add_csv_field(out, words[i]);
             vh_text_add(out, ",");
         }
-        vh_text_printf(out, "%d,%d,%" PRId64, row->encode.width, row->encode.height, row->n_frames);
+        vh_text_printf(out, "%d,%d,%" PRId64, row->encode.info.width, row->encode.info.height,
+                       row->n_frames);
         add_csv_number(out, row->kbps);
         add_csv_scores(out, &outcome->options->keys, row);
         add_csv_number(out, row_has_scores(row) ? row->tail : NAN);
@@ -238,7 +239,7 @@ const SummaryFormat *summary_format_for(const char *path)
     static const SummaryFormat markdown = {{VH_REFUSAL("summary"), is_markdown_summary},
                                            add_markdown_summary};
     const char *dot = strrchr(path, '.');
-    if (dot && !strcasecmp(dot, ".json"))
+    if (!strcmp(path, "-") || (dot && !strcasecmp(dot, ".json")))
         return &json;
     if (dot && !strcasecmp(dot, ".csv"))
         return &csv;

@@ -50,7 +50,8 @@ static void add_numbers(VhText *cells, const Outcome *outcome, const Row *row)
 {
     const ScoreOptions *o = outcome->options;
     const Row *scored = row_has_scores(row) ? row : &(Row){.tail = NAN, .worst_score = NAN};
-    add_item(cells, row->encode.width ? "%dx%d" : "-", row->encode.width, row->encode.height);
+    add_item(cells, row->encode.info.width ? "%dx%d" : "-", row->encode.info.width,
+             row->encode.info.height);
     add_item(cells, isnan(row->kbps) ? "-" : "%.1f", row->kbps);
     add_score(cells, row_score(scored, o->keys.keys[o->first_key]));
     for (int c = 0; c < o->keys.n_columns; c++)

@@ -143,7 +143,7 @@ function extractCommand(frame, method, prefix) {
     return ` -map ${i}:v:0 -vf ${graph} -frames:v 1 -update 1 ${picture}`;
   });
   // A seek would otherwise shift the timestamps, and round them.
-  const program = lookups[0].seek ? "ffmpeg -copyts -start_at_zero" : "ffmpeg";
+  const program = log.data.ffmpeg + (lookups[0].seek ? " -copyts -start_at_zero" : "");
   const startsLate = !counts && log.frames[0] === 0 && !firstFramesMet(log);
   return [program, ...inputs, ...outputs, startsLate ? READ_SOUND : ""];
 }

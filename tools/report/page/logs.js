@@ -20,6 +20,7 @@
 /**
  * @typedef {object} LogData
  * @property {string} label
+ * @property {string} ffmpeg the program in commands, quoted for a shell
  * @property {Video[]} videos the distorted one, and the reference
  * @property {string} conversion
  * @property {string} version

@@ -25,8 +25,8 @@ function showLogs(view) {
   fillDetails("more-charts", details.length, figures);
 
   const pictures = readData("pictures-data");
-  const gallery = pictures && new Gallery(view, metrics, pictures);
-  new Moments(view, metrics, gallery, (frame, metric, click) => {
+  const pictureList = pictures && new PictureList(view, metrics, pictures);
+  new Moments(view, metrics, pictureList, (frame, metric, click) => {
     const { figure, area } = chartOf(metric);
     if (!metric.isHeadline) byId("more-charts").setAttribute("open", "");
     const span = Math.min(STEPS_AROUND_A_MOMENT * view.step, (view.last - view.first) / 3);

@@ -35,13 +35,13 @@ class Moments {
   /**
    * @param {View} view
    * @param {Metric[]} metrics
-   * @param {Gallery | null} gallery
+   * @param {PictureList | null} pictureList
    * @param {(frame: Frame, metric: Metric, click: MouseEvent) => void} reveal shows a frame on its chart
    */
-  constructor(view, metrics, gallery, reveal) {
+  constructor(view, metrics, pictureList, reveal) {
     this.view = view;
     this.metrics = metrics;
-    this.gallery = gallery;
+    this.pictureList = pictureList;
     this.reveal = reveal;
     const update = () => this.#update();
     this.log = new Choice("worst-log", (/** @type {Log} */ log) => log.label, update);
@@ -124,7 +124,7 @@ class Moments {
       { class: "look", "aria-label": `Pictures of ${where}` },
       "Pictures",
     );
-    const openPictures = this.gallery?.opener(frame);
+    const openPictures = this.pictureList?.opener(frame);
     copy.addEventListener("click", () => copyCommand(command, copy));
     show.addEventListener("click", (click) => this.reveal(frame, metric, click));
     if (openPictures) look.addEventListener("click", openPictures);

@@ -14,7 +14,7 @@
  * @property {number[]} palette red, green and blue for each level of a map
  */
 
-class Gallery {
+class PictureList {
   /** @type {Map<Pictured, HTMLElement>} */
   #buttons = new Map();
   /** @type {Pictured | undefined} */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A video's frames and keyframes, as ffprobe lists them. */
-#ifndef VH_TOOLS_PLAN_TIMELINE_H
-#define VH_TOOLS_PLAN_TIMELINE_H
+/* A video's frames and keyframes, from the list of its packets. */
+#ifndef VH_TOOLS_MEDIA_TIMELINE_H
+#define VH_TOOLS_MEDIA_TIMELINE_H
 
-#include "base/message.h"
+#include "tools/media/source.h"
 
 /* The time to ask a container for, so that it lands on a keyframe or just before. */
 typedef enum SeekAim { AIM_AT_KEY_DTS, AIM_AT_KEY_PTS, AIM_AT_FRAME } SeekAim;
@@ -13,28 +13,30 @@ typedef struct TimelineFrame {
     bool key;
 } TimelineFrame;
 
-/* Timestamps are those that a filter sees: ffmpeg has taken the file's start time off. */
+/* Timestamps are those that a filter sees: the file's start time is taken off. */
 typedef struct Timeline {
     TimelineFrame *frames; /* by rising pts */
     int64_t n_frames;
     double tick;   /* seconds in a unit of pts */
     double origin; /* where pts 0 lies for -ss, in seconds */
     SeekAim aim;
-    uint64_t hash; /* of its packets */
+    uint64_t hash; /* of its packets, if that was asked for */
 } Timeline;
 
 /*
- * -ENOTSUP if the video's frames cannot be found again by their timestamps. It tells `refusals`
- * why, and the console of any other failure.
+ * Reads the whole file, and decodes its first frames. -ENOTSUP if frames cannot be found again by
+ * their timestamps. Free it even if this fails.
  */
-int timeline_read(Timeline *timeline, const char *ffprobe, const char *path,
-                  const VmafHipMessages *refusals);
+int timeline_read(Timeline *timeline, const MediaSource *source, bool with_hash, VhText *cause);
 void timeline_free(Timeline *timeline);
 
 static inline double timeline_seconds(const Timeline *timeline, int64_t frame)
 {
     return (double)timeline->frames[frame].pts * timeline->tick;
 }
+
+/* The last frame that is not after `time`, or 0. */
+int64_t timeline_frame_at(const Timeline *timeline, double time);
 
 /* The last keyframe that is not after `frame`, or 0. */
 int64_t timeline_key_before(const Timeline *timeline, int64_t frame);

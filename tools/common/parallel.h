@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Runs the turns of a loop side by side. */
+#ifndef VH_TOOLS_COMMON_PARALLEL_H
+#define VH_TOOLS_COMMON_PARALLEL_H
+
+#include "compute/workers.h"
+
+/* On up to `n_threads`, the caller's among them. */
+static inline void parallel_for(int count, int n_threads, VhTask *task, void *context)
+{
+    VhWorkers *workers = NULL;
+    if (vh_workers_create(&workers, VH_MIN(n_threads, count) - 1, 0, NULL) == 0)
+        vh_workers_for(workers, count, task, context, NULL);
+    for (int i = 0; !workers && i < count; i++)
+        task(context, i, NULL);
+    vh_workers_destroy(&workers);
+}
+
+#endif

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Demuxes and decodes an input on a thread of its own, a few frames ahead of its reader. */
+#ifndef VH_TOOLS_MEDIA_DECODER_H
+#define VH_TOOLS_MEDIA_DECODER_H
+
+#include <libavutil/threadmessage.h>
+
+#include "tools/media/devices.h"
+#include "tools/media/timestamps.h"
+
+typedef enum MediaDecoding {
+    MEDIA_AS_FLAGS_SAY,
+    /* A GPU's decoder does not flag a damaged frame, so any warning about its input is a failure.
+     */
+    MEDIA_STRICT,
+    /* Unless the source's filters are meant to get hardware frames. */
+    MEDIA_IN_SOFTWARE,
+} MediaDecoding;
+
+/* It must not move. */
+typedef struct MediaDecoder {
+    MediaInput input;
+    bool uses_hardware; /* also if that has failed */
+
+    AVCodecContext *codec;
+    AVPacket *packet;
+    MediaClock clock;
+    int64_t n_frames, n_errors;
+    bool is_strict;
+    atomic_bool warned;
+    AVThreadMessageQueue *queue;
+    VhThread thread;
+    bool has_thread;
+} MediaDecoder;
+
+/*
+ * Returns once it has the first frame. A `seek` above 0 is in seconds, and unlike -ss leaves the
+ * timestamps as they are. Close the decoder even if this fails. The cause is the input's.
+ */
+int media_decoder_open(MediaDecoder *decoder, const MediaSource *source, MediaDecoding decoding,
+                       MediaDevices *devices, double seek);
+
+/* Gives the caller a frame as ffmpeg would send it to a graph, or AVERROR_EOF. */
+int media_decoder_read(MediaDecoder *decoder, AVFrame **frame);
+
+/* Ends its thread, so that the input can be looked at. */
+void media_decoder_stop(MediaDecoder *decoder);
+
+/* Takes one that is all zeros. */
+void media_decoder_close(MediaDecoder *decoder);
+
+#endif

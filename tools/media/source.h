@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A video as the user names it. This header needs none of FFmpeg's. */
+#ifndef VH_TOOLS_MEDIA_SOURCE_H
+#define VH_TOOLS_MEDIA_SOURCE_H
+
+#include "base/text.h"
+
+/* Its members are borrowed. */
+typedef struct MediaSource {
+    const char *location; /* what follows ffmpeg's -i */
+    const VhText *flags;  /* the argv before it, or NULL */
+    const char *filter;   /* a chain, or NULL */
+} MediaSource;
+
+/* What its head tells. */
+typedef struct MediaInfo {
+    int width, height, depth; /* as stored */
+    double seconds;           /* NaN if it is not known */
+    bool suits_hardware;      /* any GPU's decoder gives the pictures that software does */
+} MediaInfo;
+
+/* Whether tools/media takes these input flags. The cause holds no secret. */
+int media_check_flags(const VhText *flags, VhText *cause);
+
+/* Appends what keeps FFmpeg from taking the name of a file that exists for a pattern. */
+void media_add_literal_flags(VhText *flags, const char *location);
+
+#endif

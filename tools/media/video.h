@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One video's frames by number, after its flags and filters. Failures are AVERRORs. */
+#ifndef VH_TOOLS_MEDIA_VIDEO_H
+#define VH_TOOLS_MEDIA_VIDEO_H
+
+#include "tools/media/graph.h"
+#include "tools/media/timeline.h"
+
+/* It must not move. */
+typedef struct MediaVideo {
+    MediaSource source;
+    int width, height;     /* of its first frame */
+    AVRational frame_rate; /* after the filters; 0/1 if it is not known */
+    VhText cause;          /* of a failure */
+
+    MediaDevices devices;
+    MediaDecoder decoder; /* its input has the info */
+    VhText chain;
+    MediaGraphInput input;
+    MediaGraph graph;
+    Timeline timeline; /* has no frames where a seek is not safe */
+    bool has_listed;
+    AVFrame *frame; /* the last that was decoded */
+    int64_t number; /* its number, or -1 */
+} MediaVideo;
+
+/* Decodes in software, and reads the first frame. Close the video even if this fails. */
+int media_video_open(MediaVideo *video, const MediaSource *source);
+
+/*
+ * Makes that frame the video's own `frame`, or gives AVERROR_EOF. Any order will do. It seeks where
+ * that is exact, for which it lists the packets once. Elsewhere it decodes from the start.
+ */
+int media_video_read(MediaVideo *video, int64_t number);
+
+/* The same for the frame that is nearest to a time in seconds. The earlier wins a tie. */
+int media_video_read_at(MediaVideo *video, double time);
+
+/* Takes one that is all zeros. */
+void media_video_close(MediaVideo *video);
+
+#endif

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Compresses pictures for the page: the worst region as PNG, and the whole frame as JPEG. */
+#ifndef VH_TOOLS_REPORT_COMPRESS_H
+#define VH_TOOLS_REPORT_COMPRESS_H
+
+#include "tools/report/extract.h"
+
+/*
+ * Adds members of the type Still in page/viewer.js, in at most `share` bytes, or fails with a
+ * `cause`. `level` starts as 0, and carries from one call to the next how much had to be given up.
+ */
+int compress_pictures(VhText *out, const Pictures *pictures, size_t share, int *level,
+                      VhText *cause);
+
+/* The colours of a map's levels, as a list of red, green and blue in turn. */
+void add_palette(VhText *out);
+
+#endif
