@@ -16,8 +16,8 @@ PSNR = ("--metric", "psnr")
 
 
 @contextlib.contextmanager
-def serving(folder, tls=None):
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
+def serving(folder, tls=None, handler=http.server.SimpleHTTPRequestHandler):
+    handler = functools.partial(handler, directory=folder)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
