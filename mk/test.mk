@@ -37,11 +37,16 @@ $(BUILD)/bench-floor: tests/bench/floor.c $(LIBRARY)
 manifest: c-tests
 	@echo $(STANDIN_DIR) $(C_TESTS) >$(OUT)/manifest
 
-# The sanitized builds share the kernels with the plain one, so that goes first.
+# The sanitized builds share the kernels and FFmpeg with the plain one, so that goes first.
 SANITIZED := $(addprefix sanitized-,$(SANITIZERS))
 .PHONY: $(SANITIZED)
-$(SANITIZED): sanitized-%: $(LIBRARY)
-	@$(MAKE) SANITIZE=$* manifest
+$(SANITIZED): sanitized-%: $(LIBRARY) $(BUILD)/ffmpeg standin
+	@$(MAKE) SANITIZE=$* manifest $(if $(findstring address,$*),sanitized-tool)
+
+# The commands that it prints name the ffmpeg beside it. TSan cannot see into FFmpeg's libraries.
+.PHONY: sanitized-tool
+sanitized-tool: $(TOOL)
+	@ln -sf ../ffmpeg $(OUT)/ffmpeg
 
 SANITIZED_MANIFESTS := $(patsubst %,$(BUILD)/%/manifest,$(subst $(comma),-,$(SANITIZERS)))
 run_tests = $(test_env) $(PYTHON) tests/run.py --jobs $(JOBS) --only '$(ONLY)'
@@ -52,7 +57,7 @@ test: test-programs $(if $(asks_for_sanitizers),$(SANITIZED)) ## run the tests, 
 	@$(run_tests) --conformance $(CONFORMANCE) $(if $(findstring fuzz,$(ONLY)),--fuzz) \
 	    $(if $(asks_for_sanitizers),$(SANITIZED_MANIFESTS)) $(BUILD)/lib/manifest
 
-test-sanitizers: $(SANITIZED) fuzzers ## run the C tests under ASan, UBSan and TSan, and the fuzzers briefly
+test-sanitizers: $(SANITIZED) fuzzers ## run the C tests and the command under sanitizers, and the fuzzers briefly
 	@$(run_tests) --fuzz $(SANITIZED_MANIFESTS)
 
 fate: $(BUILD)/ffmpeg standin ## compare scores with tests/fate/ref; GEN=1 rewrites those files

@@ -22,10 +22,11 @@ ROOT = Path(__file__).resolve().parent.parent
 VERDICT = re.compile(r"^(ok|FAIL|skip) ", re.MULTILINE)
 # The stand-in runs kernels slowly, so it gets the small clips, each with one wave size.
 STANDIN_CLIPS = {"akiyo": "64", "sparks": "32"}
+SANITIZED_TOOL_TESTS = re.compile(r"tests/tools/test_(score|plan|merge|report)(?!_controls|_cuda)")
 CONFORMANCE_FOLDERS = {"expected": "conformance", "perceptual": "conformance/perceptual"}
 SITUATIONS = {
     "situations": ["trust_", "fit_", "content_", "old_"],
-    "defaults": ["harm_", "still_a_jpeg"],
+    "defaults": ["harm_", "still_a_jpeg", "job_an_encode_from_a_pipe"],
 }
 
 
@@ -80,6 +81,18 @@ def c_suites(manifest: Path) -> Iterator[Suite]:
     for program in programs:
         name = f"{manifest.parent.name}/{Path(program).name}"
         yield Suite(name, [program], {"LD_LIBRARY_PATH": str(ROOT / standin)})
+
+
+def sanitized_tool_suites(manifest: Path) -> Iterator[Suite]:
+    """The command's tests, if a vmaf-hip with sanitizers lies beside the manifest."""
+    tool = manifest.with_name("vmaf-hip")
+    # By default a sanitizer exits with 1, which many tests expect for other reasons.
+    env = {"TOOL": str(tool), "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
+    env["LSAN_OPTIONS"] = f"print_suppressions=0:suppressions='{ROOT}/tests/tools/leaks.supp'"
+    for suite in pytest_suites() if tool.exists() else []:
+        if SANITIZED_TOOL_TESTS.match(suite.name):
+            command = [*suite.command, "-m", "not without_sanitizers"]
+            yield Suite(f"{manifest.parent.name}/{suite.name}", command, env)
 
 
 def fuzz_suites() -> Iterator[Suite]:
@@ -157,6 +170,7 @@ def main() -> int:
 
     ffmpeg = f"{os.environ['BUILD']}/ffmpeg"
     suites = [suite for manifest in args.manifests for suite in c_suites(manifest)]
+    suites += [suite for manifest in args.manifests for suite in sanitized_tool_suites(manifest)]
     if args.conformance:
         suites += pytest_suites()
         suites += conformance_suites(args.conformance, ffmpeg, os.environ["STANDIN_DIR"])

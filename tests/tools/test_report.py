@@ -250,6 +250,7 @@ def test_worst_moments_are_distinct_and_follow_the_metrics_sense(show, write_log
     assert page.texts("#more-charts .readout > *") == ["frame 2003 at 1:20.120", "log.json50.000"]
 
 
+@pytest.mark.without_sanitizers
 def test_pointer_and_keys_move_the_view(show, write_log, browser):
     first, second = noise(1001, 90), noise(1001, 60)
     write_log("a.json", {"vmaf": first}, rate=None)
@@ -285,6 +286,7 @@ def test_pointer_and_keys_move_the_view(show, write_log, browser):
     assert any(page.ink(BLUE)) and not any(page.ink(VERMILION))
 
 
+@pytest.mark.without_sanitizers
 def test_copy_button_fills_the_clipboard(show, write_log, browser):
     page = show(write_log("log.json", {"vmaf": [3, 1, 2]}), "--distorted", "a  b.mp4")
     permissions = ["clipboardReadWrite", "clipboardSanitizedWrite"]
@@ -295,6 +297,7 @@ def test_copy_button_fills_the_clipboard(show, write_log, browser):
     assert pasted.startswith("ffmpeg -i 'a  b.mp4' -i") and [pasted] == page.texts(".command")
 
 
+@pytest.mark.without_sanitizers
 def test_dark_and_narrow(show, write_log, browser):
     page = show(write_log("log.json", {"m" * 90: noise(50)}), "--label", "l" * 90)
     assert any(page.ink(BLUE))
@@ -496,6 +499,7 @@ def test_command_follows_pairing_by_content(show, lab):
         assert extracted_pair(lab, command, clips) == (row, row + 3 * (row > 4)), command
 
 
+@pytest.mark.without_sanitizers
 def test_200000_frames_stay_quick_and_keep_a_one_frame_dip(show, tmp_path, browser):
     count, dip = 200_000, 123_457
     features = "".join(f',"integer_vif_scale{n}":0.9{n}' for n in range(4))
