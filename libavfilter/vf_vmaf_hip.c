@@ -30,7 +30,7 @@
 /* An option's limit is a double. */
 #define MAX_FRAME 0x1p53
 
-enum { PAIR_BY_TIME, PAIR_BY_INDEX, PAIR_BY_CONTENT };
+enum { PAIR_AUTO = UNSET, PAIR_BY_TIME, PAIR_BY_INDEX, PAIR_BY_CONTENT };
 enum { PRECISION_DEFAULT = 6, PRECISION_MAX = 17 };
 
 typedef struct VMAFHIPContext {
@@ -50,6 +50,7 @@ typedef struct VMAFHIPContext {
     int64_t first_frame, start_frame, end_frame, first_reference;
     int64_t opening_end; /* of the frames that the title's first score may need */
     int strict;
+    char *allow, *match;
     char *title_id;
     double title_end;
     char *scale;
@@ -92,25 +93,26 @@ static const AVOption vmaf_hip_options[] = {
     { "fail_below",   "fail if a pooled score is lower (KEY[@POOL]=VALUE|...)", OFFSET(fail_below),   AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
     { "fail_above",   "fail if a pooled score is higher (KEY[@POOL]=VALUE|...)", OFFSET(fail_above),   AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
     { "distorted",    "set the number of distorted inputs (-1 = one, with no %d in log_path)", OFFSET(nb_distorted), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, VMAF_HIP_MAX_RUNGS, FLAGS },
-    { "pair",         "set which frames meet",                                OFFSET(pair),         AV_OPT_TYPE_INT,      { .i64 = PAIR_BY_TIME }, PAIR_BY_TIME, PAIR_BY_CONTENT, FLAGS, .unit = "pair" },
+    { "pair",         "set which frames meet",                                OFFSET(pair),         AV_OPT_TYPE_INT,      { .i64 = PAIR_AUTO }, PAIR_AUTO, PAIR_BY_CONTENT, FLAGS, .unit = "pair" },
+        { "auto",     "by their timestamps, unless the pictures say otherwise", 0,                  AV_OPT_TYPE_CONST,    { .i64 = PAIR_AUTO },     0, 0, FLAGS, .unit = "pair" },
         { "time",     "those with the same timestamp",                        0,                    AV_OPT_TYPE_CONST,    { .i64 = PAIR_BY_TIME },  0, 0, FLAGS, .unit = "pair" },
         { "index",    "the nth frame and the nth frame",                      0,                    AV_OPT_TYPE_CONST,    { .i64 = PAIR_BY_INDEX }, 0, 0, FLAGS, .unit = "pair" },
-        { "content",  "a frame and the reference frame that it shows",        0,                    AV_OPT_TYPE_CONST,    { .i64 = PAIR_BY_CONTENT }, 0, 0, FLAGS, .unit = "pair" },
+        { "content",  "as auto, and count the lost and the repeated frames",  0,                    AV_OPT_TYPE_CONST,    { .i64 = PAIR_BY_CONTENT }, 0, 0, FLAGS, .unit = "pair" },
     { "align",        "look this many frames either way for a constant offset", OFFSET(align),      AV_OPT_TYPE_INT,      { .i64 = 0 },     0, 1000, FLAGS },
-    { "guard",        "warn of frames that look misaligned or unrelated", OFFSET(guard),     AV_OPT_TYPE_BOOL,     { .i64 = 1 },     0, 1, FLAGS },
-    { "eof_action",   "set what happens when one input ends first (default pass; libvmaf: repeat)", OFFSET(eof_action), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, EOF_ACTION_PASS, FLAGS, .unit = "eof_action" },
+    { "guard",        "match the inputs by their pictures, and check them",   OFFSET(guard),        AV_OPT_TYPE_BOOL,     { .i64 = 1 },     0, 1, FLAGS },
+    { "eof_action",   "set what happens when one input ends first (default pass)", OFFSET(eof_action), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, EOF_ACTION_PASS, FLAGS, .unit = "eof_action" },
         { "repeat",   "repeat its last frame",                                0,                    AV_OPT_TYPE_CONST,    { .i64 = EOF_ACTION_REPEAT }, 0, 0, FLAGS, .unit = "eof_action" },
         { "endall",   "end both inputs",                                      0,                    AV_OPT_TYPE_CONST,    { .i64 = EOF_ACTION_ENDALL }, 0, 0, FLAGS, .unit = "eof_action" },
         { "pass",     "pass the remaining distorted frames through",          0,                    AV_OPT_TYPE_CONST,    { .i64 = EOF_ACTION_PASS },   0, 0, FLAGS, .unit = "eof_action" },
     { "shortest",     "end when the shortest input ends",                     OFFSET(shortest),     AV_OPT_TYPE_BOOL,     { .i64 = 0 },     0, 1, FLAGS },
     { "repeatlast",   "repeat the last frame of the input that ends first",   OFFSET(repeatlast),   AV_OPT_TYPE_BOOL,     { .i64 = UNSET }, UNSET, 1, FLAGS },
-    { "ts_sync_mode", "set how timestamps are matched (default nearest; libvmaf: default)", OFFSET(ts_sync_mode), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, TS_NEAREST, FLAGS, .unit = "ts_sync_mode" },
+    { "ts_sync_mode", "set how timestamps are matched (default nearest)", OFFSET(ts_sync_mode), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, TS_NEAREST, FLAGS, .unit = "ts_sync_mode" },
         { "default",  "the last reference frame that is not later",           0,                    AV_OPT_TYPE_CONST,    { .i64 = TS_DEFAULT }, 0, 0, FLAGS, .unit = "ts_sync_mode" },
         { "nearest",  "the nearest reference frame",                          0,                    AV_OPT_TYPE_CONST,    { .i64 = TS_NEAREST }, 0, 0, FLAGS, .unit = "ts_sync_mode" },
     { "first_frame",  "set the number that the first pair has in the title",  OFFSET(first_frame),  AV_OPT_TYPE_INT64,    { .i64 = 0 },     0, MAX_FRAME, FLAGS },
     { "start_frame",  "set the first frame to score",                         OFFSET(start_frame),  AV_OPT_TYPE_INT64,    { .i64 = 0 },     0, MAX_FRAME, FLAGS },
     { "end_frame",    "set the first frame not to score (0 = none)",          OFFSET(end_frame),    AV_OPT_TYPE_INT64,    { .i64 = 0 },     0, MAX_FRAME, FLAGS },
-    { "strict",       "fail on any doubt, after the log is written",          OFFSET(strict),       AV_OPT_TYPE_BOOL,     { .i64 = 0 },     0, 1, FLAGS },
+    { "strict",       "fail on any doubt (1) or on none (0), after the log is written", OFFSET(strict), AV_OPT_TYPE_BOOL, { .i64 = UNSET }, UNSET, 1, FLAGS },
     { "first_reference", "set the number that the first reference frame has in the title (-1 = first_frame)", OFFSET(first_reference), AV_OPT_TYPE_INT64, { .i64 = UNSET }, UNSET, MAX_FRAME, FLAGS },
     { "title_id",     "set what tells a chunk's videos from others",          OFFSET(title_id),     AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
     { "title_end",    "set a time, in seconds, that the last pair must reach", OFFSET(title_end),   AV_OPT_TYPE_DOUBLE,   { .dbl = 0 },     0, 1e15, FLAGS },
@@ -125,6 +127,8 @@ static const AVOption vmaf_hip_options[] = {
         { "overlay",  "the same, over the distorted picture",                 0,                    AV_OPT_TYPE_CONST,    { .i64 = VMAFHIP_MAP_OVERLAY }, 0, 0, FLAGS, .unit = "map_style" },
         { "gray",     "brighter is worse",                                    0,                    AV_OPT_TYPE_CONST,    { .i64 = VMAFHIP_MAP_GRAY },    0, 0, FLAGS, .unit = "map_style" },
         { "float",    "the metric's own numbers",                             0,                    AV_OPT_TYPE_CONST,    { .i64 = VMAFHIP_MAP_FLOAT },   0, 0, FLAGS, .unit = "map_style" },
+    { "allow",        "set the doubts that fail nothing (CODE|CODE, or all)", OFFSET(allow),        AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
+    { "match",        "set what is known of the offset, crops, turn and colours (KEY=VALUE|...)", OFFSET(match), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
     { NULL }
 };
 /* clang-format on */
@@ -142,18 +146,18 @@ static VmafHipEnding get_ending(const VMAFHIPContext *s)
         return VMAFHIP_END_STOP;
     if (!s->repeatlast || s->eof_action == EOF_ACTION_PASS)
         return VMAFHIP_END_PASS;
-    if (s->repeatlast == 1 || s->eof_action == EOF_ACTION_REPEAT || s->is_alias)
+    if (s->repeatlast == 1 || s->eof_action == EOF_ACTION_REPEAT)
         return VMAFHIP_END_REPEAT;
-    return VMAFHIP_END_PASS;
+    return VMAFHIP_END_DOUBT;
 }
 
 static VmafHipPairing get_pairing(const VMAFHIPContext *s)
 {
-    bool nearest = s->ts_sync_mode == UNSET ? !s->is_alias : s->ts_sync_mode == TS_NEAREST;
-
     if (s->pair == PAIR_BY_INDEX)
         return VMAFHIP_PAIR_BY_INDEX;
-    return nearest ? VMAFHIP_PAIR_BY_TIME : VMAFHIP_PAIR_NOT_LATER;
+    if (s->ts_sync_mode == TS_DEFAULT && s->pair != PAIR_BY_CONTENT)
+        return VMAFHIP_PAIR_NOT_LATER;
+    return s->pair == PAIR_BY_TIME ? VMAFHIP_PAIR_BY_TIME : VMAFHIP_PAIR_AUTO;
 }
 
 static VmafHipParams get_params(AVFilterContext *ctx)
@@ -180,7 +184,7 @@ static VmafHipParams get_params(AVFilterContext *ctx)
         .log_format = s->log_fmt,
         .max_precision = s->precision == PRECISION_MAX,
         .messages = {log_errors, ctx},
-        .strict = s->strict,
+        .strict = s->strict == 1,
         .may_stop_early = true,
         .title_id = s->title_id,
         .title_end = s->title_end,
@@ -194,13 +198,15 @@ static VmafHipParams get_params(AVFilterContext *ctx)
         .ending = get_ending(s),
         .align = s->align,
         .first_reference = s->first_reference == UNSET ? s->first_frame : s->first_reference,
+        .match = s->match,
+        .allow = s->strict ? s->allow : "all",
     };
 
     return (VmafHipParams){
         .config = config,
         .log_path = s->log_path && *s->log_path ? s->log_path : NULL,
         .number_logs = s->nb_distorted != UNSET,
-        .first_wait = s->opening_end > 1 + VMAFHIP_MARGIN_AFTER ? (int)s->opening_end : 0,
+        .has_long_history = s->opening_end > 1 + VMAFHIP_MARGIN_AFTER,
         .colour = s->colour,
         .negotiation = &s->negotiation,
     };
@@ -282,13 +288,6 @@ static void announce_alias(AVFilterContext *ctx)
             log, "advice",
             "Gray samples are compared as they are. libvmaf's own filter converts them to "
             "limited range, and gives other scores.");
-    else if (distorted->colorspace != reference->colorspace && !s->negotiation.targets[0].is_set &&
-             !s->negotiation.targets[1].is_set)
-        ff_vmaf_hip_warn(
-            log, "advice",
-            "The colour matrix tags differ (%s against %s): samples are compared as they are. "
-            "libvmaf's own filter converts the reference, and may give other scores.",
-            av_color_space_name(distorted->colorspace), av_color_space_name(reference->colorspace));
 }
 
 VmafHipRun **ff_vmaf_hip_run_of(AVFilterContext *ctx)

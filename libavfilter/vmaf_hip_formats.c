@@ -332,6 +332,34 @@ static VmafHipTarget target_for(AVFilterLink *link, AVFilterLink *partner,
                            ranges ? ranges->formats[0] : AVCOL_RANGE_UNSPECIFIED};
 }
 
+bool ff_vmaf_hip_same_target(const VmafHipTarget *a, const VmafHipTarget *b)
+{
+    return a->format == b->format && a->colorspace == b->colorspace && a->range == b->range;
+}
+
+/*
+ * Returns whether we convert an RGB reference for each rung, as a run of its own would. Behind a
+ * scaler we cannot, since that would scale in another format.
+ */
+static bool plan_for_each_rung(const AVFilterContext *ctx, VmafHipNegotiation *negotiation)
+{
+    AVFilterLink *reference = ctx->inputs[ctx->nb_inputs - 1];
+    bool can = can_stay_rgb(reference) &&
+               (negotiation->sees_colour || reference->incfg.formats->nb_formats == 1);
+    bool differs = false;
+
+    for (unsigned i = 0; i + 1 < ctx->nb_inputs; i++) {
+        bool alike = convert_alike(reference, (AVFilterLink *[]){ctx->inputs[0], ctx->inputs[i]});
+
+        differs |= !alike;
+        negotiation->differs_alone[i] = !alike && !can;
+        negotiation->own_targets[i] = target_for(
+            reference, ctx->inputs[i], choose_format(reference, native_format(ctx->inputs[i])));
+        negotiation->own_targets[i].is_set = !alike && can;
+    }
+    return differs && can;
+}
+
 /* In mid-stream the library takes a new size or chroma layout, but no new depth or kind of colour.
  */
 static enum AVPixelFormat continue_format(enum AVPixelFormat earlier, enum AVPixelFormat wanted)
@@ -353,6 +381,7 @@ int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *ne
     AVFilterLink *reference = ctx->inputs[ctx->nb_inputs - 1];
     AVFilterFormats *open = NULL; /* one list for all the links left open, so that they agree */
     enum AVPixelFormat reference_format;
+    bool converts_for_each;
 
     negotiation->postponed = !negotiation->postponed || !upstream_has_chosen(ctx);
     if (negotiation->postponed)
@@ -360,6 +389,7 @@ int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *ne
 
     negotiation->libvmaf_would_dither = libvmaf_would_dither(ctx->inputs[0], reference);
     reference_format = choose_format(reference, native_format(ctx->inputs[0]));
+    converts_for_each = plan_for_each_rung(ctx, negotiation);
     for (unsigned i = 0; i < ctx->nb_inputs; i++) {
         AVFilterLink *link = ctx->inputs[i];
         AVFilterFormatsConfig *out = link == reference ? NULL : cfg_out[i];
@@ -367,12 +397,12 @@ int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *ne
         enum AVPixelFormat pix_fmt = out ? choose_format(link, reference_format) : reference_format;
         int ret;
 
-        if (out)
-            negotiation->differs_alone[i] =
-                !convert_alike(reference, (AVFilterLink *[]){ctx->inputs[0], link});
+        /* A scaler before this rung goes to the format that the reference has for it. */
+        if (out && converts_for_each)
+            pix_fmt = choose_format(link, negotiation->own_targets[i].format);
         if (out && negotiation->match_chroma)
             negotiation->chroma_converted = match_chroma(&pix_fmt, &reference_format);
-        if (negotiation->sees_colour && can_stay_rgb(link)) {
+        if ((negotiation->sees_colour || (!out && converts_for_each)) && can_stay_rgb(link)) {
             negotiation->targets[i] = target_for(link, partner, pix_fmt);
             pix_fmt = native_format(link);
         }

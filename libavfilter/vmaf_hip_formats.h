@@ -23,6 +23,8 @@ typedef struct VmafHipTarget {
     enum AVColorRange range;
 } VmafHipTarget;
 
+bool ff_vmaf_hip_same_target(const VmafHipTarget *a, const VmafHipTarget *b);
+
 typedef struct VmafHipNegotiation {
     bool match_chroma;     /* convert an input whose chroma layout differs; for two inputs only */
     bool chroma_converted; /* set if that was needed */
@@ -31,6 +33,8 @@ typedef struct VmafHipNegotiation {
     bool differs_alone[VMAF_HIP_MAX_RUNGS];
     bool sees_colour; /* take RGB as it is, and set its target */
     VmafHipTarget targets[VMAF_HIP_MAX_RUNGS + 1];
+    /* Set for each rung that needs other YUV from an RGB reference than the first rung does. */
+    VmafHipTarget own_targets[VMAF_HIP_MAX_RUNGS];
     /* In a graph that is built anew: what each input was at the start. */
     bool has_earlier;
     enum AVPixelFormat earlier[VMAF_HIP_MAX_RUNGS + 1];

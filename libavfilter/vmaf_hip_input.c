@@ -5,6 +5,8 @@
 #include "libavformat/avformat.h"
 #include "libavutil/avstring.h"
 #include "libavutil/hwcontext.h"
+#include "libavutil/mem.h"
+#include "libavutil/opt.h"
 
 #include "filters.h"
 #include "vmaf_hip_input.h"
@@ -23,6 +25,15 @@ static bool is_picture_format(const AVFormatContext *file, const AVStream *strea
            (codec == AV_CODEC_ID_MJPEG || codec == AV_CODEC_ID_WEBP || codec == AV_CODEC_ID_PNG);
 }
 
+/* FFmpeg gives such a file 25 frames a second, unless a user or its bitstream names another rate.
+ */
+static bool has_no_rate(const AVFormatContext *file)
+{
+    const AVClass *class = file->iformat->priv_class;
+
+    return class && av_opt_find(&class, "framerate", NULL, 0, AV_OPT_SEARCH_FAKE_OBJ);
+}
+
 static void describe_source(VmafHipInput *in, AVFilterLink *link, const AVVmafHipHost *host)
 {
     AVRational rate = ff_filter_link(link)->frame_rate, pixel = link->sample_aspect_ratio;
@@ -35,6 +46,8 @@ static void describe_source(VmafHipInput *in, AVFilterLink *link, const AVVmafHi
         .frame_rate = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0,
         .pixel_aspect = pixel.num > 0 && pixel.den > 0 ? av_q2d(pixel) : 0,
         .is_picture = about.stream && is_picture_format(about.file, about.stream),
+        .rate_is_invented =
+            about.stream && has_no_rate(about.file) && !av_cmp_q(rate, (AVRational){25, 1}),
     };
 }
 
@@ -72,9 +85,14 @@ int ff_vmaf_hip_input_bind(VmafHipInput *in, AVFilterLink *link, const VmafHipTa
 void ff_vmaf_hip_input_uninit(VmafHipInput *in)
 {
     ff_vmaf_hip_input_drop_before(in, INT64_MAX);
-    av_fifo_freep2(&in->queue);
-    ff_vmaf_hip_rgb_uninit(&in->reader.rgb);
-    av_buffer_unref(&in->device);
+    for (VmafHipInput *each = in, *next; each; each = next) {
+        next = each->copy;
+        av_fifo_freep2(&each->queue);
+        ff_vmaf_hip_rgb_uninit(&each->reader.rgb);
+        av_buffer_unref(&each->device);
+        if (each != in)
+            av_free(each);
+    }
 }
 
 double ff_vmaf_hip_picture_time(const VmafHipPicture *picture, AVRational time_base)
@@ -116,9 +134,24 @@ int ff_vmaf_hip_input_add(VmafHipInput *in, AVFrame *frame)
         return ret;
     }
     av_fifo_write(in->queue, &buffer, 1);
-    ff_vmaf_hip_input_peek(in, number)->view.id = number + 1;
+    ff_vmaf_hip_input_peek(in, number)->view.id = in->first_id + number + 1;
     continue_time(in, ff_vmaf_hip_input_peek(in, number));
     return 0;
+}
+
+static int add_to_all(VmafHipInput *in, AVFrame *frame)
+{
+    int ret = 0;
+
+    for (VmafHipInput *copy = in->copy; copy && ret >= 0; copy = copy->copy) {
+        AVFrame *clone = av_frame_clone(frame);
+
+        ret = clone ? ff_vmaf_hip_input_add(copy, clone) : AVERROR(ENOMEM);
+    }
+    if (ret >= 0)
+        return ff_vmaf_hip_input_add(in, frame);
+    av_frame_free(&frame);
+    return ret;
 }
 
 int ff_vmaf_hip_input_pull(VmafHipInput *in)
@@ -126,19 +159,21 @@ int ff_vmaf_hip_input_pull(VmafHipInput *in)
     AVFilterLink *link = in->reader.link;
     int status, arrived = ff_inlink_check_available_frame(link);
 
-    in->starved = false;
+    for (VmafHipInput *each = in; each; each = each->copy)
+        each->starved = false;
     while (ff_inlink_check_available_frame(link)) {
         AVFrame *frame;
         int ret = ff_inlink_consume_frame(link, &frame);
 
         if (ret >= 0)
-            ret = ff_vmaf_hip_input_add(in, frame);
+            ret = add_to_all(in, frame);
         if (ret < 0)
             return ret;
     }
     if (in->ended || !ff_inlink_acknowledge_status(link, &status, &in->end_pts))
         return arrived;
-    in->ended = true;
+    for (VmafHipInput *each = in; each; each = each->copy)
+        each->ended = true;
     return status == AVERROR_EOF ? 1 : status;
 }
 
@@ -146,8 +181,17 @@ void ff_vmaf_hip_input_close(VmafHipInput *in)
 {
     ff_vmaf_hip_input_drop_before(in, INT64_MAX);
     ff_inlink_set_status(in->reader.link, AVERROR_EOF);
-    in->ended = true;
-    in->starved = false;
+    for (; in; in = in->copy) {
+        in->ended = true;
+        in->starved = false;
+    }
+}
+
+bool ff_vmaf_hip_input_is_starved(const VmafHipInput *in)
+{
+    while (in->copy && !in->starved)
+        in = in->copy;
+    return in->starved;
 }
 
 int64_t ff_vmaf_hip_input_end(const VmafHipInput *in)
@@ -183,6 +227,8 @@ void ff_vmaf_hip_input_drop_before(VmafHipInput *in, int64_t number)
 {
     AVBufferRef *buffer;
 
-    for (; in->first < number && in->queue && av_fifo_read(in->queue, &buffer, 1) >= 0; in->first++)
-        av_buffer_unref(&buffer);
+    for (; in; in = in->copy)
+        for (; in->first < number && in->queue && av_fifo_read(in->queue, &buffer, 1) >= 0;
+             in->first++)
+            av_buffer_unref(&buffer);
 }

@@ -16,6 +16,9 @@ typedef struct VmafHipInput {
     VmafHipSource source;
     char name[32]; /* the program's for its stream, or "" */
 
+    struct VmafHipInput *copy; /* gets the same frames, and converts them otherwise; or NULL */
+    uint64_t first_id;
+
     AVFifo *queue;
     int64_t first; /* the number of the oldest picture in the queue */
     int64_t end_pts;
@@ -38,6 +41,9 @@ int ff_vmaf_hip_input_pull(VmafHipInput *in);
 
 /* Takes a frame over, as if it had come on the link. */
 int ff_vmaf_hip_input_add(VmafHipInput *in, AVFrame *frame);
+
+/* Whether it or a copy awaits a frame. */
+bool ff_vmaf_hip_input_is_starved(const VmafHipInput *in);
 
 /* Takes no more frames, and drops those that wait. */
 void ff_vmaf_hip_input_close(VmafHipInput *in);

@@ -2,6 +2,8 @@
 
 #include <limits.h>
 
+#include "libavutil/imgutils.h"
+
 #include "filters.h"
 #include "formats.h"
 #include "version.h"
@@ -77,6 +79,30 @@ static int lend_pixels(AVFrame *frame, VmafHip *scorer, const VmafHipScores *sco
     return AVERROR(ENOMEM);
 }
 
+/* The output's size was set before matching cropped the reference, so the rest is black. */
+static int pad_pixels(AVFrame *frame, const VmafHipScores *scores)
+{
+    int size = av_image_get_linesize(frame->format, 1, 0), ret = av_frame_get_buffer(frame, 0);
+    int left = FFMIN(scores->map_left, frame->width - scores->map_width) & ~1;
+    int top = FFMIN(scores->map_top, frame->height - scores->map_height) & ~1;
+    const ptrdiff_t linesizes[4] = {frame->linesize[0], frame->linesize[1], frame->linesize[2]};
+
+    if (ret >= 0)
+        ret = av_image_fill_black(frame->data, linesizes, frame->format,
+                                  scores->map[1] ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG,
+                                  frame->width, frame->height);
+    for (int p = 0; p < 3 && scores->map[p] && ret >= 0; p++) {
+        int shift = p > 0;
+
+        av_image_copy_plane(frame->data[p] + (top >> shift) * linesizes[p] +
+                                (ptrdiff_t)(left >> shift) * size,
+                            frame->linesize[p], scores->map[p], (int)scores->map_linesize[p],
+                            AV_CEIL_RSHIFT(scores->map_width, shift) * size,
+                            AV_CEIL_RSHIFT(scores->map_height, shift));
+    }
+    return ret;
+}
+
 static void describe(AVFrame *frame, const AVFilterLink *outlink, const AVFrame *scored)
 {
     frame->format = outlink->format;
@@ -103,7 +129,9 @@ int ff_vmaf_hip_map_send(AVFilterLink *outlink, VmafHip *scorer, const VmafHipSc
     if (!frame)
         return AVERROR(ENOMEM);
     describe(frame, outlink, scored);
-    ret = lend_pixels(frame, scorer, scores);
+    ret = scores->map_width == frame->width && scores->map_height == frame->height
+              ? lend_pixels(frame, scorer, scores)
+              : pad_pixels(frame, scores);
     if (ret >= 0)
         ret = av_dict_copy(&frame->metadata, scored->metadata, AV_DICT_MATCH_CASE);
     if (ret >= 0)

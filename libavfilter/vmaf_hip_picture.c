@@ -124,6 +124,7 @@ static bool stays_on_device(const VmafHipReader *reader, VmafHipPicture *p,
                             const AVHWFramesContext *frames)
 {
     return reader->cuda_context &&
+           !(reader->holds_many && ff_vmaf_hip_is_from_fixed_pool(p->frame)) &&
            cuda_context_of(frames, &p->view.cuda_stream) == reader->cuda_context &&
            !memcmp(&reader->first, &p->format, sizeof(p->format));
 }
@@ -194,6 +195,22 @@ int ff_vmaf_hip_picture_read(AVBufferRef **picture, VmafHipReader *reader, AVFra
     if (ret < 0)
         av_buffer_unref(picture);
     return ret;
+}
+
+void ff_vmaf_hip_picture_free_surface(VmafHipPicture *picture)
+{
+    for (int i = 0; i < AV_NUM_DATA_POINTERS; i++)
+        av_buffer_unref(&picture->frame->buf[i]);
+    av_buffer_unref(&picture->frame->hw_frames_ctx);
+}
+
+AVFrame *ff_vmaf_hip_picture_clone(const VmafHipPicture *picture)
+{
+    AVFrame *frame = picture->frame->buf[0] ? av_frame_clone(picture->frame) : av_frame_alloc();
+
+    if (frame && !frame->buf[0] && av_frame_copy_props(frame, picture->frame) < 0)
+        av_frame_free(&frame);
+    return frame;
 }
 
 /* FFmpeg has these names for the tags that say nothing. */

@@ -26,7 +26,8 @@ typedef struct VmafHipPicture {
 /* How the frames of one link are read. */
 typedef struct VmafHipReader {
     AVFilterLink *link;
-    bool crops; /* the frames' crop fields count */
+    bool crops;      /* the frames' crop fields count */
+    bool holds_many; /* more frames than a decoder with a fixed pool can spare */
     VmafHipTarget target;
     VmafHipRgb rgb;
     void *cuda_context;  /* whose frames the scorers read where they are, or NULL */
@@ -42,6 +43,10 @@ void *ff_vmaf_hip_cuda_context(AVFilterLink *link);
 
 /* Whether holding on to frames like this one can starve their decoder. */
 bool ff_vmaf_hip_is_from_fixed_pool(const AVFrame *frame);
+
+/* Gives a decoder its frame back, once that is downloaded. Its clones then have only properties. */
+void ff_vmaf_hip_picture_free_surface(VmafHipPicture *picture);
+AVFrame *ff_vmaf_hip_picture_clone(const VmafHipPicture *picture);
 
 /* The frame's tags for colour metrics, and after them the user's, which may be NULL. Free it. */
 char *ff_vmaf_hip_describe_colour(const AVFrame *frame, const char *for_both, const char *for_this);

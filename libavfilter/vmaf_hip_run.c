@@ -72,30 +72,6 @@ static int fit_maps(VmafHipRun *run, const VmafHipFormat *format)
         format->width, format->height);
 }
 
-static void warn_of_fixed_pools(VmafHipRun *run)
-{
-    const VmafHipConfig *config = &run->params.config;
-    int searched = config->pair_by_content ? 2 * VMAFHIP_LONGEST_LOSS + 8
-                   : config->align         ? config->align + 32
-                                           : 1;
-    int held = FFMAX(searched, run->params.first_wait);
-    bool is_fixed = false;
-
-    for (int i = 0; i <= run->n_rungs; i++) {
-        const VmafHipPicture *first = ff_vmaf_hip_input_peek(ff_vmaf_hip_run_input(run, i), 0);
-
-        is_fixed |= first && ff_vmaf_hip_is_from_fixed_pool(first->frame);
-    }
-    if (held > 1 && is_fixed)
-        ff_vmaf_hip_warn(&run->log, "advice",
-                         "%s holds %d frames of a decoder that has a fixed number of them. If it "
-                         "runs out, put -extra_hw_frames %d before its -i.",
-                         held > searched ? "cvvdp"
-                         : config->align ? "align"
-                                         : "pair=content",
-                         held, held);
-}
-
 static int start_rungs(VmafHipRun *run)
 {
     const VmafHipPicture *reference = ff_vmaf_hip_input_peek(&run->reference, 0);
@@ -106,7 +82,6 @@ static int start_rungs(VmafHipRun *run)
         if (fit_maps(run, &reference->format) < 0)
             return AVERROR(EINVAL);
     }
-    warn_of_fixed_pools(run);
     for (VmafHipRung *rung = run->rungs; rung < run->rungs + run->n_rungs; rung++) {
         int ret;
 
@@ -168,6 +143,33 @@ static bool keeps_others_waiting(const VmafHipRun *run, const VmafHipRung *rung)
     return frames > MOST_FRAMES && bytes > MOST_BYTES;
 }
 
+/*
+ * A decoder with a fixed pool would run out while we hold its frames. So we hold copies, and its
+ * distorted frames leave at once.
+ */
+static int free_surfaces(VmafHipRun *run, int index)
+{
+    VmafHipInput *in = ff_vmaf_hip_run_input(run, index);
+    VmafHipRung *rung = index < run->n_rungs ? &run->rungs[index] : NULL;
+    int64_t end = ff_vmaf_hip_input_end(in);
+    VmafHipPicture *picture = ff_vmaf_hip_input_peek(in, end - 1);
+    int ret = 0;
+
+    if (!in->reader.holds_many || !picture || !ff_vmaf_hip_is_from_fixed_pool(picture->frame))
+        return 0;
+    if (rung && !rung->n_sent)
+        ff_vmaf_hip_log(&rung->log, VMAFHIP_INFO,
+                        "This decoder has a fixed number of frames, so they leave without their "
+                        "scores. The log has them.");
+    if (rung)
+        ret = ff_vmaf_hip_rung_send_ahead(rung, end);
+    if (rung && ret >= 0)
+        ret = ff_vmaf_hip_rung_keep_last(rung, picture->frame) ?: ret;
+    while ((picture = ff_vmaf_hip_input_peek(in, --end)) && picture->frame->buf[0])
+        ff_vmaf_hip_picture_free_surface(picture);
+    return ret;
+}
+
 /* Returns how many frames were sent on. */
 static int deliver(VmafHipRun *run)
 {
@@ -221,7 +223,7 @@ static void request_input(VmafHipRun *run)
     for (int i = 0; i < run->n_rungs; i++)
         wanted |= ff_vmaf_hip_rung_is_wanted(&run->rungs[i]);
     for (int i = 0; wanted && i <= run->n_rungs; i++)
-        if (ff_vmaf_hip_run_input(run, i)->starved)
+        if (ff_vmaf_hip_input_is_starved(ff_vmaf_hip_run_input(run, i)))
             ff_inlink_request_frame(run->ctx->inputs[i]);
 }
 
@@ -239,6 +241,8 @@ static int move_frames(VmafHipRun *run)
     }
     if (ret >= 0 && !run->started)
         ret = start(run);
+    for (int i = 0; i <= run->n_rungs && ret >= 0 && run->started; i++)
+        ret = free_surfaces(run, i);
     if (ret >= 0 && run->started)
         ret = advance(run);
     close_spare_links(run);

@@ -11,7 +11,7 @@ typedef struct VmafHipParams {
     VmafHipConfig config;
     const char *log_path;
     bool number_logs;
-    int first_wait; /* the pairs that the first score may need, if more than motion's; else 0 */
+    bool has_long_history; /* the first score needs more pairs than motion's does */
     VmafHipColourOptions colour;
     const VmafHipNegotiation *negotiation;
 } VmafHipParams;

@@ -25,6 +25,7 @@ int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour
     char *our_colour = ff_vmaf_hip_describe_colour(ours->frame, colour->both, colour->distorted);
     char *their_colour =
         ff_vmaf_hip_describe_colour(theirs->frame, colour->both, colour->reference);
+    const bool has_own_rate = distorted->source.frame_rate && !distorted->source.rate_is_invented;
     const VmafHipInputs inputs = {
         .distorted = ours->format,
         .reference = theirs->format,
@@ -36,8 +37,8 @@ int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour
         .reference_colour = their_colour,
         .distorted_rgb_depth = ours->rgb_depth,
         .reference_rgb_depth = theirs->rgb_depth,
-        .frame_rate = distorted->source.frame_rate ? distorted->source.frame_rate
-                                                   : reference->source.frame_rate,
+        .frame_rate = has_own_rate || !reference->source.frame_rate ? distorted->source.frame_rate
+                                                                    : reference->source.frame_rate,
         .distorted_source = distorted->source,
         .reference_source = reference->source,
     };
@@ -48,7 +49,7 @@ int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour
     av_free(their_colour);
     if (ret < 0)
         return ret;
-    if (ff_vmaf_hip_is_from_fixed_pool(ours->frame))
+    if (ff_vmaf_hip_is_from_fixed_pool(ours->frame) && !distorted->reader.holds_many)
         rung->max_held = 1;
     ff_vmaf_hip_check_scalers(distorted->reader.link, "distorted input", &rung->log);
     ff_vmaf_hip_check_scalers(reference->reader.link, "reference", &rung->log);
@@ -146,16 +147,22 @@ static int repeat_last_frame(VmafHipRung *rung)
     return ff_vmaf_hip_input_add(&rung->distorted, frame);
 }
 
+int ff_vmaf_hip_rung_keep_last(VmafHipRung *rung, const AVFrame *frame)
+{
+    if (!rung->repeats || !frame->buf[0])
+        return 0;
+    av_frame_free(&rung->last_frame);
+    rung->last_frame = av_frame_clone(frame);
+    return rung->last_frame ? 0 : AVERROR(ENOMEM);
+}
+
 static int take_distorted(VmafHipRung *rung, bool has_partner)
 {
     int ret = has_partner ? submit(rung) : 0;
 
-    if (ret >= 0 && rung->repeats) {
-        av_frame_free(&rung->last_frame);
-        rung->last_frame =
-            av_frame_clone(ff_vmaf_hip_input_peek(&rung->distorted, rung->n_matched)->frame);
-        ret = rung->last_frame ? 0 : AVERROR(ENOMEM);
-    }
+    if (ret >= 0)
+        ret = ff_vmaf_hip_rung_keep_last(
+            rung, ff_vmaf_hip_input_peek(&rung->distorted, rung->n_matched)->frame);
     rung->n_matched += ret >= 0;
     return ret;
 }
@@ -247,7 +254,7 @@ static int send_oldest(VmafHipRung *rung, bool wait)
         if (ret <= 0)
             return ret;
     }
-    frame = av_frame_clone(picture->frame);
+    frame = ff_vmaf_hip_picture_clone(picture);
     ff_vmaf_hip_input_drop_before(&rung->distorted, number + 1);
     rung->n_received += scores.scored;
     ret = !frame ? AVERROR(ENOMEM) : scores.scored ? attach_scores(frame, &scores) : 0;
@@ -280,16 +287,18 @@ int ff_vmaf_hip_rung_send_ahead(VmafHipRung *rung, int64_t end)
 
 int ff_vmaf_hip_rung_deliver(VmafHipRung *rung, bool fed)
 {
-    /* Nobody may ever ask for the last frames, if another branch of the graph drives the run. */
-    if (rung->flushed || ff_vmaf_hip_rung_held(rung) > rung->max_held)
-        return send_oldest(rung, true);
+    enum { MOST_UNASKED = 400 };
+    int64_t surplus = ff_vmaf_hip_rung_held(rung) - rung->max_held;
+    bool is_due = rung->flushed || surplus > 0;
+
     /*
      * Frames enter the log as they leave, so they leave only on request. And they leave as input
      * comes, so that a program can close the output between any two.
      */
-    if (fed && ff_vmaf_hip_rung_is_wanted(rung))
-        return send_oldest(rung, false);
-    return 0;
+    if (ff_vmaf_hip_rung_is_wanted(rung) && (fed || is_due))
+        return send_oldest(rung, is_due);
+    /* Nobody may ever ask for the last frames, if another branch of the graph drives the run. */
+    return is_due && (!rung->drives_graph || surplus > MOST_UNASKED) ? send_oldest(rung, true) : 0;
 }
 
 void ff_vmaf_hip_rung_fail(VmafHipRung *rung, const char *cause)

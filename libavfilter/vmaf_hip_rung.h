@@ -24,6 +24,7 @@ typedef struct VmafHipRung {
     /* A distorted frame is matched, and then held until it leaves with its scores. */
     int64_t n_matched, n_sent, n_received;
     int max_held;
+    bool drives_graph; /* the program goes on until it has had all frames that it wants of this */
     bool by_index;
     bool repeats;        /* the last distorted frame, if the reference goes on */
     AVFrame *last_frame; /* for that */
@@ -57,6 +58,9 @@ int ff_vmaf_hip_rung_deliver(VmafHipRung *rung, bool fed);
 
 /* Sends the frames before `end` on now, without their scores. Returns 1 if there were any. */
 int ff_vmaf_hip_rung_send_ahead(VmafHipRung *rung, int64_t end);
+
+/* Keeps a frame, if the last one is to be repeated. */
+int ff_vmaf_hip_rung_keep_last(VmafHipRung *rung, const AVFrame *frame);
 
 /* Logs the pairs that can still be scored, and marks the log as failed. */
 void ff_vmaf_hip_rung_fail(VmafHipRung *rung, const char *cause);

@@ -107,6 +107,37 @@ static int create_scorer(VmafHipRun *run, int index)
                : 0;
 }
 
+static bool feeds_all_sinks(const AVFilterContext *ctx)
+{
+    unsigned n_sinks = 0;
+
+    for (unsigned i = 0; i < ctx->graph->nb_filters; i++)
+        n_sinks += !ctx->graph->filters[i]->nb_outputs;
+    return n_sinks == 1 && ctx->nb_outputs == 1;
+}
+
+/* A rung that needs other YUV than the first does from an RGB reference has a copy of that input.
+ */
+static int bind_reference(VmafHipRun *run, VmafHipRung *rung, const VmafHipTarget *target)
+{
+    VmafHipInput *in = rung->reference ? rung->reference : &run->reference;
+
+    while (!rung->reference && target->is_set && in->queue &&
+           !ff_vmaf_hip_same_target(&in->reader.target, target)) {
+        if (!in->copy)
+            in->copy = av_mallocz(sizeof(*in->copy));
+        if (!in->copy)
+            return AVERROR(ENOMEM);
+        in->copy->log = in->log;
+        in->copy->first_id = in->first_id + (1ULL << 48);
+        in = in->copy;
+    }
+    rung->reference = in;
+    return in == &run->reference
+               ? 0
+               : ff_vmaf_hip_input_bind(in, run->reference.reader.link, target, run->host);
+}
+
 static int bind_rung(VmafHipRun *run, int index)
 {
     AVFilterContext *ctx = run->ctx;
@@ -117,30 +148,36 @@ static int bind_rung(VmafHipRun *run, int index)
         av_strlcatf(rung->log.label, sizeof(rung->log.label), "distorted %d: ", index);
     rung->log.run = run;
     rung->distorted.log = &rung->log;
-    rung->reference = &run->reference;
+    rung->drives_graph = run->host && feeds_all_sinks(ctx);
     rung->output = ctx->outputs[index];
     /* The frames of an earlier graph may not fit this one. */
     rung->n_sent = ff_vmaf_hip_input_end(&rung->distorted);
     rung->map_output =
         (int)ctx->nb_outputs > run->n_rungs ? ctx->outputs[run->n_rungs + index] : NULL;
+    ret = bind_reference(run, rung, &run->params.negotiation->own_targets[index]);
+    if (ret < 0)
+        return ret;
     ret = ff_vmaf_hip_input_bind(&rung->distorted, ctx->inputs[index],
                                  &run->params.negotiation->targets[index], run->host);
     return ret < 0 || rung->log.scorer ? ret : create_scorer(run, index);
 }
 
-/* The reference's goes first. Frames of any other context are downloaded. */
-static void choose_cuda_context(VmafHipRun *run)
+/* The reference's CUDA context goes first. Frames of any other context are downloaded. */
+static void set_up_readers(VmafHipRun *run)
 {
     const VmafHipConfig *config = &run->params.config;
     void *context = ff_vmaf_hip_cuda_context(run->reference.reader.link);
 
     for (int i = 0; i < run->n_rungs && !context; i++)
         context = ff_vmaf_hip_cuda_context(run->rungs[i].distorted.reader.link);
-    if (config->backend == VMAFHIP_BACKEND_HIP || config->backend == VMAFHIP_BACKEND_CPU ||
-        config->pair_by_content || config->align)
+    if (config->backend == VMAFHIP_BACKEND_HIP || config->backend == VMAFHIP_BACKEND_CPU)
         context = NULL;
     for (int i = 0; i <= run->n_rungs; i++)
-        ff_vmaf_hip_run_input(run, i)->reader.cuda_context = context;
+        for (VmafHipInput *in = ff_vmaf_hip_run_input(run, i); in; in = in->copy) {
+            in->reader.cuda_context = context;
+            in->reader.holds_many = !config->disable_guard || config->pair_by_content ||
+                                    config->align || run->params.has_long_history;
+        }
 }
 
 int ff_vmaf_hip_run_bind(VmafHipRun *run, AVFilterContext *ctx, const VmafHipParams *params)
@@ -157,7 +194,7 @@ int ff_vmaf_hip_run_bind(VmafHipRun *run, AVFilterContext *ctx, const VmafHipPar
     for (int i = 0; i < run->n_rungs && ret >= 0; i++)
         ret = bind_rung(run, i);
     if (ret >= 0 && is_first)
-        choose_cuda_context(run);
+        set_up_readers(run);
     return run->failure = ret;
 }
 

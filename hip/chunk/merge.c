@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "chunk/chunk.h"
+#include "log/matched.h"
 #include "scores/scoresheet.h"
 
 typedef struct Merger {
@@ -47,6 +48,17 @@ static bool agree(const json_t *a, const json_t *b)
     return a == b || json_equal(a, b);
 }
 
+/* Only the first chunk tells how the title's frames meet. */
+static bool match_alike(const json_t *a, const json_t *b)
+{
+    static const char *const keys[] = {"turn", "distorted_crop", "reference_crop", "range",
+                                       "matrix"};
+    for (size_t i = 0; i < VH_COUNT(keys); i++)
+        if (!agree(json_object_get(a, keys[i]), json_object_get(b, keys[i])))
+            return false;
+    return true;
+}
+
 static int check_settings(const Merger *m, const VhChunk *chunk)
 {
     const VhChunk *first = &m->chunks[0];
@@ -57,9 +69,12 @@ static int check_settings(const Merger *m, const VhChunk *chunk)
         if (!differs && !agree(value, json_object_get(chunk->settings, name)))
             differs = name;
     }
-    for (VhMember member = VH_MEMBER_CONVERSION; member < VH_MEMBERS && !differs; member++)
+    for (VhMember member = VH_MEMBER_CONVERSION; member < VH_MEMBER_MATCH && !differs; member++)
         if (!agree(first->log.members[member], chunk->log.members[member]))
             differs = vh_member_names[member];
+    if (!differs &&
+        !match_alike(first->log.members[VH_MEMBER_MATCH], chunk->log.members[VH_MEMBER_MATCH]))
+        differs = vh_member_names[VH_MEMBER_MATCH];
     if (!differs)
         return 0;
     return vh_fail(m->messages, -EINVAL,
@@ -103,6 +118,31 @@ static int check_place(const Merger *m, const VhChunk *chunk)
     return 0;
 }
 
+/* What follows a slip in one chunk is in the next, which began without knowing of it. */
+static int check_pairs(const Merger *m, const VhChunk *chunk, VhAllowed allowed)
+{
+    const json_t *events = chunk->log.members[VH_MEMBER_EVENTS];
+    const json_t *last = json_array_get(events, json_array_size(events) - 1);
+    const double end = json_number_value(json_object_get(last, "frameNum")) +
+                       json_number_value(json_object_get(last, "frames"));
+    if (vh_json_is(json_object_get(last, "kind"), "freeze") &&
+        end >= (double)chunk->run.end_frame && !chunk->run.title_ended)
+        return vh_fail(
+            m->messages, -EINVAL,
+            "a freeze goes on past the end of the chunk '%s'. Score this title in one run.",
+            chunk->path);
+    for (int i = 0; i < chunk->log.warnings.count; i++) {
+        const VhWarning *warning = &chunk->log.warnings.items[i];
+        if (!strcmp(warning->code, "misaligned") && vh_weight_of(warning->code, allowed) &&
+            m->n_chunks > 1)
+            return vh_fail(
+                m->messages, -EINVAL,
+                "the chunk '%s' is out of line, so the chunks would not give what one run does: %s",
+                chunk->path, warning->text);
+    }
+    return 0;
+}
+
 static int check_end(const Merger *m)
 {
     const VhChunk *last = &m->chunks[m->n_chunks - 1];
@@ -121,15 +161,16 @@ static int check_end(const Merger *m)
 }
 
 /* Settings go first, since another version also makes other ids for one title. */
-static int check_chunks(const Merger *m)
+static int check_chunks(const Merger *m, const char *allow)
 {
+    VhAllowed allowed = 0;
     for (int i = 0; i < m->n_chunks; i++)
         if (check_settings(m, &m->chunks[i]) < 0)
             return -EINVAL;
-    if (check_titles(m) < 0)
+    if (vh_allow_parse(&allowed, allow, m->messages) < 0 || check_titles(m) < 0)
         return -EINVAL;
     for (int i = 0; i < m->n_chunks; i++)
-        if (check_place(m, &m->chunks[i]) < 0)
+        if (check_place(m, &m->chunks[i]) < 0 || check_pairs(m, &m->chunks[i], allowed) < 0)
             return -EINVAL;
     return check_end(m);
 }
@@ -196,8 +237,15 @@ static char *list_names(const Merger *m, VhMember member)
 static int add_members(Merger *m)
 {
     VhLog *log = &m->sheet.log;
-    for (VhMember member = VH_MEMBER_CONVERSION; member < VH_MEMBERS; member++)
+    for (VhMember member = VH_MEMBER_CONVERSION; member < VH_MEMBER_EVENTS; member++)
         log->members[member] = json_incref(m->chunks[0].log.members[member]);
+    for (int i = 0; i < m->n_chunks; i++) {
+        json_t *events = m->chunks[i].log.members[VH_MEMBER_EVENTS];
+        if (json_array_size(events) && !log->members[VH_MEMBER_EVENTS])
+            log->members[VH_MEMBER_EVENTS] = json_array();
+        if (json_array_size(events) && json_array_extend(log->members[VH_MEMBER_EVENTS], events))
+            return vh_out_of_memory(m->messages);
+    }
     char *backends = list_names(m, VH_MEMBER_BACKEND), *devices = list_names(m, VH_MEMBER_DEVICE);
     const bool whole = backends && devices && vh_log_set_machine(log, backends, devices) == 0;
     free(backends);
@@ -259,6 +307,8 @@ static int join(Merger *m, const VmafHipMerge *merge)
         .log_format = merge->log_format,
         .max_precision = merge->max_precision,
         .strict = merge->strict,
+        .allow = merge->allow,
+        .names_flags = merge->names_flags,
     };
     int status = vh_scoresheet_configure(&m->sheet, &config, &m->request.warnings);
     if (status == 0 && m->sheet.log.format == VH_LOG_CHUNK)
@@ -272,6 +322,11 @@ static int join(Merger *m, const VmafHipMerge *merge)
     /* After the frames, where a single run learns how many went unscored. */
     for (int i = 0; i < m->n_chunks && status == 0; i++)
         status = add_notes(m, &m->chunks[i]);
+    VhText line = {0};
+    vh_describe_match(&line, m->sheet.log.members[VH_MEMBER_MATCH]);
+    if (status == 0 && line.length)
+        vh_message(m->messages, VMAFHIP_INFO, "Matched: %s.", line.data);
+    vh_text_free(&line);
     return status < 0 ? status : vh_scoresheet_conclude(&m->sheet, NULL);
 }
 
@@ -293,7 +348,7 @@ int vh_merge(const VmafHipMerge *merge)
     };
     int status = load_chunks(&m, merge->chunk_paths, merge->n_chunks);
     if (status == 0)
-        status = check_chunks(&m);
+        status = check_chunks(&m, merge->allow);
     if (status == 0)
         status = join(&m, merge);
     const VhWarnings *warnings = &m.sheet.log.warnings;

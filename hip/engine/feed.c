@@ -212,9 +212,12 @@ bool vh_feed_has_clamped(const VhFeed *feed)
     return feed->clamped;
 }
 
+/* How its samples are packed may change from frame to frame at no cost. */
 static bool has_changed(const VhFeed *feed, int side, const VmafHipFrame *frame)
 {
-    return frame->format && !vh_same_format(frame->format, format_of(feed, side));
+    const VmafHipFormat *first = format_of(feed, side), *own = frame->format;
+    return own && (own->width != first->width || own->height != first->height ||
+                   own->depth != first->depth || own->chroma != first->chroma);
 }
 
 static int check_frame(const VhFeed *feed, int side, const VmafHipFrame *frame, bool all)
@@ -228,10 +231,10 @@ static int check_frame(const VhFeed *feed, int side, const VmafHipFrame *frame, 
         vh_check_frame(&rgb.frame, &rgb.format, rgb.planes, "RGB", &config->messages) < 0)
         return -EINVAL;
     const char *role = side == VH_REFERENCE ? "reference" : "distorted";
-    if (!has_changed(feed, side, frame))
+    if (!frame->format)
         return vh_check_frame(frame, format_of(feed, side), feed->planes[all][side], role,
                               &config->messages);
-    if (frame->on_device || config->rgb_depths[side])
+    if (has_changed(feed, side, frame) && (frame->on_device || config->rgb_depths[side]))
         return vh_fail(
             &config->messages, -EINVAL,
             "the %s video changed its size in mid-stream, which %s cannot. Put scale on it.", role,

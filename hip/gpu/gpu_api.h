@@ -84,6 +84,7 @@ enum {
     F(cuda_error_text, cuGetErrorString, (int status, const char **text)) \
     F(cuda_context_retain, cuDevicePrimaryCtxRetain, (VhContext *context, int device)) \
     F(cuda_context_release, cuDevicePrimaryCtxRelease_v2, (int device)) \
+    F(cuda_context_get, cuCtxGetCurrent, (VhContext *context)) \
     F(cuda_context_set, cuCtxSetCurrent, (VhContext context)) \
     F(cuda_context_device, cuCtxGetDevice, (int *device))
 

@@ -125,9 +125,13 @@ typedef enum VmafHipMapStyle {
     VMAFHIP_MAP_FLOAT,   /* one plane of floats, in the metric's own unit */
 } VmafHipMapStyle;
 
-/* Which frames meet. With any but the first, vmafhip_match says which to submit. */
+/*
+ * Which frames meet. With any but the first, vmafhip_match says which to submit. Unless the guard
+ * is disabled, the scorer then also undoes crops, turns and changes of range or matrix.
+ */
 typedef enum VmafHipPairing {
     VMAFHIP_PAIR_AS_GIVEN,
+    VMAFHIP_PAIR_AUTO,      /* the timestamps propose, and the pictures decide */
     VMAFHIP_PAIR_BY_TIME,   /* each distorted frame and the reference frame nearest in time */
     VMAFHIP_PAIR_NOT_LATER, /* or the last reference frame that is not later */
     VMAFHIP_PAIR_BY_INDEX,
@@ -135,6 +139,7 @@ typedef enum VmafHipPairing {
 
 /* What happens to the rest of one input when the other has ended. */
 typedef enum VmafHipEnding {
+    VMAFHIP_END_DOUBT,  /* as the next, but more than two frames raise a doubt */
     VMAFHIP_END_PASS,   /* distorted frames pass unscored */
     VMAFHIP_END_STOP,   /* both end */
     VMAFHIP_END_REPEAT, /* it meets the other's last frame */
@@ -155,7 +160,7 @@ typedef struct VmafHipConfig {
     double device_timeout; /* seconds without an answer before the run fails; default 60 */
 
     unsigned n_subsample; /* score every nth frame */
-    bool disable_guard;   /* do not look for misaligned or unrelated frames */
+    bool disable_guard;   /* do not look at the pictures, except for pair_by_content and align */
 
     /*
      * The first submitted pair is frame first_frame of the title. Frames from start_frame up to,
@@ -186,7 +191,7 @@ typedef struct VmafHipConfig {
     int width,
         height; /* if set, both videos are scaled to this size; by bicubic if scale is NULL */
 
-    /* In place of `pairing`: each frame meets the one that it shows, and the log says which. */
+    /* Frames meet as with VMAFHIP_PAIR_AUTO, and the log counts those that are lost or repeated. */
     bool pair_by_content;
 
     /* Each scored pair gets a map of this metric, which is added to the features if need be. */
@@ -197,6 +202,9 @@ typedef struct VmafHipConfig {
     VmafHipEnding ending;
     int align;               /* look this many frames either way for a constant offset */
     int64_t first_reference; /* the number that the reference's first frame has in the title */
+    const char *match;       /* what is known of the two videos already, as the filter's option */
+    const char *allow;       /* doubts that do not count: "CODE|CODE", or "all" */
+    bool names_flags;        /* advice names the flags of vmaf-hip, and not the filter's options */
 
     uint64_t reserved[32];
 } VmafHipConfig;
@@ -206,6 +214,8 @@ typedef struct VmafHipSource {
     double frame_rate;
     double pixel_aspect; /* a sample's width over its height */
     bool is_picture;     /* it is in a picture format, such as JPEG, and not in a video format */
+    bool
+        rate_is_invented; /* the file has none, as raw video has not, and frame_rate is a default */
 
     uint64_t reserved[4];
 } VmafHipSource;
@@ -217,7 +227,8 @@ typedef struct VmafHipInputs {
     const char *log_path; /* NULL: no log */
     /*
      * A started scorer with the same configuration and reference, or NULL. Where the formats
-     * allow, the two then use one device queue and upload a reference frame once.
+     * allow, the two then use one device queue and upload a reference frame once. It must last
+     * until this one has started its backend.
      */
     VmafHip *share_with;
 
@@ -250,6 +261,7 @@ typedef struct VmafHipScores {
     void *map[3];
     ptrdiff_t map_linesize[3]; /* in bytes; a multiple of 64, as the planes' addresses are */
     int map_width, map_height;
+    int map_left, map_top; /* where it lies in the reference, if that has been cropped */
 
     uint64_t reserved[16];
 } VmafHipScores;
@@ -268,6 +280,8 @@ typedef struct VmafHipMerge {
 
     bool strict;
     VmafHipOnWarning *on_warning; /* if set, gets each of the log's, with messages.opaque */
+    const char *allow;
+    bool names_flags;
 
     uint64_t reserved[16];
 } VmafHipMerge;
@@ -279,12 +293,12 @@ typedef enum VmafHipMatch {
     VMAFHIP_MATCHED,     /* submit the oldest distorted frame that was shown, with that reference */
     VMAFHIP_UNMATCHED,   /* that frame comes after the reference's end: pass it over */
     VMAFHIP_MATCHES_END, /* no pair follows: flush */
-    /* These do not come with pair_by_content. */
+    /* These do not come with VMAFHIP_PAIR_AS_GIVEN. */
     VMAFHIP_TOO_EARLY,     /* that frame comes before the reference's start: pass it over */
     VMAFHIP_MATCHED_AGAIN, /* the distorted video has ended: submit its last frame once more */
 } VmafHipMatch;
 
-/* The most frames in a row whose loss pairing by content can follow. */
+/* The most frames in a row whose loss matching is sure to follow. */
 #define VMAFHIP_LONGEST_LOSS 60
 
 /* The neighbours that a frame range must be given, but for cvvdp: see vmafhip_add_margins. */
@@ -333,6 +347,8 @@ VMAFHIP_API void vmafhip_add_margins(const VmafHip *scorer, int64_t *first, int6
 
 /*
  * Checks the formats, the gates' keys and the log's path, and starts the backend. Once a scorer.
+ * If `pairing` is set and the guard is on, that depends on the pictures: vmafhip_match then does it
+ * when it has seen enough of them, and gives these errors.
  *
  *   inputs   is not read again
  *
@@ -356,8 +372,9 @@ VMAFHIP_API const char *vmafhip_device_name(const VmafHip *scorer);
 
 /*
  * Finds the reference frame that each distorted frame meets, where the configuration has the scorer
- * pair them. The caller keeps the frames that it has shown. With pair_by_content, those are at most
- * 18 distorted ones and 128 of the reference. Returns a VmafHipMatch.
+ * pair them. The caller keeps the frames that it has shown: as a rule about 8 of each input, and at
+ * most 330. With VMAFHIP_PAIR_AS_GIVEN and pair_by_content, at most 18 distorted ones and 128 of
+ * the reference. Returns a VmafHipMatch.
  *
  *   reference   gets a reference frame's number, from 0: the match, or else the oldest that may
  *               still become one. Earlier frames are not needed again.
@@ -369,10 +386,12 @@ VMAFHIP_API int vmafhip_match(VmafHip *scorer, int64_t *reference);
 /*
  * Shows the frame that vmafhip_match has just asked for.
  *
- *   frame      in host memory; only luma is read, and not again. NULL if that input has ended.
+ *   frame      NULL if that input has ended. It must last until it is submitted or passed over,
+ *              except with VMAFHIP_PAIR_AS_GIVEN, where only its luma is read, and not again.
  *   pts_time   in seconds, or NaN
  *
- *   -EINVAL    no frame was asked for, or this one is on_device or lacks its luma
+ *   -EINVAL    no frame was asked for, or this one lacks its luma, or is on_device without a
+ *              cuda_context
  */
 VMAFHIP_API int vmafhip_show(VmafHip *scorer, const VmafHipFrame *frame, double pts_time);
 
@@ -462,7 +481,7 @@ VMAFHIP_API int vmafhip_warn(VmafHip *scorer, const char *code, const char *text
  *
  *   index   counts from 0
  *   code    gets "advice", or else the kind of a doubt, which says that the scores may not mean
- *           what they seem to: "length", "timing", "misaligned", "unrelated", "depth" and others
+ *           what they seem to: "length", "frames", "misaligned", "unrelated", "depth" and others
  *   text    gets the cause and a fix. Both last as long as the scorer.
  */
 VMAFHIP_API int vmafhip_warning(const VmafHip *scorer, int index, const char **code,
@@ -478,7 +497,8 @@ VMAFHIP_API void vmafhip_record_error(VmafHip *scorer, const char *text);
  * Completes and closes the log, then sends the closing lines. A second call only repeats the
  * result. Pairs that were submitted and not received are left out, with a warning.
  *
- *   -ERANGE  a gate was missed, or strict met a doubt. The log is complete.
+ *   -ERANGE  a gate was missed, or a doubt counts. The log is complete. One that says that the
+ *            scores are wrong always counts; the others do with any gate, or with strict.
  *   -EINVAL  no frame was scored
  *   others   the error that stopped the scorer; or the system's, if the log cannot be written
  */
@@ -504,7 +524,7 @@ VMAFHIP_API void vmafhip_destroy(VmafHip **scorer);
  * Joins the chunks of one whole title, and ends as vmafhip_finish would after a single run.
  *
  *   -EINVAL   a gap, an overlap, a failed or damaged chunk, or chunks of other videos or settings
- *   -ERANGE   a gate was missed, or strict met a doubt. The log is complete.
+ *   -ERANGE   a gate was missed, or a doubt counts. The log is complete.
  *   others    the system's, if a chunk cannot be read or the log cannot be written
  */
 VMAFHIP_API int vmafhip_merge(const VmafHipMerge *merge);

@@ -155,7 +155,7 @@ void vh_jsonl_line(VhText *line, const VhText *entry, const VhLog *log, int n_wa
         vh_text_add(line, ":");
         add_short(line, log->notes.items[i].value);
     }
-    for (VhMember member = VH_MEMBER_CONVERSION; member < VH_MEMBERS; member++) {
+    for (VhMember member = VH_MEMBER_CONVERSION; member < VH_MEMBER_MATCH; member++) {
         if (log->members[member] && !log->table.n_rows) {
             vh_text_printf(line, ",\"%s\":", vh_member_names[member]);
             add_value(line, log->members[member]);
@@ -170,15 +170,25 @@ void vh_jsonl_line(VhText *line, const VhText *entry, const VhLog *log, int n_wa
 
 static void add_last_line(VhText *out, const VhLog *log)
 {
+    const char *separator = "{";
+    for (VhMember member = VH_MEMBER_MATCH; member < VH_MEMBERS; member++) {
+        if (log->members[member]) {
+            vh_text_printf(out, "%s\"%s\":", separator, vh_member_names[member]);
+            add_value(out, log->members[member]);
+            separator = ",";
+        }
+    }
     if (log->warnings.count) {
-        vh_text_add(out, "{\"warnings\":");
+        vh_text_printf(out, "%s\"warnings\":", separator);
         add_warnings(out, log->warnings, "");
+        separator = ",";
     }
     if (log->errors.length) {
-        vh_text_add(out, log->warnings.count ? ",\"errors\":" : "{\"errors\":");
+        vh_text_printf(out, "%s\"errors\":", separator);
         add_errors(out, log);
+        separator = ",";
     }
-    if (log->warnings.count || log->errors.length)
+    if (*separator == ',')
         vh_text_add(out, "}\n");
 }
 

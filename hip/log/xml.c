@@ -10,25 +10,64 @@ static void add_value(VhText *out, const VhLog *log, double score)
     vh_text_add(out, "\" ");
 }
 
-static void add_colour(VhText *out, const char *role, json_t *tags)
+static void add_word(VhText *out, const json_t *value)
+{
+    char number[VH_NUMBER_SIZE];
+    vh_add_xml_text(out, json_is_number(value) ? vh_format_short(number, json_number_value(value))
+                                               : vh_json_text(value));
+}
+
+/* The items of a list, or the values of an object, are parted by spaces. */
+static void add_words(VhText *out, json_t *value)
+{
+    const char *name, *separator = "";
+    json_t *item;
+    add_word(out, value);
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        vh_text_add(out, i ? " " : "");
+        add_word(out, json_array_get(value, i));
+    }
+    json_object_foreach(value, name, item)
+    {
+        vh_text_add(out, separator);
+        add_word(out, item);
+        separator = " ";
+    }
+}
+
+static void add_attributes(VhText *out, json_t *object)
 {
     const char *name;
     json_t *value;
-    vh_text_add(out, "  <colour input=\"");
-    vh_add_xml_text(out, role);
-    json_object_foreach(tags, name, value)
+    json_object_foreach(object, name, value)
     {
-        vh_text_add(out, "\" ");
         vh_add_xml_name(out, name);
         vh_text_add(out, "=\"");
-        for (size_t i = 0; i < (json_is_array(value) ? json_array_size(value) : 1); i++) {
-            const char *word =
-                json_string_value(json_is_array(value) ? json_array_get(value, i) : value);
-            vh_text_add(out, i ? " " : "");
-            vh_add_xml_text(out, word ? word : "");
-        }
+        add_words(out, value);
+        vh_text_add(out, "\" ");
     }
-    vh_text_add(out, "\" />\n");
+    vh_text_add(out, "/>\n");
+}
+
+static void add_members(VhText *out, const VhLog *log)
+{
+    const char *role;
+    json_t *tags, *events = log->members[VH_MEMBER_EVENTS];
+    json_object_foreach(log->members[VH_MEMBER_COLOUR], role, tags)
+    {
+        vh_text_add(out, "  <colour input=\"");
+        vh_add_xml_text(out, role);
+        vh_text_add(out, "\" ");
+        add_attributes(out, tags);
+    }
+    if (log->members[VH_MEMBER_MATCH]) {
+        vh_text_add(out, "  <match ");
+        add_attributes(out, log->members[VH_MEMBER_MATCH]);
+    }
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        vh_text_add(out, "  <event ");
+        add_attributes(out, json_array_get(events, i));
+    }
 }
 
 static void add_head(VhText *out, const VhLog *log)
@@ -50,9 +89,7 @@ static void add_head(VhText *out, const VhLog *log)
         vh_text_add(out, "\" ");
     }
     vh_text_add(out, "/>\n");
-    const char *role;
-    json_t *tags;
-    json_object_foreach(log->members[VH_MEMBER_COLOUR], role, tags) add_colour(out, role, tags);
+    add_members(out, log);
     vh_text_add(out, "  <frames>\n");
 }
 

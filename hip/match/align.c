@@ -9,7 +9,6 @@
 #include "compute/job.h"
 #include "match/by_time.h"
 #include "match/offset.h"
-#include "metrics/thumbnail/thumbnail.h"
 
 /* The frames that are compared at the largest offset. */
 enum { OVERLAP = 32 };
@@ -24,15 +23,9 @@ static double memory_allowance(void)
     return fmin(most / 2, 0x1p32);
 }
 
-static double frame_size(const VmafHipFormat *format)
-{
-    static const double planes[] = {1.5, 2, 3, 1};
-    return planes[format->chroma] * format->width * format->height * (format->depth > 8 ? 2 : 1);
-}
-
 int vh_align_check_memory(const VhMatch *m, const VmafHipMessages *messages)
 {
-    const double size = frame_size(&m->tracks[0].format) + frame_size(&m->tracks[1].format);
+    const double size = vh_frame_size(&m->tracks[0].format) + vh_frame_size(&m->tracks[1].format);
     const double allowance = memory_allowance();
     const int window = m->align + OVERLAP;
     if (size * window <= allowance)
@@ -46,16 +39,19 @@ int vh_align_check_memory(const VhMatch *m, const VmafHipMessages *messages)
 }
 
 /* Returns 1, or 0 if the frames do not tell. */
-static int find_offset(const VhMatch *m, int *offset)
+static int find_offset(VhMatch *m, int *offset)
 {
-    const int counts[2] = {(int)m->tracks[0].end, (int)m->tracks[1].end};
+    const int counts[2] = {(int)VH_MIN(m->tracks[0].end, m->align + OVERLAP),
+                           (int)VH_MIN(m->tracks[1].end, m->align + OVERLAP)};
     VmafHipThumbnail *all = calloc(counts[0] + counts[1] + 1, sizeof *all), *thumbnail = all;
     if (!all)
-        return -ENOMEM;
+        return vh_pixels_lack_memory(&m->pixels);
     for (int side = 0; side < 2; side++) {
         for (int i = 0; i < counts[side]; i++) {
-            const VhShown *shown = vh_track_at(&m->tracks[side], i);
-            vh_thumbnail_of_frame(&shown->format, &shown->frame, (thumbnail++)->cells);
+            const VhView view = vh_match_view(m, side, i);
+            vh_pixels_grid(&m->pixels, &view, &view.planes[0],
+                           (VhGridShape){VMAFHIP_THUMBNAIL_WIDTH, VMAFHIP_THUMBNAIL_HEIGHT, true},
+                           (thumbnail++)->cells);
         }
     }
     const VhThumbnailRuns runs = {all, all + counts[0], counts[0], counts[1]};
@@ -66,13 +62,14 @@ static int find_offset(const VhMatch *m, int *offset)
 
 static void set_offset(VhMatch *m, int offset)
 {
+    m->is_aligned = true;
     m->cursor = VH_MAX(offset, 0);
     m->to_skip = VH_MAX(-offset, 0);
     const int64_t distorted = vh_track_time(&m->tracks[VH_DISTORTED], m->to_skip);
     const int64_t reference = vh_reference_time(m, m->cursor);
     if (distorted != VH_NO_TIME && reference != VH_NO_TIME)
         m->shift = distorted - reference;
-    vh_message(m->warner.user, VMAFHIP_INFO,
+    vh_message(m->doubter.warner.user, VMAFHIP_INFO,
                "Aligned with offset %d: distorted frame %d meets reference frame %d.", offset,
                (int)m->to_skip, (int)m->cursor);
 }
@@ -89,10 +86,12 @@ int vh_align(VhMatch *m)
     if (found > 0)
         set_offset(m, offset);
     else if (!found)
-        vh_warn(&m->warner, VH_ADVICE,
+        vh_warn(&m->doubter.warner, VH_ADVICE,
                 "align found no clear offset within %d frame(s), and uses none. The start may "
                 "be still, or the offset larger: raise align, or trim both inputs.",
                 m->align);
     m->align = 0;
-    return found < 0 || vh_values_set(m->notes, "align_offset", offset) < 0 ? -ENOMEM : VH_MOVED;
+    if (vh_values_set(&m->log->notes, "align_offset", offset) < 0)
+        vh_pixels_lack_memory(&m->pixels);
+    return VH_MOVED;
 }

@@ -42,62 +42,14 @@ static int64_t tolerance(const VhMatch *m)
            EQUAL_WITHIN;
 }
 
-static void warn_start(VhMatch *m, int64_t time, int64_t reference_time)
-{
-    if (m->n_pairs || m->warned_start || m->first_numbers[VH_DISTORTED])
-        return;
-    m->warned_start = true;
-    vh_warn(&m->warner, "timing",
-            "The start times differ: the distorted input starts at %.6g s and the reference at "
-            "%.6g s, so their first frames do not meet. If they should, use pair=index, or "
-            "setpts=PTS-STARTPTS on both inputs.",
-            (double)time / VH_SECOND, (double)reference_time / VH_SECOND);
-}
-
 static void warn_no_timestamps(VhMatch *m)
 {
-    if (m->warned_timing)
+    if (m->lacks_timestamps)
         return;
-    m->warned_timing = true;
-    vh_warn(&m->warner, "timing",
-            "Timestamps are missing at frame %" PRId64 ", so frames are paired in their order. "
-            "If that is right, say so with pair=index.",
+    m->lacks_timestamps = true;
+    vh_warn(&m->doubter.warner, VH_ADVICE,
+            "Timestamps are missing at frame %" PRId64 ", so frames are paired in their order.",
             m->first_numbers[VH_DISTORTED] + m->next);
-}
-
-/* Warns of the first pair that shows the two inputs running at different paces. */
-static void check_timing(VhMatch *m, int64_t gap)
-{
-    const double ours = m->tracks[VH_DISTORTED].source.frame_rate;
-    const double theirs = m->tracks[VH_REFERENCE].source.frame_rate;
-    const bool slipped = m->cursor != m->last_paired + 1;
-    const bool drifted = llabs(gap - m->first_gap) > MILLISECOND + EQUAL_WITHIN;
-    const bool rates_differ = ours > 0 && theirs > 0 && fabs(ours / theirs - 1) > 2e-4;
-    if (!m->n_pairs)
-        m->first_gap = gap;
-    if (!m->n_pairs || m->warned_timing || !(slipped || (drifted && rates_differ)))
-        return;
-    m->warned_timing = true;
-    if (rates_differ)
-        vh_warn(&m->warner, "timing",
-                "The frame rates differ: %.5g fps against the reference's %.5g. Frames are paired "
-                "by time. If both inputs hold the same frames, use pair=index. If the fps filter "
-                "made the distorted one, put fps=%.9g on the reference too. If -r made it, which "
-                "picks other frames, use pair=content.",
-                ours, theirs, ours);
-    else
-        vh_warn(
-            &m->warner, "timing",
-            "The timestamps do not line up: distorted frame %" PRId64
-            " meets reference frame %" PRId64 ", after %" PRId64 ". The cause may be a "
-            "variable frame rate, or dropped, repeated or rounded timestamps. If both inputs "
-            "hold the same frames, use %s. If frames were dropped or repeated, use pair=content.",
-            m->first_numbers[VH_DISTORTED] + m->next, m->first_numbers[VH_REFERENCE] + m->cursor,
-            m->first_numbers[VH_REFERENCE] + m->last_paired,
-            m->pairing == VMAFHIP_PAIR_BY_TIME
-                ? "pair=index. If the reference shows each frame until its next, use "
-                  "ts_sync_mode=default"
-                : "ts_sync_mode=nearest or pair=index");
 }
 
 int vh_move_cursor(VhMatch *m)
@@ -165,25 +117,13 @@ int vh_match_by_time(VhMatch *m)
             return VMAFHIP_SHOW_REFERENCE;
         vh_measure_step(m, VH_REFERENCE, current, next);
         if (time < current && !m->n_pairs && !m->cursor &&
-            (!takes_nearest(m) || current - time > tolerance(m))) {
-            warn_start(m, time, current);
+            (!takes_nearest(m) || current - time > tolerance(m)))
             return VMAFHIP_TOO_EARLY;
-        }
-        if (has_next && next_is_better(m, time, current, next)) {
-            warn_start(m, time, current);
+        if (has_next && next_is_better(m, time, current, next))
             return vh_move_cursor(m);
-        }
         if (!has_next && is_beyond_reference(m, time, current))
             return VH_BEYOND_REFERENCE;
     }
-    check_timing(m, time - current);
+    m->first_gap = m->n_pairs ? m->first_gap : time - current;
     return VMAFHIP_MATCHED;
-}
-
-bool vh_is_within_last_frame(const VhMatch *m, int64_t reference)
-{
-    const int64_t time = vh_reference_time(m, reference);
-    return m->pairing != VMAFHIP_PAIR_BY_INDEX && m->n_pairs && time != VH_NO_TIME &&
-           m->last_time != VH_NO_TIME &&
-           llabs(time - m->last_time) < frame_step(m, VH_DISTORTED) - tolerance(m);
 }

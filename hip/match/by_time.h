@@ -7,7 +7,7 @@
 #include "match/match.h"
 
 /* Beside the values of VmafHipMatch: the cursor has moved on, and the search goes on. */
-enum { VH_MOVED = 100, VH_BEYOND_REFERENCE };
+enum { VH_MOVED = VH_FRAMED + 1, VH_BEYOND_REFERENCE };
 
 /* Each takes one step for the next distorted frame. */
 int vh_match_by_time(VhMatch *match);
@@ -20,8 +20,5 @@ void vh_measure_step(VhMatch *match, int side, int64_t from, int64_t to);
 
 /* On the distorted video's clock. */
 int64_t vh_reference_time(const VhMatch *match, int64_t number);
-
-/* Whether a reference frame falls within the last distorted one, as a faster reference's do. */
-bool vh_is_within_last_frame(const VhMatch *match, int64_t reference);
 
 #endif

@@ -1,23 +1,34 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "match/offset.h"
 
-#include "match/likeness.h"
+#include "compute/processor.h"
+#include "match/signature.h"
 
 /* An offset fits better if it leaves this share of its rival's mismatch, over all frames. */
 #define ON_THE_WHOLE 0.85
 
+/* A mismatch below this, an error of a quarter of an 8-bit step in each cell, is noise. */
+#define NOISE 0.0625
+
+static VhSignature signature_of(const VmafHipThumbnail *thumbnail, VhCpuLevel level)
+{
+    return vh_signature_of(thumbnail->cells, VMAFHIP_THUMBNAIL_WIDTH, VMAFHIP_THUMBNAIL_HEIGHT,
+                           level);
+}
+
 /* Compares two offsets on the distorted frames that have a partner under both. */
 static bool fits_better(const VhThumbnailRuns *runs, int offset, int rival)
 {
+    const VhCpuLevel level = vh_cpu_level();
     const int first = VH_MAX(0, -VH_MIN(offset, rival));
     const int end = VH_MIN(runs->n_distorted, runs->n_reference - VH_MAX(offset, rival));
     double sums[2] = {0};
     for (int i = first; i < end; i++) {
-        const VhMeasured distorted = vh_measure(runs->distorted[i].cells);
+        const VhSignature ours = signature_of(&runs->distorted[i], level);
         for (int side = 0; side < 2; side++) {
-            const VhMeasured reference =
-                vh_measure(runs->reference[i + (side ? rival : offset)].cells);
-            sums[side] += vh_mismatch(&distorted, &reference);
+            const VhSignature theirs =
+                signature_of(&runs->reference[i + (side ? rival : offset)], level);
+            sums[side] += NOISE + vh_mismatch(&ours, &theirs, vh_covariance(&ours, &theirs));
         }
     }
     return sums[0] < ON_THE_WHOLE * sums[1];

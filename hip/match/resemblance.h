@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Tells whether two thumbnails show the same picture, however badly it was encoded. */
+/* Tells whether two signatures show the same picture, however badly it was encoded. */
 #ifndef VH_MATCH_RESEMBLANCE_H
 #define VH_MATCH_RESEMBLANCE_H
 
-#include "match/likeness.h"
+#include "match/signature.h"
 
 typedef enum VhResemblance {
     VH_CANNOT_TELL, /* neither picture has shapes to go by */
@@ -15,6 +15,6 @@ typedef enum VhResemblance {
     VH_RESEMBLANCES,
 } VhResemblance;
 
-VhResemblance vh_resemblance(const VhComparison *pair);
+VhResemblance vh_resemblance(const VhSignature *distorted, const VhSignature *reference);
 
 #endif

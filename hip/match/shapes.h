@@ -1,11 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Decides whether scaling is plainly right for two inputs, and else says what could be. */
+/* What the sizes of two videos say, where their pictures say nothing. */
 #ifndef VH_MATCH_SHAPES_H
 #define VH_MATCH_SHAPES_H
 
-#include "base/message.h"
+#include "match/doubter.h"
+#include "match/track.h"
 
-/* Fails with -EINVAL unless they have one size, or one shape and may be scaled. */
-int vh_check_shapes(const VmafHipInputs *inputs, bool scales, const VmafHipMessages *messages);
+/* By side. If not, one has been cropped, padded or turned. */
+bool vh_differ_only_in_scale(const VhTrack tracks[2]);
+
+/* Fails unless the sizes are equal. */
+int vh_refuse_sizes(const VmafHipFormat formats[2], bool needs_guard, const VhDoubter *doubter,
+                    const VmafHipMessages *messages);
 
 #endif

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "match/tags.h"
 
-#include "compute/portable.h"
+#include "compute/job.h"
 
-enum { FULL_RANGE = 2, BT709 = 1, BT470BG = 5, SMPTE170M = 6 };
+enum { SMPTE170M = 6, PQ = 16, HLG = 18 };
 
 /* By their numbers in H.273. NULL where that names none. */
 static const char *const matrix_names[] = {
@@ -18,97 +18,74 @@ static const char *const transfer_names[] = {
 };
 #define NAME_IN(names, number) ((number) < VH_COUNT(names) ? (names)[number] : NULL)
 
-typedef bool Check(VmafHipTags ours, VmafHipTags theirs, const VhWarner *warner);
+static const VhLumaWeights luma_weights[] = {
+    [VH_BT709] = {0.2126, 0.0722}, [4] = {0.3, 0.11},      [VH_BT601] = {0.299, 0.114},
+    [7] = {0.212, 0.087},          [9] = {0.2627, 0.0593},
+};
 
-static bool check_fields(VmafHipTags ours, VmafHipTags theirs, const VhWarner *warner)
+const char *vh_range_name(int range)
 {
-    const char *order = ours.fields == 1 ? "tff" : "bff";
-    if (ours.fields == theirs.fields)
-        return false;
-    if (ours.fields && theirs.fields)
-        vh_warn(warner, "interlace",
-                "The field orders differ: the distorted input is %s and the reference %s. "
-                "If the encode changed the order, put fieldorder=%s on the reference. If "
-                "only the flag differs, put setfield=%s there.",
-                order, theirs.fields == 1 ? "tff" : "bff", order, order);
-    else if (ours.fields)
-        vh_warn(warner, "interlace",
-                "Only one input is interlaced: the distorted one. If the encode wove its "
-                "fields from two frames, put bwdif on it. If only the flag differs, put "
-                "setfield=prog there.");
-    else
-        vh_warn(warner, "interlace",
-                "Only one input is interlaced: the reference. If the encode was "
-                "deinterlaced, put the same filter on the reference: bwdif=mode=send_frame "
-                "for the same frame rate, or bwdif for twice that. If only the flag "
-                "differs, put setfield=prog there.");
-    return true;
+    return range == VH_FULL_RANGE ? "pc" : (range == VH_LIMITED_RANGE ? "tv" : NULL);
 }
 
-/* Several tags name BT.709's curve. */
-static int curve_of(int transfer)
+const char *vh_matrix_name(int matrix)
 {
-    return transfer == 6 || transfer == 11 || transfer == 12 || transfer == 14 || transfer == 15
-               ? BT709
-               : transfer;
-}
-
-static bool check_transfer(VmafHipTags ours, VmafHipTags theirs, const VhWarner *warner)
-{
-    const char *name = NAME_IN(transfer_names, ours.transfer),
-               *other = NAME_IN(transfer_names, theirs.transfer);
-    if (!name || !other || curve_of(ours.transfer) == curve_of(theirs.transfer))
-        return false;
-    vh_warn(warner, "transfer",
-            "The transfer curves differ: the distorted input is %s and the reference %s, "
-            "so equal samples mean different light, and the scores mean little. Convert "
-            "the reference as the encode was converted. If only the tag differs, put "
-            "setparams=color_trc=%s on the reference.",
-            name, other, name);
-    return true;
+    return NAME_IN(matrix_names, (size_t)matrix);
 }
 
 static int matrix_meant(int matrix)
 {
-    return matrix == SMPTE170M ? BT470BG : matrix;
+    return matrix == SMPTE170M ? VH_BT601 : matrix;
 }
 
-static bool check_matrix(VmafHipTags ours, VmafHipTags theirs, const VhWarner *warner)
+int vh_convertible_matrix(int matrix)
 {
-    const char *name = NAME_IN(matrix_names, ours.matrix),
-               *other = NAME_IN(matrix_names, theirs.matrix);
-    if (!name || !other || matrix_meant(ours.matrix) == matrix_meant(theirs.matrix))
-        return false;
-    vh_warn(warner, "matrix",
-            "The colour matrices differ: the distorted input is %s and the reference %s. "
-            "Samples are compared as they are. If the tags are right, put "
-            "scale=out_color_matrix=%s on the distorted input. If not, put "
-            "setparams=colorspace=%s there.",
-            name, other, matrix_meant(theirs.matrix) == BT470BG ? "bt601" : other, other);
-    return true;
+    matrix = matrix_meant(matrix);
+    return (size_t)matrix < VH_COUNT(luma_weights) && luma_weights[matrix].red > 0 ? matrix : 0;
 }
 
-static bool check_range(VmafHipTags ours, VmafHipTags theirs, const VhWarner *warner)
+VhLumaWeights vh_luma_weights(int matrix)
 {
-    const bool full = ours.range == FULL_RANGE;
-    if (full == (theirs.range == FULL_RANGE))
-        return false;
-    vh_warn(warner, "range",
-            "The colour ranges differ: the distorted input is %s range and the reference "
-            "%s. Samples are compared as they are. If the tags are right, put "
-            "scale=out_range=%s on the distorted input.",
-            full ? "full" : "limited", full ? "limited" : "full", full ? "tv" : "pc");
-    return true;
+    return luma_weights[matrix];
 }
 
-void vh_compare_tags(const VhShown *distorted, const VhShown *reference, unsigned *raised,
-                     const VhWarner *warner)
+bool vh_matrices_differ(const VmafHipTags tags[2])
 {
-    static Check *const checks[] = {check_fields, check_transfer, check_matrix, check_range};
-    const bool in_colour = distorted->format.chroma != VMAFHIP_CHROMA_NONE &&
-                           reference->format.chroma != VMAFHIP_CHROMA_NONE;
-    for (size_t i = 0; i < VH_COUNT(checks); i++)
-        if (!(*raised >> i & 1) && (in_colour || checks[i] != check_matrix))
-            *raised |= (unsigned)checks[i](distorted->frame.tags, reference->frame.tags, warner)
-                       << i;
+    return vh_matrix_name(tags[0].matrix) && vh_matrix_name(tags[1].matrix) &&
+           matrix_meant(tags[0].matrix) != matrix_meant(tags[1].matrix);
+}
+
+/* The curves of SDR differ too little to make a score wrong, and are often tagged carelessly. */
+static int kind_of(int transfer)
+{
+    return transfer == PQ || transfer == HLG ? transfer : 0;
+}
+
+void vh_compare_transfers(const VmafHipTags tags[2], VhDoubter *doubter)
+{
+    const char *ours = NAME_IN(transfer_names, tags[VH_DISTORTED].transfer);
+    const char *theirs = NAME_IN(transfer_names, tags[VH_REFERENCE].transfer);
+    if (ours && theirs && kind_of(tags[0].transfer) != kind_of(tags[1].transfer))
+        vh_doubt(doubter, "transfer",
+                 "The transfer curves differ: the distorted input is %s and the reference %s, so "
+                 "equal samples mean different light. Convert the reference as the encode was "
+                 "converted. If only the tag differs, %s.",
+                 ours, theirs,
+                 vh_remedy_filter(doubter, VH_REFERENCE, "setparams=color_trc=%s", ours).text);
+}
+
+void vh_compare_colour_tags(const VmafHipTags tags[2], VhDoubter *doubter)
+{
+    const bool full = tags[VH_DISTORTED].range == VH_FULL_RANGE;
+    if (full != (tags[VH_REFERENCE].range == VH_FULL_RANGE))
+        vh_doubt(doubter, "range",
+                 "The colour ranges differ: the distorted input is %s range and the reference %s. "
+                 "Without the guard, samples are compared as they are.",
+                 full ? "full" : "limited", full ? "limited" : "full");
+    if (vh_matrices_differ(tags))
+        vh_doubt(doubter, "matrix",
+                 "The colour matrices differ: the distorted input is %s and the reference %s. "
+                 "Without the guard, samples are compared as they are.",
+                 vh_matrix_name(tags[VH_DISTORTED].matrix),
+                 vh_matrix_name(tags[VH_REFERENCE].matrix));
 }

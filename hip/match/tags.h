@@ -1,13 +1,31 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Compares what two frames say of themselves: their colour tags and their fields. */
+/* What the tags of two frames mean. */
 #ifndef VH_MATCH_TAGS_H
 #define VH_MATCH_TAGS_H
 
-#include "log/warnings.h"
-#include "match/track.h"
+#include "match/doubter.h"
 
-/* Raises doubts. `raised` starts as 0, and keeps each doubt from coming twice. */
-void vh_compare_tags(const VhShown *distorted, const VhShown *reference, unsigned *raised,
-                     const VhWarner *warner);
+enum { VH_LIMITED_RANGE = 1, VH_FULL_RANGE };
+enum { VH_BT709 = 1, VH_BT601 = 5 };
+
+/* FFmpeg's names, or NULL. */
+const char *vh_range_name(int range);
+const char *vh_matrix_name(int matrix);
+
+typedef struct VhLumaWeights {
+    double red, blue;
+} VhLumaWeights;
+
+/* One number for each matrix that has such weights, and else 0. */
+int vh_convertible_matrix(int matrix);
+VhLumaWeights vh_luma_weights(int matrix);
+
+/* The tags are by side. One that is missing agrees with any. */
+bool vh_matrices_differ(const VmafHipTags tags[2]);
+
+void vh_compare_transfers(const VmafHipTags tags[2], VhDoubter *doubter);
+
+/* For a run that does not look at the pictures. */
+void vh_compare_colour_tags(const VmafHipTags tags[2], VhDoubter *doubter);
 
 #endif

@@ -37,6 +37,8 @@ int vh_track_add(VhTrack *track, const VmafHipFrame *frame, double seconds)
         .format = frame->format ? *frame->format : track->format,
         .frame = *frame,
     };
+    track->last_time = vh_track_time(track, track->end - 1);
+    track->first_time = track->end == 1 ? track->last_time : track->first_time;
     return 0;
 }
 
@@ -52,12 +54,28 @@ int64_t vh_track_time(const VhTrack *track, int64_t number)
     return shown ? shown->time : VH_NO_TIME;
 }
 
+double vh_track_seconds(const VhTrack *track, int64_t number)
+{
+    const int64_t time = vh_track_time(track, number);
+    return time == VH_NO_TIME ? NAN : (double)time / VH_SECOND;
+}
+
+double vh_track_step(const VhTrack *track)
+{
+    if (track->first_time != VH_NO_TIME && track->last_time > track->first_time)
+        return (double)(track->last_time - track->first_time) / VH_SECOND /
+               (double)(track->end - 1);
+    return 1 / (track->source.frame_rate > 1e-6 ? track->source.frame_rate : 25);
+}
+
 void vh_track_drop_before(VhTrack *track, int64_t number)
 {
-    track->first = VH_MAX(track->first, VH_MIN(number, track->end));
+    for (; track->first < VH_MIN(number, track->end); track->first++)
+        free(vh_track_at(track, track->first)->signature);
 }
 
 void vh_track_free(VhTrack *track)
 {
+    vh_track_drop_before(track, track->end);
     free(track->ring);
 }

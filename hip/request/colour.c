@@ -50,6 +50,7 @@ static const char *const roles[2] = {"distorted", "reference"};
 
 typedef struct Side {
     const Word *own[N_TAGS], *used[N_TAGS];
+    const char *shown[N_TAGS]; /* by the pictures */
     bool is_rgb, is_picture;
 } Side;
 
@@ -141,6 +142,8 @@ static void fill_in(Side *side, const Side *other, const VmafHipFormat *referenc
 {
     for (int tag = 0; tag < N_TAGS; tag++) {
         side->used[tag] = side->own[tag];
+        if (!side->used[tag] && side->shown[tag] && !side->is_rgb)
+            side->used[tag] = find_word(tag, side->shown[tag]);
         if (!side->used[tag] && is_borrowed(side, other, tag))
             side->used[tag] = other->own[tag];
         if (!side->used[tag])
@@ -191,6 +194,8 @@ static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
     request->rgb_depths[VH_REFERENCE] = inputs->reference_rgb_depth;
     for (int s = 0; s < 2; s++) {
         sides[s].is_rgb = request->rgb_depths[s];
+        sides[s].shown[RANGE] = request->shown_colour.ranges[s];
+        sides[s].shown[MATRIX] = request->shown_colour.matrices[s];
         int status = check_rgb(request, s, formats[s]);
         if (status == 0)
             status = parse_tags(request, s, texts[s], &sides[s]);
@@ -201,6 +206,11 @@ static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
     for (int s = 0; s < 2; s++) {
         const Word *const *used = sides[s].used;
         fill_in(&sides[s], &sides[!s], &inputs->reference);
+        if (s == VH_REFERENCE && request->shown_colour.is_converted && !sides[0].is_rgb &&
+            !sides[1].is_rgb) {
+            sides[s].used[RANGE] = sides[VH_DISTORTED].used[RANGE];
+            sides[s].used[MATRIX] = sides[VH_DISTORTED].used[MATRIX];
+        }
         geometry->colour[s] =
             (VhColour){used[RANGE]->meaning,     used[MATRIX]->meaning, used[TRANSFER]->meaning,
                        used[PRIMARIES]->meaning, used[SITING]->meaning, 0};

@@ -37,6 +37,12 @@ typedef struct VhRequestedModel {
     int first_value;
 } VhRequestedModel;
 
+/* What the pictures have shown of tags that may be missing, by side and by FFmpeg's names. */
+typedef struct VhShownColour {
+    const char *ranges[2], *matrices[2]; /* or NULL */
+    bool is_converted; /* the reference, to the distorted video's range and matrix */
+} VhShownColour;
+
 /* Starts as zeros, and needs vh_request_free even after a failure. */
 typedef struct VhRequest {
     VmafHipMessages messages;
@@ -50,6 +56,7 @@ typedef struct VhRequest {
     VhKernel kernel;
     int width, height; /* that both inputs are to have, or 0 */
 
+    VhShownColour shown_colour;
     VhGeometry geometry;
     VhText conversion; /* what is scaled, in words */
     json_t *colour;    /* the log's member, or NULL if no metric sees colour */

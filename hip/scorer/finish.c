@@ -34,19 +34,16 @@ static bool ended_early(const VmafHip *s)
 
 static void add_last_warnings(VmafHip *s)
 {
-    char doubt[256];
-    s->sheet.log.warnings.failed |= vh_match_conclude(&s->matching) < 0;
-    if (s->checks)
-        vh_scorer_doubt(s, vh_guard_conclude(s->checks));
+    const VmafHipLevel level = s->request.lenient ? VMAFHIP_WARNING : VMAFHIP_INFO;
+    if (s->feed)
+        s->sheet.log.warnings.failed |= vh_match_conclude(&s->matching, level) < 0;
     if (s->failure)
         return;
-    if (ended_early(s)) {
-        vh_snprintf(doubt, sizeof doubt,
-                    "the input ended at %.6g s, but the title goes on to %.6g s. If the run was "
-                    "stopped, run it again.",
-                    s->latest_time, s->title_end);
-        vh_scorer_doubt(s, (VhDoubt){"length", doubt});
-    }
+    if (ended_early(s))
+        vh_warn(&s->matching.doubter.warner, "length",
+                "The input ended at %.6g s, but the title goes on to %.6g s. If the run was "
+                "stopped, run it again.",
+                s->latest_time, s->title_end);
     const int64_t n_left = VH_MIN(s->backlog.end, s->end_frame) - s->next_received;
     if (n_left > 0 && !s->may_stop_early)
         vh_message(&s->first_error.messages, VMAFHIP_WARNING,

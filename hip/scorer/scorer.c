@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "engine/loan.h"
-#include "picture/format.h"
+#include "match/adjust.h"
+#include "metrics/thumbnail/thumbnail.h"
 #include "scorer/scorer.h"
 
 static int configure_range(VmafHip *s, const VmafHipConfig *config)
@@ -38,7 +38,7 @@ static int configure(VmafHip *s, const VmafHipConfig *config)
     if ((unsigned)config->backend > VMAFHIP_BACKEND_GPU)
         return vh_fail(&config->messages, -EINVAL, "there is no backend %d", (int)config->backend);
     s->user = config->messages;
-    s->warner = (VhWarner){&s->sheet.log.warnings, &s->user};
+    s->matching.doubter.warner = (VhWarner){&s->sheet.log.warnings, &s->user};
     const VmafHipMessages messages = vh_scorer_messages(s);
     vh_first_error_watch(&s->first_error, &messages, false);
     s->may_stop_early = config->may_stop_early;
@@ -47,7 +47,6 @@ static int configure(VmafHip *s, const VmafHipConfig *config)
     if (!s->title_id)
         return vh_out_of_memory(&s->user);
     s->request.messages = s->sheet.messages = s->first_error.messages;
-    s->checks_pictures = !config->disable_guard;
     s->engine = (VhEngineConfig){
         .map_style = config->map_style,
         .backend = config->backend,
@@ -97,98 +96,6 @@ void vmafhip_add_margins(const VmafHip *s, int64_t *first, int64_t *end)
     *first = VH_MAX(*first - before, 0);
 }
 
-static int check_margin(const VmafHip *s)
-{
-    const int64_t first_frame = s->backlog.oldest;
-    const int64_t needed = s->start_frame - s->request.margin_before;
-    if (first_frame == 0 || first_frame <= needed)
-        return 0;
-    return vh_fail(&s->first_error.messages, -EINVAL,
-                   "scoring from frame %" PRId64 " needs the %d frames before it, but the input "
-                   "starts at frame %" PRId64 ": start it at frame %" PRId64,
-                   s->start_frame, s->request.margin_before, first_frame, needed > 0 ? needed : 0);
-}
-
-/* The engine runs the features, and then the thumbnails if the check wants them. */
-static int list_instances(VmafHip *s, const VmafHipInputs *inputs)
-{
-    if (vh_request_configure_engine(&s->request, inputs, &s->engine) < 0)
-        return -ENOMEM;
-    VhInstance **instances = s->request.instances;
-    if (!s->checks_pictures)
-        return 0;
-    const int status = vh_guard_create(&s->checks, &s->request.geometry, &s->first_error.messages);
-    if (status == 0) {
-        s->thumbnails = s->engine.n_instances++;
-        instances[s->thumbnails] = vh_guard_instance(s->checks);
-    }
-    return status;
-}
-
-/* Each rung of a ladder logs it, but the user need not read it again. */
-static void give_advice(VmafHip *s, const VmafHip *first_rung)
-{
-    for (const char *text = NULL; (text = vh_text_next_item(&s->request.warnings, text));) {
-        if (first_rung && vh_warnings_have(&first_rung->sheet.log.warnings, text))
-            vh_warnings_add(&s->sheet.log.warnings, VH_ADVICE, text);
-        else
-            vh_message(&s->first_error.messages, VMAFHIP_WARNING, "%s", text);
-    }
-}
-
-static int prepare(VmafHip *s, const VmafHipInputs *inputs)
-{
-    const VmafHipMessages *messages = &s->first_error.messages;
-    if (vh_check_format(&inputs->distorted, "distorted", messages) < 0 ||
-        vh_check_format(&inputs->reference, "reference", messages) < 0)
-        return -EINVAL;
-    int status =
-        vh_match_start(&s->matching, inputs, s->request.kernel.kind != VH_NO_SCALING, messages);
-    if (status == 0)
-        status = vh_request_fit(&s->request, inputs);
-    if (status == 0)
-        status = vh_request_lay_out(&s->request, &s->sheet.log.table);
-    if (status == 0)
-        status = check_margin(s);
-    if (status == 0)
-        status = list_instances(s, inputs);
-    if (status < 0)
-        return status;
-    give_advice(s, inputs->share_with);
-    if (s->request.conversion.data)
-        vh_message(&s->user, VMAFHIP_INFO, "conversion: %s", s->request.conversion.data);
-    status = vh_request_describe(&s->request, &s->sheet.log);
-    if (status == 0 && s->matching.by_content)
-        status = vh_scorer_count_gaps(s, -1, false);
-    if (status == 0)
-        status = vh_request_open_files(&s->request, inputs->share_with != NULL);
-    return status < 0 ? status : vh_scoresheet_open(&s->sheet, inputs->log_path);
-}
-
-static int start(VmafHip *s, const VmafHipInputs *inputs)
-{
-    s->stage = UNUSABLE;
-    s->failure = prepare(s, inputs);
-    if (s->failure < 0)
-        return s->failure;
-    s->failure =
-        vh_feed_open(&s->feed, &s->engine, inputs->share_with ? inputs->share_with->feed : NULL);
-    if (s->failure < 0)
-        return s->failure;
-    s->stage = RUNNING;
-    s->start_time = vh_seconds();
-    return 0;
-}
-
-int vmafhip_start(VmafHip *s, const VmafHipInputs *inputs)
-{
-    if (!s || !inputs)
-        return vh_refuse_null(s, __func__);
-    if (s->stage != CREATED)
-        return vh_misuse(s, __func__);
-    return start(s, inputs);
-}
-
 const char *vmafhip_backend_name(const VmafHip *s)
 {
     return s && s->feed ? vh_feed_backend_name(s->feed) : "";
@@ -219,9 +126,9 @@ static bool is_read(const VmafHip *s, int64_t frame)
 static void doubt_depth(VmafHip *s)
 {
     if (vh_feed_has_clamped(s->feed))
-        vh_scorer_doubt(s, (VhDoubt){"depth",
-                                     "some samples are too large for their bit depth, and are "
-                                     "scored as its peak. Check the -pix_fmt of raw input."});
+        vh_doubt(&s->matching.doubter, "depth",
+                 "Some samples are too large for their bit depth, and are scored as its peak. "
+                 "Check the -pix_fmt of raw input.");
 }
 
 static int feed_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
@@ -229,8 +136,12 @@ static int feed_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFra
 {
     if (!distorted || !reference)
         return vh_fail(&s->first_error.messages, -EINVAL, "%s is given a NULL", call);
-    const int status =
-        vh_feed_lend(s->feed, distorted, reference, is_scored(s, s->backlog.end), loan);
+    VhAdjusted ours, theirs;
+    int status = vh_match_adjust(&s->matching, VH_DISTORTED, distorted, &ours)
+                     ?: vh_match_adjust(&s->matching, VH_REFERENCE, reference, &theirs);
+    if (status == 0)
+        status = vh_feed_lend(s->feed, &ours.frame, &theirs.frame, is_scored(s, s->backlog.end),
+                              ours.is_copy || theirs.is_copy ? &(VhLoan){0} : loan);
     doubt_depth(s);
     return status;
 }
@@ -297,6 +208,18 @@ int vmafhip_flush(VmafHip *s)
     return 0;
 }
 
+static int watch(VmafHip *s, const VhThumbnails *thumbnails)
+{
+    const VhPair pair = {
+        .frame_number = s->next_taken,
+        .time = vh_backlog_at(&s->backlog, s->next_taken)->time,
+        .is_in_range = in_range(s, s->next_taken),
+    };
+    return vh_guard_watch_thumbnails(
+        &s->matching.guard,
+        (const VmafHipThumbnail *[]){&thumbnails->distorted, &thumbnails->reference}, pair);
+}
+
 /* Returns 1 once the backlog has the records of all frames before `end`. */
 static int take_records(VmafHip *s, int64_t end, bool wait)
 {
@@ -309,8 +232,8 @@ static int take_records(VmafHip *s, int64_t end, bool wait)
             return status < 0 ? vh_scorer_stop(s, status) : (wait ? s->failure : 0);
         vh_backlog_at(&s->backlog, s->next_taken)->records = records;
         doubt_depth(s);
-        if (s->checks)
-            vh_scorer_doubt(s, vh_guard_add(s->checks, s->next_taken, records->of[s->thumbnails]));
+        if (s->thumbnails && watch(s, records->of[s->request.n_features]) < 0)
+            return vh_scorer_stop(s, -ENOMEM);
     }
     return 1;
 }
@@ -326,6 +249,8 @@ static void hand_map_over(VmafHip *s, VhRecords *records, VmafHipScores *scores)
     }
     scores->map_width = s->request.geometry.width[0];
     scores->map_height = s->request.geometry.height[0];
+    scores->map_left = s->matching.findings.framings[VH_REFERENCE].crop.x;
+    scores->map_top = s->matching.findings.framings[VH_REFERENCE].crop.y;
 }
 
 VmafHipMap *vmafhip_keep_map(VmafHip *s)
@@ -354,8 +279,10 @@ static int score(VmafHip *s, int64_t frame, VmafHipScores *scores)
             return status;
     }
     row->time = vh_backlog_at(&s->backlog, frame)->time;
-    if (table->has_reference_frames)
-        row->reference_frame = vh_backlog_at(&s->backlog, frame)->reference_frame;
+    if (s->pairs_frames)
+        row->reference_frame = s->matching.first_numbers[VH_REFERENCE] +
+                               vh_backlog_at(&s->backlog, frame)->reference_frame;
+    table->has_reference_frames |= s->pairs_frames && row->reference_frame != frame;
     vh_request_predict(&s->request, table->n_columns, row->scores);
     const int status = vh_scoresheet_add_row(&s->sheet);
     *scores = (VmafHipScores){
@@ -385,7 +312,7 @@ int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)
     if (!s || !scores)
         return vh_refuse_null(s, __func__);
     if (s->stage != RUNNING && s->stage != FLUSHED)
-        return s->failure ? s->failure : vh_misuse(s, __func__);
+        return s->failure || s->stage == FRAMING ? s->failure : vh_misuse(s, __func__);
     vmafhip_release_map(vmafhip_keep_map(s));
     const int64_t frame = s->next_received;
     int64_t end = frame + 1 + (is_scored(s, frame) ? s->request.look_ahead : 0);
@@ -400,7 +327,7 @@ int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)
 
     *scores = (VmafHipScores){.frame = frame};
     const int64_t match = vh_backlog_at(&s->backlog, frame)->reference_frame;
-    status = s->matching.by_content ? vh_scorer_count_gaps(s, match, in_range(s, frame)) : 0;
+    status = s->counts_gaps ? vh_scorer_count_gaps(s, match, in_range(s, frame)) : 0;
     if (status == 0 && is_scored(s, frame))
         status = score(s, frame, scores);
     if (status < 0) {
@@ -423,7 +350,9 @@ void vmafhip_destroy(VmafHip **scorer)
         vh_feed_close(&s->feed);
     vmafhip_release_map(s->map);
     vh_backlog_free(&s->backlog);
-    vh_guard_destroy(&s->checks);
+    vh_instance_destroy(&s->thumbnails);
+    for (size_t i = 0; i < VH_COUNT(s->strings); i++)
+        free(s->strings[i]);
     free(s->title_id);
     vh_match_free(&s->matching);
     vh_scoresheet_free(&s->sheet);

@@ -6,18 +6,16 @@
 #include "base/first_error.h"
 #include "chunk/chunk.h"
 #include "engine/feed.h"
-#include "match/guard.h"
 #include "match/match.h"
 #include "scorer/backlog.h"
 #include "scores/scoresheet.h"
 
-typedef enum VhStage { CREATED, UNUSABLE, RUNNING, FLUSHED, FINISHED } VhStage;
+typedef enum VhStage { CREATED, UNUSABLE, FRAMING, RUNNING, FLUSHED, FINISHED } VhStage;
 
 struct VmafHip {
     /* A message goes to first_error, which keeps the run's first for the log, and then to these. */
     VhFirstError first_error;
     VmafHipMessages user;
-    VhWarner warner;
     VhStage stage;
     int failure; /* that stopped the run */
     int verdict; /* of vmafhip_finish */
@@ -28,11 +26,11 @@ struct VmafHip {
     VhEngineConfig engine;
     VhFeed *feed;
     VmafHipMap *map; /* of the last pair that was received, unless the caller has kept it */
-    bool checks_pictures;
-    VhGuard *checks;
-    int thumbnails; /* the place of their instance and its records */
+    VmafHipInputs inputs;
+    char *strings[3];       /* its own */
+    VhInstance *thumbnails; /* for the guard, where the caller makes the pairs; or NULL */
 
-    bool pairs_frames;
+    bool pairs_frames, counts_gaps;
     VhMatch matching;
     VmafHipMatch last_answer;
     int64_t match, last_match; /* of the pair to be submitted, or -1; of the last one received */
@@ -72,6 +70,9 @@ static inline int vh_scorer_stop(VmafHip *s, int failure)
     return failure;
 }
 
+/* Once matching knows the formats. */
+int vh_scorer_start_engine(VmafHip *s);
+
 int vh_scorer_configure_matching(VmafHip *s, const VmafHipConfig *config);
 
 /* When pairing by content: counts the reference frames that a received pair skips or repeats. */
@@ -79,8 +80,5 @@ int vh_scorer_count_gaps(VmafHip *s, int64_t reference_frame, bool in_range);
 
 /* Passes messages on to the user, and logs each warning as advice. */
 VmafHipMessages vh_scorer_messages(VmafHip *s);
-
-/* Logs the doubt, if there is one, and sends it unless the log had it. */
-void vh_scorer_doubt(VmafHip *s, VhDoubt doubt);
 
 #endif

@@ -4,7 +4,7 @@
 
 static void warn(VmafHip *s, const char *code, const char *text)
 {
-    vh_warn(&s->warner, code, "%s", text);
+    vh_warn(&s->matching.doubter.warner, code, "%s", text);
 }
 
 /* Only the caller's thread sends warnings. */
@@ -20,12 +20,6 @@ static void pass_on(void *scorer, VmafHipLevel level, const char *text)
 VmafHipMessages vh_scorer_messages(VmafHip *s)
 {
     return (VmafHipMessages){pass_on, s};
-}
-
-void vh_scorer_doubt(VmafHip *s, VhDoubt doubt)
-{
-    if (doubt.text)
-        warn(s, doubt.code, doubt.text);
 }
 
 int vmafhip_warn(VmafHip *s, const char *code, const char *text)

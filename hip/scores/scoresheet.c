@@ -25,6 +25,9 @@ int vh_scoresheet_configure(VhScoresheet *sheet, const VmafHipConfig *config, Vh
     sheet->log.pooling = vh_pooling_of_kind(VH_POOLING_MEAN);
     sheet->log.max_precision = config->max_precision;
     sheet->strict = config->strict;
+    sheet->names_flags = config->names_flags;
+    if (vh_allow_parse(&sheet->allowed, config->allow, &sheet->messages) < 0)
+        return -EINVAL;
     sheet->format_is_default = !config->log_format || !*config->log_format;
     VhFirstError first_error;
     vh_first_error_watch(&first_error, &sheet->messages, config->libvmaf_compatible);
@@ -145,23 +148,43 @@ static int write_log(VhScoresheet *sheet)
     return status < 0 ? log_failure(sheet, status) : 0;
 }
 
-static void judge_doubts(const VhWarnings *warnings, VhText *missed)
+/* A gate on the counts of pairing by content takes the place of the doubt that they raise. */
+static VhAllowed allowed_by_gates(const VhGates *gates)
 {
-    VhText codes = {0};
-    for (int i = 0; i < warnings->count; i++) {
-        int first = 0;
-        while (strcmp(warnings->items[first].code, warnings->items[i].code) != 0)
-            first++;
-        if (first == i && vh_is_doubt(&warnings->items[i]))
-            vh_text_list(&codes, warnings->items[i].code);
-    }
+    for (int i = 0; i < gates->count; i++)
+        if (!strcmp(gates->items[i].key, VH_DROPPED) || !strcmp(gates->items[i].key, VH_REPEATED))
+            return vh_allow("frames");
+    return 0;
+}
+
+VhAllowed vh_scoresheet_allowed(const VhScoresheet *sheet)
+{
+    return sheet->allowed | allowed_by_gates(&sheet->gates);
+}
+
+/* Returns whether the score is wrong. */
+static bool judge_doubts(const VhScoresheet *sheet, VhText *missed)
+{
+    const VhAllowed allowed = vh_scoresheet_allowed(sheet);
+    const VhWeight least = sheet->strict        ? VH_FAILS_STRICT
+                           : sheet->gates.count ? VH_FAILS_A_GATE
+                                                : VH_FAILS_THE_RUN;
+    VhText fatal = {0}, codes = {0};
+    vh_list_doubts(&fatal, &sheet->log.warnings, allowed, VH_FAILS_THE_RUN, ", ");
+    vh_list_doubts(&codes, &sheet->log.warnings, allowed, least, sheet->names_flags ? "," : "|");
+    const bool is_wrong = fatal.length;
     if (codes.length) {
-        vh_text_printf(missed, "strict: the scores are in doubt (%s); the warnings say why",
-                       vh_text_string(&codes));
+        vh_text_printf(missed, "%s; the warnings say why. To accept that, add %s%s",
+                       is_wrong        ? "the scores are wrong"
+                       : sheet->strict ? "strict: the scores are in doubt"
+                                       : "a gate cannot pass while the scores are in doubt",
+                       sheet->names_flags ? "--allow " : "allow=", vh_text_string(&codes));
         vh_text_end_item(missed);
     }
-    missed->failed |= codes.failed;
+    missed->failed |= fatal.failed || codes.failed;
+    vh_text_free(&fatal);
     vh_text_free(&codes);
+    return is_wrong;
 }
 
 int vh_scoresheet_conclude(VhScoresheet *sheet, const char *failure)
@@ -175,8 +198,7 @@ int vh_scoresheet_conclude(VhScoresheet *sheet, const char *failure)
     } else if (has_scores) {
         status = vh_gates_judge(&sheet->gates, &sheet->log.table, errors, &sheet->messages);
     }
-    if (!failure && sheet->strict)
-        judge_doubts(&sheet->log.warnings, errors);
+    const bool is_wrong = !failure && judge_doubts(sheet, errors);
     if (errors->failed || sheet->log.warnings.failed)
         status = vh_out_of_memory(&sheet->messages);
     const int written = sheet->file ? write_log(sheet) : 0;
@@ -184,7 +206,7 @@ int vh_scoresheet_conclude(VhScoresheet *sheet, const char *failure)
 
     if (status < 0 || failure)
         vh_send_partial_scores(&sheet->log.table, &sheet->log.pooling, &sheet->messages);
-    else if (has_scores)
+    else if (has_scores && !is_wrong)
         status = vh_send_closing_lines(&sheet->log.table, &sheet->log.pooling, &sheet->messages);
     for (const char *missed = NULL; !failure && (missed = vh_text_next_item(errors, missed));)
         status = vh_fail(&sheet->messages, status < 0 ? status : -ERANGE, "%s", missed);

@@ -3,13 +3,15 @@
 #ifndef VH_SCORES_SCORESHEET_H
 #define VH_SCORES_SCORESHEET_H
 
+#include "log/doubts.h"
 #include "log/entry.h"
 #include "log/log.h"
 #include "scores/gates.h"
 
 typedef struct VhScoresheet {
     VmafHipMessages messages;
-    bool strict;
+    bool strict, names_flags;
+    VhAllowed allowed;
     bool format_is_default;
     VhGates gates;
     VhEntry entry; /* of the last frame */
@@ -29,10 +31,13 @@ int vh_scoresheet_open(VhScoresheet *sheet, const char *log_path);
 /* Commits the table's next row, which the caller has filled, and makes its entry. */
 int vh_scoresheet_add_row(VhScoresheet *sheet);
 
+/* The doubts that do not count. */
+VhAllowed vh_scoresheet_allowed(const VhScoresheet *sheet);
+
 /*
- * Writes the log, then sends the closing lines and the missed gates, of which strict is one.
- * `failure` is NULL, or why the run stopped early: then the log records that, and there are no
- * closing lines.
+ * Writes the log, then sends the closing lines and the missed gates, of which the doubts are one.
+ * `failure` is NULL, or why the run stopped early: then the log records that. There are no closing
+ * lines then, or if a doubt says that the scores are wrong.
  */
 int vh_scoresheet_conclude(VhScoresheet *sheet, const char *failure);
 

@@ -12,6 +12,13 @@
 #include <sys/stat.h>
 
 #include "libavfilter/vmaf_hip_session.h"
+#include "libavutil/avstring.h"
+
+#if CONFIG_VMAF_HIP_ALIAS_FILTER
+#define VMAF_HIP_NAMES "vmaf_hip,libvmaf,libvmaf_cuda"
+#else
+#define VMAF_HIP_NAMES "vmaf_hip"
+#endif
 
 /* ffmpeg names a graph's source after its stream, as in "graph 0 input from stream 1:0". */
 static void vmaf_hip_describe(void *opaque, const AVFilterContext *source, AVVmafHipSource *about)
@@ -49,6 +56,46 @@ static bool vmaf_hip_writes(void *opaque, const char *path)
     return false;
 }
 
+/* A file's first video stream that is not cover art. NULL if a filter has one of its streams already. */
+static InputStream *vmaf_hip_unused_video(const InputFile *file)
+{
+    InputStream *first = NULL;
+
+    for (int i = 0; i < file->nb_streams; i++) {
+        InputStream *ist = file->streams[i];
+
+        if (ist->par->codec_type != AVMEDIA_TYPE_VIDEO)
+            continue;
+        if (ist->nb_filters)
+            return NULL;
+        if (!first && ist->user_set_discard != AVDISCARD_ALL &&
+            !(ist->st->disposition & AV_DISPOSITION_ATTACHED_PIC))
+            first = ist;
+    }
+    return first;
+}
+
+/*
+ * ffmpeg gives an input without a label the first unused stream, so that a file's second stream
+ * would be taken for the reference. Where there are enough files, each input gets its own.
+ */
+static InputStream *vmaf_hip_choose_stream(const FilterGraph *fg, const InputFilter *ifilter,
+                                           InputStream *usual)
+{
+    InputStream *chosen = NULL;
+    int n_files = 0, index = 0;
+
+    while (fg->inputs[index] != ifilter)
+        index++;
+    for (int i = nb_input_files; i-- > 0;) {
+        InputStream *ist = vmaf_hip_unused_video(input_files[i]);
+
+        chosen = ist ? ist : chosen;
+        n_files += ist != NULL;
+    }
+    return n_files >= fg->nb_inputs - index && av_match_name(ifilter->name, VMAF_HIP_NAMES) ? chosen : usual;
+}
+
 static int vmaf_hip_attach(AVVmafHipSession **session, AVFilterGraph *graph)
 {
     const AVVmafHipHost host = {
@@ -67,13 +114,14 @@ static int vmaf_hip_finish(AVVmafHipSession **session, AVFilterGraph **graph, in
     avfilter_vmaf_hip_free(session);
     if (ret >= 0 && verdict == AVERROR(ERANGE))
         av_log(NULL, AV_LOG_ERROR,
-               "The lines below, with \"%s\", mean only that a gate was missed.\n",
+               "The lines below, with \"%s\", mean only that a gate was missed or a doubt counts.\n",
                av_err2str(verdict));
     return ret < 0 ? ret : verdict;
 }
 
 #else
 
+#define vmaf_hip_choose_stream(fg, ifilter, usual) (usual)
 #define vmaf_hip_attach(session, graph) 0
 #define avfilter_vmaf_hip_drain(session, graph) 0
 #define vmaf_hip_finish(session, graph, ret) (ret)

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Tells from a pair whether the encode's samples were converted to another range or matrix. */
+#ifndef VH_MATCH_COLOUR_H
+#define VH_MATCH_COLOUR_H
+
+#include "match/doubter.h"
+#include "match/pixels.h"
+
+/* What the reference goes through: from [0] to [1], as in VmafHipTags. Zeros for no change. */
+typedef struct VhColourChange {
+    uint8_t ranges[2], matrices[2];
+} VhColourChange;
+
+/* Starts as zeros. */
+typedef struct VhColourFinder {
+    VhColourChange change, proposed;
+    bool knows_range, knows_matrix; /* the pictures have told */
+    VmafHipTags tags[2];            /* by side, of the last pair */
+} VhColourFinder;
+
+static inline bool vh_changes_colour(VhColourChange change)
+{
+    return change.ranges[0] || change.matrices[0];
+}
+
+bool vh_colour_has_new_tags(const VhColourFinder *finder, const VmafHipTags tags[2]);
+
+/* Whether this pair is worth a look: its tags are new, or there is something left to learn. */
+bool vh_colour_is_open(const VhColourFinder *finder, const VmafHipTags tags[2]);
+
+/* The views are framed. With `is_first`, this one pair is enough for a change. */
+void vh_colour_inspect(VhColourFinder *finder, VhPixels *pixels, const VhView views[2],
+                       const VmafHipTags tags[2], bool is_first);
+
+/* Where the tags and the samples tell different stories. */
+void vh_doubt_colour(const VhColourFinder *finder, VhDoubter *doubter);
+
+/* Makes the first `n_planes` of `to`, which is a view from vh_pixels_buffer. */
+void vh_change_colour(VhPixels *pixels, VhColourChange change, const VhView *from, const VhView *to,
+                      int n_planes);
+
+#endif
