@@ -94,7 +94,7 @@ static int start_rungs(VmafHipRun *run)
                                     reference ? "distorted" : "reference"));
             continue;
         }
-        ret = ff_vmaf_hip_rung_start(rung, &run->params.colour, first);
+        ret = ff_vmaf_hip_rung_start(rung, &run->params.colour, first, run->n_rungs);
         if (ret < 0)
             return ret;
         if (!first)

@@ -17,7 +17,7 @@ static bool is_hdr(const AVFrame *frame)
 }
 
 int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour,
-                           VmafHip *share_with)
+                           VmafHip *share_with, int n_rungs)
 {
     const VmafHipInput *distorted = &rung->distorted, *reference = rung->reference;
     const VmafHipPicture *ours = ff_vmaf_hip_input_peek(distorted, 0);
@@ -41,6 +41,7 @@ int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour
                                                                     : reference->source.frame_rate,
         .distorted_source = distorted->source,
         .reference_source = reference->source,
+        .n_rungs = n_rungs,
     };
     int ret =
         our_colour && their_colour ? vmafhip_start(rung->log.scorer, &inputs) : AVERROR(ENOMEM);

@@ -2,7 +2,7 @@
 
 LIBVMAF_GOALS := libvmaf install-libvmaf
 WITH_FFMPEG := $(or $(filter-out $(LIBVMAF_GOALS),$(or $(MAKECMDGOALS),all)),$(wildcard $(BUILD)/ffmpeg))
-AV_TOOL_SOURCES := $(wildcard tools/media/*.c tools/plan/*.c tools/score/*.c) \
+AV_TOOL_SOURCES := $(wildcard tools/media/*.c tools/plan/*.c tools/score/*.c tools/survey/*.c) \
                    $(addprefix tools/report/,compress.c extract.c pictures.c)
 TOOL_SOURCES := $(filter-out $(if $(WITH_FFMPEG),tools/without_ffmpeg.c,$(AV_TOOL_SOURCES)),$(wildcard tools/*.c tools/*/*.c))
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(OUT)/%.o)

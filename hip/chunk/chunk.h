@@ -16,6 +16,8 @@ typedef struct VhChunkRun {
     bool title_ended;               /* the input ended at end_frame */
     int64_t assumed_length;         /* of the title, where a score depends on that; else 0 */
     const char *title_id;           /* "" if it has none */
+    /* Checksums of the reference frames around its start and its end, which neighbours share. */
+    int64_t seams[2];
     bool failed;
     double seconds;
 } VhChunkRun;

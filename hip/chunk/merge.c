@@ -118,9 +118,16 @@ static int check_place(const Merger *m, const VhChunk *chunk)
     return 0;
 }
 
-/* What follows a slip in one chunk is in the next, which began without knowing of it. */
+/* A chunk begins without knowing what the one before it has met. */
 static int check_pairs(const Merger *m, const VhChunk *chunk, VhAllowed allowed)
 {
+    /* Only a plan's chunks are sure to number the reference's frames alike. */
+    if (chunk > m->chunks && *chunk->run.title_id && *chunk[-1].run.title_id &&
+        chunk->run.seams[0] != chunk[-1].run.seams[1])
+        return vh_fail(m->messages, -EINVAL,
+                       "the chunks '%s' and '%s' pair the frames differently where they meet, as "
+                       "after a drop or a freeze. Score this title in one run.",
+                       chunk[-1].path, chunk->path);
     const json_t *events = chunk->log.members[VH_MEMBER_EVENTS];
     const json_t *last = json_array_get(events, json_array_size(events) - 1);
     const double end = json_number_value(json_object_get(last, "frameNum")) +
@@ -181,7 +188,12 @@ static int add_notes(Merger *m, const VhChunk *chunk)
     for (int i = 0; i < chunk->log.notes.count; i++) {
         const VhNamedValue *note = &chunk->log.notes.items[i];
         const VhNamedValue *earlier = vh_values_find(notes, note->name);
-        if (earlier && earlier->value != note->value)
+        /* A chunk that has not seen the title's start counts only those at its end. */
+        if (earlier && !strcmp(note->name, VH_UNSCORED)) {
+            const double before =
+                chunk->run.start_frame > VMAFHIP_MARGIN_BEFORE ? earlier->value : 0;
+            vh_values_set(notes, note->name, before + note->value);
+        } else if (earlier && earlier->value != note->value)
             vh_message(&m->sheet.messages, VMAFHIP_WARNING,
                        "'%s' has %s %g, but an earlier chunk has %g, which the log keeps",
                        chunk->path, note->name, note->value, earlier->value);

@@ -33,6 +33,7 @@ static int read_run(VhChunk *chunk, const VmafHipMessages *messages)
         .end_frame = whole(about, "end_frame", VH_MAX_FRAME),
         .title_ended = json_is_true(json_object_get(about, "title_ended")),
         .assumed_length = whole(about, "assumed_length", VH_MAX_FRAME),
+        .seams = {whole(about, "start_seam", VH_MAX_FRAME), whole(about, "end_seam", VH_MAX_FRAME)},
         .failed = !json_is_false(json_object_get(about, "failed")),
         .seconds = json_number_value(json_object_get(about, "seconds")),
     };

@@ -119,6 +119,8 @@ void vh_chunk_describe(VhLog *log, const VhChunkRun *run, const VhRequest *reque
                    ",\n    \"seconds\": %.6f,\n    \"pool\": \"%s\"",
                    VH_CHUNK_VERSION, run->start_frame, run->end_frame, boolean(run->title_ended),
                    run->assumed_length, boolean(run->failed), run->seconds, log->pooling.name);
+    vh_text_printf(out, ",\n    \"start_seam\": %" PRId64 ",\n    \"end_seam\": %" PRId64,
+                   run->seams[0], run->seams[1]);
     vh_text_add(out, ",\n    \"title_id\": ");
     vh_add_json_string(out, run->title_id);
     add_sources(out, &log->table);

@@ -243,6 +243,8 @@ typedef struct VmafHipInputs {
     double frame_rate; /* read only for a metric that needs it; 0 if it is not known */
 
     VmafHipSource distorted_source, reference_source;
+    int n_rungs; /* scorers that share the reference, and so the memory for the frames that they
+                    hold */
 
     uint64_t reserved[16];
 } VmafHipInputs;

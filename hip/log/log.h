@@ -54,7 +54,9 @@ typedef struct VhLog {
     VhNamedValues notes;
     VhWarnings warnings;
     VhText errors; /* items: why the run failed, or else the gates that it missed */
-    VhText chunk;  /* the JSON value of the member "chunk" */
+    size_t
+        doubts_length; /* of the last of those, with its end, if it is about the doubts; else 0 */
+    VhText chunk;      /* the JSON value of the member "chunk" */
 
     /* For the writers. A percentile is a fifth pooled value. */
     VhLogFormat format;

@@ -17,6 +17,9 @@
 /* Adds nothing if `match` is NULL. */
 void vh_describe_match(VhText *text, const json_t *match);
 
+/* The doubt about a run's events names so many of them. */
+enum { VH_EVENTS_NAMED = 3 };
+
 /* Such as "a freeze of 20 frames at 0:00:01.200 (frame 30)". */
 void vh_describe_event(VhText *text, const json_t *event);
 

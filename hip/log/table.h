@@ -10,6 +10,9 @@
 #define VH_DROPPED "dropped_frames"
 #define VH_REPEATED "repeated_frames"
 
+/* The note that counts the distorted frames without a partner. */
+#define VH_UNSCORED "unscored_frames"
+
 /* In place of a score that a frame lacks. It is a NaN, but none that arithmetic gives. */
 #define VH_MISSING __builtin_nan("0x4e41")
 

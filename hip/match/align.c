@@ -62,13 +62,10 @@ static int find_offset(VhMatch *m, int *offset)
 
 static void set_offset(VhMatch *m, int offset)
 {
-    m->is_aligned = true;
+    m->is_aligned = m->is_lined_up = true;
     m->cursor = VH_MAX(offset, 0);
     m->to_skip = VH_MAX(-offset, 0);
-    const int64_t distorted = vh_track_time(&m->tracks[VH_DISTORTED], m->to_skip);
-    const int64_t reference = vh_reference_time(m, m->cursor);
-    if (distorted != VH_NO_TIME && reference != VH_NO_TIME)
-        m->shift = distorted - reference;
+    vh_line_up_times(m);
     vh_message(m->doubter.warner.user, VMAFHIP_INFO,
                "Aligned with offset %d: distorted frame %d meets reference frame %d.", offset,
                (int)m->to_skip, (int)m->cursor);

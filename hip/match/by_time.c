@@ -127,3 +127,11 @@ int vh_match_by_time(VhMatch *m)
     m->first_gap = m->n_pairs ? m->first_gap : time - current;
     return VMAFHIP_MATCHED;
 }
+
+void vh_line_up_times(VhMatch *m)
+{
+    const int64_t distorted = vh_track_time(&m->tracks[VH_DISTORTED], VH_MAX(m->next, m->to_skip));
+    const int64_t reference = vh_track_time(&m->tracks[VH_REFERENCE], m->cursor);
+    if (distorted != VH_NO_TIME && reference != VH_NO_TIME)
+        m->shift = distorted - reference;
+}

@@ -13,6 +13,9 @@ enum { VH_MOVED = VH_FRAMED + 1, VH_BEYOND_REFERENCE };
 int vh_match_by_time(VhMatch *match);
 int vh_match_by_index(VhMatch *match);
 
+/* Makes the next distorted frame meet the one at the cursor. */
+void vh_line_up_times(VhMatch *match);
+
 int vh_move_cursor(VhMatch *match);
 
 /* Notes the distance between two frames of a side. */

@@ -7,7 +7,7 @@
 
 #include "log/matched.h"
 
-enum { EVENTS_OF_A_RATE = 4, LONGEST_PERIOD = 30, MOST_NAMED = 3 };
+enum { EVENTS_OF_A_RATE = 4, LONGEST_PERIOD = 30 };
 
 static json_int_t integer_in(const json_t *list, size_t index, const char *key)
 {
@@ -74,12 +74,12 @@ void vh_doubt_events(VhDoubter *doubter, const json_t *list)
 {
     const size_t count = json_array_size(list);
     VhText named = {0};
-    for (size_t i = 0; i < VH_MIN(count, MOST_NAMED); i++) {
+    for (size_t i = 0; i < VH_MIN(count, VH_EVENTS_NAMED); i++) {
         vh_text_add(&named, !i ? "" : i + 1 < count ? ", " : " and ");
         vh_describe_event(&named, json_array_get(list, i));
     }
-    if (count > MOST_NAMED)
-        vh_text_printf(&named, " and %zu more", count - MOST_NAMED);
+    if (count > VH_EVENTS_NAMED)
+        vh_text_printf(&named, " and %zu more", count - VH_EVENTS_NAMED);
     if (count)
         vh_doubt(doubter, "frames", "The distorted video has %s.", vh_text_string(&named));
     vh_text_free(&named);

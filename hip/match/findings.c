@@ -85,7 +85,10 @@ static bool parse_entry(VhFindings *f, const char *key, const char *value)
     if (!strcmp(key, "range"))
         return parse_change(f->colour.ranges, value, vh_range_name);
     if (!strcmp(key, "matrix"))
-        return parse_change(f->colour.matrices, value, convertible_name);
+        return f->knows_matrix = !strcmp(value, "same") ||
+                                 parse_change(f->colour.matrices, value, convertible_name);
+    if (!strcmp(key, "missing"))
+        return vh_parse_number(value, &f->missing) && f->missing >= 0 && f->missing <= 1;
     return !strcmp(key, "colour_from") && parse_whole(&f->colour_from, value);
 }
 
@@ -127,6 +130,10 @@ void vh_findings_format(VhText *text, const VhFindings *f)
     if (f->colour.matrices[0])
         vh_text_printf(text, "|matrix=%s-%s", vh_matrix_name(f->colour.matrices[0]),
                        vh_matrix_name(f->colour.matrices[1]));
+    else if (f->knows_matrix)
+        vh_text_add(text, "|matrix=same");
+    if (f->missing > 0)
+        vh_text_printf(text, "|missing=%.17g", f->missing);
     if (f->colour_from)
         vh_text_printf(text, "|colour_from=%" PRId64, f->colour_from);
 }

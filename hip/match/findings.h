@@ -14,6 +14,8 @@ typedef struct VhFindings {
     int64_t colour_from; /* the first frame that is converted */
 
     /* Only as an option. */
+    double missing;    /* the share of the reference's picture that its crop leaves out */
+    bool knows_matrix; /* the pictures have told, also if it has not changed */
     bool has_framings; /* a crop that is empty then stands for the whole picture */
     double shift;      /* for a chunk: from a distorted frame's time to its partner's; else NaN */
 } VhFindings;

@@ -362,6 +362,18 @@ static int weigh_next(VhFollower *f)
     return vh_paths_extend(p, reach) < 0 ? -ENOMEM : GO_ON;
 }
 
+static void line_up(VhFollower *f)
+{
+    const VhSequence *sequences = f->paths.sequences;
+    const int64_t ours = VH_MIN(VH_MAX(-f->start.offset, 0), sequences[VH_DISTORTED].end - 1);
+    const int64_t theirs = VH_MIN(VH_MAX(f->start.offset, 0), sequences[VH_REFERENCE].end - 1);
+    f->paths.base.shift =
+        entry_of(f, VH_REFERENCE, theirs)->time - entry_of(f, VH_DISTORTED, ours)->time;
+    f->paths.base.offset = theirs - ours;
+    f->paths.is_lined_up = f->start.is_lined_up;
+    f->start = (VhStart){0};
+}
+
 static int take_step(VhFollower *f)
 {
     VhPaths *p = &f->paths;
@@ -371,9 +383,9 @@ static int take_step(VhFollower *f)
     if (p->first == distorted->end)
         return distorted->ended ? VMAFHIP_MATCHES_END : VMAFHIP_SHOW_DISTORTED;
     /* The second frame gives the first its duration. */
-    if (distorted->end < 2 && !distorted->ended)
+    if (distorted->end < VH_MAX(2, 1 - f->start.offset) && !distorted->ended)
         return VMAFHIP_SHOW_DISTORTED;
-    if (reference->end < 2 && !reference->ended)
+    if (reference->end < VH_MAX(2, 1 + f->start.offset) && !reference->ended)
         return VMAFHIP_SHOW_REFERENCE;
     if (!reference->end || p->base.frame == VH_TOO_LATE) {
         f->decisions[0] = (VhDecision){p->first, .frame = VH_TOO_LATE};
@@ -382,10 +394,8 @@ static int take_step(VhFollower *f)
         f->n_taken = 0;
         return GO_ON;
     }
-    if (f->start.is_lined_up || f->start.pace == VH_BY_INDEX_FIRST) {
-        p->base.shift = entry_of(f, VH_REFERENCE, 0)->time - entry_of(f, VH_DISTORTED, 0)->time;
-        f->start = (VhStart){0};
-    }
+    if (f->start.is_lined_up || f->start.pace == VH_BY_INDEX_FIRST)
+        line_up(f);
     const bool is_all = distorted->ended && p->end == distorted->end;
     if (p->end > p->first && p->end >= f->catch_up && (is_all || f->has_news)) {
         f->has_news = false;

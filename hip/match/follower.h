@@ -20,8 +20,9 @@ typedef enum VhPace {
 
 typedef struct VhStart {
     VhPace pace;
-    bool is_lined_up; /* the first frames should meet, whatever their times are */
-    double shift;     /* if it is known for sure, as in a chunk: see VhPath. Else NaN. */
+    bool is_lined_up; /* frames that are `offset` apart should meet, whatever their times are */
+    int64_t offset;
+    double shift; /* if it is known for sure, as in a chunk: see VhPath. Else NaN. */
 } VhStart;
 
 typedef struct VhFollower {

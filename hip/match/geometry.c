@@ -182,13 +182,15 @@ static void search_pair(const VhFramer *f, const int64_t numbers[2], double stre
     }
 }
 
-/* First against the frame of the same number, and then against a sample of all. */
+/* First against the frame of the same number, and the first time also against a sample of all. */
 static void search(const VhFramer *f, const int64_t *scouts, int n_scouts, VhProbe *best)
 {
     static const double stretches[] = {1.15, 1 / 1.15, 1.33, 1 / 1.33};
     const int64_t end = f->prober.tracks[VH_REFERENCE].end;
     for (int i = 0; i < n_scouts && best->fit.agreement < GOOD; i++)
         search_pair(f, (const int64_t[]){scouts[i], VH_MIN(scouts[i], end - 1)}, 1, best);
+    if (f->next_search > f->first_search)
+        return;
     for (int i = 0; i < n_scouts; i += VH_MAX(n_scouts - 1, 1))
         for (int64_t frame = VH_MAX(scouts[i] - VH_PATIENCE, 0) + SEARCH_STEP / 2;
              frame < VH_MIN(end, scouts[i] + VH_PATIENCE) && best->fit.agreement < GOOD;
@@ -432,7 +434,8 @@ int vh_framer_step(VhFramer *f)
             f->tried_detail = shown->detail;
             if (looks_plain(f, f->n_seen - 1, &probe) && is_precise(f, &probe.fit))
                 return settle(f, &probe);
-            f->next_search = f->next_search ? f->next_search : f->n_seen + VH_PATIENCE;
+            if (!f->next_search)
+                f->next_search = f->first_search = f->n_seen + VH_PATIENCE;
         }
         const bool is_last = !shown && input_short_of(f, f->next_search) == VMAFHIP_MATCHED;
         if (!is_last && f->n_seen != f->next_search)

@@ -12,6 +12,7 @@ typedef struct VhFramer {
 
     int64_t n_seen;      /* distorted frames whose detail is known */
     double tried_detail; /* of the last frame that had a quick look */
+    int64_t first_search;
     int64_t next_search; /* once each input has shown so many frames; or 0 */
 
     /* The results. Without a probe, the pictures could not tell. */

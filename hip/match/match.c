@@ -17,6 +17,8 @@
 /* More than this share of the reference's picture is not the whole story. */
 #define MOST_MISSING 0.1
 
+enum { SPARE_FRAMES = 4 };
+
 int vh_match_configure(VhMatch *m, const VmafHipConfig *config)
 {
     m->pairing = config->pairing == VMAFHIP_PAIR_AUTO && config->align ? VMAFHIP_PAIR_BY_TIME
@@ -37,11 +39,19 @@ int vh_match_configure(VhMatch *m, const VmafHipConfig *config)
     m->last_time = VH_NO_TIME;
     const int status = vh_findings_parse(&m->findings, config->match, m->pixels.messages);
     m->colour.change = m->colour.proposed = m->findings.colour;
-    m->to_pass[m->findings.offset > 0 ? VH_REFERENCE : VH_DISTORTED] = llabs(m->findings.offset);
+    m->colour.knows_matrix = m->findings.knows_matrix;
+    m->findings.colour = m->converts ? m->findings.colour : (VhColourChange){0};
+    /* The pictures may yet show that a known offset is a little too large. */
+    const int64_t offset = m->findings.offset,
+                  kept = m->follows ? VH_MIN(llabs(offset), SPARE_FRAMES) : 0;
+    m->to_pass[offset > 0 ? VH_REFERENCE : VH_DISTORTED] = llabs(offset) - kept;
+    m->is_lined_up = offset;
+    m->kept_offset = offset > 0 ? kept : -kept;
+    m->findings.offset -= m->kept_offset;
     return status;
 }
 
-static void choose_limits(VhMatch *m)
+static void choose_limits(VhMatch *m, int n_rungs)
 {
     enum {
         AS_GIVEN_DISTORTED = 17,
@@ -49,8 +59,8 @@ static void choose_limits(VhMatch *m)
         MOST = 256,
         LEAD = 32
     };
-    const double count =
-        MOST_BYTES / (vh_frame_size(&m->tracks[0].format) + vh_frame_size(&m->tracks[1].format));
+    const double count = MOST_BYTES / (n_rungs * vh_frame_size(&m->tracks[0].format) +
+                                       vh_frame_size(&m->tracks[1].format));
     int *most = m->framer.most;
     most[VH_DISTORTED] = (int)fmin(fmax(count - LEAD, VH_PATIENCE), MOST);
     most[VH_REFERENCE] = (int)fmin(fmax(count + LEAD, VH_PATIENCE + 4), MOST + 2 * LEAD + 8);
@@ -81,7 +91,7 @@ static int set_formats(VhMatch *m)
     for (int side = 0; side < 2; side++)
         m->formats[side] = vh_framed_format(m->tracks[side].format, &m->findings.framings[side]);
     VmafHipFormat *reference = &m->formats[VH_REFERENCE];
-    if (m->converts && vh_changes_colour(m->colour.change) &&
+    if (m->converts && vh_changes_colour(m->colour.change) && !m->findings.colour_from &&
         m->formats[VH_DISTORTED].depth > reference->depth) {
         reference->depth = m->formats[VH_DISTORTED].depth;
         reference->shift = 0;
@@ -106,7 +116,7 @@ int vh_match_start(VhMatch *m, const VmafHipInputs *inputs, bool scales)
     for (int side = 0; side < 2; side++)
         m->guard.checks_pictures &= m->tracks[side].format.width >= VMAFHIP_THUMBNAIL_WIDTH &&
                                     m->tracks[side].format.height >= VMAFHIP_THUMBNAIL_HEIGHT;
-    choose_limits(m);
+    choose_limits(m, VH_MAX(inputs->n_rungs, 1));
     const int status = take_given_framings(m)
                            ?: m->align ? vh_align_check_memory(m, m->pixels.messages)
                                        : 0;
@@ -172,8 +182,10 @@ static int frame_pictures(VhMatch *m)
         return answer;
     for (int side = 0; side < 2; side++)
         m->findings.framings[side] = m->framer.framings[side];
+    m->findings.missing = m->framer.missing;
     if (m->framer.has_probe)
         vh_match_inspect_colour(m, m->framer.probe.numbers, true);
+    m->findings.knows_matrix = m->colour.knows_matrix;
     return set_formats(m) ?: VH_FRAMED;
 }
 
@@ -206,12 +218,12 @@ static void doubt_crop(VhMatch *m)
                  "The shapes differ, %dx%d against the reference's %dx%d, and the pictures do not "
                  "show how one lies in the other. Crop or turn one input to fit the other.",
                  ours->width, ours->height, theirs->width, theirs->height);
-    if (m->framer.missing > MOST_MISSING)
+    if (m->findings.missing > MOST_MISSING)
         vh_doubt(
             &m->doubter, "cropped",
             "The distorted video lacks %.0f%% of the reference's picture, and only the part that "
             "both show was scored.",
-            100 * m->framer.missing);
+            100 * m->findings.missing);
 }
 
 static int log_findings(VhMatch *m, VmafHipLevel level)
@@ -228,7 +240,7 @@ static int log_findings(VhMatch *m, VmafHipLevel level)
     const int64_t n_unscored = m->n_unscored + m->n_passed[VH_DISTORTED];
     const bool failed =
         !match || line.failed || m->guard.events.failed ||
-        (n_unscored && vh_values_set(&m->log->notes, "unscored_frames", (double)n_unscored) < 0);
+        (n_unscored && vh_values_set(&m->log->notes, VH_UNSCORED, (double)n_unscored) < 0);
     json_decref(match);
     vh_text_free(&line);
     return failed ? vh_pixels_lack_memory(&m->pixels) : 0;

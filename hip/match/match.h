@@ -32,6 +32,8 @@ typedef struct VhMatch {
     VhFindings findings;
     int64_t to_pass[2], n_passed[2]; /* by side: frames that a known offset keeps from the tracks */
     int64_t n_reported;              /* of those distorted ones */
+    bool is_lined_up;                /* by a known offset, or by align */
+    int64_t kept_offset;             /* the part of that which lies within the tracks */
     VhTrack tracks[2];
     VhFramer framer;
     bool is_framed;
@@ -47,6 +49,7 @@ typedef struct VhMatch {
     int64_t next;   /* the oldest distorted frame that has not been dealt with */
     int64_t cursor; /* the reference frame under consideration; no earlier one is needed again */
     bool cursor_used;
+    double last_shift;   /* that the follower adds to a distorted frame's time */
     int64_t last_paired; /* the reference frame of the last pair */
     int64_t to_skip;     /* distorted frames that alignment leaves without a partner */
     bool is_aligned;

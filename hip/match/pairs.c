@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "match/pairs.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -10,8 +9,14 @@
 #include "match/ends.h"
 #include "match/tags.h"
 
-/* The period is a prime, so that it does not lock onto a pattern of pulldown or of frame types. */
-enum { INSPECTION_PERIOD = 13, OPENING = 64, LONGEST_BACKLOG = 1024 };
+/* The periods are primes, so that they do not lock onto a pattern of pulldown or of frame types. */
+enum {
+    EARLY_PERIOD = 13,
+    LATER_PERIOD = 41,
+    EARLY_END = 128,
+    OPENING = 64,
+    LONGEST_BACKLOG = 1024
+};
 
 VhSignature vh_match_signature(VhMatch *m, int side, int64_t number, uint16_t *cells)
 {
@@ -25,11 +30,12 @@ static VhStart choose_start(const VhMatch *m)
 {
     const bool is_invented =
         m->tracks[0].source.rate_is_invented || m->tracks[1].source.rate_is_invented;
-    const bool is_lined_up = m->findings.offset || m->is_aligned;
+    VhStart start = {VH_BY_TIME, m->is_lined_up, m->kept_offset, m->findings.shift};
+    if (is_invented && m->follows && isnan(start.shift))
+        start.pace = VH_BY_INDEX_FIRST;
     if (m->pairing == VMAFHIP_PAIR_BY_INDEX || m->findings.by_index)
-        return (VhStart){VH_BY_INDEX, false, m->findings.shift};
-    return (VhStart){is_invented && m->follows ? VH_BY_INDEX_FIRST : VH_BY_TIME, is_lined_up,
-                     m->findings.shift};
+        start.pace = VH_BY_INDEX;
+    return start;
 }
 
 static void start_guard(VhMatch *m)
@@ -101,7 +107,7 @@ void vh_match_inspect_colour(VhMatch *m, const int64_t numbers[2], bool is_first
 static void inspect(VhMatch *m, bool is_frozen)
 {
     const int64_t numbers[2] = {m->next, m->cursor}, number = frame_number(m);
-    const bool is_due = number % INSPECTION_PERIOD == 2;
+    const bool is_due = number % (number < EARLY_END ? EARLY_PERIOD : LATER_PERIOD) == 2;
     VmafHipTags tags[2];
     tags_of(m, numbers, tags);
     vh_compare_transfers(tags, &m->doubter);
@@ -145,16 +151,11 @@ static void note_decision(VhMatch *m, const VhDecision *decision)
     if (!m->n_pairs && !m->first_numbers[VH_DISTORTED])
         m->findings.offset += m->cursor - m->next;
     m->findings.offset += decision->late_offset;
+    m->last_shift = m->guard.follower.paths.base.shift;
     m->n_before[VH_REFERENCE] += VH_MAX(decision->late_offset, 0);
     m->findings.by_index =
         m->guard.follower.paths.base.by_index && fabs(pace - 1) > 5e-4 &&
         fabs(m->tracks[0].source.frame_rate - m->tracks[1].source.frame_rate) > 1e-3;
-    if (m->log->format == VH_LOG_CHUNK && decision->has_departed && pair.is_in_range)
-        vh_doubt(&m->doubter, "misaligned",
-                 "Frame %" PRId64
-                 " does not show the reference frame that its time says, which other "
-                 "chunks cannot know. Score this title in one run.",
-                 pair.frame_number);
     inspect(m, decision->is_held);
     vh_guard_judge(&m->guard, decision, &pair);
 }
@@ -192,6 +193,8 @@ static int pair_by_rule(VhMatch *m)
     if (!m->tracks[VH_REFERENCE].end ||
         (m->n_after[VH_DISTORTED] && m->ending != VMAFHIP_END_REPEAT))
         return VH_BEYOND_REFERENCE;
+    if (m->findings.offset && !m->n_pairs)
+        vh_line_up_times(m);
     return m->pairing == VMAFHIP_PAIR_BY_INDEX ? vh_match_by_index(m) : vh_match_by_time(m);
 }
 

@@ -12,9 +12,10 @@
 #define FINE_TO_NUDGE 2.0
 #define FINE_TO_JUMP 5.0
 #define FINE_TO_RESUME 0.5
-#define MOST_FOR_THE_END 3.5 /* a path gets so much of its fines back if both inputs end with it   \
-                              */
-#define FINE_A_FRAME 0.004   /* so that in a loop the nearest of equal frames wins */
+#define MOST_FOR_THE_END                                                                           \
+    3.5                    /* a path gets so much of its fines back if both inputs end with it     \
+                            */
+#define FINE_A_FRAME 0.004 /* so that in a loop the nearest of equal frames wins */
 
 /* The most that one frame can say by its change, and by its picture. */
 #define MOST_GAIN 4.0
@@ -285,9 +286,10 @@ static void offer_starts(const VhPaths *p, const VhPath *from)
     if (foreseen != VH_TOO_EARLY && !p->oldest)
         offer(p, go_on(from, foreseen, VH_TOO_EARLY, VH_START), FINE_FOR_A_LEADER);
     for (int64_t frame = row->first; frame < row->end; frame++) {
-        const VhPath path = go_on(from, !p->end && !frame ? 0 : foreseen, frame, VH_START);
+        const bool are_first = !p->end && !frame && !p->is_lined_up;
+        const VhPath path = go_on(from, are_first ? 0 : foreseen, frame, VH_START);
         if (frame != foreseen)
-            offer_jump(p, path, !p->end && !frame ? FINE_FOR_FIRST_FRAMES : fine);
+            offer_jump(p, path, are_first ? FINE_FOR_FIRST_FRAMES : fine);
     }
 }
 

@@ -45,6 +45,7 @@ typedef struct VhPath {
 typedef struct VhPaths {
     VhSequence sequences[2]; /* by side */
     bool uses_times;
+    bool is_lined_up;       /* so nothing speaks for the first frames' meeting */
     bool trusts_timestamps; /* so that there is only the path that they foresee */
     VhPath base;            /* where all paths start: that of the last frame that was decided */
     int64_t oldest;         /* the first reference frame that can still be chosen */

@@ -40,9 +40,9 @@ VH_INLINE double vh_grid_unit(const VhSamples *plane)
            plane->height;
 }
 
-VH_INLINE uint16_t vh_grid_mean(int64_t sum, double unit)
+VH_INLINE uint16_t vh_grid_mean(double sum, double unit)
 {
-    return (uint16_t)VH_MIN((int)((double)sum * unit + 0.5), VH_GRID_PEAK);
+    return (uint16_t)VH_MIN((int)(sum * unit + 0.5), VH_GRID_PEAK);
 }
 
 VH_INLINE uint16_t vh_grid_cell(const VhGrid *grid, int column, int row)
@@ -59,7 +59,7 @@ VH_INLINE uint16_t vh_grid_cell(const VhGrid *grid, int column, int row)
                       vh_grid_overlap(x, x + 1, column, plane->width, grid->columns);
         sum += (int64_t)across * vh_grid_overlap(y, y + grid->band, row, plane->height, grid->rows);
     }
-    return vh_grid_mean(sum, vh_grid_unit(plane));
+    return vh_grid_mean((double)sum, vh_grid_unit(plane));
 }
 
 typedef void VhFillGrid(const VhGrid *grid);

@@ -63,6 +63,7 @@ static VhChunkRun describe_run(const VmafHip *s)
         .title_ended = s->input_ended && length == end && !ended_early(s),
         .title_id = s->title_id,
         .assumed_length = s->input_ended && length < vh_scorer_read_end(s, end) ? length : 0,
+        .seams = {s->seams[0], s->seams[1]},
         .failed = s->failure < 0,
         .seconds = vh_seconds() - s->start_time,
     };
@@ -106,6 +107,7 @@ int vmafhip_finish(VmafHip *s)
     /* Also for a failure that no file tells of. */
     if (s->verdict < 0 && s->verdict != -ERANGE) {
         vh_text_clear(&s->sheet.log.errors);
+        s->sheet.log.doubts_length = 0;
         vh_text_add(&s->sheet.log.errors, cause_of(s, s->verdict));
         vh_text_end_item(&s->sheet.log.errors);
     }
@@ -115,6 +117,11 @@ int vmafhip_finish(VmafHip *s)
 const VhLog *vh_scorer_log(const VmafHip *s)
 {
     return &s->sheet.log;
+}
+
+const VhMatch *vh_scorer_match(const VmafHip *s)
+{
+    return &s->matching;
 }
 
 int vmafhip_pooled(const VmafHip *s, const char *key, const char *method, double *score)

@@ -146,6 +146,17 @@ static int feed_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFra
     return status;
 }
 
+/* Motion makes a chunk's scores depend on the pairs just beyond its ends. */
+static void add_to_seams(VmafHip *s, int64_t frame)
+{
+    const int64_t ends[2] = {s->start_frame, s->end_frame};
+    for (int i = 0; i < 2 && s->pairs_frames; i++)
+        if (frame >= ends[i] - VMAFHIP_MARGIN_AFTER && frame < ends[i] + VMAFHIP_MARGIN_AFTER)
+            s->seams[i] =
+                (s->seams[i] * 1021 + s->matching.first_numbers[VH_REFERENCE] + s->match) %
+                VH_MAX_FRAME;
+}
+
 static int add_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                     double pts_time, VhLoan *loan, const char *call)
 {
@@ -163,6 +174,7 @@ static int add_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFram
         return vh_scorer_stop(s, status);
     vh_backlog_push(&s->backlog, pts_time);
     vh_backlog_at(&s->backlog, frame)->reference_frame = s->match;
+    add_to_seams(s, frame);
     s->match = -1;
     s->latest_time = fmax(s->latest_time, pts_time);
     return 0;

@@ -38,6 +38,7 @@ struct VmafHip {
 
     int64_t start_frame, end_frame;
     char *title_id;
+    int64_t seams[2]; /* as in VhChunkRun */
     double title_end, latest_time;
     VhBacklog backlog; /* ends at the next frame to be submitted */
     int64_t next_taken, next_received;

@@ -198,7 +198,9 @@ int vh_scoresheet_conclude(VhScoresheet *sheet, const char *failure)
     } else if (has_scores) {
         status = vh_gates_judge(&sheet->gates, &sheet->log.table, errors, &sheet->messages);
     }
+    const size_t length = errors->length;
     const bool is_wrong = !failure && judge_doubts(sheet, errors);
+    sheet->log.doubts_length = errors->length - length;
     if (errors->failed || sheet->log.warnings.failed)
         status = vh_out_of_memory(&sheet->messages);
     const int written = sheet->file ? write_log(sheet) : 0;

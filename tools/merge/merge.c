@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "log/doubts.h"
 #include "log/log.h"
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
@@ -22,9 +23,11 @@ static const char help[] =
     "      --fail-below GATES  KEY=VALUE or KEY@POOL=VALUE, split by '|'; may be repeated\n"
     "      --fail-above GATES  likewise\n"
     "      --strict            any doubt of a chunk counts as a missed gate\n"
+    "      --allow DOUBTS      codes of doubts that fail nothing, such as length,range or all\n"
     "  -h, --help\n"
     "\n"
-    "Exit status: 0 merged, 1 refused or failed, 2 bad usage, 3 merged but a gate was missed.\n";
+    "Exit status: 0 merged, 1 refused or failed, 2 bad usage,\n"
+    "3 merged, but a gate was missed or a doubt counts.\n";
 
 static bool log_is_a_chunk(const VmafHipMerge *merge)
 {
@@ -54,13 +57,13 @@ static int run_merge(VmafHipMerge *merge)
     return status < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-/* A repeated option must not drop a gate. */
-static void add_gates(VhText *gates, const char *more)
+/* A repeated option must not drop the earlier ones. */
+static void add_to_list(VhText *list, const char *more)
 {
-    vh_text_printf(gates, "%s%s", gates->length ? "|" : "", more);
+    vh_text_printf(list, "%s%s", list->length ? "|" : "", more);
 }
 
-static int parse_and_merge(int argc, char **argv, VhText *below, VhText *above)
+static int parse_and_merge(int argc, char **argv, VhText *below, VhText *above, VhText *allowed)
 {
     static const struct option options[] = {
         {"output", required_argument, NULL, 'o'},
@@ -70,10 +73,11 @@ static int parse_and_merge(int argc, char **argv, VhText *below, VhText *above)
         {"fail-below", required_argument, NULL, 'b'},
         {"fail-above", required_argument, NULL, 'a'},
         {"strict", no_argument, NULL, 's'},
+        {"allow", required_argument, NULL, 'w'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    VmafHipMerge merge = {.messages = console};
+    VmafHipMerge merge = {.messages = console, .names_flags = true};
     for (int option; (option = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
         switch (option) {
         case 'o':
@@ -91,13 +95,16 @@ static int parse_and_merge(int argc, char **argv, VhText *below, VhText *above)
                 return usage_error("merge", "--precision is 6 or max, not '%s'", optarg);
             break;
         case 'b':
-            add_gates(below, optarg);
+            add_to_list(below, optarg);
             break;
         case 'a':
-            add_gates(above, optarg);
+            add_to_list(above, optarg);
             break;
         case 's':
             merge.strict = true;
+            break;
+        case 'w':
+            add_to_list(allowed, optarg);
             break;
         case 'h':
             (void)fputs(help, stdout);
@@ -106,8 +113,11 @@ static int parse_and_merge(int argc, char **argv, VhText *below, VhText *above)
             return option_error(option, argv);
         }
     }
-    if (below->failed || above->failed)
+    if (below->failed || above->failed || allowed->failed)
         return vh_fail(&console, EXIT_FAILURE, "out of host memory");
+    if (vh_allow_parse(&(VhAllowed){0}, allowed->data, &console) < 0)
+        return EXIT_USAGE;
+    merge.allow = allowed->data;
     merge.fail_below = below->data;
     merge.fail_above = above->data;
     merge.chunk_paths = (const char *const *)argv + optind;
@@ -117,9 +127,9 @@ static int parse_and_merge(int argc, char **argv, VhText *below, VhText *above)
 
 int merge_command(int argc, char **argv)
 {
-    VhText below = {0};
-    VhText above = {0};
-    const int status = parse_and_merge(argc, argv, &below, &above);
+    VhText below = {0}, above = {0}, allowed = {0};
+    const int status = parse_and_merge(argc, argv, &below, &above, &allowed);
+    vh_text_free(&allowed);
     vh_text_free(&below);
     vh_text_free(&above);
     return status;

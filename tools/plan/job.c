@@ -15,6 +15,7 @@ typedef struct Job {
     int64_t index;
     uint64_t title_id;
     double title_end;
+    const VhText *match;
 } Job;
 
 static double seek_time(const Job *job, int input)
@@ -72,6 +73,14 @@ static void add_cut(VhText *graph, const Job *job, int input)
                        next - first, t->frames[next].pts);
 }
 
+static void add_option(VhText *graph, const char *name, const VhText *value)
+{
+    if (!value->length)
+        return;
+    vh_text_printf(graph, ":%s=", name);
+    quote_for_filter(graph, value->data);
+}
+
 static void add_graph(VhText *graph, const Job *job)
 {
     const PlanOptions *o = job->options;
@@ -90,15 +99,17 @@ static void add_graph(VhText *graph, const Job *job)
     quote_for_filter(graph, vh_text_string(&o->folder));
     vh_text_printf(graph, "/" CHUNK_PREFIX "%04" PRId64 ".json", job->index + 1);
     if (chunk->start_frame)
-        vh_text_printf(
-            graph, ":first_frame=%" PRId64 ":start_frame=%" PRId64 ":first_reference=%" PRId64,
-            chunk->reads[DISTORTED].first, chunk->start_frame, chunk->reads[REFERENCE].first);
+        vh_text_printf(graph,
+                       ":first_frame=%" PRId64 ":start_frame=%" PRId64 ":first_reference=%" PRId64,
+                       chunk->first_frame, chunk->start_frame, chunk->reads[REFERENCE].first);
     if (chunk->end_frame)
         vh_text_printf(graph, ":end_frame=%" PRId64, chunk->end_frame);
     else if (job->title_end > 0)
         vh_text_printf(graph, ":title_end=%.6f", job->title_end);
     vh_text_printf(graph, ":title_id=%016" PRIx64, job->title_id);
     vh_text_add(graph, vh_text_string(&o->settings));
+    add_option(graph, "match", job->match);
+    add_option(graph, "allow", &o->allowed);
 }
 
 /*
@@ -164,8 +175,13 @@ static uint64_t identify_title(const PlanOptions *options, const Timeline *input
 void add_job(VhText *line, const PlanOptions *options, const Timeline inputs[N_INPUTS],
              const Split *split, int64_t index)
 {
-    const Job job = {options, split->n_chunks > 1 ? inputs : NULL, &split->chunks[index],
-                     index,   identify_title(options, inputs),     split->title_end};
+    const Job job = {options,
+                     split->n_chunks > 1 ? inputs : NULL,
+                     &split->chunks[index],
+                     index,
+                     identify_title(options, inputs),
+                     split->title_end,
+                     &split->matches[split->chunks[index].first_frame > 0]};
     VhText command = {0};
     add_command(&command, &job);
     add_as_one_line(line, vh_text_string(&command));

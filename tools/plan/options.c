@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "log/doubts.h"
 #include "tools/common/argv.h"
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
@@ -15,8 +16,7 @@
 
 #define SETTINGS                                                                                   \
     "model, feature, preset, scale, size, colour, distorted_colour, reference_colour, pool, "      \
-    "n_subsample, pair, shortest, guard, backend, "                                                \
-    "device, "                                                                                     \
+    "n_subsample, pair, shortest, guard, allow, backend, device, "                                 \
     "n_threads, in_flight, timeout"
 #define MERGE_SETTINGS "log_path, log_fmt, precision, fail_below, fail_above, strict"
 #define INPUT_FLAGS                                                                                \
@@ -42,6 +42,14 @@ static int take_count(int64_t *count, const char *option, const char *text, long
     return EXIT_SUCCESS;
 }
 
+static int take_allowed(Parser *p, const char *codes)
+{
+    if (vh_allow_parse(&(VhAllowed){0}, codes, &console) < 0)
+        return EXIT_USAGE;
+    vh_text_printf(&p->options->allowed, "%s%s", p->options->allowed.length ? "|" : "", codes);
+    return EXIT_SUCCESS;
+}
+
 static int take_setting(Parser *p, const char *setting)
 {
     const int length = (int)strcspn(setting, "=");
@@ -54,6 +62,8 @@ static int take_setting(Parser *p, const char *setting)
         return usage_error("plan", "a chunk cannot take the option '%.*s'. It takes: " SETTINGS,
                            length, setting);
     const char *value = setting + length + 1;
+    if (is_listed("allow", setting, length))
+        return take_allowed(p, value);
     if (is_listed("model", setting, length))
         p->config.model = value;
     else if (is_listed("feature", setting, length))
@@ -71,9 +81,13 @@ static int take_setting(Parser *p, const char *setting)
             return usage_error("plan",
                                "with pair=content, which frames meet depends on all frames before, "
                                "so a chunk cannot equal a single run. Score the title in one.");
-        if (!is_listed("time, index", value, strlen(value)))
-            return usage_error("plan", "pair is time or index, not '%s'", value);
+        if (!is_listed("auto, time, index", value, strlen(value)))
+            return usage_error("plan", "pair is auto, time or index, not '%s'", value);
         p->options->rules.by_index = !strcmp(value, "index");
+        p->options->has_fixed_pairs = strcmp(value, "auto") != 0;
+    } else if (is_listed("guard", setting, length)) {
+        p->options->lacks_guard =
+            is_listed("0, false, no, n, off, disable, disabled", value, strlen(value));
     }
     vh_text_printf(&p->options->settings, ":%.*s=", length, setting);
     quote_for_filter(&p->options->settings, value);
@@ -129,6 +143,8 @@ static int take_option(Parser *p, int option, char **argv)
         return take_count(&o->preroll, "--preroll", optarg, 0, MOST_FRAMES);
     case 's':
         return take_setting(p, optarg);
+    case 'w':
+        return take_allowed(p, optarg);
     case 'i':
         return split_flags(&o->input_flags, optarg, "plan") ?: check_input_flags(p);
     case 'd':
@@ -172,7 +188,7 @@ static int complete(const Parser *p, int n_operands, char **operands)
     if (o->rules.n_chunks != 1 && strstr(vh_text_string(&o->settings), "heatmaps_path"))
         return usage_error("plan", "each chunk would replace the heat maps of the others: leave "
                                    "heatmaps_path out, or give --chunks 1");
-    if (o->settings.failed || o->input_flags.failed)
+    if (o->settings.failed || o->allowed.failed || o->input_flags.failed)
         return vh_fail(&console, EXIT_FAILURE, "out of host memory");
 
     if (vmafhip_create(&o->rules.scorer, &p->config) < 0)
@@ -195,6 +211,7 @@ int plan_options_parse(PlanOptions *options, int argc, char **argv)
         {"set", required_argument, NULL, 's'},
         {"distorted-filter", required_argument, NULL, 'd'},
         {"reference-filter", required_argument, NULL, 'r'},
+        {"allow", required_argument, NULL, 'w'},
         {"input-flags", required_argument, NULL, 'i'},
         {"gpus", required_argument, NULL, 'g'},
         {"preroll", required_argument, NULL, 'k'},
@@ -221,5 +238,6 @@ void plan_options_free(PlanOptions *options)
     vh_text_free(&options->folder);
     vh_text_free(&options->ffmpeg);
     vh_text_free(&options->settings);
+    vh_text_free(&options->allowed);
     vh_text_free(&options->input_flags);
 }

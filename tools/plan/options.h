@@ -14,9 +14,11 @@ typedef struct PlanOptions {
     SplitRules rules;
     int64_t preroll, n_gpus;
     VhText settings;    /* the filter's ":KEY=VALUE"s, escaped for a graph */
+    VhText allowed;     /* the codes of doubts */
     VhText input_flags; /* an argv */
     VhText literal_flags[N_INPUTS];
     bool decodes_with_cuda;
+    bool has_fixed_pairs, lacks_guard;
 } PlanOptions;
 
 /* Returns an exit status, after saying what is wrong. */

@@ -12,6 +12,7 @@
 #include "tools/common/paths.h"
 #include "tools/common/quote.h"
 #include "tools/plan/job.h"
+#include "tools/survey/survey.h"
 
 static const char help[] =
     "Usage: vmaf-hip plan DISTORTED REFERENCE --chunks N [OPTION]...\n"
@@ -24,6 +25,7 @@ static const char help[] =
     "      --distorted-filter CHAIN  filters for that input, such as crop=1920:800\n"
     "      --reference-filter CHAIN\n"
     "      --input-flags FLAGS       for both inputs, such as '-hwaccel cuda'\n"
+    "      --allow DOUBTS            codes of doubts that fail no job; give them to merge too\n"
     "      --gpus N                  each job takes a free one of its machine's N GPUs\n"
     "      --preroll N               start decoding N keyframes earlier\n"
     "      --ffmpeg PROGRAM          for the commands (default: beside vmaf-hip, else on PATH)\n"
@@ -80,13 +82,59 @@ static int read_timelines(Timeline *inputs, const PlanOptions *o, const VmafHipM
     return status;
 }
 
+/* The first chunk starts as a single run does, and the others are told what that finds. */
+static void pass_on(Split *split, SplitRules *rules, const Survey *survey, bool follows)
+{
+    VhText *match = &split->matches[1];
+    vh_findings_format(match, &survey->findings);
+    if (!follows)
+        return;
+    rules->is_matched = true;
+    rules->by_index = survey->findings.by_index;
+    rules->n_early = survey->firsts[DISTORTED];
+    rules->offset = survey->last_offset;
+    rules->shift = survey->findings.shift;
+    vh_text_printf(match, "|shift=%.17g%s", rules->shift, rules->by_index ? "|pace=index" : "");
+}
+
+static int match_title(Split *split, SplitRules *rules, const PlanOptions *o)
+{
+    VhText settings = {0}, cause = {0};
+    MediaSource sources[N_INPUTS];
+    Survey survey;
+    for (int i = 0; i < N_INPUTS; i++)
+        sources[i] = (MediaSource){o->paths[i].data, &o->literal_flags[i], o->filters[i]};
+    vh_text_add(&settings, vh_text_string(&o->settings));
+    int status = survey_start(&survey, sources, vh_text_string(&settings), &cause);
+    if (status == 0 && !o->has_fixed_pairs && !(survey.is_sound && survey.has_seen_detail))
+        survey_title(&split->matches[0], sources, vh_text_string(&settings));
+    if (split->matches[0].length) {
+        vh_text_add(&settings, ":match=");
+        quote_for_filter(&settings, split->matches[0].data);
+        status = survey_start(&survey, sources, vh_text_string(&settings), &cause);
+    }
+    if (status == 0)
+        pass_on(split, rules, &survey, !o->has_fixed_pairs);
+    else
+        vh_message(&console, VMAFHIP_WARNING,
+                   "the videos cannot be matched here, so each chunk does that for itself: %s",
+                   vh_text_string(&cause));
+    status = settings.failed || split->matches[0].failed || split->matches[1].failed
+                 ? vh_out_of_memory(&console)
+                 : 0;
+    vh_text_free(&settings);
+    vh_text_free(&cause);
+    return status;
+}
+
 /* This is the way out for odd and damaged files, so their last packets may give no frame. */
-static int keep_whole(Split *split, Timeline *inputs, const PlanOptions *o)
+static int keep_whole(Split *split, const Timeline *inputs, const SplitRules *rules)
 {
     enum { SLACK = 2 };
-    *split = (Split){.chunks = calloc(1, sizeof *split->chunks), .n_chunks = 1};
-    if (read_timelines(inputs, o, NULL) == 0)
-        split->title_end = title_end(inputs, o->rules.by_index, SLACK);
+    split->chunks = calloc(1, sizeof *split->chunks);
+    split->n_chunks = 1;
+    if (inputs)
+        split->title_end = title_end(inputs, rules, SLACK);
     else
         vh_message(&console, VMAFHIP_WARNING,
                    "the title's end is not known, so the merge cannot tell if the job is stopped "
@@ -96,11 +144,15 @@ static int keep_whole(Split *split, Timeline *inputs, const PlanOptions *o)
 
 static int cut_title(Split *split, Timeline *inputs, const PlanOptions *o)
 {
-    if (o->rules.n_chunks == 1)
-        return keep_whole(split, inputs, o);
-    int status = read_timelines(inputs, o, &console);
+    const bool is_whole = o->rules.n_chunks == 1;
+    SplitRules rules = o->rules;
+    int status = read_timelines(inputs, o, is_whole ? NULL : &console);
+    if (is_whole && status < 0)
+        return keep_whole(split, NULL, &rules);
+    if (status == 0 && !o->lacks_guard)
+        status = match_title(split, &rules, o);
     if (status == 0)
-        status = split_title(split, inputs, &o->rules);
+        status = is_whole ? keep_whole(split, inputs, &rules) : split_title(split, inputs, &rules);
     if (status == -ENOTSUP)
         vh_message(&console, VMAFHIP_INFO, "With --chunks 1, the title is scored in one piece.");
     return status;
@@ -138,6 +190,8 @@ static bool run_plan(const PlanOptions *o)
                       check_folder(o->folder.data) == 0 && cut_title(&split, inputs, o) == 0 &&
                       make_folders(o->folder.data) == 0 && print_jobs(o, inputs, &split) == 0;
     free(split.chunks);
+    vh_text_free(&split.matches[0]);
+    vh_text_free(&split.matches[1]);
     for (int i = 0; i < N_INPUTS; i++)
         timeline_free(&inputs[i]);
     return done;

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "compute/portable.h"
+#include "match/paths.h"
 #include "tools/common/console.h"
 
 /* The filter allows half the distance between frames. The rest is room for its rounding. */
@@ -36,15 +36,15 @@ static int64_t partner(const Timeline *t, double time, bool later)
 }
 
 /* The pairs that surely exist. The last chunk finds any further ones. */
-static int64_t count_pairs(const Timeline *inputs, bool by_index)
+static int64_t count_pairs(const Timeline *inputs, const SplitRules *rules)
 {
     const Timeline *reference = &inputs[REFERENCE];
     const int64_t last = reference->n_frames - 1;
-    if (by_index)
-        return VH_MIN(inputs[DISTORTED].n_frames, reference->n_frames);
-    return timeline_frame_at(&inputs[DISTORTED],
-                             timeline_seconds(reference, last) + reach(reference, last)) +
-           1;
+    const double end = timeline_seconds(reference, last) + reach(reference, last) - rules->shift;
+    const int64_t count =
+        rules->by_index ? VH_MIN(inputs[DISTORTED].n_frames, reference->n_frames - rules->offset)
+                        : timeline_frame_at(&inputs[DISTORTED], end) + 1;
+    return VH_MAX(count - rules->n_early, 1);
 }
 
 /* Distorted frames before the reference's first get no number, which would shift all others. */
@@ -67,38 +67,51 @@ static void find_reads(Chunk *chunk, const Timeline *inputs, const SplitRules *r
     const Timeline *reference = &inputs[REFERENCE];
     int64_t first = chunk->start_frame, end = chunk->end_frame;
     vmafhip_add_margins(rules->scorer, &first, &end);
-    end = end ? VH_MIN(end, distorted->n_frames) : distorted->n_frames;
+    chunk->first_frame = first;
+    /* Matching looks ahead, and must see what it would in a single run. */
+    end = end ? VH_MIN(end + rules->n_early + (rules->is_matched ? VH_MOST_CANDIDATES : 0),
+                       distorted->n_frames)
+              : distorted->n_frames;
+    first += first ? rules->n_early : 0;
     chunk->reads[DISTORTED].first = first;
     chunk->reads[DISTORTED].end = end;
-    if (!rules->by_index) {
-        end = partner(reference, timeline_seconds(distorted, end - 1), true) + 1;
-        first = first ? partner(reference, timeline_seconds(distorted, first), false) : 0;
+    if (rules->by_index) {
+        end += rules->offset;
+        first += first ? rules->offset : 0;
+    } else {
+        end = partner(reference, timeline_seconds(distorted, end - 1) + rules->shift, true) + 1;
+        first = first
+                    ? partner(reference, timeline_seconds(distorted, first) + rules->shift, false) -
+                          rules->is_matched
+                    : 0;
         /* The filter needs two frames to tell how long the last one lasts. */
-        first = VH_MAX(VH_MIN(first, end - 2), 0);
+        first = VH_MIN(first, end - 2);
     }
-    chunk->reads[REFERENCE].first = first;
-    chunk->reads[REFERENCE].end = chunk->end_frame ? end : reference->n_frames;
+    chunk->reads[REFERENCE].first = VH_MAX(first, 0);
+    chunk->reads[REFERENCE].end = chunk->end_frame && end > 0 ? end : reference->n_frames;
 }
 
-double title_end(const Timeline inputs[N_INPUTS], bool by_index, int slack)
+double title_end(const Timeline inputs[N_INPUTS], const SplitRules *rules, int slack)
 {
-    const int64_t frame = VH_MAX(count_pairs(inputs, by_index) - 1 - slack, 0);
-    return frame ? timeline_seconds(&inputs[DISTORTED], frame) - reach(&inputs[DISTORTED], frame)
-                 : 0;
+    const int64_t pair = VH_MAX(count_pairs(inputs, rules) - 1 - slack, 0);
+    const int64_t frame = VH_MIN(pair + rules->n_early, inputs[DISTORTED].n_frames - 1);
+    return pair ? timeline_seconds(&inputs[DISTORTED], frame) - reach(&inputs[DISTORTED], frame)
+                : 0;
 }
 
 int split_title(Split *split, const Timeline inputs[N_INPUTS], const SplitRules *rules)
 {
-    if (!rules->by_index && check_start(inputs) < 0)
+    if (!rules->by_index && !rules->is_matched && check_start(inputs) < 0)
         return -ENOTSUP;
     /* The last chunk must hold the margin of the one before. */
-    const int64_t n_pairs = count_pairs(inputs, rules->by_index);
+    const int64_t n_pairs = count_pairs(inputs, rules);
     const int64_t length = rules->frames_a_chunk;
     const int64_t count = length
                               ? VH_MAX(n_pairs - VMAFHIP_MARGIN_AFTER, 0) / length + 1
                               : VH_MAX(VH_MIN(rules->n_chunks, n_pairs / VMAFHIP_MARGIN_AFTER), 1);
-    *split =
-        (Split){calloc(count, sizeof *split->chunks), count, title_end(inputs, rules->by_index, 0)};
+    split->chunks = calloc(count, sizeof *split->chunks);
+    split->n_chunks = count;
+    split->title_end = title_end(inputs, rules, 0);
     if (!split->chunks)
         return vh_out_of_memory(&console);
     for (int64_t i = 1; i < count; i++)

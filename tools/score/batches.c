@@ -27,10 +27,10 @@ typedef struct Queue {
     double memory; /* for one ladder */
 } Queue;
 
-/* A decoder's threads and references and the filter hold some 50 frames of an input. */
+/* A decoder holds some 30 frames of an input, and matching as a rule no more than 80. */
 static double memory_for(const Video *video)
 {
-    return 50 * 1.5 * video->info.width * video->info.height * (video->info.depth > 8 ? 2 : 1);
+    return 110 * 1.5 * video->info.width * video->info.height * (video->info.depth > 8 ? 2 : 1);
 }
 
 static bool has_pipe(const Row *row)

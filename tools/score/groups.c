@@ -23,7 +23,9 @@ static void choose_key(const Curves *all, int column)
     for (int i = 0; i < all->rows->count; i++) {
         const Row *row = &all->rows->items[i];
         all->encodes[i] = (VhEncode){row->reference->location.data, group_of(row), row->kbps,
-                                     row->state == ROW_SCORED ? sign * row_score(row, key) : NAN};
+                                     row->state == ROW_SCORED && row->doubt != VH_FAILS_THE_RUN
+                                         ? sign * row_score(row, key)
+                                         : NAN};
     }
 }
 

@@ -124,7 +124,9 @@ int score_choose_metrics(ScoreOptions *o)
     add_setting(o, "feature", &o->features, false);
     add_setting(o, "fail_below", &o->fail_below, false);
     add_setting(o, "fail_above", &o->fail_above, false);
+    add_setting(o, "allow", &o->allowed_codes, false);
     if (status == 0) {
+        o->allowed |= vh_scoresheet_allowed(&sheet);
         o->first_key = find_first_key(o, &request, &sheet.log.table);
         o->key_settings = settings_of_keys(o, &request, &sheet);
         o->settings.failed |= !o->key_settings;

@@ -15,10 +15,6 @@
 #include "tools/score/metrics.h"
 #include "tools/score/summary.h"
 
-#define DOUBTS                                                                                     \
-    "length,timing,misaligned,unrelated,corrupt,interlace,transfer,matrix,range,scaler,depth,"     \
-    "rebuilt,ladder,all"
-
 const char score_help[] =
     "Usage: vmaf-hip score --reference FILE [--group NAME] ENCODE... [OPTION]...\n"
     "       vmaf-hip score --pairs CSV [OPTION]...\n"
@@ -31,7 +27,7 @@ const char score_help[] =
     "  -m, --metric NAME             a model or a feature, such as vmaf or cambi; may be repeated\n"
     "      --preset NAME             a set of test conditions, such as aom_ctc_v7.0\n"
     "      --size WxH                scale both videos to this size first\n"
-    "      --pair METHOD             time (default), index or content\n"
+    "      --pair METHOD             auto (default), time, index or content\n"
     "  -s, --set KEY=VALUE           any other option of the filter; may be repeated\n"
     "      --distorted-filter CHAIN  filters for that side, such as bwdif\n"
     "      --reference-filter CHAIN\n"
@@ -83,6 +79,12 @@ static int add_item(VhText *items, const char *item)
     return EXIT_SUCCESS;
 }
 
+static int allow(ScoreOptions *o, const char *codes)
+{
+    add_to_list(&o->allowed_codes, codes);
+    return vh_allow_parse(&o->allowed, codes, &console) < 0 ? EXIT_USAGE : EXIT_SUCCESS;
+}
+
 static int set(ScoreOptions *o, const char *key, size_t length, const char *value)
 {
     static const char letters[] = "abcdefghijklmnopqrstuvwxyz_";
@@ -95,6 +97,8 @@ static int set(ScoreOptions *o, const char *key, size_t length, const char *valu
         return usage_error("score", "this command writes no map: use --report, or the filter");
     if (is_listed("model,feature", key, length))
         return usage_error("score", "give each model or feature with --metric");
+    if (is_listed("allow", key, length))
+        return allow(o, value);
     if (is_listed("fail_below", key, length))
         return add_to_list(&o->fail_below, value);
     if (is_listed("fail_above", key, length))
@@ -105,8 +109,8 @@ static int set(ScoreOptions *o, const char *key, size_t length, const char *valu
         if (is_listed(names[i], key, length))
             *places[i] = value;
     if (is_listed("pair", key, length)) {
-        if (!is_listed("time,index,content", value, strlen(value)))
-            return usage_error("score", "--pair is time, index or content, not '%s'", value);
+        if (!is_listed("auto,time,index,content", value, strlen(value)))
+            return usage_error("score", "--pair is auto, time, index or content, not '%s'", value);
         o->by_content = !strcmp(value, "content");
     }
     o->given = o->given ? o->given : json_object();
@@ -117,23 +121,9 @@ static int set(ScoreOptions *o, const char *key, size_t length, const char *valu
     return EXIT_SUCCESS;
 }
 
-static int allow(ScoreOptions *o, const char *codes)
-{
-    for (const char *code = codes; *code; code += strspn(code, ", |")) {
-        const int length = (int)strcspn(code, ", |");
-        if (!is_listed(DOUBTS, code, length))
-            return usage_error("score", "'%.*s' is no doubt. Known: " DOUBTS, length, code);
-        vh_text_printf(&o->allowed, "%.*s,", length, code);
-        code += length;
-    }
-    return EXIT_SUCCESS;
-}
-
 bool is_allowed(const ScoreOptions *o, const char *code)
 {
-    const char *allowed = vh_text_string(&o->allowed);
-    return !strcmp(code, VH_ADVICE) || is_listed(allowed, code, strlen(code)) ||
-           is_listed(allowed, "all", strlen("all"));
+    return !vh_weight_of(code, o->allowed);
 }
 
 static int take_batch(ScoreOptions *o, const char *text)
@@ -325,7 +315,7 @@ int score_options_parse(ScoreOptions *options, Rows *rows, int argc, char **argv
 void score_options_free(ScoreOptions *o)
 {
     VhText *const texts[] = {&o->metrics,    &o->models,         &o->features,      &o->fail_below,
-                             &o->fail_above, &o->max_drop,       &o->allowed,       &o->settings,
+                             &o->fail_above, &o->max_drop,       &o->allowed_codes, &o->settings,
                              &o->ffmpeg,     &o->input_flags[0], &o->input_flags[1]};
     for (size_t i = 0; i < VH_COUNT(texts); i++)
         vh_text_free(texts[i]);

@@ -3,6 +3,7 @@
 #ifndef VH_TOOLS_SCORE_OPTIONS_H
 #define VH_TOOLS_SCORE_OPTIONS_H
 
+#include "log/doubts.h"
 #include "log/table.h"
 #include "tools/score/rows.h"
 
@@ -20,9 +21,10 @@ typedef struct ScoreOptions {
 
     VhText metrics; /* items, as they were given */
     VhText models, features, fail_below, fail_above, max_drop;
-    VhText allowed;  /* the doubts' codes, each with a comma */
-    VhText settings; /* the filter's ":KEY=VALUE"s, escaped for a graph */
-    json_t *given;   /* those of --set, by name */
+    VhAllowed allowed;
+    VhText allowed_codes; /* as the filter takes them */
+    VhText settings;      /* the filter's ":KEY=VALUE"s, escaped for a graph */
+    json_t *given;        /* those of --set, by name */
     VhText ffmpeg;
 
     VhTable keys;         /* the columns of a run with these metrics, and no rows */

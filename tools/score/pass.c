@@ -69,12 +69,9 @@ static bool open_inputs(Pass *p)
 
 static void configure(void *opaque, int rung, VmafHipConfig *config, const char **log_path)
 {
-    Pass *p = opaque;
-    const AVFilterContext *filter = p->graph.sinks[0]->inputs[0]->src;
-    const AVFilterLink *reference = filter->inputs[filter->nb_inputs - 1];
-    Row *row = p->ladder.rungs[rung];
-    row->scored_width = config->width ? config->width : reference->w;
-    row->scored_height = config->width ? config->height : reference->h;
+    const Row *row = ((Pass *)opaque)->ladder.rungs[rung];
+    config->names_flags = true;
+    config->match = row->known_match.length ? row->known_match.data : config->match;
     *log_path = row->log_path.data;
 }
 
@@ -162,6 +159,18 @@ static void explain_failure(const Pass *p, Row *row, const Input *failed)
     vh_text_end_item(&row->errors);
 }
 
+/* A bare bitstream plays at its source's rate, and not at the one that FFmpeg has made up for it.
+ */
+static double rate_correction(const VhMatch *match)
+{
+    const VmafHipSource *ours = &match->tracks[VH_DISTORTED].source,
+                        *theirs = &match->tracks[VH_REFERENCE].source;
+    const bool by_index = match->findings.by_index || match->pairing == VMAFHIP_PAIR_BY_INDEX;
+    return ours->rate_is_invented && by_index && theirs->frame_rate > 0
+               ? theirs->frame_rate / ours->frame_rate
+               : 1;
+}
+
 /* `scorer` is NULL if the graph did not get that far. */
 static void settle(const Pass *p, int index, VmafHip *scorer, bool reached_end)
 {
@@ -185,7 +194,8 @@ static void settle(const Pass *p, int index, VmafHip *scorer, bool reached_end)
     row->lost_log = verdict < 0 && verdict != -ERANGE;
     row->has_log = o->logs && row->n_frames && !row->lost_log;
     if (!in->failure)
-        row->kbps = media_input_kbps(&in->decoder.input);
+        row->kbps = media_input_kbps(&in->decoder.input) *
+                    (scorer ? rate_correction(vh_scorer_match(scorer)) : 1);
 }
 
 static void settle_rows(Pass *p, bool reached_end)

@@ -53,9 +53,17 @@ static int fill_entry(const ScoreOptions *o, Row *row, const VhLog *log)
 
 int take_results(const ScoreOptions *o, Row *row, const VhLog *log)
 {
-    for (int i = 0; i < log->warnings.count; i++)
+    for (int i = 0; i < log->warnings.count; i++) {
         vh_warnings_add(&row->warnings, log->warnings.items[i].code, log->warnings.items[i].text);
-    vh_text_append(&row->errors, vh_text_string(&log->errors), log->errors.length);
+        row->doubt = VH_MAX(row->doubt, vh_weight_of(log->warnings.items[i].code, o->allowed));
+    }
+    /* The row tells of each doubt itself. */
+    vh_text_append(&row->errors, vh_text_string(&log->errors),
+                   log->errors.length - log->doubts_length);
+    row->match = json_incref(log->members[VH_MEMBER_MATCH]);
+    row->events = json_incref(log->members[VH_MEMBER_EVENTS]);
+    row->scored_width = log->width;
+    row->scored_height = log->height;
     int status = row->warnings.failed || row->errors.failed || log->errors.failed ? -ENOMEM : 0;
     if (status == 0 && log->table.n_rows)
         status = pool_scores(o, row, &log->table) ?: find_worst(o, row, &log->table);

@@ -68,17 +68,30 @@ int rows_add(Rows *rows, const char *reference, const char *encode, const char *
     return 0;
 }
 
+void row_reset(Row *row)
+{
+    vh_values_free(&row->scores);
+    vh_warnings_free(&row->warnings);
+    vh_text_free(&row->errors);
+    json_decref(row->match);
+    json_decref(row->events);
+    report_entry_free(&row->entry);
+    row->match = row->events = NULL;
+    row->entry = (ReportEntry){0};
+    row->doubt = VH_NO_WEIGHT;
+    row->n_frames = 0;
+    row->state = ROW_WAITING;
+}
+
 void rows_free(Rows *rows)
 {
     for (Row *row = rows->items; row && row < rows->items + rows->count; row++) {
         video_free(&row->encode);
         free(row->group);
-        vh_values_free(&row->scores);
-        vh_warnings_free(&row->warnings);
-        vh_text_free(&row->errors);
+        row_reset(row);
+        vh_text_free(&row->known_match);
         vh_text_free(&row->log_path);
         json_decref(row->settings);
-        report_entry_free(&row->entry);
     }
     for (int i = 0; i < rows->n_references; i++) {
         video_free(rows->references[i]);

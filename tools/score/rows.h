@@ -4,8 +4,8 @@
 #define VH_TOOLS_SCORE_ROWS_H
 
 #include "base/text.h"
+#include "log/doubts.h"
 #include "log/named_values.h"
-#include "log/warnings.h"
 #include "tools/report/entry.h"
 
 typedef struct Video {
@@ -28,12 +28,15 @@ typedef struct Row {
     RowState state;
     double kbps; /* NaN if it is not known */
     int64_t n_frames;
-    int scored_width, scored_height; /* --size, or else the reference's as it enters the filter */
+    int scored_width, scored_height;
     VhNamedValues scores;
     double tail; /* of the first metric: the score that 5% of the frames do not reach */
     int64_t worst_frame;
     double worst_time, worst_score;
+    json_t *match, *events; /* as in its log, or NULL */
+    VhText known_match;     /* the filter's option, once the whole title has been surveyed */
     VhWarnings warnings;
+    VhWeight doubt;  /* the heaviest of those that count */
     VhText errors;   /* items: why it failed, or else the gates that it missed */
     VhText log_path; /* with --logs */
     bool has_log, lost_log;
@@ -60,6 +63,9 @@ void rows_free(Rows *rows);
 
 #define row_add_error(row, ...)                                                                    \
     (vh_text_printf(&(row)->errors, __VA_ARGS__), vh_text_end_item(&(row)->errors))
+
+/* Forgets its results, so that it is scored again. */
+void row_reset(Row *row);
 
 /* Adds why its encode or its reference cannot be read, and fails the row. */
 void row_fail_to_read(Row *row, const Video *video, const char *cause);

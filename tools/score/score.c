@@ -37,7 +37,8 @@ static void judge_row(const Run *run, Row *row)
     for (const VhWarning *w = row->warnings.items;
          w && w < row->warnings.items + row->warnings.count; w++)
         if (!is_allowed(&run->options, w->code))
-            row_add_error(row, "in doubt (%s): %s", w->code, w->text);
+            row_add_error(row, "in doubt (%s): %s To accept that, add --allow %s.", w->code,
+                          w->text, w->code);
     row->settings = settings_of_row(&run->options, row);
     baseline_judge(&run->baseline, &run->options, row);
 }

@@ -69,9 +69,13 @@ static void add_json_row(VhText *out, const Outcome *outcome, const Row *row)
         add_number(out, "score", row->worst_score);
         vh_text_add(out, "}");
     }
-    if (row->settings) {
-        vh_text_printf(out, "%s\"settings\": ", next);
-        vh_json_add(out, row->settings);
+    const char *const names[] = {"settings", "match", "events"};
+    const json_t *const members[] = {row->settings, row->match, row->events};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if (members[i]) {
+            vh_text_printf(out, "%s\"%s\": ", next, names[i]);
+            vh_json_add(out, members[i]);
+        }
     }
     if (row->has_log)
         add_member(out, next, "log", row->log_path.data);

@@ -11,6 +11,7 @@
 
 #include "compute/portable.h"
 #include "log/escape.h"
+#include "log/matched.h"
 #include "scores/keys.h"
 
 #define add_item(items, ...) (vh_text_printf(items, __VA_ARGS__), vh_text_end_item(items))
@@ -49,7 +50,9 @@ static void add_titles(VhText *cells, const Outcome *outcome)
 static void add_numbers(VhText *cells, const Outcome *outcome, const Row *row)
 {
     const ScoreOptions *o = outcome->options;
-    const Row *scored = row_has_scores(row) ? row : &(Row){.tail = NAN, .worst_score = NAN};
+    const Row *scored = row_has_scores(row) && row->doubt != VH_FAILS_THE_RUN
+                            ? row
+                            : &(Row){.tail = NAN, .worst_score = NAN};
     add_item(cells, row->encode.info.width ? "%dx%d" : "-", row->encode.info.width,
              row->encode.info.height);
     add_item(cells, isnan(row->kbps) ? "-" : "%.1f", row->kbps);
@@ -65,7 +68,7 @@ static void add_numbers(VhText *cells, const Outcome *outcome, const Row *row)
         add_item(cells, isnan(row_score(scored, *key)) ? "-" : "%.0f", row_score(scored, *key));
     if (outcome->rows->has_groups)
         add_item(cells, "%s", row->on_hull ? "*" : "");
-    add_item(cells, "%s", row_status(row));
+    add_item(cells, "%s", row->state == ROW_SCORED && row->doubt ? "in doubt" : row_status(row));
 }
 
 int add_cells(VhText *cells, const Outcome *outcome, const Row *row)
@@ -102,6 +105,26 @@ static void add_comparisons(VhText *lines, const Outcome *outcome)
     }
 }
 
+static void add_match(VhText *lines, const Row *row)
+{
+    enum { MOST_EVENTS = 20 };
+    const size_t n_events = json_array_size(row->events);
+    if (row->match) {
+        vh_text_printf(lines, "%s: matched: ", row->encode.name);
+        vh_describe_match(lines, row->match);
+        vh_text_end_item(lines);
+    }
+    /* Its doubt names so many. */
+    for (size_t i = 0; i < VH_MIN(n_events, MOST_EVENTS) && n_events > VH_EVENTS_NAMED; i++) {
+        vh_text_printf(lines, "%s: ", row->encode.name);
+        vh_describe_event(lines, json_array_get(row->events, i));
+        vh_text_end_item(lines);
+    }
+    if (n_events > MOST_EVENTS)
+        add_item(lines, "%s: %zu more events, which --summary and --logs list", row->encode.name,
+                 n_events - MOST_EVENTS);
+}
+
 static void add_problems(VhText *lines, const Outcome *outcome, const Row *row)
 {
     for (const char *error = NULL; (error = vh_text_next_item(&row->errors, error));)
@@ -118,6 +141,8 @@ void add_remarks(VhText *lines, const Outcome *outcome)
     VhWarnings advice = {0};
     add_comparisons(lines, outcome);
     for (const Row *row = rows; row < end; row++) {
+        if (row_has_scores(row))
+            add_match(lines, row);
         add_problems(lines, outcome, row);
         for (int i = 0; i < row->warnings.count; i++)
             if (!vh_is_doubt(&row->warnings.items[i]))
