@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <expat.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/option_syntax.h"
 #include "tools/common/console.h"
 #include "tools/report/log_reader.h"
 
@@ -97,6 +99,56 @@ static int read_colour(Reader *r, const char **attributes)
     return status;
 }
 
+static json_t *value_of_word(const char *word, size_t length)
+{
+    double number;
+    json_t *string = json_stringn_nocheck(word, length);
+    if (!vh_parse_number(vh_json_text(string), &number) || !isfinite(number))
+        return string;
+    json_decref(string);
+    return json_real(number);
+}
+
+/* An object is written as its values alone, with spaces between them. */
+static json_t *value_of_words(const char *name, const char *words)
+{
+    static const char *const crop[] = {"width", "height", "x", "y", NULL};
+    static const char *const change[] = {"from", "to", "frameNum", NULL};
+    if (!strchr(words, ' '))
+        return value_of_word(words, strlen(words));
+    json_t *object = json_object();
+    for (const char *const *key = strstr(name, "_crop") ? crop : change; *key && *words; key++) {
+        const size_t length = strcspn(words, " ");
+        if (json_object_set_new(object, *key, value_of_word(words, length)) < 0) {
+            json_decref(object);
+            return NULL;
+        }
+        words += length + strspn(words + length, " ");
+    }
+    return object;
+}
+
+/* A <match> or an <event>, as a JSON log has it. */
+static json_t *object_of(Reader *r, const char **attributes)
+{
+    json_t *object = json_object();
+    for (; *attributes; attributes += 2) {
+        if (json_object_set_new(object, unescape(r, *attributes),
+                                value_of_words(*attributes, attributes[1])) < 0) {
+            json_decref(object);
+            return NULL;
+        }
+    }
+    return object;
+}
+
+static int read_event(Reader *r, const char **attributes)
+{
+    json_t **events = &r->log->members[VH_MEMBER_EVENTS];
+    *events = *events ? *events : json_array();
+    return json_array_append_new(*events, object_of(r, attributes));
+}
+
 static int read_aggregates(Reader *r, const char **attributes)
 {
     int status = 0;
@@ -120,6 +172,10 @@ static void start_element(void *reader, const char *tag, const char **attributes
         status = read_notes(r, attributes);
     else if (!strcmp(tag, "colour"))
         status = read_colour(r, attributes);
+    else if (!strcmp(tag, "match"))
+        status = vh_log_set(r->log, VH_MEMBER_MATCH, object_of(r, attributes));
+    else if (!strcmp(tag, "event"))
+        status = read_event(r, attributes);
     else if (!strcmp(tag, "aggregate_metrics"))
         status = read_aggregates(r, attributes);
     else if (!strcmp(tag, "warning"))
