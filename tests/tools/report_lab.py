@@ -4,14 +4,17 @@
 Tests both import it and load it as a plugin, so: PYTEST_DONT_REWRITE
 """
 
+import base64
 import json
 import random
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from chunk_lab import run
 from selenium import webdriver
 from selenium.webdriver import ActionChains
 from selenium.webdriver.chrome.service import Service
@@ -188,3 +191,35 @@ def lab(ffmpeg, tmp_path):
 def noise(count, level=90):
     generator = random.Random(count)
     return [round(level + generator.random(), 6) for _ in range(count)]
+
+
+def as_of_version_1(path, timing):
+    """It did not name its pairs, and raised a doubt if they were not in step."""
+    log = json.loads(path.read_text()) | {"version": "1.0.0"}
+    log.pop("match", None)
+    for frame in log["frames"]:
+        frame.pop("reference_frame", None)
+    log["warnings"] = [{"code": "timing", "text": "The frame rates differ."}] if timing else []
+    path.write_text(json.dumps(log))
+
+
+def pictures_of(lab):
+    text = (lab.folder / "report.html").read_text()
+    return json.loads(re.search(r'id="pictures-data"[^>]*>(.*?)</script>', text, re.DOTALL)[1])
+
+
+def raw(lab, source, graph):
+    lab.make(f"-i {source} -vf {graph} -frames:v 1 -f rawvideo picture.raw")
+    return (lab.folder / "picture.raw").read_bytes()
+
+
+def embedded(lab, moment, layer):
+    (lab.folder / "embedded.png").write_bytes(
+        base64.b64decode(moment["exact"][layer].split(",")[1])
+    )
+    return raw(lab, "embedded.png", "null")
+
+
+def report_on(lab, log, encode, *arguments):
+    videos = ("--reference", "master.mkv", "--distorted", encode, "--pictures")
+    return run(lab.tool, "report", log, *videos, *arguments, "-o", "report.html", cwd=lab.folder)

@@ -8,17 +8,13 @@ import resource
 import shutil
 import statistics
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from report_lab import BLUE, SKY_BLUE, VERMILION, emulate, noise
+from report_lab import BLUE, SKY_BLUE, VERMILION, as_of_version_1, emulate, noise
 from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import WebDriverWait
-
-sys.path.append(str(Path(__file__).resolve().parent.parent / "filter"))
-from filter_lab import pairs_of
 
 pytest_plugins = ["report_lab"]
 
@@ -294,7 +290,7 @@ def test_copy_button_fills_the_clipboard(show, write_log, browser):
     page.click("#moments .copy")
     paste = "navigator.clipboard.readText().then(arguments[0])"
     pasted = WebDriverWait(browser, 20).until(lambda _: browser.execute_async_script(paste))
-    assert pasted.startswith("ffmpeg -i 'a  b.mp4' -i") and [pasted] == page.texts(".command")
+    assert " -i 'a  b.mp4' " in pasted and [pasted] == page.texts(".command")
 
 
 @pytest.mark.without_sanitizers
@@ -365,19 +361,13 @@ def shifted(lab, clip, name, seconds):
 def subsampled(lab):
     clips = lab.numbered_pair(20, 20, rate="30000/1001")
     clips = lab.convert(clips[0], "dis.mkv", "-c:v", "ffv1"), clips[1]
-    return clips, lab.score(*clips, options="n_subsample=3"), ["time", "frame number"]
+    return clips, lab.score(*clips, options="n_subsample=3")
 
 
 def long_transport_stream(lab):
     options = ("-c:v", "mpeg4", "-q:v", "2", "-bf", "2", "-g", "9", "-sc_threshold", "1000000000")
     clips = [lab.convert(c, f"{c}.ts", *options) for c in lab.numbered_pair(50, 50, rate="2")]
-    return clips, lab.score(*clips), ["time", "time, with a seek"]
-
-
-def coarse_time_base(lab):
-    """The last frame's seek, to 3 s, falls almost halfway between two frames."""
-    clips = lab.numbered_pair(36, 36, rate="14999/10000")
-    return clips, lab.score(*clips), ["time, with a seek"]
+    return clips, lab.score(*clips)
 
 
 def copied_timestamps(lab):
@@ -385,7 +375,7 @@ def copied_timestamps(lab):
     clips = [lab.convert(c, f"{c}.mkv", *options) for c in lab.numbered_pair(50, 50, rate="2")]
     result = lab.score(["-copyts", clips[0]], clips[1])
     assert result.log["frames"][0]["pts_time"] == 600
-    return clips, result, ["time", "time, with a seek", "frame number"]
+    return clips, result
 
 
 def late_distorted(lab):
@@ -393,7 +383,7 @@ def late_distorted(lab):
     clips = shifted(lab, distorted, "dis.mkv", 0.12), reference
     result = lab.score(*clips)
     assert result.pairs[0] == (0, 3)
-    return clips, result, ["time"]
+    return clips, result
 
 
 def transport_stream_with_sound(lab):
@@ -402,7 +392,7 @@ def transport_stream_with_sound(lab):
     lab.ffmpeg(*inputs, "-fps_mode", "passthrough", "-c:v", "mpeg4", "-q:v", "2", "dis.ts")
     result = lab.score("dis.ts", reference)
     assert result.pairs[0] == (0, 1)
-    return ("dis.ts", reference), result, ["time", "time, with a seek"]
+    return ("dis.ts", reference), result
 
 
 def late_reference(lab):
@@ -410,34 +400,44 @@ def late_reference(lab):
     clips = distorted, shifted(lab, reference, "ref.mkv", 0.12)
     result = lab.score(*clips)
     assert result.pairs[0] == (3, 0)
-    return clips, result, ["time"]
+    return clips, result
 
 
 def reset_timestamps(lab):
     distorted, reference = lab.numbered_pair()
     clips = shifted(lab, distorted, "dis.mkv", 0.12), reference
     before = "[0:v]setpts=PTS-STARTPTS[d];[d][1:v]"
-    return clips, lab.score(*clips, before=before), ["time", "frame number"]
+    return clips, lab.score(*clips, before=before)
 
 
 def other_frame_rate(lab):
     distorted, reference = lab.numbered_pair(16, 20, rate="24", reference_rate="30")
     clips = distorted, lab.convert(reference, "ref.mkv", "-c:v", "ffv1")
-    return clips, lab.score(*clips), ["time"]
+    return clips, lab.score(*clips)
 
 
 def frame_range(lab):
     clips = lab.numbered_pair(20, 20)
-    return clips, lab.score(*clips, options="start_frame=7:end_frame=15"), ["time", "frame number"]
+    return clips, lab.score(*clips, options="start_frame=7:end_frame=15")
 
 
-def commands_for_rows(page, rows, methods):
-    """Yields a row and a command for it, for each method."""
+def pairs_by_time(lab):
+    """The log has only a count of the frames that came too early."""
+    distorted, reference = lab.numbered_pair()
+    clips = distorted, shifted(lab, reference, "ref.mkv", 0.12)
+    return clips, lab.score(*clips, options="pair=time")
+
+
+def commands_for_rows(page, rows):
     for row in rows:
         page.press(Keys.ESCAPE, Keys.RIGHT * (row + 1), Keys.ENTER)
-        for method in methods:
-            page.choose("method", method)
-            yield row, page.texts("#picked .command")[0]
+        yield row, page.texts("#picked .command")[0]
+
+
+def assert_commands(show, lab, clips, pairs):
+    page = show("log.json", "--distorted", clips[0], "--reference", clips[1])
+    for row, command in commands_for_rows(page, [0, 5, len(pairs) - 1]):
+        assert extracted_pair(lab, command, clips) == pairs[row], command
 
 
 @pytest.mark.parametrize(
@@ -445,7 +445,6 @@ def commands_for_rows(page, rows, methods):
     [
         subsampled,
         long_transport_stream,
-        coarse_time_base,
         copied_timestamps,
         late_distorted,
         transport_stream_with_sound,
@@ -453,18 +452,34 @@ def commands_for_rows(page, rows, methods):
         reset_timestamps,
         other_frame_rate,
         frame_range,
+        pairs_by_time,
     ],
 )
 def test_command_extracts_the_scored_pair(show, lab, scene):
-    clips, result, methods = scene(lab)
-    pairs = pairs_of(result.log)
-    page = show("log.json", "--distorted", clips[0], "--reference", clips[1])
-    for row, command in commands_for_rows(page, [0, 5, len(pairs) - 1], methods):
-        assert extracted_pair(lab, command, clips) == pairs[row], command
+    clips, result = scene(lab)
+    assert_commands(show, lab, clips, result.pairs)
 
 
+@pytest.mark.parametrize(
+    "scene",
+    [
+        copied_timestamps,
+        late_distorted,
+        transport_stream_with_sound,
+        late_reference,
+        reset_timestamps,
+        other_frame_rate,
+    ],
+)
+def test_command_goes_by_time_where_version_1_doubted_the_timing(show, lab, scene):
+    clips, result = scene(lab)
+    as_of_version_1(lab.folder / "log.json", timing=True)
+    assert_commands(show, lab, clips, result.pairs)
+
+
+@pytest.mark.parametrize("version", ["2", "1", "1 with timing"])
 @pytest.mark.parametrize("offset", [4, -3])
-def test_command_follows_align(show, lab, offset):
+def test_command_follows_align(show, lab, offset, version):
     source = "testsrc2=size=96x64:rate=2,trim=start_frame={}:end_frame=50,setpts=PTS-STARTPTS"
     skips = max(offset, 0), max(-offset, 0)
     clips = ["dis.y4m", "ref.y4m"]
@@ -472,10 +487,9 @@ def test_command_follows_align(show, lab, offset):
         lab.ffmpeg("-lavfi", source.format(skip), clip)
     result = lab.score(*clips, options="align=5")
     assert result.log["align_offset"] == offset and {s["mse_y"] for s in result.scores} == {0}
-    page = show("log.json", "--distorted", clips[0], "--reference", clips[1])
-    methods = ["time", "time, with a seek", "frame number"]
-    for row, command in commands_for_rows(page, [0, 44], methods):
-        assert extracted_pair(lab, command, clips) == (row + skips[1], row + skips[0]), command
+    if version != "2":
+        as_of_version_1(lab.folder / "log.json", timing="timing" in version)
+    assert_commands(show, lab, clips, [(row + skips[1], row + skips[0]) for row in range(45)])
 
 
 def test_command_has_the_flags_and_filters(show, lab):
@@ -484,7 +498,7 @@ def test_command_has_the_flags_and_filters(show, lab):
     pairs = lab.score(["-ss", "0.2", clips[0]], clips[1], before=f"[1]{cut}[r];[0][r]").pairs
     videos = ("--distorted", clips[0], "--reference", clips[1])
     page = show("log.json", *videos, "--distorted-flags", "-ss 0.2", "--reference-filter", cut)
-    for row, command in commands_for_rows(page, [4], ["time", "frame number"]):
+    for row, command in commands_for_rows(page, [4]):
         assert extracted_pair(lab, command, clips) == pairs[row] == (9, 7), command
 
 
@@ -495,7 +509,7 @@ def test_command_follows_pairing_by_content(show, lab):
     lab.ffmpeg("-lavfi", source, clips[1])
     lab.score(*clips, options="pair=content")
     page = show("log.json", "--distorted", clips[0], "--reference", clips[1])
-    for row, command in commands_for_rows(page, [4, 20], ["the log's pairs"]):
+    for row, command in commands_for_rows(page, [4, 20]):
         assert extracted_pair(lab, command, clips) == (row, row + 3 * (row > 4)), command
 
 

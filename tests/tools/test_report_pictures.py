@@ -1,12 +1,10 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The report's pictures: which frames they are, what they cost, and their viewer."""
 
-import base64
-import json
 import re
 
 import pytest
-from chunk_lab import run
+from report_lab import as_of_version_1, embedded, pictures_of, raw, report_on
 from score_lab import PSNR, ScoreLab
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import WebDriverWait
@@ -39,23 +37,6 @@ def make_pair(lab, name="encode.mkv", before="null", flags=""):
     return name
 
 
-def pictures_of(lab):
-    text = (lab.folder / "report.html").read_text()
-    return json.loads(re.search(r'id="pictures-data"[^>]*>(.*?)</script>', text, re.DOTALL)[1])
-
-
-def raw(lab, source, graph):
-    lab.make(f"-i {source} -vf {graph} -frames:v 1 -f rawvideo picture.raw")
-    return (lab.folder / "picture.raw").read_bytes()
-
-
-def embedded(lab, moment, layer):
-    (lab.folder / "embedded.png").write_bytes(
-        base64.b64decode(moment["exact"][layer].split(",")[1])
-    )
-    return raw(lab, "embedded.png", "null")
-
-
 def frame_of(lab, video, number, then="null"):
     return raw(lab, video, f"trim=start_frame={number},{then},{TO_RGB},format=rgb24")
 
@@ -73,11 +54,6 @@ def assert_pictures(lab, encode, expected, then=("null", "null")):
 
 def score(lab, *arguments):
     return lab.score(*MASTER, *arguments, "--allow", "all", "--report", "report.html")
-
-
-def report_on(lab, log, encode, *arguments):
-    videos = (*MASTER, "--distorted", encode, "--pictures")
-    return run(lab.tool, "report", log, *videos, *arguments, "-o", "report.html", cwd=lab.folder)
 
 
 @pytest.mark.parametrize("name", ["encode.mp4", "encode.ts"])
@@ -170,6 +146,14 @@ def test_pictures_follow_the_pairing(lab, before, pairing, expected):
     encode = make_pair(lab, before=before)
     score(lab, encode, *PSNR, "--set", pairing)
     assert_pictures(lab, encode, expected)
+
+
+def test_a_log_of_version_1_finds_the_reference_by_time(lab):
+    encode = make_pair(lab, before="select=not(mod(n\\,2))")
+    lab.filter_log(encode, "master.mkv", "model='':feature=psnr")
+    as_of_version_1(lab.folder / "filter.json", timing=True)
+    report_on(lab, "filter.json", encode)
+    assert_pictures(lab, encode, [(17, 34), (2, 4)])
 
 
 @pytest.mark.parametrize("metric", ["xpsnr", "cvvdp:display=standard_phone"])

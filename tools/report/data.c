@@ -5,9 +5,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "compute/job.h"
+#include "log/doubts.h"
 #include "log/escape.h"
+#include "log/matched.h"
 #include "log/read.h"
+#include "match/tags.h"
 #include "tools/common/argv.h"
 #include "tools/common/quote.h"
 #include "tools/common/secrets.h"
@@ -52,9 +54,31 @@ static void add_arg_member(VhText *out, const char *name, const char *arg)
     vh_text_free(&argv);
 }
 
-static void add_video(VhText *out, const char *role, const MediaSource *video)
+/* What shows a frame as matching took it: options for a scaler, and filters. */
+static void add_adjustment(VhText *out, const VhFindings *findings, int side)
 {
-    vh_text_printf(out, "{\"role\":\"%s\"", role);
+    const int end = side == VH_DISTORTED;
+    const char *range = vh_range_name(findings->colour.ranges[end]),
+               *matrix = vh_matrix_name(findings->colour.matrices[end]);
+    VhText colour = {0}, framing = {0};
+    if (range)
+        vh_text_printf(&colour, ":in_range=%s", range);
+    if (matrix)
+        vh_text_printf(&colour, ":in_color_matrix=%s", matrix);
+    report_add_framing(&framing, findings->framings[side]);
+    script_add_string_member(out, "colour", vh_text_string(&colour));
+    script_add_string_member(out, "framing", vh_text_string(&framing));
+    out->failed |= colour.failed || framing.failed;
+    vh_text_free(&colour);
+    vh_text_free(&framing);
+}
+
+static void add_video(VhText *out, const char *role, const ReportEntry *entry, int side)
+{
+    const MediaSource *video = &entry->videos[side];
+    vh_text_printf(out, "{\"role\":\"%s\",\"skipped\":%" PRId64 ",\"byTime\":%s", role,
+                   entry->skipped[side], entry->by_time[side] ? "true" : "false");
+    add_adjustment(out, &entry->findings, side);
     VhText path = {0}, filter = {0}, flags = {0};
     if (video->location)
         add_public_name(&path, video->location);
@@ -200,6 +224,11 @@ static void add_errors(VhText *out, const VhText *errors)
     vh_text_add(out, "]");
 }
 
+bool report_is_fatal(const char *code)
+{
+    return vh_weight_of(code, 0) == VH_FAILS_THE_RUN;
+}
+
 static void add_warnings(VhText *out, const VhWarnings *warnings)
 {
     vh_text_add(out, ",\"warnings\":[");
@@ -207,9 +236,50 @@ static void add_warnings(VhText *out, const VhWarnings *warnings)
         vh_text_add(out, i ? ",{\"code\":" : "{\"code\":");
         script_add_string(out, warnings->items[i].code);
         script_add_string_member(out, "text", warnings->items[i].text);
-        vh_text_add(out, "}");
+        vh_text_add(out, report_is_fatal(warnings->items[i].code) ? ",\"isFatal\":true}" : "}");
     }
     vh_text_add(out, "]");
+}
+
+static bool is_count(double number, double least)
+{
+    return number >= least && number < 1e15 && number == floor(number);
+}
+
+/* Leaves out one that makes no sense. */
+static void add_event(VhText *out, json_t *event, int *count)
+{
+    double frame, frames;
+    const json_t *kind = json_object_get(event, "kind");
+    const bool is_freeze = vh_json_is(kind, "freeze");
+    if (json_unpack(event, "{sFsF}", "frameNum", &frame, "frames", &frames) < 0 ||
+        !is_count(frame, 0) || !is_count(frames, 1) || !(is_freeze || vh_json_is(kind, "drop")))
+        return;
+    VhText words = {0};
+    vh_describe_event(&words, event);
+    vh_text_printf(out, "%s{\"first\":%.0f,\"last\":%.0f", (*count)++ ? "," : "", frame,
+                   is_freeze ? frame + frames - 1 : frame);
+    script_add_string_member(out, "text", vh_text_string(&words));
+    vh_text_add(out, "}");
+    out->failed |= words.failed;
+    vh_text_free(&words);
+}
+
+void report_add_matching(VhText *out, json_t *match, const json_t *events)
+{
+    VhText words = {0};
+    VhFindings findings;
+    if (report_read_match(&findings, match))
+        vh_describe_match(&words, match);
+    vh_text_add(out, "{\"events\":[");
+    int count = 0;
+    for (size_t i = 0; i < json_array_size(events); i++)
+        add_event(out, json_array_get(events, i), &count);
+    vh_text_add(out, "]");
+    script_add_string_member(out, "text", vh_text_string(&words));
+    vh_text_add(out, "}");
+    out->failed |= words.failed;
+    vh_text_free(&words);
 }
 
 void report_add_data(VhText *out, const VhLog *log, const ReportEntry *entry)
@@ -219,15 +289,18 @@ void report_add_data(VhText *out, const VhLog *log, const ReportEntry *entry)
     script_add_string_member(out, "label", entry->label);
     add_arg_member(out, "ffmpeg", entry->ffmpeg ? entry->ffmpeg : "ffmpeg");
     vh_text_add(out, ",\"videos\":[");
-    add_video(out, "distorted", &entry->videos[VH_DISTORTED]);
+    add_video(out, "distorted", entry, VH_DISTORTED);
     vh_text_add(out, ",");
-    add_video(out, "reference", &entry->videos[VH_REFERENCE]);
+    add_video(out, "reference", entry, VH_REFERENCE);
     vh_text_add(out, "]");
     for (VhMember member = 0; member <= VH_MEMBER_CONVERSION; member++)
         script_add_string_member(out, vh_member_names[member], vh_log_text(log, member));
     script_add_number_member(out, "alignOffset", vh_values_get(&log->notes, "align_offset", NAN));
     script_add_number_member(out, "unscoredFrames",
                              vh_values_get(&log->notes, "unscored_frames", 0));
+    script_add_number_member(out, "colourFrom", (double)entry->findings.colour_from);
+    vh_text_add(out, ",\"matching\":");
+    report_add_matching(out, log->members[VH_MEMBER_MATCH], log->members[VH_MEMBER_EVENTS]);
     add_errors(out, &log->errors);
     add_warnings(out, &log->warnings);
     add_aggregates(out, &log->table.aggregates);

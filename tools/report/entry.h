@@ -5,7 +5,9 @@
 
 #include <string.h>
 
+#include "compute/job.h"
 #include "log/log.h"
+#include "match/findings.h"
 #include "tools/media/source.h"
 
 enum { MOST_PICTURED = 3 };
@@ -13,10 +15,11 @@ enum { MOST_PICTURED = 3 };
 /* The worst frame of a moment that may get pictures. */
 typedef struct WorstFrame {
     int64_t row;
-    int64_t numbers[2]; /* by side: of the frame in its video */
-    int64_t frame;      /* as the log counts */
-    double time;        /* NaN if the log has none */
-    double quality;     /* higher is better */
+    int64_t frame; /* as the log counts */
+    /* The reference frames of the pairs from `first` on, which are all that its map may read. */
+    int64_t first, references[VH_MAX_HISTORY + 1];
+    double time;    /* NaN if the log has none */
+    double quality; /* higher is better */
     VhNamedValues scores;
 } WorstFrame;
 
@@ -31,13 +34,21 @@ typedef struct ReportEntry {
     int n_worst;
     VhText key; /* that ranks them */
     VhText conversion, colour[2];
-    bool pairs_by_time; /* its frames did not meet one by one, and it does not say which did */
+    VhFindings findings;
+    int64_t skipped[2]; /* by side: what to add to the log's numbers to get the video's */
+    bool by_time[2];    /* by side: the log does not give away those numbers */
 } ReportEntry;
 
 /* The log must have a frame. `key` ranks the moments. If it is NULL or no quality, the log's first
  * quality does. */
 int report_entry_fill(ReportEntry *entry, const VhLog *log, const char *key);
 void report_entry_free(ReportEntry *entry);
+
+/* False if a log's "match" is not as the filter writes it. Takes NULL. */
+bool report_read_match(VhFindings *findings, json_t *match);
+
+/* Adds FFmpeg's filters for a turn and a crop, each with a comma before it. */
+void report_add_framing(VhText *chain, VhFraming framing);
 
 static inline bool log_has_warning(const VhLog *log, const char *code)
 {

@@ -4,7 +4,7 @@
 #include <libavutil/pixdesc.h>
 
 #include "base/option_syntax.h"
-#include "compute/job.h"
+#include "match/tags.h"
 #include "scorer/result.h"
 #include "tools/common/quote.h"
 #include "tools/media/messages.h"
@@ -26,6 +26,7 @@ typedef struct Scaling {
 typedef struct Pair {
     const ReportEntry *entry;
     const WorstFrame *worst;
+    const MediaVideo *videos; /* by side */
     Scaling scalings[2];
     /* By side: the frames that the map's metric reads. The pair's own are at `place`. */
     AVFrame *frames[2][VH_MAX_HISTORY + 1];
@@ -48,14 +49,25 @@ static int history_of(const char *metric, AVRational rate)
     return strcmp(metric, "xpsnr") ? 0 : VH_MAX_PLANE_HISTORY;
 }
 
-/* At the title's start, later frames stand in for the history, as far as there are any. */
-static int read_frames(Pair *pair, int side, MediaVideo *video, int64_t number)
+static int64_t logged_number(const Pair *pair, int side, int64_t frame)
+{
+    const WorstFrame *worst = pair->worst;
+    return pair->entry->skipped[side] +
+           (side == VH_DISTORTED ? frame : worst->references[frame - worst->first]);
+}
+
+/*
+ * The pair's own frame lies `shift` from where the log has it. At the title's start, later frames
+ * stand in for the history, as far as there are any.
+ */
+static int read_frames(Pair *pair, int side, MediaVideo *video, int64_t shift)
 {
     int *count = &pair->counts[side];
     while (*count)
         av_frame_free(&pair->frames[side][--*count]);
     for (; *count <= pair->history; ++*count) {
-        const int status = media_video_read(video, VH_MAX(number - pair->place + *count, 0));
+        const int64_t number = logged_number(pair, side, pair->worst->frame - pair->place + *count);
+        const int status = media_video_read(video, VH_MAX(number + shift, 0));
         if (status < 0)
             return status == AVERROR_EOF && *count > pair->place ? 0 : status;
         pair->frames[side][*count] = av_frame_clone(video->frame);
@@ -63,6 +75,12 @@ static int read_frames(Pair *pair, int side, MediaVideo *video, int64_t number)
             return AVERROR(ENOMEM);
     }
     return 0;
+}
+
+static int read_around_current(Pair *pair, int side, MediaVideo *video)
+{
+    return read_frames(pair, side, video,
+                       video->number - logged_number(pair, side, pair->worst->frame));
 }
 
 static bool is_at(const AVFrame *frame, double time)
@@ -74,20 +92,44 @@ static bool is_at(const AVFrame *frame, double time)
 static int find_distorted(Pair *pair, MediaVideo *video)
 {
     const double time = pair->worst->time;
-    const int status = read_frames(pair, VH_DISTORTED, video, pair->worst->numbers[VH_DISTORTED]);
+    const int status = read_frames(pair, VH_DISTORTED, video, 0);
     if (status < 0 || isnan(time) || is_at(pair->frames[VH_DISTORTED][pair->place], time))
         return status;
     if (media_video_read_at(video, time) < 0 || !is_at(video->frame, time))
         return 0;
-    return read_frames(pair, VH_DISTORTED, video, video->number);
+    return read_around_current(pair, VH_DISTORTED, video);
 }
 
 static int find_reference(Pair *pair, MediaVideo *video)
 {
-    if (!pair->entry->pairs_by_time || isnan(pair->worst->time))
-        return read_frames(pair, VH_REFERENCE, video, pair->worst->numbers[VH_REFERENCE]);
+    if (!pair->entry->by_time[VH_REFERENCE] || isnan(pair->worst->time))
+        return read_frames(pair, VH_REFERENCE, video, 0);
     return media_video_read_at(video, pair->worst->time)
-               ?: read_frames(pair, VH_REFERENCE, video, video->number);
+               ?: read_around_current(pair, VH_REFERENCE, video);
+}
+
+/* A logged crop lies in the video's first frame, and follows a size that changes in mid-stream. */
+static VhFraming framing_of(const Pair *pair, int side, int place)
+{
+    VhFraming framing = pair->entry->findings.framings[side];
+    const AVFrame *frame = pair->frames[side][place];
+    const MediaVideo *video = &pair->videos[side];
+    const int from[2] = {video->width, video->height}, to[2] = {frame->width, frame->height};
+    const int x = (framing.turn & VH_TRANSPOSE) != 0, y = !x;
+    VhRect *crop = &framing.crop;
+    const int right = (int)av_rescale(crop->x + crop->width, to[x], from[x]);
+    const int bottom = (int)av_rescale(crop->y + crop->height, to[y], from[y]);
+    crop->x = (int)av_rescale(crop->x, to[x], from[x]);
+    crop->y = (int)av_rescale(crop->y, to[y], from[y]);
+    crop->width = right - crop->x;
+    crop->height = bottom - crop->y;
+    return framing;
+}
+
+static VhColourChange colour_change_of(const Pair *pair)
+{
+    const VhFindings *logged = &pair->entry->findings;
+    return pair->worst->frame < logged->colour_from ? (VhColourChange){0} : logged->colour;
 }
 
 static Scaling scaling_of(const ReportEntry *entry, int side)
@@ -109,7 +151,7 @@ static void add_option(VhText *graph, const char *name, const char *value)
 }
 
 /* The metric's entry in a list of features. Scoring a pair again must replace no heat maps. */
-static void add_feature(VhText *graph, const char *features, const char *metric)
+static void add_features(VhText *graph, const Pair *pair, const char *features, const char *metric)
 {
     json_t *entries = NULL, *entry, *value;
     const char *name;
@@ -128,10 +170,28 @@ static void add_feature(VhText *graph, const char *features, const char *metric)
                            vh_json_text(value));
         }
     }
+    /* The filter converts the reference only for a metric that is blind to colour tags. */
+    if (vh_changes_colour(colour_change_of(pair)) && vh_metric_named(metric)->sees_colour)
+        vh_text_add(&feature, feature.length ? "|float_moment" : "float_moment");
     add_option(graph, "feature", vh_text_string(&feature));
     graph->failed |= feature.failed;
     json_decref(entries);
     vh_text_free(&feature);
+}
+
+static void add_match(VhText *graph, const Pair *pair)
+{
+    const int64_t first = pair->worst->frame - pair->place;
+    const VhFindings findings = {
+        .framings = {framing_of(pair, 0, 0), framing_of(pair, 1, 0)},
+        .colour = colour_change_of(pair),
+        .colour_from = VH_MAX(pair->entry->findings.colour_from - first, 0),
+    };
+    VhText match = {0};
+    vh_findings_format(&match, &findings);
+    add_option(graph, "match", vh_text_string(&match));
+    graph->failed |= match.failed;
+    vh_text_free(&match);
 }
 
 /* The CPU gives a GPU's bits, and scores one pair before a driver has started. */
@@ -145,11 +205,15 @@ static void add_scoring(VhText *graph, const Pair *pair, const MediaVideo *refer
         graph,
         "[0:V:0][1:V:0]vmaf_hip=model='':backend=cpu:pair=index:guard=0:map_style=gray:map=%s",
         map);
-    add_feature(graph, features, map);
+    add_features(graph, pair, features, map);
+    add_match(graph, pair);
+    /* The reference may change its size, and a map would be padded to that. */
+    const VhRect crop = pair->entry->findings.framings[VH_REFERENCE].crop;
     if (*scaling->size)
         add_option(graph, "size", scaling->size);
-    else /* The scores keep their size if the reference changes its own. */
-        vh_text_printf(graph, ":size=%dx%d", reference->width, reference->height);
+    else
+        vh_text_printf(graph, ":size=%dx%d", crop.width ?: reference->width,
+                       crop.height ?: reference->height);
     add_option(graph, "scale", scaling->kernel);
     add_option(graph, "distorted_colour", vh_text_string(&pair->entry->colour[VH_DISTORTED]));
     add_option(graph, "reference_colour", vh_text_string(&pair->entry->colour[VH_REFERENCE]));
@@ -176,15 +240,14 @@ static int compare_scores(const Pair *pair, const VhTable *again, VhText *cause)
     return 0;
 }
 
-static int make_map(Pictures *pictures, const Pair *pair, const MediaVideo videos[2],
-                    const char *features, VhText *cause)
+static int make_map(Pictures *pictures, const Pair *pair, const char *features, VhText *cause)
 {
     VhText description = {0};
     MediaGraphInput inputs[2];
     for (int side = 0; side < 2; side++)
         inputs[side] = (MediaGraphInput){
-            .frames = pair->frames[side], pair->counts[side], videos[side].frame_rate};
-    add_scoring(&description, pair, &videos[VH_REFERENCE], pictures->map, features);
+            .frames = pair->frames[side], pair->counts[side], pair->videos[side].frame_rate};
+    add_scoring(&description, pair, &pair->videos[VH_REFERENCE], pictures->map, features);
     MediaGraph graph = {description.data, inputs, .n_inputs = 2, .n_outputs = 2};
     int status = description.failed ? AVERROR(ENOMEM) : 0;
     for (int n_maps = 0; status >= 0 && n_maps <= pair->place; n_maps += status == 1)
@@ -199,19 +262,21 @@ static int make_map(Pictures *pictures, const Pair *pair, const MediaVideo video
     return status;
 }
 
-/* The log's tag, else the frame's, else "". */
-static void find_tag(char tag[WORD_SIZE], const VhText *logged, const char *name, const char *own)
+/* What the pictures showed, else the log's tag, else the frame's, else "". */
+static void find_tag(char tag[WORD_SIZE], const char *shown, const VhText *logged, const char *name,
+                     const char *own)
 {
     const char *found = strstr(vh_text_string(logged), name);
     const char *word = found ? found + strlen(name) : own && strcmp(own, "unknown") != 0 ? own : "";
+    word = shown ?: word;
     vh_snprintf(tag, WORD_SIZE, "%.*s", (int)strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789-"),
                 word);
 }
 
 /*
- * From a side's frame to its picture: the scaling that the filter's own equals, then RGB by the
- * colour metrics' rules. Both sides get one siting, since a shift of colours would look like
- * damage.
+ * From a side's frame to its picture: its turn and crop, the scaling that the filter's own equals,
+ * then RGB by the colour metrics' rules. Both sides get one siting, since a shift of colours would
+ * look like damage.
  */
 static void add_picture_chain(VhText *chain, const Pair *pair, int side, const AVFrame *map)
 {
@@ -220,7 +285,9 @@ static void add_picture_chain(VhText *chain, const Pair *pair, int side, const A
     const Scaling *s = &pair->scalings[side];
     const int length = (int)strcspn(s->kernel, "0123456789");
     const bool is_rgb = frame->colorspace == AVCOL_SPC_RGB;
-    vh_text_printf(chain, "scale=%d:%d:flags=%s%.*s" EXACTLY, map->width, map->height,
+    vh_text_add(chain, "null");
+    report_add_framing(chain, framing_of(pair, side, pair->place));
+    vh_text_printf(chain, ",scale=%d:%d:flags=%s%.*s" EXACTLY, map->width, map->height,
                    length ? "" : "bicubic", length, s->kernel);
     if (s->kernel[length])
         vh_text_printf(chain, ":param0=%s", s->kernel + length);
@@ -228,11 +295,14 @@ static void add_picture_chain(VhText *chain, const Pair *pair, int side, const A
         vh_text_printf(chain, ",format=%s", s->format);
 
     char matrix[WORD_SIZE], range[WORD_SIZE];
+    const VhColourChange change = colour_change_of(pair);
+    const int end = side == VH_DISTORTED;
     enum AVColorSpace tag = frame->colorspace;
     tag = tag == AVCOL_SPC_UNSPECIFIED ? pair->frames[!side][pair->place]->colorspace : tag;
-    find_tag(matrix, &pair->entry->colour[side],
+    find_tag(matrix, vh_matrix_name(change.matrices[end]), &pair->entry->colour[side],
              "matrix=", tag == AVCOL_SPC_RGB ? NULL : av_color_space_name(tag));
-    find_tag(range, &pair->entry->colour[side], "range=", av_color_range_name(frame->color_range));
+    find_tag(range, vh_range_name(change.ranges[end]), &pair->entry->colour[side],
+             "range=", av_color_range_name(frame->color_range));
     const char *guess = reference->width >= 1280 || reference->height > 576 ? "bt709" : "bt601";
     vh_text_add(chain, ",scale=flags=bicubic+full_chroma_int" EXACTLY);
     if (!is_rgb)
@@ -260,6 +330,7 @@ int extract_pictures(Pictures *pictures, MediaVideo videos[2], const ReportEntry
                            .map = choose_map(options, entry)};
     Pair pair = {entry,
                  worst,
+                 videos,
                  {scaling_of(entry, VH_DISTORTED), scaling_of(entry, VH_REFERENCE)},
                  .history = history_of(pictures->map, videos[VH_DISTORTED].frame_rate)};
     pair.place = (int)VH_MIN(worst->frame, pair.history);
@@ -273,7 +344,7 @@ int extract_pictures(Pictures *pictures, MediaVideo videos[2], const ReportEntry
                            vh_text_string(&videos[side].cause));
     }
     if (status == 0)
-        status = make_map(pictures, &pair, videos, options->features, cause);
+        status = make_map(pictures, &pair, options->features, cause);
     for (int side = 0; side < 2 && status == 0; side++)
         status = make_picture(pictures, &pair, side, cause);
     for (int side = 0; side < 2; side++)

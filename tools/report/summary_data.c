@@ -52,19 +52,33 @@ static bool is_quality(const char *key)
            strcmp(key, "repeated_frames") != 0;
 }
 
+static void weigh_warnings(VhText *out, const json_t *warnings)
+{
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        json_t *warning = json_array_get(warnings, i);
+        if (report_is_fatal(vh_json_text(json_object_get(warning, "code"))))
+            out->failed |= json_object_set_new(warning, "isFatal", json_true()) < 0;
+    }
+}
+
 void report_add_summary(VhText *out, json_t *summary)
 {
     json_t *encodes = json_object_get(summary, "encodes"), *scores = json_object(), *item;
     size_t i;
     json_array_foreach(encodes, i, item) out->failed |=
         json_object_update(scores, json_object_get(item, "scores")) < 0;
-    /* The page has no use for these, and release 1.0 put a URL's query into a log's name. */
+    vh_text_add(out, "{\"matchings\":[");
     json_array_foreach(encodes, i, item)
     {
-        json_object_del(item, "log");
-        json_object_del(item, "settings");
+        vh_text_add(out, i ? "," : "");
+        report_add_matching(out, json_object_get(item, "match"), json_object_get(item, "events"));
+        weigh_warnings(out, json_object_get(item, "warnings"));
+        /* The page has no use for these, and release 1.0 put a URL's query into a log's name. */
+        static const char *const unused[] = {"log", "settings", "match", "events"};
+        for (size_t k = 0; k < VH_COUNT(unused); k++)
+            json_object_del(item, unused[k]);
     }
-    vh_text_add(out, "{\"encodes\":");
+    vh_text_add(out, "],\n\"encodes\":");
     script_add_value(out, encodes);
     vh_text_add(out, ",\n\"bdRates\":");
     script_add_value(out, json_object_get(summary, "bd_rates"));

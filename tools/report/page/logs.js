@@ -13,8 +13,15 @@
  */
 
 /**
- * The last three are quoted for the shell, and empty if they are not known.
- * @typedef {{role: "distorted" | "reference", path: string, flags: string, filter: string}} Video
+ * @typedef {object} Video
+ * @property {"distorted" | "reference"} role
+ * @property {string} path quoted for the shell, and empty if it is not known
+ * @property {string} flags likewise
+ * @property {string} filter likewise
+ * @property {number} skipped what to add to the log's numbers to get the video's
+ * @property {boolean} byTime the log does not give away those numbers
+ * @property {string} colour a scaler's options for the range and matrix that matching found
+ * @property {string} framing the filters that turn and crop it, each after a comma
  */
 
 /**
@@ -30,12 +37,14 @@
  * @property {number} unscoredFrames
  * @property {boolean} lastLineCut
  * @property {string[]} errors
- * @property {{code: string, text: string}[]} warnings
+ * @property {Warning[]} warnings
+ * @property {Matching} matching
+ * @property {number} colourFrom the first frame for which the videos' `colour` holds
  * @property {[string, number | null][]} aggregates
  * @property {number} count
  * @property {Packed} frames
  * @property {Packed} times
- * @property {Packed} [referenceFrames] with pair=content
+ * @property {Packed} [referenceFrames] if any differs from its frame
  * @property {Series[]} series
  */
 

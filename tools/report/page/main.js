@@ -36,6 +36,7 @@ function showLogs(view) {
     figure.scrollIntoView();
     area.focus({ preventScroll: true });
   });
+  byId("event-help").hidden = !logs.some((log) => log.data.matching.events.length);
   showToolbar(view);
   showPooled(view, headlines, details);
   showUnequalLengths(view);

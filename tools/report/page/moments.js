@@ -46,7 +46,6 @@ class Moments {
     const update = () => this.#update();
     this.log = new Choice("worst-log", (/** @type {Log} */ log) => log.label, update);
     this.metric = new Choice("worst-metric", (/** @type {Metric} */ { key }) => key, update);
-    this.method = new Choice("worst-method", (/** @type {Method} */ m) => METHODS[m].name, update);
     view.on("pick", () => this.#showPicked());
     view.on("encodes", update);
     this.#update();
@@ -59,10 +58,6 @@ class Moments {
       worstEncode(view, metrics),
     );
     const metric = this.metric.offer(metrics.filter((m) => m.sense && log?.series.has(m.key)));
-    const method = this.method.offer(log ? methodsFor(log) : []);
-    byId("method-help").textContent = method
-      ? `Each command saves the scored pair as two PNG files. ${METHODS[method].help}`
-      : "";
     byId("placeholder-help").hidden = log?.data.videos.every((video) => video.path) ?? true;
 
     const frames = [];
@@ -110,12 +105,10 @@ class Moments {
     const { log, row } = frame;
     const where = log.describeFrame(row);
     const prefix = this.view.logs.length > 1 ? `encode${log.index + 1}-` : "";
-    const method =
-      methodsFor(log).find((method) => method === this.method.value) ?? methodsFor(log)[0];
     const command = element(
       "code",
       { class: "command", tabindex: "0" },
-      ...extractCommand(frame, method, prefix),
+      ...extractCommand(frame, prefix),
     );
     const copy = element("button", { class: "copy", title: "Copy the command" }, "Copy");
     const show = element("button", { class: "show", "aria-label": `Show ${where}` }, "Show");

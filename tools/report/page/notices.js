@@ -1,11 +1,22 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // What a reader should know before the scores, and where they come from.
 
+const MOST_EVENTS_UNFOLDED = 5;
+
+/** @typedef {{code: string, text: string, isFatal?: boolean}} Warning */
+
+/**
+ * @typedef {object} Matching
+ * @property {string} text what it did, if anything
+ * @property {{first: number, last: number, text: string}[]} events with their frames' numbers
+ */
+
 /**
  * @typedef {object} Remarks
  * @property {string} label
  * @property {string[]} errors
- * @property {{code: string, text: string}[]} warnings
+ * @property {Warning[]} warnings
+ * @property {Matching} matching
  * @property {boolean} lastLineCut
  */
 
@@ -20,15 +31,31 @@ function showProblems({ label, errors, lastLineCut }) {
   byId("problems").append(element("div", { class: "problem" }, heading, ...lines));
 }
 
-/** @param {Remarks} remarks */
-function showDoubts({ label, warnings }) {
-  const doubts = warnings.filter(({ code }) => code !== "advice");
+/**
+ * @param {Remarks} remarks
+ * @param {boolean} fatal whether to show those that make the scores wrong, or the others
+ */
+function showDoubts({ label, warnings }, fatal) {
+  const doubts = warnings.filter(({ code, isFatal }) => code !== "advice" && !isFatal === !fatal);
   if (!doubts.length) return;
-  const heading = element("strong", {}, `The scores of ${label} are in doubt`);
+  const verdict = fatal ? "wrong" : "in doubt";
+  const heading = element("strong", {}, `The scores of ${label} are ${verdict}`);
   const lines = doubts.map(({ code, text }) =>
     element("div", {}, element("b", {}, code), `: ${text}`),
   );
-  byId("problems").append(element("div", { class: "problem doubt" }, heading, ...lines));
+  const kind = fatal ? "wrong" : "doubt";
+  byId("problems").append(element("div", { class: `problem ${kind}` }, heading, ...lines));
+}
+
+/** @param {Remarks} remarks */
+function showMatching({ label, matching: { text, events } }) {
+  if (text) byId("matching").append(element("p", {}, `${label} was matched: ${text}.`));
+  if (!events.length) return;
+  const list = element("ul");
+  for (const event of events) list.append(element("li", {}, event.text));
+  const heading = element("summary", {}, `Drops and freezes in ${label} (${events.length})`);
+  const isShort = events.length <= MOST_EVENTS_UNFOLDED;
+  byId("matching").append(element("details", isShort ? { open: "" } : {}, heading, list));
 }
 
 /** The rungs of a ladder mostly share their advice, so each is shown once. @param {Remarks[]} all */
@@ -73,16 +100,18 @@ function showUnequalLengths(view) {
  */
 function showRemarks(logs, summary) {
   const all = summary
-    ? summary.encodes.map(({ file, errors, warnings = [] }) => ({
+    ? summary.encodes.map(({ file, errors, warnings = [] }, i) => ({
         label: file,
         errors,
         warnings,
+        matching: logs.find((log) => log.index === i)?.data.matching ?? summary.matchings[i],
         lastLineCut: false,
       }))
     : logs.map((log) => log.data);
   all.forEach(showProblems);
-  all.forEach(showDoubts);
+  for (const fatal of [true, false]) all.forEach((remarks) => showDoubts(remarks, fatal));
   showAdvice(all);
+  all.forEach(showMatching);
 }
 
 /** @param {Log} log */

@@ -3,6 +3,7 @@
 
 const MARGIN = { left: 58, right: 16, top: 10, bottom: 24 };
 const MARK_RADIUS = 8;
+const EVENT_FLAG = { width: 5, height: 7 };
 
 /**
  * A frame, or all the frames of a pixel column. With only gaps, `low` is above `high`.
@@ -104,6 +105,7 @@ class Plot {
     pen.beginPath();
     pen.rect(MARGIN.left - 3, 0, this.innerWidth + 6, this.height);
     pen.clip();
+    logs.forEach((log) => this.#paintEvents(log));
     logs.forEach((log, i) => this.#paintExtremes(log, lines[i]));
     logs.forEach((log, i) => this.#paintLine(log, lines[i]));
     pen.restore();
@@ -164,6 +166,26 @@ class Plot {
       pen.fillRect(MARGIN.left, y, this.innerWidth, 1);
       pen.fillStyle = muted;
       pen.fillText(score.toFixed(decimalsOf(step)), MARGIN.left - 8, y, MARGIN.left - 10);
+    }
+  }
+
+  /**
+   * A flag above the chart, as long as the drop or the freeze, and a shade below it.
+   * @param {Log} log
+   */
+  #paintEvents(log) {
+    const { pen } = this;
+    const xs = this.view.positions(log);
+    const pixelOf = (/** @type {number} */ frame) =>
+      this.toPixel(xs[Math.min(firstRowFrom(log.frames, frame), xs.length - 1)]);
+    pen.fillStyle = themeColour(log.colourName);
+    for (const { first, last } of log.data.matching.events) {
+      const left = pixelOf(first) - EVENT_FLAG.width / 2;
+      const width = pixelOf(last) + EVENT_FLAG.width / 2 - left;
+      pen.globalAlpha = 0.12;
+      pen.fillRect(left, MARGIN.top, width, this.innerHeight);
+      pen.globalAlpha = 1;
+      pen.fillRect(left, MARGIN.top - EVENT_FLAG.height, width, EVENT_FLAG.height);
     }
   }
 

@@ -12,12 +12,13 @@
  * @property {number | null} kbps
  * @property {Record<string, number | null | undefined>} scores
  * @property {string[]} errors
- * @property {{code: string, text: string}[]} [warnings]
+ * @property {Warning[]} [warnings]
  */
 
 /**
  * @typedef {object} Summary
  * @property {Encode[]} encodes
+ * @property {Matching[]} matchings one for each encode
  * @property {{reference: string, group: string, anchor: string, metric: string,
  *   percent: number | null, reason?: string}[]} bdRates
  * @property {string} firstKey
