@@ -296,8 +296,7 @@ void report_add_data(VhText *out, const VhLog *log, const ReportEntry *entry)
     for (VhMember member = 0; member <= VH_MEMBER_CONVERSION; member++)
         script_add_string_member(out, vh_member_names[member], vh_log_text(log, member));
     script_add_number_member(out, "alignOffset", vh_values_get(&log->notes, "align_offset", NAN));
-    script_add_number_member(out, "unscoredFrames",
-                             vh_values_get(&log->notes, "unscored_frames", 0));
+    script_add_number_member(out, "unscoredFrames", vh_values_get(&log->notes, VH_UNSCORED, 0));
     script_add_number_member(out, "colourFrom", (double)entry->findings.colour_from);
     vh_text_add(out, ",\"matching\":");
     report_add_matching(out, log->members[VH_MEMBER_MATCH], log->members[VH_MEMBER_EVENTS]);

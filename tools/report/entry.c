@@ -75,7 +75,7 @@ void report_add_framing(VhText *chain, VhFraming framing)
 static void find_numbering(ReportEntry *entry, const VhLog *log)
 {
     const double aligned = vh_values_get(&log->notes, "align_offset", 0);
-    const int64_t unscored = whole(vh_values_get(&log->notes, "unscored_frames", 0));
+    const int64_t unscored = whole(vh_values_get(&log->notes, VH_UNSCORED, 0));
     const int64_t leader = VH_MAX(-entry->findings.offset, 0);
     const bool names_pairs = log->table.has_reference_frames;
     entry->skipped[VH_DISTORTED] = aligned ? whole(-aligned) : VH_MIN(leader, unscored);
