@@ -124,10 +124,12 @@ def test_a_freeze_shows_what_the_viewer_missed(lab, show):
             assert own > max(others)
 
 
-def test_an_offset_that_is_found_late_skips_no_frames(lab, show):
-    make_videos(lab, f"tpad=start=7,{BOX.replace(str(DAMAGED), '370')}", ",tpad=start=320")
+@pytest.mark.parametrize("trailer", [0, 7])
+def test_an_offset_that_is_found_late_skips_no_frames(lab, show, trailer):
+    box = BOX.replace(str(DAMAGED), "370")
+    make_videos(lab, f"tpad=start=7:stop={trailer},{box}", ",tpad=start=320")
     log = json.loads(write_filter_log(lab))
-    assert log["match"] == {"offset": -7} and "unscored_frames" not in log
+    assert log["match"] == {"offset": -7} and log.get("unscored_frames", 0) == trailer
     assert_only_the_box_differs(worst_pairs(lab, show))
 
 

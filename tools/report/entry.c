@@ -76,7 +76,9 @@ static void find_numbering(ReportEntry *entry, const VhLog *log)
 {
     const double aligned = vh_values_get(&log->notes, "align_offset", 0);
     const int64_t unscored = whole(vh_values_get(&log->notes, VH_UNSCORED, 0));
-    const int64_t leader = VH_MAX(-entry->findings.offset, 0);
+    const VhRow *first = vh_table_row(&log->table, 0);
+    const bool is_from_start = !first->frame && first->time == 0;
+    const int64_t leader = is_from_start ? 0 : VH_MAX(-entry->findings.offset, 0);
     const bool names_pairs = log->table.has_reference_frames;
     entry->skipped[VH_DISTORTED] = aligned ? whole(-aligned) : VH_MIN(leader, unscored);
     entry->skipped[VH_REFERENCE] = names_pairs ? 0 : whole(aligned);
@@ -144,9 +146,7 @@ static void add_colour(VhText *text, const VhLog *log, const char *role)
 int report_entry_fill(ReportEntry *entry, const VhLog *log, const char *key)
 {
     if (!report_read_match(&entry->findings, log->members[VH_MEMBER_MATCH]))
-        return vh_fail(&console, -EINVAL,
-                       "the log of '%s' has a \"match\" that the filter cannot have written",
-                       entry->label);
+        return vh_out_of_memory(&console);
     find_numbering(entry, log);
     report_add_data(&entry->data, log, entry);
     vh_text_add(&entry->conversion, vh_log_text(log, VH_MEMBER_CONVERSION));

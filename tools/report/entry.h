@@ -39,8 +39,8 @@ typedef struct ReportEntry {
     bool by_time[2];    /* by side: the log does not give away those numbers */
 } ReportEntry;
 
-/* The log must have a frame. `key` ranks the moments. If it is NULL or no quality, the log's first
- * quality does. */
+/* The log must have a frame, and a sound match if any. `key` ranks the moments. If it is NULL or no
+ * quality, the log's first quality does. */
 int report_entry_fill(ReportEntry *entry, const VhLog *log, const char *key);
 void report_entry_free(ReportEntry *entry);
 

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "tools/common/console.h"
 #include "tools/common/summary_file.h"
+#include "tools/report/entry.h"
 
 enum { BLOCK = 1 << 16, MOST_TEXT = 1 << 30 };
 
@@ -57,6 +58,9 @@ static int check_content(const VhLog *log, const char *path)
                        error ? ". It says: " : "", error ? error : "");
     if (!log->table.n_columns)
         return vh_fail(&console, -EINVAL, "'%s' has frames, but no scores", path);
+    if (!report_read_match(&(VhFindings){0}, log->members[VH_MEMBER_MATCH]))
+        return vh_fail(&console, -EINVAL,
+                       "'%s' has a \"match\" that the filter cannot have written", path);
     if (log->last_line_cut)
         vh_message(&console, VMAFHIP_WARNING, "the last line of '%s' is cut off, and is left out",
                    path);
