@@ -270,11 +270,23 @@ static AVFilterFormats *choose_tags(AVFilterLink *link, AVFilterLink *partner,
     return list;
 }
 
-static int set_tags(AVFilterLink *link, AVFilterLink *partner, AVFilterFormatsConfig *in,
-                    AVFilterFormatsConfig *out)
+static AVFilterFormats *no_space(void)
 {
-    int ret = set_list(choose_tags(link, partner, &colour_space, ff_all_color_spaces),
-                       &colour_space, in, out);
+    return ff_make_formats_list_singleton(AVCOL_SPC_UNSPECIFIED);
+}
+
+static AVFilterFormats *no_range(void)
+{
+    return ff_make_formats_list_singleton(AVCOL_RANGE_UNSPECIFIED);
+}
+
+/* With `alone`, a link that is free to choose does not take the tags of another rung. */
+static int set_tags(AVFilterLink *link, AVFilterLink *partner, bool alone,
+                    AVFilterFormatsConfig *in, AVFilterFormatsConfig *out)
+{
+    int ret =
+        set_list(choose_tags(link, partner, &colour_space, alone ? no_space : ff_all_color_spaces),
+                 &colour_space, in, out);
 
     if (ret < 0)
         return ret;
@@ -284,8 +296,9 @@ static int set_tags(AVFilterLink *link, AVFilterLink *partner, AVFilterFormatsCo
     if (ret < 0)
         return ret;
 #endif
-    return set_list(choose_tags(link, partner, &colour_range, ff_all_color_ranges), &colour_range,
-                    in, out);
+    return set_list(
+        choose_tags(link, partner, &colour_range, alone ? no_range : ff_all_color_ranges),
+        &colour_range, in, out);
 }
 
 /* Whether the reference would be converted in the same way for either of two rungs. */
@@ -414,7 +427,7 @@ int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *ne
                        &pixel_format, cfg_in[i], out);
         if (ret < 0)
             return ret;
-        ret = set_tags(link, partner, cfg_in[i], out);
+        ret = set_tags(link, partner, converts_for_each && is_accepted(pix_fmt), cfg_in[i], out);
         if (ret < 0)
             return ret;
     }

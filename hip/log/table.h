@@ -12,6 +12,8 @@
 
 /* The note that counts the distorted frames without a partner. */
 #define VH_UNSCORED "unscored_frames"
+/* The same for those before the first pair. */
+#define VH_LEADER "leader_frames"
 
 /* In place of a score that a frame lacks. It is a NaN, but none that arithmetic gives. */
 #define VH_MISSING __builtin_nan("0x4e41")

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <inttypes.h>
+#include <string.h>
 
 #include "log/writer.h"
 
@@ -41,7 +42,10 @@ static void add_attributes(VhText *out, json_t *object)
     json_t *value;
     json_object_foreach(object, name, value)
     {
-        vh_add_xml_name(out, name);
+        if (strcmp(name, "frameNum") != 0)
+            vh_add_xml_name(out, name);
+        else
+            vh_text_add(out, name);
         vh_text_add(out, "=\"");
         add_words(out, value);
         vh_text_add(out, "\" ");

@@ -13,6 +13,8 @@
 /* By how much a change must lower chi-squared, if the tags ask for just that one and if not. */
 #define IF_TAGGED 8.0
 #define IF_UNTAGGED 45.0
+/* So many frames say as much as one that is independent of them. */
+#define ALIKE_FRAMES 4
 /* Beyond this, the encode was graded in some other way. */
 #define LARGEST_MISS 8.0
 /* In squared steps of 8 bits. */
@@ -190,8 +192,10 @@ static void find_range(VhColourFinder *f, const Moments *s, VhColourChange *chan
             (miss < LARGEST_MISS || (is_tagged && miss < now.miss / 8)))
             *change = other;
         lead = fmin(lead, miss - now.miss);
+        f->range_lead += is_tagged ? (miss - now.miss) / ALIKE_FRAMES : 0;
     }
-    f->knows_range |= lead > IF_TAGGED || change->ranges[0] != now.change.ranges[0];
+    f->knows_range |=
+        fmax(lead, f->range_lead) > IF_TAGGED || change->ranges[0] != now.change.ranges[0];
 }
 
 static int list_matrices(const VmafHipTags tags[2], uint8_t matrices[MOST_MATRICES][2])
@@ -233,8 +237,9 @@ static void find_matrix(VhColourFinder *f, const Moments *s, VhColourChange *cha
             *change = other;
         }
         lead = fmin(lead, advantage(trial, now));
+        f->matrix_lead += is_tagged && i <= 1 ? advantage(trial, now) / ALIKE_FRAMES : 0;
     }
-    f->knows_matrix |= lead > 2 * IF_TAGGED || best > 0;
+    f->knows_matrix |= fmax(lead, f->matrix_lead) > 2 * IF_TAGGED || best > 0;
 }
 
 bool vh_colour_has_new_tags(const VhColourFinder *f, const VmafHipTags tags[2])
@@ -258,6 +263,7 @@ void vh_colour_inspect(VhColourFinder *f, VhPixels *pixels, const VhView views[2
     const Moments moments = moments_of(pixels, views, in_colour);
     if (vh_colour_has_new_tags(f, tags)) {
         f->knows_range = f->knows_matrix = false;
+        f->range_lead = f->matrix_lead = 0;
         is_first = true;
     }
     memcpy(f->tags, tags, sizeof f->tags);
@@ -267,6 +273,8 @@ void vh_colour_inspect(VhColourFinder *f, VhPixels *pixels, const VhView views[2
     for (int round = 0; round < 2; round++) {
         trial.knows_range = f->knows_range;
         trial.knows_matrix = f->knows_matrix;
+        trial.range_lead = f->range_lead;
+        trial.matrix_lead = f->matrix_lead;
         find_range(&trial, &moments, &trial.change);
         if (in_colour)
             find_matrix(&trial, &moments, &trial.change);

@@ -15,6 +15,7 @@ typedef struct VhColourChange {
 typedef struct VhColourFinder {
     VhColourChange change, proposed;
     bool knows_range, knows_matrix; /* the pictures have told */
+    double range_lead, matrix_lead; /* what faint evidence there has been against the tags */
     VmafHipTags tags[2];            /* by side, of the last pair */
 } VhColourFinder;
 

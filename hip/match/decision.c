@@ -7,8 +7,6 @@
 #define SOME_SUPPORT 1.5
 /* Over a long title, a poor encode's lag must not add up to a credit. */
 #define CREDIT_LEAK 0.03
-/* In squared steps of 8 bits: a change that can be seen. */
-#define VISIBLE 0.25
 
 void vh_chain_of(VhChain *chain, const VhPaths *p)
 {
@@ -60,7 +58,7 @@ static bool follows_a_gap(const VhPaths *p, const VhPath *path, int64_t number)
     const int64_t from = path->before->frame;
     return entry->time - vh_moment(distorted, number - 1)->time > 1.5 * entry->step &&
            (!vh_sequence_has(reference, from) ||
-            vh_sequence_change(reference, from, path->frame - 1) > VISIBLE);
+            vh_sequence_change(reference, from, path->frame - 1) > VH_VISIBLE);
 }
 
 static int64_t count_lost(const VhPaths *p, const VhPath *path, int64_t number)
@@ -101,10 +99,11 @@ static int decide_freeze(VhDecider *d, const VhPaths *p, const VhChain *chain, i
             mismatch < 4 * d->held_mismatch + 2 && !vh_paths_are_unlike(p, p->first + i, held);
         n_foreign += !repeats;
         is_plain |= repeats && vh_is_frame(frame) &&
-                    vh_paths_mismatch(p, p->first + i, frame) > 3 * mismatch + VISIBLE;
+                    vh_paths_mismatch(p, p->first + i, frame) > 3 * mismatch + VH_VISIBLE;
     }
     for (int i = first; i < VH_MIN(end, count); i++) {
         decisions[i].is_frozen = is_plain && vh_is_frame(decisions[i].frame);
+        decisions[i].is_damage = decisions[i].frame != held || d->n_held;
         decisions[i].is_stranded = late && (d->n_held || n_foreign > 2);
     }
     d->n_held = count < end || end == chain->count ? d->n_held + VH_MIN(end, count) - first : 0;

@@ -11,6 +11,7 @@ typedef struct VhDecision {
     int64_t frame;     /* of the reference, against which it is scored */
     bool is_held;      /* it seems to repeat an earlier picture */
     bool is_frozen;    /* and plainly does */
+    bool is_damage;    /* it is scored against another picture than the one that it repeats */
     bool is_stranded;  /* it should meet a frame that is gone, or that the reference lacks */
     bool has_departed; /* the pictures have overruled the timestamps, here or earlier */
     int64_t n_lost;    /* reference frames that are missing before it */

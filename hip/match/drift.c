@@ -8,11 +8,12 @@
 #include "match/registration.h"
 
 /* Over so many frames even a lagging encoder follows its source. */
-enum { STRETCH = 8, TIME_STREAK = 4, SPACE_STREAK = 3 };
+enum { STRETCH = 8, LONGEST_STRETCH = 64, TIME_STREAK = 4, SPACE_STREAK = 3 };
 
 /* In squared steps of 8 bits: a change that no encoder ignores for long. */
 #define MOTION 4.0
 #define LEAST_CORRELATION 0.25
+#define IF_MUCH_IS_MISSED 0.7
 
 void vh_time_drift_free(VhTimeDrift *drift)
 {
@@ -22,7 +23,8 @@ void vh_time_drift_free(VhTimeDrift *drift)
     }
 }
 
-static void judge_stretch(VhTimeDrift *drift, const VhSignature *const pair[2])
+/* Returns false if too little has happened yet. */
+static bool judge_stretch(VhTimeDrift *drift, const VhSignature *const pair[2])
 {
     const VhSignature *const ours[2] = {drift->earlier[VH_DISTORTED], pair[VH_DISTORTED]};
     const VhSignature *const theirs[2] = {drift->earlier[VH_REFERENCE], pair[VH_REFERENCE]};
@@ -30,21 +32,26 @@ static void judge_stretch(VhTimeDrift *drift, const VhSignature *const pair[2])
     /* Grain changes as much from one frame to the next, and an encoder may drop it. */
     const bool moves = change > 1.5 * drift->first_change || change > theirs[0]->variance / 10;
     if (change < MOTION || !moves || our_change < change / 4)
-        return;
-    const double joint = vh_joint_change(ours, theirs);
-    const bool is_apart = joint < LEAST_CORRELATION * fmin(sqrt(our_change * change), change);
+        return false;
+    const double correlation =
+        vh_joint_change(ours, theirs) / fmin(sqrt(our_change * change), change);
+    const double mismatch = vh_mismatch(ours[1], theirs[1], vh_covariance(ours[1], theirs[1]));
+    /* A steady zoom looks much the same at any moment, but no encoder misses so much of it. */
+    const bool misses_much = mismatch > ours[1]->variance / 4 && change > theirs[1]->variance / 16;
+    const bool is_apart = correlation < (misses_much ? IF_MUCH_IS_MISSED : LEAST_CORRELATION);
     drift->streak = is_apart ? drift->streak + 1 : 0;
     ++*(is_apart ? &drift->n_apart : &drift->n_together);
+    return true;
 }
 
 bool vh_time_drift_add(VhTimeDrift *drift, VhPixels *pixels, const VhSignature *const pair[2])
 {
-    if (pair && drift->earlier[0] && ++drift->age == 1)
+    const bool goes_on = pair && drift->earlier[0];
+    if (goes_on && ++drift->age == 1)
         drift->first_change = vh_change(drift->earlier[VH_REFERENCE], pair[VH_REFERENCE]);
-    if (pair && drift->earlier[0] && drift->age < STRETCH)
+    if (goes_on &&
+        (drift->age % STRETCH || (!judge_stretch(drift, pair) && drift->age < LONGEST_STRETCH)))
         return false;
-    if (pair && drift->earlier[0])
-        judge_stretch(drift, pair);
     vh_time_drift_free(drift);
     drift->age = 0;
     for (int side = 0; pair && side < 2; side++)
@@ -54,6 +61,12 @@ bool vh_time_drift_add(VhTimeDrift *drift, VhPixels *pixels, const VhSignature *
         vh_pixels_lack_memory(pixels);
     }
     return drift->streak >= TIME_STREAK;
+}
+
+bool vh_time_drift_prevails(const VhTimeDrift *drift)
+{
+    return drift->streak >= TIME_STREAK - 1 ||
+           (drift->n_apart > 1 && drift->n_apart > drift->n_together);
 }
 
 static double edge_of(const VhFit *fit, int edge)

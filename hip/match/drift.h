@@ -19,10 +19,7 @@ typedef struct VhTimeDrift {
 bool vh_time_drift_add(VhTimeDrift *drift, VhPixels *pixels, const VhSignature *const pair[2]);
 
 /* What only the whole run shows. */
-static inline bool vh_time_drift_prevails(const VhTimeDrift *drift)
-{
-    return drift->n_apart > 1 && drift->n_apart > drift->n_together;
-}
+bool vh_time_drift_prevails(const VhTimeDrift *drift);
 
 void vh_time_drift_free(VhTimeDrift *drift);
 

@@ -34,6 +34,8 @@ static bool show_a_rate(const json_t *list)
 static void close_event(VhEvents *e, const char *kind)
 {
     const size_t last = json_array_size(e->list) - 1;
+    if (e->has_damage)
+        return;
     if (!e->regular_kind && show_a_rate(e->list)) {
         e->regular_kind = kind;
         e->regular_frames = integer_in(e->list, 0, "frames");
@@ -60,6 +62,7 @@ void vh_events_add(VhEvents *e, const VhDecision *decision, int64_t frame_number
     if (decision->is_frozen && !e->is_frozen)
         open_event(e, "freeze", frame_number, time, 0);
     e->is_frozen = decision->is_frozen;
+    e->has_damage |= decision->is_frozen && decision->is_damage;
     if (decision->is_frozen) {
         json_t *frames =
             json_object_get(json_array_get(e->list, json_array_size(e->list) - 1), "frames");

@@ -11,6 +11,7 @@
 typedef struct VhEvents {
     json_t *list; /* as in the log; or NULL */
     bool is_frozen, failed;
+    bool has_damage; /* some repeat has lowered the score */
     /* Events of this kind and size come so regularly that they are a change of the frame rate. */
     const char *regular_kind;
     int64_t regular_frames;

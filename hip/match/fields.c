@@ -17,6 +17,8 @@ enum {
 
 /* In squared steps of 8 bits. */
 #define LEAST_COMBING 1.0
+#define LEAST_LEAN 0.2
+#define CLEAR_LEAN 0.35
 
 static void measure(VhFields *fields, VhPixels *pixels, const VhView *view)
 {
@@ -46,12 +48,15 @@ static double covariance(const float *a, const float *b)
     return (products - sums[0] * sums[1] / CELLS) / CELLS;
 }
 
-/* A poor encode blends the fields, and so lies between them. A deinterlacer keeps one. */
-static bool shows_one_field(const float *other, const VhFields *combed)
+/*
+ * How far the other picture leans to one of the fields, from 0 to 0.5. A poor encode blends the
+ * fields, and so lies between them. A deinterlacer keeps one.
+ */
+static double lean_of(const float *other, const VhFields *combed)
 {
     const double comb = covariance(combed->difference, combed->difference);
     if (comb < LEAST_COMBING)
-        return false;
+        return 0;
     const double mean = covariance(combed->mean, combed->mean) + 0.01,
                  mixed = covariance(combed->mean, combed->difference);
     const double with_mean = covariance(other, combed->mean),
@@ -60,7 +65,22 @@ static bool shows_one_field(const float *other, const VhFields *combed)
     const double gain = (with_mean * comb - with_comb * mixed) / determinant;
     const double lean = (with_comb * mean - with_mean * mixed) / determinant;
     const double rest = covariance(other, other) - gain * with_mean - lean * with_comb;
-    return gain > 0.5 && fabs(lean) > 0.35 * gain && lean * lean * comb > rest / 2;
+    return gain > 0.5 && lean * lean * comb > rest / 2 ? fabs(lean) / gain : 0;
+}
+
+/*
+ * Sharp lines look combed too. In real combing the fields differ about as much as two frames do:
+ * in slow motion in the same way, and in fast motion by chance.
+ */
+static bool shows_two_moments(const VhFields *change, const VhFields *now, const VhFields *other,
+                              double lean)
+{
+    const double motion = covariance(change->mean, change->mean);
+    const double along = 2 * covariance(now->difference, change->mean) +
+                         covariance(change->difference, change->mean);
+    const double comb = covariance(change->difference, change->difference);
+    return fmax(lean > CLEAR_LEAN ? fabs(along) : 0, comb) > motion / 4 &&
+           comb > 2 * covariance(other->difference, other->difference);
 }
 
 bool vh_fields_are_open(VhFieldFinder *f, const VmafHipTags tags[2], VhDoubter *doubter)
@@ -106,7 +126,7 @@ void vh_fields_inspect(VhFieldFinder *f, VhPixels *pixels, const VhView views[2]
     f->n_wanted -= f->n_wanted > 0;
     if (VH_MIN(views[0].planes[0].height, views[1].planes[0].height) < LEAST_HEIGHT)
         return;
-    /* Only what has changed counts, since sharp lines look combed too. */
+    /* Only what has changed counts. */
     for (int side = 0; side < 2; side++) {
         fields[side] = f->last[side];
         measure(&f->last[side], pixels, &views[side]);
@@ -118,13 +138,18 @@ void vh_fields_inspect(VhFieldFinder *f, VhPixels *pixels, const VhView views[2]
     const bool has_changes = f->has_last;
     f->has_last = true;
     for (int side = 0; side < 2 && has_changes; side++) {
-        if (!shows_one_field(fields[!side].mean, &fields[side]))
+        const double lean = lean_of(fields[!side].mean, &fields[side]);
+        if (lean < LEAST_LEAN)
             continue;
-        if (!f->n_hits[0] && !f->n_hits[1]) {
+        const bool is_hit = shows_two_moments(&fields[side], &f->last[side], &fields[!side], lean);
+        /* Frames that are far apart give only a hint, which is followed up ever more rarely. */
+        const bool is_hint = !f->n_wanted && ++f->n_hints > f->n_runs * f->n_runs;
+        if ((is_hit || is_hint) && !f->n_hits[0] && !f->n_hits[1]) {
             f->n_wanted = RUN;
             f->n_inspected = 0;
+            f->n_runs++;
         }
-        f->n_hits[side]++;
+        f->n_hits[side] += is_hit;
     }
     f->n_inspected++;
     if (!f->n_wanted)

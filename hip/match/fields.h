@@ -21,6 +21,7 @@ typedef struct VhFieldFinder {
     int n_hits[2]; /* by side: pairs in which it is combed, and the other shows one of its fields */
     int n_inspected;  /* since the first of those */
     uint8_t flags[2]; /* by side: the first that have differed */
+    int64_t n_hints, n_runs;
 } VhFieldFinder;
 
 /* Takes each pair's tags, by side. Returns whether the pair should be inspected in any case. */

@@ -265,7 +265,11 @@ static int consider_start(VhFollower *f, const VhChain *chain, bool must, bool i
         may_be_lag(chain)
             ? support >= (end_together ? 0 : 1 + 0.01 * chain->count)
             : support >= CONFIRMED / 2 || (span.count > LOOK_AHEAD && span.correlation > 0.6);
-    if (!is_plausible && (has_moves || !isnan(f->shift_on_trial)))
+    /* Steady motion lends any offset some support, so that alone does not overrule a clock. */
+    const bool beats_clock =
+        is_plausible && (span.mismatch < 3 * f->calm_mismatch + variance / 10 ||
+                         (support >= CONFIRMED && span.correlation > 0.6));
+    if (isnan(f->shift_on_trial) ? has_moves && !is_plausible : !beats_clock)
         return return_to_timestamps(f);
     return decide_most(f, chain, is_all);
 }

@@ -14,8 +14,10 @@ enum { ITERATIONS = 10, SCOUTS = 3, PROBES = 7, SEARCH_STEP = 8, LEAST_SIDE = 32
 #define GOOD 0.9
 #define FAIR 0.78
 #define FAIR_IF_FINE 0.6
-/* An edge must be known to this share of a pixel of the smaller picture. */
+/* An edge must be known to this share of a pixel of the smaller picture; at the last try, to this.
+ */
 #define LARGEST_ERROR 0.3
+#define ERROR_AT_LAST 1.0
 /* A crop must leave less than this share of the plain misfit. */
 #define CLEARLY 0.93
 /* In shares of the reference: how near two placements are that a pan may confuse. */
@@ -41,15 +43,13 @@ static bool is_plain(const VhFraming framings[2])
     return !framings[0].turn && !vh_is_cropped(&framings[0]) && !vh_is_cropped(&framings[1]);
 }
 
-static bool is_precise(const VhFramer *f, const VhFit *fit)
+static bool is_within(const VhFramer *f, const VhFit *fit, double error)
 {
     const VhFraming ours =
         vh_whole_framing(&f->prober.tracks[VH_DISTORTED].format, fit->placement.turn);
     const VmafHipFormat *theirs = &f->prober.tracks[VH_REFERENCE].format;
-    return fit->errors[0] * fmin(theirs->width, ours.width / fit->placement.scale[0]) <
-               LARGEST_ERROR &&
-           fit->errors[1] * fmin(theirs->height, ours.height / fit->placement.scale[1]) <
-               LARGEST_ERROR;
+    return fit->errors[0] * fmin(theirs->width, ours.width / fit->placement.scale[0]) < error &&
+           fit->errors[1] * fmin(theirs->height, ours.height / fit->placement.scale[1]) < error;
 }
 
 static double missing_share(const VhFramer *f)
@@ -154,10 +154,26 @@ static int choose_frames(const VhFramer *f, int64_t first, int64_t end, int most
     return count;
 }
 
-/* A symmetric picture fits as well when it is turned, so the earlier find has the benefit. */
+static double edge_of(const VhFit *fit, int axis, int last)
+{
+    return fit->placement.offset[axis] + last * fit->placement.scale[axis];
+}
+
+static bool is_whole(const VhFit *fit)
+{
+    for (int edge = 0; edge < 4; edge++)
+        if (fabs(edge_of(fit, edge / 2, edge & 1) - (edge & 1)) > NEAR / 10)
+            return false;
+    return true;
+}
+
+/* A symmetric picture fits as well when it is turned, so the simpler or earlier find has the
+ * benefit. */
 static void keep_better(VhProbe *best, VhProbe probe)
 {
-    const double margin = probe.fit.placement.turn == best->fit.placement.turn ? 1 : 0.8;
+    const bool is_simple = probe.fit.placement.turn == best->fit.placement.turn ||
+                           (is_whole(&probe.fit) && !is_whole(&best->fit));
+    const double margin = is_simple ? 1 : 0.8;
     const double area = probe.fit.placement.scale[0] * probe.fit.placement.scale[1];
     if (area > LEAST_AREA && area < 1 / LEAST_AREA &&
         1 - probe.fit.agreement < margin * (1 - best->fit.agreement))
@@ -199,11 +215,6 @@ static void search(const VhFramer *f, const int64_t *scouts, int n_scouts, VhPro
     for (size_t i = 0; i < VH_COUNT(stretches) && best->fit.agreement < GOOD; i++)
         search_pair(f, (const int64_t[]){scouts[0], VH_MIN(scouts[0], end - 1)}, stretches[i],
                     best);
-}
-
-static double edge_of(const VhFit *fit, int axis, int last)
-{
-    return fit->placement.offset[axis] + last * fit->placement.scale[axis];
 }
 
 /* The value that is nearest to all others, each in its own errors, and so passes over outliers. */
@@ -386,6 +397,11 @@ static bool look_closely(const VhFramer *f, VhProbe *best)
     *best = (VhProbe){0};
     for (int i = 0; i < n_scouts; i++)
         keep_better(best, scout(f, scouts[i], VH_PLAIN_PLACEMENT));
+    for (int turn = 1; turn < VH_TURNS && n_scouts && best->fit.agreement < GOOD; turn++) {
+        const VhProbe turned = scout(f, scouts[0], (VhPlacement){turn, .scale = {1, 1}});
+        if (turned.fit.agreement >= FAIR && is_whole(&turned.fit))
+            keep_better(best, turned);
+    }
     if (n_scouts && best->fit.agreement < GOOD) {
         search(f, scouts, n_scouts, best);
         const VhProbe found = *best;
@@ -432,7 +448,7 @@ int vh_framer_step(VhFramer *f)
         const VhShown *shown = shown_at(f, VH_DISTORTED, f->n_seen++);
         if (shown && shown->detail > fmax(LEAST_DETAIL, 2 * f->tried_detail)) {
             f->tried_detail = shown->detail;
-            if (looks_plain(f, f->n_seen - 1, &probe) && is_precise(f, &probe.fit))
+            if (looks_plain(f, f->n_seen - 1, &probe) && is_within(f, &probe.fit, LARGEST_ERROR))
                 return settle(f, &probe);
             if (!f->next_search)
                 f->next_search = f->first_search = f->n_seen + VH_PATIENCE;
@@ -441,7 +457,7 @@ int vh_framer_step(VhFramer *f)
         if (!is_last && f->n_seen != f->next_search)
             continue;
         const bool has_found = f->next_search && look_closely(f, &probe);
-        if (has_found && (is_last || is_precise(f, &probe.fit)))
+        if (has_found && is_within(f, &probe.fit, is_last ? ERROR_AT_LAST : LARGEST_ERROR))
             return settle(f, &probe);
         if (is_last)
             break;

@@ -59,6 +59,15 @@ static VhResemblance look_for_unrelated(VhGuard *g, const VhSignature *const pai
     return resemblance;
 }
 
+static void doubt_space_drift(VhGuard *g, int64_t frame)
+{
+    vh_doubt(g->doubter, "misaligned",
+             "By frame %" PRId64 ", the distorted picture is shifted or zoomed against the "
+             "reference's, in a way that the first frames did not show. Give both inputs the "
+             "same crop%s.",
+             frame, g->doubter->names_flags ? "" : ", or use vmaf-hip score");
+}
+
 static void doubt_time_drift(VhGuard *g)
 {
     vh_doubt(g->doubter, "misaligned",
@@ -77,16 +86,12 @@ static void check_pictures(VhGuard *g, const VhDecision *decision, int64_t frame
         !decision->is_held && look_for_unrelated(g, pair, frame) == VH_SAME_PICTURE;
     const int n_apart = g->time_drift.n_apart;
     if (vh_time_drift_add(&g->time_drift, g->pixels, is_alike ? pair : NULL))
-        doubt_time_drift(g);
+        g->space_drift.streak ? doubt_space_drift(g, frame) : doubt_time_drift(g);
     if (g->time_drift.n_apart > n_apart)
         vh_follower_alarm(&g->follower);
     if (is_alike && g->space_drift.least[0] && g->n_judged++ % SPACE_PERIOD == 0 &&
         vh_space_drift_add(&g->space_drift, g->pixels, pair))
-        vh_doubt(g->doubter, "misaligned",
-                 "By frame %" PRId64 ", the distorted picture is shifted or zoomed against the "
-                 "reference's, in a way that the first frames did not show. Give both inputs the "
-                 "same crop%s.",
-                 frame, g->doubter->names_flags ? "" : ", or use vmaf-hip score");
+        doubt_space_drift(g, frame);
 }
 
 static void doubt_fixed_pairs(VhGuard *g, const VhDecision *decision, const VhPair *pair)

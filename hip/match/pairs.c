@@ -217,8 +217,12 @@ static int find_partner(VhMatch *m)
 
 static int count_pair(VhMatch *m, int answer)
 {
+    const int64_t leader = m->n_unscored + m->n_passed[VH_DISTORTED];
     if (!m->n_pairs)
         m->n_before[VH_REFERENCE] += m->cursor;
+    if (!m->n_pairs && leader && !m->first_numbers[VH_DISTORTED] &&
+        vh_values_set(&m->log->notes, VH_LEADER, (double)leader) < 0)
+        vh_pixels_lack_memory(&m->pixels);
     m->cursor_used = true;
     m->last_paired = m->cursor;
     m->n_pairs++;

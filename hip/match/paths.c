@@ -12,9 +12,8 @@
 #define FINE_TO_NUDGE 2.0
 #define FINE_TO_JUMP 5.0
 #define FINE_TO_RESUME 0.5
-#define MOST_FOR_THE_END                                                                           \
-    3.5                    /* a path gets so much of its fines back if both inputs end with it     \
-                            */
+/* A path gets so much of its fines back if both inputs end with it. */
+#define MOST_FOR_THE_END 3.5
 #define FINE_A_FRAME 0.004 /* so that in a loop the nearest of equal frames wins */
 
 /* The most that one frame can say by its change, and by its picture. */
@@ -303,6 +302,21 @@ static double fine_to_jump(const VhPaths *p, const VhPath *from, int64_t distanc
     return fmax(FINE_TO_JUMP - credit, FINE_TO_RESUME);
 }
 
+/* An encoder that follows its source this closely does not skip a frame by itself. */
+static double fine_to_hold(const VhPaths *p, const VhPath *from, int64_t foreseen)
+{
+    const VhSequence *distorted = &p->sequences[VH_DISTORTED],
+                     *reference = &p->sequences[VH_REFERENCE];
+    const double fine = fine_to_jump(p, from, -1);
+    if (!vh_sequence_has(reference, foreseen) || !are_in_step(p, from, p->end) ||
+        !have_one_rate(p, p->end, from->frame))
+        return fine;
+    const double change = vh_sequence_change(reference, from->frame, foreseen);
+    const bool is_plain = vh_sequence_change(distorted, p->end - 1, p->end) < change / 50 &&
+                          vh_paths_mismatch(p, p->end - 1, from->frame) + VH_VISIBLE < change / 2;
+    return is_plain ? fmin(fine, FINE_TO_JUMP / 2) : fine;
+}
+
 static void offer_steps(const VhPaths *p, const VhPath *from)
 {
     const int64_t foreseen = vh_paths_foresee(p, from, p->end);
@@ -313,7 +327,7 @@ static void offer_steps(const VhPaths *p, const VhPath *from)
         return;
     if (holds || foreseen > from->frame)
         offer(p, go_on(from, foreseen, from->frame, VH_HOLD),
-              holds ? 0 : fine_to_jump(p, from, -1));
+              holds ? 0 : fine_to_hold(p, from, foreseen));
     if (holds || !p->uses_times ||
         (are_in_step(p, from, p->end) && have_one_rate(p, p->end, from->frame)))
         return;

@@ -19,6 +19,9 @@ enum { VH_TOO_EARLY = -1 };
 
 enum { VH_MOST_CANDIDATES = 336, VH_NEAR = 2 };
 
+/* In squared steps of 8 bits: a change that can be seen. */
+#define VH_VISIBLE 0.25
+
 typedef enum VhMove {
     VH_STEP,   /* as foreseen */
     VH_START,  /* the first pair, which the timestamps did not foresee */

@@ -77,7 +77,7 @@ static void add_video(VhText *out, const char *role, const ReportEntry *entry, i
 {
     const MediaSource *video = &entry->videos[side];
     vh_text_printf(out, "{\"role\":\"%s\",\"skipped\":%" PRId64 ",\"byTime\":%s", role,
-                   entry->skipped[side], entry->by_time[side] ? "true" : "false");
+                   entry->skipped[side], entry->by_time ? "true" : "false");
     add_adjustment(out, &entry->findings, side);
     VhText path = {0}, filter = {0}, flags = {0};
     if (video->location)

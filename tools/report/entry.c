@@ -68,22 +68,14 @@ void report_add_framing(VhText *chain, VhFraming framing)
         vh_text_printf(chain, ",crop=%d:%d:%d:%d:exact=1", crop.width, crop.height, crop.x, crop.y);
 }
 
-/*
- * Unscored frames may be at either end, and an offset that was found late has skipped none. So a
- * leader's length is sure only if both agree. Version 1 had only "timing" to tell of its pairs.
- */
+/* Version 1 had only "align_offset" and "timing" to tell of its pairs. */
 static void find_numbering(ReportEntry *entry, const VhLog *log)
 {
     const double aligned = vh_values_get(&log->notes, "align_offset", 0);
-    const int64_t unscored = whole(vh_values_get(&log->notes, VH_UNSCORED, 0));
-    const VhRow *first = vh_table_row(&log->table, 0);
-    const bool is_from_start = !first->frame && first->time == 0;
-    const int64_t leader = is_from_start ? 0 : VH_MAX(-entry->findings.offset, 0);
     const bool names_pairs = log->table.has_reference_frames;
-    entry->skipped[VH_DISTORTED] = aligned ? whole(-aligned) : VH_MIN(leader, unscored);
+    entry->skipped[VH_DISTORTED] = whole(vh_values_get(&log->notes, VH_LEADER, -aligned));
     entry->skipped[VH_REFERENCE] = names_pairs ? 0 : whole(aligned);
-    entry->by_time[VH_REFERENCE] = !names_pairs && log_has_warning(log, "timing");
-    entry->by_time[VH_DISTORTED] = entry->by_time[VH_REFERENCE] || (!aligned && leader != unscored);
+    entry->by_time = !names_pairs && log_has_warning(log, "timing");
 }
 
 /* A frame that has no row, as with n_subsample, is taken to keep the pace of the rows around it. */

@@ -36,7 +36,7 @@ typedef struct ReportEntry {
     VhText conversion, colour[2];
     VhFindings findings;
     int64_t skipped[2]; /* by side: what to add to the log's numbers to get the video's */
-    bool by_time[2];    /* by side: the log does not give away those numbers */
+    bool by_time;       /* the log does not give away those numbers */
 } ReportEntry;
 
 /* The log must have a frame, and a sound match if any. `key` ranks the moments. If it is NULL or no

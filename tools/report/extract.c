@@ -102,7 +102,7 @@ static int find_distorted(Pair *pair, MediaVideo *video)
 
 static int find_reference(Pair *pair, MediaVideo *video)
 {
-    if (!pair->entry->by_time[VH_REFERENCE] || isnan(pair->worst->time))
+    if (!pair->entry->by_time || isnan(pair->worst->time))
         return read_frames(pair, VH_REFERENCE, video, 0);
     return media_video_read_at(video, pair->worst->time)
                ?: read_around_current(pair, VH_REFERENCE, video);

@@ -21,10 +21,12 @@ const MOST_EVENTS_UNFOLDED = 5;
  */
 
 /** @param {Remarks} remarks */
-function showProblems({ label, errors, lastLineCut }) {
+function showProblems({ label, errors, warnings, lastLineCut }) {
   const cut = "The last line is cut off: the run was stopped, or was still going.";
-  const problems = [...errors, ...(lastLineCut ? [cut] : [])];
-  if (!problems.length) return;
+  if (!errors.length && !lastLineCut) return;
+  // Doubts are listed on their own.
+  const others = errors.filter((error) => !warnings.some(({ text }) => error.includes(text)));
+  const problems = [...others, ...(lastLineCut ? [cut] : [])];
   const verdict = errors.length ? "did not pass" : "is incomplete";
   const heading = element("strong", {}, `${label} ${verdict}`);
   const lines = problems.map((problem) => element("div", {}, problem));
