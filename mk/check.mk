@@ -44,13 +44,13 @@ $(HIPCC_OBJECTS): $(BUILD)/hipcc/%.o: %.hip
 check-aarch64: ## cross-compile the library for 64-bit Arm
 	@$(MAKE) library BUILD=$(BUILD)/aarch64 GPU_ARCH=sm_75 CFLAGS="-O3 --target=aarch64-linux-gnu"
 
-# librocjitsu.so, libamdhip64.so, and the emulator's JSON file for each GPU. See docs/amd.md.
+# librocjitsu.so, libamdhip64.so, and the emulator's JSON file for each GPU. See docs/kernels.md.
 EMULATOR ?=
 HIP_RUNTIME ?=
 EMULATED_GPUS ?=
 RUNS ?= 1
 ifneq ($(filter check-amd,$(MAKECMDGOALS)),)
-$(foreach name,EMULATOR HIP_RUNTIME EMULATED_GPUS,$(if $($(name)),,$(error check-amd needs $(name): see docs/amd.md)))
+$(foreach name,EMULATOR HIP_RUNTIME EMULATED_GPUS,$(if $($(name)),,$(error check-amd needs $(name): see docs/kernels.md)))
 endif
 
 .PHONY: check-amd

@@ -82,7 +82,7 @@ def test_kernels_take_one_argument_and_fit_the_gpu(images):
 
 
 def test_no_kernel_uses_scratch_or_spills(images):
-    """docs/amd.md has the usual causes and their cures."""
+    """docs/kernels.md has the usual causes and their cures."""
     costs = ("private_segment_fixed_size", "sgpr_spill_count", "vgpr_spill_count")
     found = [
         f"{where}: {cost} is {fields[cost]}"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Runs the AMD machine code under a real HIP runtime and AMD's emulator. See docs/amd.md."""
+"""Runs the AMD machine code under a real HIP runtime and AMD's emulator. See docs/kernels.md."""
 
 import argparse
 import json
