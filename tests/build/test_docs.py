@@ -41,8 +41,7 @@ def test_every_warning_is_explained(repo_root):
         r"_WARNING,",
         r"vh_request_warn\(\s*request,",
         r'ff_vmaf_hip_\w*warn\([^;"]*(?:"\w+" : )?"\w+",',
-        r'\(VhDoubt\)\{"\w+",',
-        r"sizeof (?:checks?->warning|doubt),",
+        r'vh_(?:doubt|warn)\([^;"]*(?:"\w+"|VH_ADVICE),',
     ]
     calls = f"(?:{'|'.join(starts)})" + r'\s*((?:"(?:[^"\\]|\\.)*"|PRI\w+|\s)+)'
     warnings = [
