@@ -55,6 +55,6 @@ clean: ## remove everything that was built
 	rm -rf $(BUILD)
 
 help:
-	@sed -n 's/^\([a-z-]*\):.* ## /\1|/p' Makefile mk/*.mk | awk -F'|' '{ printf "  %-16s%s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z0-9-]*\):.* ## /\1|/p' Makefile mk/*.mk | awk -F'|' '{ printf "  %-16s%s\n", $$1, $$2 }'
 
 endif

@@ -69,5 +69,5 @@ static int append(const char *bytes, size_t count, void *out)
 
 void vh_json_add(VhText *out, const json_t *value)
 {
-    out->failed |= json_dump_callback(value, append, out, 0) != 0;
+    out->failed |= json_dump_callback(value, append, out, JSON_REAL_PRECISION(15)) != 0;
 }

@@ -72,9 +72,6 @@ static int check_settings(const Merger *m, const VhChunk *chunk)
     for (VhMember member = VH_MEMBER_CONVERSION; member < VH_MEMBER_MATCH && !differs; member++)
         if (!agree(first->log.members[member], chunk->log.members[member]))
             differs = vh_member_names[member];
-    if (!differs &&
-        !match_alike(first->log.members[VH_MEMBER_MATCH], chunk->log.members[VH_MEMBER_MATCH]))
-        differs = vh_member_names[VH_MEMBER_MATCH];
     if (!differs)
         return 0;
     return vh_fail(m->messages, -EINVAL,
@@ -121,6 +118,13 @@ static int check_place(const Merger *m, const VhChunk *chunk)
 /* A chunk begins without knowing what the one before it has met. */
 static int check_pairs(const Merger *m, const VhChunk *chunk, VhAllowed allowed)
 {
+    if (!match_alike(m->chunks[0].log.members[VH_MEMBER_MATCH],
+                     chunk->log.members[VH_MEMBER_MATCH]))
+        return vh_fail(
+            m->messages, -EINVAL,
+            "the chunks '%s' and '%s' differ in \"match\": they crop, turn or convert "
+            "the pictures differently. Make them with one plan, or score this title in one run.",
+            m->chunks[0].path, chunk->path);
     /* Only a plan's chunks are sure to number the reference's frames alike. */
     if (chunk > m->chunks && *chunk->run.title_id && *chunk[-1].run.title_id &&
         chunk->run.seams[0] != chunk[-1].run.seams[1])
@@ -220,16 +224,22 @@ static void repeat_warnings(Merger *m, const VhChunk *chunk)
 {
     VhWarnings *merged = &m->sheet.log.warnings;
     const int n_earlier = merged->count;
+    VhText events = {0};
+    vh_describe_events(&events, m->sheet.log.members[VH_MEMBER_EVENTS]);
     for (int i = 0; i < chunk->log.warnings.count; i++) {
         const VhWarning *warning = &chunk->log.warnings.items[i];
+        const bool is_of_events = events.length && !strcmp(warning->code, "frames");
+        const char *text = is_of_events ? events.data : warning->text;
         int earlier = 0;
-        while (earlier < n_earlier && !say_the_same(merged->items[earlier].text, warning->text))
+        while (earlier < n_earlier && !say_the_same(merged->items[earlier].text, text))
             earlier++;
         if (earlier < n_earlier)
             continue;
-        vh_warnings_add(merged, warning->code, warning->text);
-        vh_message(m->messages, VMAFHIP_WARNING, "'%s': %s", chunk->path, warning->text);
+        vh_warnings_add(merged, warning->code, text);
+        vh_message(m->messages, VMAFHIP_WARNING, "'%s': %s", chunk->path, text);
     }
+    merged->failed |= events.failed;
+    vh_text_free(&events);
 }
 
 /* Each one once. The caller frees the list, which is NULL if memory is short. */

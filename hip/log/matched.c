@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "compute/job.h"
+
 static double number_in(const json_t *object, const char *key)
 {
     return json_number_value(json_object_get(object, key));
@@ -81,4 +83,16 @@ void vh_describe_event(VhText *text, const json_t *event)
                        milliseconds % 1000, number_in(event, "frameNum"));
     else
         vh_text_printf(text, "frame %.0f", number_in(event, "frameNum"));
+}
+
+void vh_describe_events(VhText *text, const json_t *events)
+{
+    const size_t count = json_array_size(events);
+    for (size_t i = 0; i < VH_MIN(count, VH_EVENTS_NAMED); i++) {
+        vh_text_add(text, !i ? "The distorted video has " : i + 1 < count ? ", " : " and ");
+        vh_describe_event(text, json_array_get(events, i));
+    }
+    if (count > VH_EVENTS_NAMED)
+        vh_text_printf(text, " and %zu more", count - VH_EVENTS_NAMED);
+    vh_text_add(text, count ? "." : "");
 }

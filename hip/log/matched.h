@@ -23,4 +23,7 @@ enum { VH_EVENTS_NAMED = 3 };
 /* Such as "a freeze of 20 frames at 0:00:01.200 (frame 30)". */
 void vh_describe_event(VhText *text, const json_t *event);
 
+/* The text of that doubt. Adds nothing if there are no events. */
+void vh_describe_events(VhText *text, const json_t *events);
+
 #endif

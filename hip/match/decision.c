@@ -45,7 +45,7 @@ double vh_chain_support(const VhChain *chain, const VhPaths *p, int first)
 static double pace_of(const VhPaths *p, const VhPath *path, int64_t number)
 {
     return path->by_index ? 1
-                          : vh_moment(&p->sequences[VH_DISTORTED], number)->step /
+                          : vh_moment(&p->sequences[VH_DISTORTED], number)->step_before /
                                 vh_moment(&p->sequences[VH_REFERENCE], path->frame)->step;
 }
 
@@ -56,7 +56,7 @@ static bool follows_a_gap(const VhPaths *p, const VhPath *path, int64_t number)
     const VhSequence *reference = &p->sequences[VH_REFERENCE];
     const VhMoment *entry = vh_moment(distorted, number);
     const int64_t from = path->before->frame;
-    return entry->time - vh_moment(distorted, number - 1)->time > 1.5 * entry->step &&
+    return entry->time - vh_moment(distorted, number - 1)->time > 1.5 * entry->step_before &&
            (!vh_sequence_has(reference, from) ||
             vh_sequence_change(reference, from, path->frame - 1) > VH_VISIBLE);
 }

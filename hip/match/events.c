@@ -75,15 +75,9 @@ void vh_events_add(VhEvents *e, const VhDecision *decision, int64_t frame_number
 
 void vh_doubt_events(VhDoubter *doubter, const json_t *list)
 {
-    const size_t count = json_array_size(list);
-    VhText named = {0};
-    for (size_t i = 0; i < VH_MIN(count, VH_EVENTS_NAMED); i++) {
-        vh_text_add(&named, !i ? "" : i + 1 < count ? ", " : " and ");
-        vh_describe_event(&named, json_array_get(list, i));
-    }
-    if (count > VH_EVENTS_NAMED)
-        vh_text_printf(&named, " and %zu more", count - VH_EVENTS_NAMED);
-    if (count)
-        vh_doubt(doubter, "frames", "The distorted video has %s.", vh_text_string(&named));
-    vh_text_free(&named);
+    VhText text = {0};
+    vh_describe_events(&text, list);
+    if (text.length)
+        vh_doubt(doubter, "frames", "%s", text.data);
+    vh_text_free(&text);
 }

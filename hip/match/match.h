@@ -49,6 +49,7 @@ typedef struct VhMatch {
     int64_t next;   /* the oldest distorted frame that has not been dealt with */
     int64_t cursor; /* the reference frame under consideration; no earlier one is needed again */
     bool cursor_used;
+    bool is_frozen;      /* the last pair has a repeat in place of the picture that was due */
     double last_shift;   /* that the follower adds to a distorted frame's time */
     int64_t last_paired; /* the reference frame of the last pair */
     int64_t to_skip;     /* distorted frames that alignment leaves without a partner */

@@ -151,6 +151,7 @@ static void note_decision(VhMatch *m, const VhDecision *decision)
     if (!m->n_pairs && !m->first_numbers[VH_DISTORTED])
         m->findings.offset += m->cursor - m->next;
     m->findings.offset += decision->late_offset;
+    m->is_frozen = decision->is_frozen;
     m->last_shift = m->guard.follower.paths.base.shift;
     m->n_before[VH_REFERENCE] += VH_MAX(decision->late_offset, 0);
     m->findings.by_index =

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "vmafhip.h"
+
 /* Containers round times to milliseconds. */
 #define ROUNDING 0.0011
 #define USUAL_RATE 25
@@ -23,16 +25,16 @@ static int grow(VhSequence *s)
     return 0;
 }
 
-static double median_step(const VhSequence *s, int count)
+static double median_of(const double *steps, int count)
 {
     for (int i = 0; i < count; i++) {
         int n_less = 0, n_equal = 0;
         for (int k = 0; k < count; k++) {
-            n_less += s->steps[k] < s->steps[i];
-            n_equal += s->steps[k] == s->steps[i];
+            n_less += steps[k] < steps[i];
+            n_equal += steps[k] == steps[i];
         }
         if (n_less <= (count - 1) / 2 && (count - 1) / 2 < n_less + n_equal)
-            return s->steps[i];
+            return steps[i];
     }
     return 1.0 / USUAL_RATE;
 }
@@ -41,13 +43,23 @@ static double median_step(const VhSequence *s, int count)
 static double usual_step(const VhSequence *s)
 {
     const int count = (int)VH_MIN(s->end, VH_RECENT_STEPS);
-    const double median = median_step(s, count);
+    const double median = median_of(s->steps, count);
     if (s->rate < 1e-6)
         return median;
     for (int i = 0; i < count && count < 3; i++)
         if (fabs(s->steps[i] - 1 / s->rate) <= ROUNDING)
             return 1 / s->rate;
     return !count || fabs(median - 1 / s->rate) <= ROUNDING ? 1 / s->rate : median;
+}
+
+/* It looks no further back than a chunk can. */
+static double step_before(const VhSequence *s, double otherwise)
+{
+    double steps[VMAFHIP_MARGIN_BEFORE - 1];
+    const int count = (int)VH_MIN(s->end - 1, (int64_t)VH_COUNT(steps));
+    for (int i = 0; i < count; i++)
+        steps[i] = s->steps[(s->end - 2 - i) % VH_RECENT_STEPS];
+    return count > 0 ? median_of(steps, count) : otherwise;
 }
 
 /* A time that is repeated or a little early is a flaw of that frame alone. */
@@ -73,6 +85,7 @@ int vh_sequence_add(VhSequence *s, const VhSignature *signature, double time)
         s->steps[(s->end - 1) % VH_RECENT_STEPS] = entry.time - last->time;
     }
     entry.step = fmax(usual_step(s), 1e-6);
+    entry.step_before = step_before(s, entry.step);
     if (s->end == 1)
         vh_moment(s, 0)->step = entry.step;
     for (int i = 0; i < VH_CACHED_CHANGES; i++)

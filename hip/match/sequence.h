@@ -13,6 +13,7 @@ typedef struct VhMoment {
     double step;                       /* the usual time between frames, up to here */
     double changes[VH_CACHED_CHANGES]; /* from the frames before it; NaN until it is known */
     void *extra;                       /* its user's, which is freed with it */
+    double step_before;                /* that the last few frames before it had */
 } VhMoment;
 
 /* Starts as zeros but for the rate. Frames count from 0. */

@@ -8,6 +8,7 @@
 typedef struct VhPending {
     double time;
     int64_t reference_frame; /* when pairing by content */
+    bool is_frozen;          /* as in VhMatch */
     VhRecords *records;      /* NULL until taken from the engine */
 } VhPending;
 

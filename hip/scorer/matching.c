@@ -81,13 +81,14 @@ int vmafhip_show(VmafHip *s, const VmafHipFrame *frame, double pts_time)
 }
 
 /* As aggregates, gates can judge them. */
-int vh_scorer_count_gaps(VmafHip *s, int64_t reference_frame, bool in_range)
+int vh_scorer_count_gaps(VmafHip *s, const VhPending *pair, bool in_range)
 {
     if (in_range) {
-        s->n_dropped += VH_MAX(reference_frame - s->last_match - 1, 0);
-        s->n_repeated += reference_frame == s->last_match;
+        /* A repeat that meets the frame that was due has also taken that frame's place. */
+        s->n_dropped += VH_MAX(pair->reference_frame - s->last_match - !pair->is_frozen, 0);
+        s->n_repeated += pair->reference_frame == s->last_match || pair->is_frozen;
     }
-    s->last_match = reference_frame;
+    s->last_match = pair->reference_frame;
     VhNamedValues *const lists[] = {&s->sheet.log.notes, &s->sheet.log.table.aggregates};
     for (size_t i = 0; i < VH_COUNT(lists); i++)
         if (vh_values_set(lists[i], VH_DROPPED, (double)s->n_dropped) < 0 ||

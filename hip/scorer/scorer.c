@@ -174,6 +174,7 @@ static int add_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFram
         return vh_scorer_stop(s, status);
     vh_backlog_push(&s->backlog, pts_time);
     vh_backlog_at(&s->backlog, frame)->reference_frame = s->match;
+    vh_backlog_at(&s->backlog, frame)->is_frozen = s->matching.is_frozen;
     add_to_seams(s, frame);
     s->match = -1;
     s->latest_time = fmax(s->latest_time, pts_time);
@@ -338,8 +339,8 @@ int vmafhip_receive(VmafHip *s, bool wait, VmafHipScores *scores)
         return status;
 
     *scores = (VmafHipScores){.frame = frame};
-    const int64_t match = vh_backlog_at(&s->backlog, frame)->reference_frame;
-    status = s->counts_gaps ? vh_scorer_count_gaps(s, match, in_range(s, frame)) : 0;
+    const VhPending *pair = vh_backlog_at(&s->backlog, frame);
+    status = s->counts_gaps ? vh_scorer_count_gaps(s, pair, in_range(s, frame)) : 0;
     if (status == 0 && is_scored(s, frame))
         status = score(s, frame, scores);
     if (status < 0) {

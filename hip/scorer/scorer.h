@@ -77,7 +77,7 @@ int vh_scorer_start_engine(VmafHip *s);
 int vh_scorer_configure_matching(VmafHip *s, const VmafHipConfig *config);
 
 /* When pairing by content: counts the reference frames that a received pair skips or repeats. */
-int vh_scorer_count_gaps(VmafHip *s, int64_t reference_frame, bool in_range);
+int vh_scorer_count_gaps(VmafHip *s, const VhPending *pair, bool in_range);
 
 /* Passes messages on to the user, and logs each warning as advice. */
 VmafHipMessages vh_scorer_messages(VmafHip *s);

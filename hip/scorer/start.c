@@ -85,7 +85,7 @@ static int prepare(VmafHip *s, const VmafHipInputs *inputs)
         vh_message(&s->user, VMAFHIP_INFO, "conversion: %s", s->request.conversion.data);
     status = vh_request_describe(&s->request, &s->sheet.log);
     if (status == 0 && s->counts_gaps)
-        status = vh_scorer_count_gaps(s, -1, false);
+        status = vh_scorer_count_gaps(s, &(VhPending){.reference_frame = -1}, false);
     if (status == 0)
         status = vh_request_open_files(&s->request, inputs->share_with != NULL);
     return status < 0 ? status : vh_scoresheet_open(&s->sheet, inputs->log_path);

@@ -70,7 +70,9 @@ def test_it_gives_the_scores_of_the_true_pairs(lab, source, case):
         distorted, dealt(lab, "r.y4m", reference_frames, numbers, rate), metrics=METRICS
     ).scores
     result = lab.score(distorted, reference, metrics=METRICS, options=CONTENT)
-    assert matches(result.log) == numbers, [(i,a,b) for i,(a,b) in enumerate(zip(matches(result.log), numbers)) if a!=b]
+    assert matches(result.log) == numbers, [
+        (i, a, b) for i, (a, b) in enumerate(zip(matches(result.log), numbers)) if a != b
+    ]
     assert result.scores == true
     dropped, repeated = numbers[-1] + 1 - len(set(numbers)), len(numbers) - len(set(numbers))
     assert (result.log["dropped_frames"], result.log["repeated_frames"]) == (dropped, repeated)

@@ -122,11 +122,10 @@ def test_output_that_cannot_be_written_is_a_failure(lab):
 
 def test_the_chunks_warnings_are_repeated(tool, ffmpeg, tmp_path):
     lab = ChunkLab(tool, ffmpeg, tmp_path)
-    late = lab.encode("d.y4m", frames=42, size="160x90", graph="trim=start_frame=2,setpts=N")
-    clips = late, lab.encode("r.y4m", frames=40, size="160x90")
-    lab.run_jobs(lab.plan(*clips, "--chunks=2", "--set=n_subsample=2").stdout)
-    said = lab.vmaf_hip("merge", *lab.chunks()).stderr
-    assert said.count("look misaligned") == 1
+    clips = lab.encode("d.y4m", graph="negate"), lab.encode("r.y4m")
+    lab.run_jobs(lab.plan(*clips, "-n2", "--set=n_subsample=2", "--allow=unrelated").stdout)
+    said = lab.vmaf_hip("merge", *lab.chunks(), "--allow=unrelated").stderr
+    assert said.count("do not look like the same video") == 1
     assert said.count("n_subsample=2 is even") == 1
 
 
@@ -147,7 +146,7 @@ def test_a_doubt_reaches_the_merged_log_and_strict(own_lab):
 def test_chunks_of_two_encodes_do_not_merge(own_lab, other):
     reference = own_lab.encode("r.y4m")
     own_lab.encode("d.nut", "-c:v rawvideo")
-    own_lab.encode("e.nut", "-c:v rawvideo", graph="negate")
+    own_lab.encode("e.nut", "-c:v rawvideo", graph="gblur")
     for folder, (name, *flags) in (("a", ["d.nut"]), ("b", other), ("c", ["d.nut"])):
         own_lab.run_jobs(own_lab.plan(name, reference, "--chunks=2", "-o", folder, *flags).stdout)
     own_lab.vmaf_hip("merge", "a/chunk-0001.json", "c/chunk-0002.json")

@@ -10,7 +10,7 @@ import shutil
 import pytest
 from chunk_lab import CHEAP, MPEG2, MPEG4, ChunkLab, run, without_fps
 
-BY_INDEX = (*CHEAP, "pair=index")
+BY_INDEX = (*CHEAP, "pair=index", "allow=misaligned")
 NTSC, FILM = "30000/1001", "24000/1001"
 LATE = "setpts=PTS+0.48/TB"
 UNEVEN = r"select=lt(mod(n\,11)\,3)+not(mod(n\,3))"
@@ -83,7 +83,10 @@ SEEKS = {
     "later than the reference": (clip("d.mp4", MPEG4, graph=LATE, sound=True), clip("r.y4m")),
     "variable rate": (clip("d.mp4", MPEG4, graph=UNEVEN), clip("r.mkv", MPEG2, graph=UNEVEN)),
     "dropped frames": (clip("d.mkv", MPEG4, graph=UNEVEN), clip("r.y4m")),
-    "a faster reference": (clip("d.mp4", MPEG4), clip("r.mkv", MPEG2, rate="60", frames=144)),
+    "a faster reference": (
+        clip("d.mp4", MPEG4, rate="60", frames=144, graph="fps=25"),
+        clip("r.mkv", MPEG2, rate="60", frames=144),
+    ),
     "a slower reference": (clip("d.mkv", MPEG4, rate="50"), clip("r.mp4", MPEG2, frames=30)),
     "a longer reference": (clip("d.mp4", MPEG4, frames=41), clip("r.ts", MPEG2)),
     "a shorter reference": (clip("d.ts", MPEG4), clip("r.mp4", MPEG2, frames=41)),
@@ -107,12 +110,13 @@ def test_a_chunk_may_start_at_any_frame_of_a_gop(lab, container):
     assert len(jobs) == 30
 
 
-def test_a_late_start_stays_in_the_log_and_gets_a_warning(lab):
+def test_a_late_start_stays_in_the_log(lab):
     clips = lab.encode("d.mkv", MPEG4, graph=LATE, sound=True), lab.encode("r.y4m")
-    assert "first frames do not meet" in lab.plan(*clips, "--chunks=3").stderr
     log, _ = lab.check_plan(*clips, "--chunks=3")
     assert log["frames"][0]["pts_time"] == pytest.approx(0.48, abs=0.02)
-    assert log["unscored_frames"] == 12
+    assert len(log["frames"]) == 60 and "unscored_frames" not in log
+    by_time = (*CHEAP, "pair=time")
+    assert "first frames do not meet" in lab.plan(*clips, "-o", "t", "-n3", settings=by_time).stderr
 
 
 def test_an_edit_list_hides_the_first_frames(lab):
@@ -168,7 +172,7 @@ def test_a_short_title_gets_fewer_chunks(lab, frames, chunks):
 
 
 def test_an_input_is_scaled(lab):
-    clips = lab.encode("d.mp4", MPEG4, size="32x24"), lab.encode("r.y4m")
+    clips = lab.encode("d.mp4", MPEG4, graph="scale=32:24"), lab.encode("r.y4m")
     settings = (*CHEAP, "scale=lanczos")
     log, _ = lab.check_plan(*clips, "--chunks=3", settings=settings)
     assert log["conversion"] == "distorted 32x24 yuv420p to 64x48 yuv420p, lanczos"
@@ -308,10 +312,11 @@ def test_packets_that_are_not_frames_are_refused(lab):
     assert "do not give one frame each" in refused.stderr
 
 
-def test_a_reference_that_starts_later_needs_pairing_by_index(lab):
+def test_a_reference_that_starts_later_is_refused_only_by_time(lab):
     clips = lab.encode("d.y4m"), lab.encode("r.mkv", MPEG2, graph=LATE, sound=True)
-    assert "pair=index" in lab.plan(*clips, "--chunks=3", status=1).stderr
-    lab.check_plan(*clips, "--chunks=3", settings=BY_INDEX)
+    refused = lab.plan(*clips, "--chunks=3", settings=(*CHEAP, "pair=time"), status=1)
+    assert "pair=index" in refused.stderr
+    assert len(lab.check_plan(*clips, "--chunks=3")[0]["frames"]) == 60
 
 
 def test_logs_of_an_earlier_run_are_refused(lab, pair):

@@ -87,16 +87,15 @@ def test_two_bad_files_of_twenty_fail_alone(lab):
 
 
 def test_a_rung_that_the_filter_refuses_leaves_the_others(lab):
-    lab.encode("cropped.mp4", "-vf crop=192:80")
+    lab.encode("small.mp4", "-s 96x54")
     lab.encode("cut.mp4")
     os.truncate(lab.folder / "cut.mp4", 3000)
-    good, cropped, cut = lab.encodes(*MASTER, "good.mp4", "cropped.mp4", "cut.mp4", *PSNR, status=1)
-    assert [e["status"] for e in (good, cropped, cut)] == ["passed", "failed", "failed"]
+    names = "good.mp4", "small.mp4", "cut.mp4"
+    good, small, cut = lab.encodes(*MASTER, *names, *PSNR, "-s", "scale=off", status=1)
+    assert [e["status"] for e in (good, small, cut)] == ["passed", "failed", "failed"]
     assert "moov atom not found" in cut["errors"][0]
-    assert cropped["scores"] == {}
-    assert "crop=192:80" in cropped["errors"][0]
-    mended = lab.encodes(*MASTER, "cropped.mp4", *PSNR, "--reference-filter", "crop=192:80")
-    assert mended[0]["scores"]["psnr_y"] > 30
+    assert small["scores"] == {}
+    assert "96x54" in small["errors"][0]
 
 
 def test_only_the_video_counts(lab, ffprobe):
@@ -222,7 +221,7 @@ def test_a_bad_pairs_file_is_explained(lab, content, cause):
     [
         (("-m", "pnsr"), 2, "unknown metric 'pnsr'"),
         (("--fail-below", "cambi=3"), 2, "cambi"),
-        (("--allow", "lenght"), 2, "'lenght' is no doubt"),
+        (("--allow", "lenght"), 2, "no doubt 'lenght' to allow"),
         (("--summary", "s.txt"), 2, ".json, .csv or .md"),
         (("--max-drop", "psnr_y=1"), 2, "go together"),
         (("--junit", "good.mp4"), 1, "cannot write 'good.mp4'"),

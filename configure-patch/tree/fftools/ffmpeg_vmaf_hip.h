@@ -56,7 +56,8 @@ static bool vmaf_hip_writes(void *opaque, const char *path)
     return false;
 }
 
-/* A file's first video stream that is not cover art. NULL if a filter has one of its streams already. */
+/* A file's first video stream that is not cover art. NULL if a filter has one of its streams
+ * already. */
 static InputStream *vmaf_hip_unused_video(const InputFile *file)
 {
     InputStream *first = NULL;
@@ -93,7 +94,8 @@ static InputStream *vmaf_hip_choose_stream(const FilterGraph *fg, const InputFil
         chosen = ist ? ist : chosen;
         n_files += ist != NULL;
     }
-    return n_files >= fg->nb_inputs - index && av_match_name(ifilter->name, VMAF_HIP_NAMES) ? chosen : usual;
+    return n_files >= fg->nb_inputs - index && av_match_name(ifilter->name, VMAF_HIP_NAMES) ? chosen
+                                                                                            : usual;
 }
 
 static int vmaf_hip_attach(AVVmafHipSession **session, AVFilterGraph *graph)
@@ -113,9 +115,10 @@ static int vmaf_hip_finish(AVVmafHipSession **session, AVFilterGraph **graph, in
     verdict = avfilter_vmaf_hip_finish(*session);
     avfilter_vmaf_hip_free(session);
     if (ret >= 0 && verdict == AVERROR(ERANGE))
-        av_log(NULL, AV_LOG_ERROR,
-               "The lines below, with \"%s\", mean only that a gate was missed or a doubt counts.\n",
-               av_err2str(verdict));
+        av_log(
+            NULL, AV_LOG_ERROR,
+            "The lines below, with \"%s\", mean only that a gate was missed or a doubt counts.\n",
+            av_err2str(verdict));
     return ret < 0 ? ret : verdict;
 }
 
