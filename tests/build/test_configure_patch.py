@@ -15,7 +15,7 @@ SKELETON = {
     "tests/Makefile": "include $(SRC_PATH)/tests/fate/filter-video.mak\n",
     "fftools/ffmpeg_filter.c": '#include "ffmpeg.h"\ntypedef struct FilterGraphThread {\n'
     "ret = avfilter_graph_config(fgt->graph\nret = fgt->graph ? read_frames(\n"
-    "    fg_thread_uninit(&fgt);\n",
+    "    fg_thread_uninit(&fgt);\n        ist = ist_find_unused(type);\n",
     "doc/filters.texi": "@section vmafmotion\n",
 }
 

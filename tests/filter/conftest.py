@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from filter_lab import Lab
+from match_lab import make_scene
 
 
 @pytest.fixture
@@ -26,6 +27,18 @@ def pictures(ffmpeg, tmp_path_factory):
 def long_pictures(ffmpeg, tmp_path_factory):
     """Sixty frames of the same."""
     return shared_pair(ffmpeg, tmp_path_factory.mktemp("long_pictures"), count=60)
+
+
+@pytest.fixture(scope="session")
+def footage(ffmpeg, tmp_path_factory):
+    """160 frames of an encode and of its reference, 256x144, with enough in them to match by."""
+    return make_scene(ffmpeg, tmp_path_factory.mktemp("footage"), 0, 160)
+
+
+@pytest.fixture(scope="session")
+def shot(ffmpeg, tmp_path_factory):
+    """24 frames of the same."""
+    return make_scene(ffmpeg, tmp_path_factory.mktemp("shot"), 30, 24)
 
 
 @pytest.fixture(scope="session")

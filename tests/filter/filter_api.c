@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The filter as a program sees it through libavfilter. Writes its logs to the current folder. */
 #include <dirent.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,12 +20,25 @@ enum { SIDE = 64, DISTORTED = 0, REFERENCE = 1 };
 
 /* motion makes each frame wait for the next. */
 #define FILTER "vmaf_hip@it=backend=cpu:model='':feature='name=psnr|name=motion'"
+#define LOGGED ":log_fmt=csv:log_path=log.csv"
+
+/* How many frames of each input may be alive at once. Matching holds more while nothing moves. */
+static const struct {
+    const char *options;
+    bool is_still;
+    int most[2];
+} limits[] = {
+    {":guard=0", false, {20, 3}},
+    {"", false, {30, 14}},
+    {"", true, {330, 330}},
+};
 
 typedef struct Source {
     AVFilterContext *filter;
     AVBufferRef *hardware; /* a frames context, or NULL for frames in host memory */
     int crop;              /* of the frames' left and top, and twice that of the other sides */
     bool cuts;             /* whether it does that itself, or sets the crop fields */
+    bool is_still;
     int n_sent, n_alive, most_alive;
 } Source;
 
@@ -32,7 +46,7 @@ typedef struct Graph {
     AVFilterGraph *graph;
     Source sources[2];
     AVFilterContext *sink;
-    int n_received;
+    int n_received, n_unscored;
     double psnr_sum;
 } Graph;
 
@@ -124,9 +138,12 @@ static void send_frame(Graph *g, int input)
     uint8_t *pixels = av_malloc(size);
     if (!frame || !pixels)
         abort();
-    for (int i = 0; i < size; i++)
-        pixels[i] =
-            (uint8_t)(i % 97 + source->n_sent % 50 * 3 + input * (i % (2 + source->n_sent % 5)));
+    for (int i = 0; i < size; i++) {
+        const int x = i % SIDE, y = i / SIDE, time = source->is_still ? 0 : source->n_sent;
+        const double wave =
+            sin(x * y / 150.0 + time / 3.0) + sin(x * x / 90.0 - y / 5.0 - time / 7.0);
+        pixels[i] = (uint8_t)(120 + 45 * wave + input * (i % (2 + source->n_sent % 5)));
+    }
 
     frame->buf[0] = av_buffer_create(pixels, size, free_pixels, source, 0);
     frame->width = frame->height = SIDE;
@@ -159,7 +176,8 @@ static int receive_frames(Graph *g, int flags)
             av_dict_get(frame->metadata, "lavfi.vmaf_hip.psnr_y", NULL, 0);
         CHECK(frame->pts == g->n_received++);
         CHECK(!frame->hw_frames_ctx == !g->sources[DISTORTED].hardware);
-        g->psnr_sum += CHECK(psnr) ? strtod(psnr->value, NULL) : 0;
+        g->psnr_sum += psnr ? strtod(psnr->value, NULL) : 0;
+        g->n_unscored += !psnr;
         av_frame_unref(frame);
     }
     av_frame_free(&frame);
@@ -196,7 +214,22 @@ static double plain_run(int count, const char *options)
     open_graph(&g, options);
     send_pairs(&g, count, 0);
     finish(&g, 0);
+    CHECK(!g.n_unscored);
     return g.psnr_sum;
+}
+
+/* Of the first score in each row of the log that LOGGED asks for. */
+static double logged_sum(void)
+{
+    char line[256];
+    double sum = 0;
+    FILE *log = fopen("log.csv", "r");
+    if (!log)
+        return NAN;
+    while (fgets(line, sizeof line, log))
+        sum += strtod(line + strcspn(line, ",") + 1, NULL);
+    CHECK(fclose(log) == 0 && unlink("log.csv") == 0);
+    return sum;
 }
 
 static int count_entries(const char *folder)
@@ -237,44 +270,56 @@ static void configured_again_in_mid_stream(void)
 
 static void a_slow_input_does_not_pile_up_the_other(void)
 {
-    for (int slow = 0; slow < 2; slow++) {
+    for (size_t run = 0; run < 2 * FF_ARRAY_ELEMS(limits); run++) {
+        const int slow = (int)(run % 2), *most = limits[run / 2].most;
         Graph g = {0};
-        open_graph(&g, "");
-        for (int tick = 0; g.sources[slow].n_sent < 100; tick++) {
+        g.sources[DISTORTED].is_still = g.sources[REFERENCE].is_still = limits[run / 2].is_still;
+        open_graph(&g, limits[run / 2].options);
+        for (int tick = 0; g.sources[slow].n_sent < 400; tick++) {
             CHECK(receive_frames(&g, 0) == AVERROR(EAGAIN));
             for (int i = 0; i < 2; i++)
                 if (av_buffersrc_get_nb_failed_requests(g.sources[i].filter) &&
                     (i != slow || tick % 20 == 0))
                     send_frame(&g, i);
         }
-        CHECK(g.sources[DISTORTED].most_alive <= 20);
-        CHECK(g.sources[REFERENCE].most_alive <= 3);
+        for (int i = 0; i < 2; i++)
+            CHECK_THAT(g.sources[i].most_alive <= most[i], "run %zu: %d of input %d", run,
+                       g.sources[i].most_alive, i);
         close_graph(&g);
     }
 }
 
 static void frames_leave_though_nobody_asks(void)
 {
-    Graph g = {0};
-    open_graph(&g, "");
-    send_pairs(&g, 100, AV_BUFFERSINK_FLAG_NO_REQUEST);
-    CHECK(g.sources[DISTORTED].most_alive <= 20);
-    finish(&g, AV_BUFFERSINK_FLAG_NO_REQUEST);
-    CHECK(g.psnr_sum == plain_run(100, ""));
+    for (int run = 0; run < 2; run++) {
+        Graph g = {0};
+        open_graph(&g, limits[run].options);
+        send_pairs(&g, 100, AV_BUFFERSINK_FLAG_NO_REQUEST);
+        CHECK_THAT(g.sources[DISTORTED].most_alive <= limits[run].most[DISTORTED], "%d",
+                   g.sources[DISTORTED].most_alive);
+        finish(&g, AV_BUFFERSINK_FLAG_NO_REQUEST);
+        CHECK(g.psnr_sum == plain_run(100, ""));
+    }
 }
 
+/* Matching holds copies of such frames, so the distorted ones leave before they have scores. */
 static void other_hardware_is_downloaded_and_its_pool_spared(void)
 {
-    for (int on_hardware = 1; on_hardware < 4; on_hardware++) {
+    const double expected = plain_run(40, "");
+    for (int run = 0; run < 6; run++) {
+        const int on_hardware = 1 + run / 2;
+        const bool matches = run % 2;
         Graph g = {0};
         for (int i = 0; i < 2; i++)
             g.sources[i].hardware = on_hardware >> i & 1 ? mock_hardware() : NULL;
-        open_graph(&g, "");
+        const bool leave_early = matches && g.sources[DISTORTED].hardware;
+        open_graph(&g, matches ? LOGGED : LOGGED ":guard=0");
         send_pairs(&g, 40, AV_BUFFERSINK_FLAG_NO_REQUEST);
         for (int i = 0; i < 2; i++)
             CHECK(!g.sources[i].hardware || g.sources[i].most_alive <= 3);
         finish(&g, 0);
-        CHECK(g.psnr_sum == plain_run(40, ""));
+        CHECK(logged_sum() == expected);
+        CHECK(leave_early ? g.n_unscored == 40 : g.psnr_sum == expected);
     }
 }
 
@@ -284,10 +329,10 @@ static double cropped_run(bool cuts, bool on_hardware)
     for (int i = 0; i < 2; i++)
         g.sources[i] =
             (Source){.hardware = on_hardware ? mock_hardware() : NULL, .crop = 6, .cuts = cuts};
-    open_graph(&g, "");
+    open_graph(&g, LOGGED);
     send_pairs(&g, 5, 0);
     finish(&g, 0);
-    return g.psnr_sum;
+    return logged_sum();
 }
 
 static void crop_fields_count_on_every_kind_of_frame(void)

@@ -69,6 +69,18 @@ class Result:
         return doubts_of(self.log)
 
     @property
+    def match(self):
+        return self.log.get("match", {})
+
+    @property
+    def events(self):
+        return [(e["kind"], e["frameNum"], e["frames"]) for e in self.log.get("events", [])]
+
+    @property
+    def partners(self):
+        return partners_of(self.log)
+
+    @property
     def scores(self):
         return scores_of(self.log)
 
@@ -88,6 +100,11 @@ def scores_of(log):
 
 def doubts_of(log):
     return {warning["code"] for warning in log.get("warnings", [])} - {"advice"}
+
+
+def partners_of(log):
+    """The reference frame that each entry has met."""
+    return [frame.get("reference_frame", frame["frameNum"]) for frame in log["frames"]]
 
 
 def frame_number(mse):
@@ -137,6 +154,10 @@ class Lab:
         """Runs the filter with a JSON log. `before` is the graph up to the filter's name."""
         settings = ":".join(part for part in (metrics, LOG, options) if part)
         return self.run(f"{before}{name}={settings}", *inputs, **more)
+
+    def filtered(self, inputs, distorted="null", reference="null", **more):
+        """Scores the inputs behind a chain of filters each."""
+        return self.score(*inputs, before=f"[0]{distorted}[d];[1]{reference}[r];[d][r]", **more)
 
     def convert(self, source, name, *options):
         self.ffmpeg("-i", source, "-strict", "-1", *options, name)

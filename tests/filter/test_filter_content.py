@@ -3,9 +3,10 @@
 
 import json
 import random
+from itertools import pairwise
 
 import pytest
-from filter_lab import LOG, PSNR, Lab, scores_of
+from filter_lab import LOG, PSNR, Lab, partners_of, scores_of
 
 METRICS = "model='':feature='psnr|motion'"
 CONTENT = "pair=content"
@@ -36,15 +37,21 @@ def dealt(lab, name, frames, numbers, rate=25):
     return name
 
 
-def matches(log):
-    return [frame["reference_frame"] for frame in log["frames"]]
+def due(numbers):
+    """A repeat meets what the viewer should see by then, unless that frame is yet to be shown."""
+    frames = numbers[:1]
+    for before, shown in pairwise(numbers):
+        resumed = min((n for n in numbers if n > shown), default=shown + 1)
+        frames.append(min(frames[-1] + 1, resumed - 1) if shown == before else shown)
+    return frames
 
 
 def with_losses(seed):
+    """Repeats in the very first frames would be a leader."""
     rng, numbers = random.Random(seed), []
     for n in range(COUNT - 1):
         numbers += [n] * rng.choices([1, 0, 2, 4], [88, 6, 5, 1])[0]
-    return [*numbers, COUNT - 1]
+    return [*range(4), *(n for n in numbers if n >= 4), COUNT - 1]
 
 
 CASES = {
@@ -54,7 +61,6 @@ CASES = {
     "the longest loss": ([*range(20), *range(80, COUNT)], 25),
     "a long freeze": ([*range(20), *[20] * 150, *range(21, COUNT)], 25),
     "a late start": (list(range(37, COUNT)), 25),
-    "a frozen end": ([*range(COUNT), *[COUNT - 1] * 3], 25),
     "the other half": (list(range(1, COUNT, 2)), 12),
     "a higher rate": ([int(n * 25 / 60) for n in range(408)], 60),
     "a wrong rate": (list(range(COUNT)), 30),
@@ -66,13 +72,11 @@ def test_it_gives_the_scores_of_the_true_pairs(lab, source, case):
     numbers, rate = CASES[case]
     reference, distorted_frames, reference_frames = source
     distorted = dealt(lab, "d.y4m", distorted_frames, numbers, rate)
-    true = lab.score(
-        distorted, dealt(lab, "r.y4m", reference_frames, numbers, rate), metrics=METRICS
-    ).scores
+    numbers = due(numbers)
+    lined_up = dealt(lab, "r.y4m", reference_frames, numbers, rate)
+    true = lab.score(distorted, lined_up, metrics=METRICS, options="guard=0").scores
     result = lab.score(distorted, reference, metrics=METRICS, options=CONTENT)
-    assert matches(result.log) == numbers, [
-        (i, a, b) for i, (a, b) in enumerate(zip(matches(result.log), numbers)) if a != b
-    ]
+    assert result.partners == numbers
     assert result.scores == true
     dropped, repeated = numbers[-1] + 1 - len(set(numbers)), len(numbers) - len(set(numbers))
     assert (result.log["dropped_frames"], result.log["repeated_frames"]) == (dropped, repeated)
@@ -95,7 +99,7 @@ def test_it_leaves_a_true_pair_alone(lab, source, scene, quality):
     result = lab.score(
         lab.convert(reference, "d.mp4", "-q:v", quality, "-g", "30"), reference, options=CONTENT
     )
-    assert matches(result.log) == list(range(50))
+    assert partners_of(result.log) == list(range(50))
 
 
 def test_ends_are_still_doubted(lab, source):
@@ -104,7 +108,7 @@ def test_ends_are_still_doubted(lab, source):
     assert (len(short.scores), short.doubts) == (40, {"length"})
     cut = dealt(lab, "r.y4m", reference_frames, range(90))
     long = lab.score(dealt(lab, "d.y4m", frames, range(120)), cut, options=CONTENT)
-    assert (matches(long.log), long.log["unscored_frames"], long.doubts) == (
+    assert (partners_of(long.log), long.log["unscored_frames"], long.doubts) == (
         list(range(90)),
         30,
         {"length"},
@@ -118,7 +122,9 @@ def test_a_ladder_of_sizes_and_rates(lab, source):
         f"[1]scale=192:108[b];[0][b][2]vmaf_hip={PSNR}:{LOG}:{CONTENT}:distorted=2:log_path=%d.json"
     )
     result = lab.run(graph, *rungs, source[0])
-    assert [matches(result.read(f"{i}.json")) for i in (0, 1)] == [case[0] for case in cases]
+    assert [partners_of(result.read(f"{i}.json")) for i in (0, 1)] == [
+        due(case[0]) for case in cases
+    ]
     assert (
         scores_of(result.read("0.json")) == lab.score(rungs[0], source[0], options=CONTENT).scores
     )
@@ -127,7 +133,7 @@ def test_a_ladder_of_sizes_and_rates(lab, source):
 def test_gates_judge_the_counts_whatever_is_subsampled(lab, source):
     distorted = dealt(lab, "d.y4m", source[1], [*range(10), *range(12, COUNT)])
     options = f"{CONTENT}:n_subsample=7:fail_above=repeated_frames=0|dropped_frames="
-    assert matches(lab.score(distorted, source[0], options=f"{options}2").log)[:3] == [0, 7, 16]
+    assert partners_of(lab.score(distorted, source[0], options=f"{options}2").log)[:3] == [0, 7, 16]
     assert (
         "dropped_frames is 2"
         in lab.score(distorted, source[0], options=f"{options}1", fails=True).errors
@@ -151,13 +157,18 @@ def test_other_formats(lab, source, log_fmt, words):
     assert (line["reference_frame"], line["dropped_frames"]) == (12, 2)
 
 
-def test_doubts_advise_it(lab, source):
-    faster = dealt(lab, "d.y4m", source[1], [n for n in range(COUNT) if n % 15])
-    result = lab.score(faster, source[0])
-    assert "pair=content" in result.warnings[0]
-    assert "-r" in result.warning("the offset keeps growing")
-    half = dealt(lab, "d.y4m", source[1], *CASES["the other half"])
-    assert "pair=content" in lab.score(half, source[0]).warning("rates differ")
+def test_repeats_beyond_the_references_end_are_not_scored(lab, source):
+    distorted = dealt(lab, "d.y4m", source[1], [*range(COUNT), *[COUNT - 1] * 3])
+    result = lab.score(distorted, source[0], options=CONTENT)
+    assert (result.partners, result.doubts) == (list(range(COUNT)), {"length"})
+
+
+def test_its_events_fail_a_gate_unless_one_judges_the_counts(lab, source):
+    distorted = dealt(lab, "d.y4m", source[1], [*range(10), *range(12, COUNT)])
+    options = f"{CONTENT}:fail_below=psnr_y=1"
+    assert "allow=frames" in lab.score(distorted, source[0], options=options, fails=True).errors
+    judged = lab.score(distorted, source[0], options=f"{options}:fail_above=dropped_frames=2")
+    assert judged.events == [("drop", 10, 2)]
 
 
 @pytest.mark.parametrize(("options", "words"), [("align=3", "align"), ("log_fmt=chunk", "chunk")])

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""A score that may be wrong says so, in the log too, and the fix that it names works."""
+"""A score that may be wrong says so, and a log replaces nothing but a log."""
 
 import random
 import re
@@ -23,42 +23,13 @@ def scene(ffmpeg, tmp_path_factory):
     return lab.folder / "dis.mp4", lab.folder / "ref.y4m"
 
 
-def filtered(lab, inputs, distorted="null", reference="null", **more):
-    return lab.score(*inputs, before=f"[0]{distorted}[d];[1]{reference}[r];[d][r]", **more)
-
-
-@pytest.mark.parametrize(
-    ("code", "distorted", "reference"),
-    [
-        ("length", "trim=end_frame=2", "null"),
-        ("length", "null", "trim=end_frame=9"),
-        ("timing", "framestep=2", "null"),
-        ("misaligned", "select='not(eq(n,5))',setpts=N/25/TB", "trim=end_frame=19"),
-        ("unrelated", "vflip", "null"),
-        ("unrelated", "drawbox=t=fill", "null"),
-        ("interlace", "null", "setfield=tff"),
-        ("interlace", "setfield=bff", "setfield=tff"),
-        ("transfer", "setparams=color_trc=bt709", "setparams=color_trc=smpte2084"),
-        ("transfer", "setparams=color_trc=arib-std-b67", "setparams=color_trc=smpte2084"),
-        ("matrix", "setparams=colorspace=smpte170m", "setparams=colorspace=bt709"),
-        ("range", "setparams=range=pc", "null"),
-    ],
-)
-def test_a_doubt_is_logged_and_fails_a_strict_run(lab, scene, code, distorted, reference):
-    lenient = filtered(lab, scene, distorted, reference)
-    assert lenient.doubts == {code}
-    assert [warning["text"] for warning in lenient.log["warnings"]] == lenient.warnings
-    scores = lenient.scores
-    strict = filtered(lab, scene, distorted, reference, options="strict=1", fails=True)
-    assert strict.scores == scores
-    assert f"in doubt ({code})" in strict.log["errors"][0]
-    assert "mean only that a gate was missed" in strict.stderr
-
-
 @pytest.mark.parametrize(
     ("distorted", "reference"),
     [
         ("setfield=tff", "setfield=tff"),
+        ("null", "setfield=tff"),
+        ("setfield=bff", "setfield=tff"),
+        ("framestep=2", "null"),
         ("setparams=color_trc=bt2020-10", "setparams=color_trc=smpte170m"),
         ("null", "setparams=color_trc=smpte2084:colorspace=bt2020nc"),
         ("setparams=colorspace=bt470bg:range=tv", "setparams=colorspace=smpte170m"),
@@ -69,7 +40,7 @@ def test_a_doubt_is_logged_and_fails_a_strict_run(lab, scene, code, distorted, r
     ],
 )
 def test_no_false_doubt(lab, scene, distorted, reference):
-    assert not filtered(lab, scene, distorted, reference, options="strict=1").doubts
+    assert not lab.filtered(scene, distorted, reference, options="strict=1").doubts
 
 
 @pytest.mark.parametrize("name", ["worst.ts", "worst.mkv", "worst.mp4"])
@@ -78,30 +49,12 @@ def test_the_poorest_encode_raises_no_doubt(lab, scene, name):
     assert not lab.score(encode, scene[1], options="strict=1").doubts
 
 
-@pytest.mark.parametrize("turn", ["vflip", "hflip", "hflip,vflip"])
-def test_a_turned_picture_is_told_how_to_turn_back(lab, scene, turn):
-    assert f"put {turn} on it" in filtered(lab, scene, turn).warning("same video")
-
-
 def test_raw_video_of_the_wrong_format(lab, scene):
     raw = lab.convert(scene[0], "ten.yuv", "-pix_fmt", "yuv420p10le")
-    assert "unrelated" in lab.score(["-s", "256x144", raw], scene[1]).doubts
+    assert lab.score(["-s", "256x144", raw], scene[1], fails=True).doubts == {"unrelated"}
     raw = lab.convert(scene[0], "eight.yuv")
     wrong = ["-s", "256x144", "-pix_fmt", "yuv420p10le", raw]
-    assert {"depth", "unrelated"} <= lab.score(wrong, scene[1]).doubts
-
-
-@pytest.mark.parametrize(
-    ("ours", "theirs"), [("smpte170m", "bt709"), ("bt709", "bt470bg"), ("bt709", "bt2020nc")]
-)
-def test_the_matrix_fix_works(lab, scene, ours, theirs):
-    tagged = f"setparams=colorspace={theirs}"
-    encode = f"{tagged},scale=out_color_matrix={ours}"
-    wrong = filtered(lab, [scene[1]] * 2, encode, tagged)
-    before = wrong.scores[0]["psnr_y"]
-    fix = re.search(r"put (scale=\S+)", wrong.warning("matrices"))[1]
-    fixed = filtered(lab, [scene[1]] * 2, f"{encode},{fix}", tagged, options="strict=1")
-    assert fixed.scores[0]["psnr_y"] > before + 1
+    assert lab.score(wrong, scene[1], fails=True).doubts == {"depth"}
 
 
 @pytest.mark.parametrize("side", [0, 1])
@@ -111,7 +64,7 @@ def test_a_damaged_input_is_named(lab, scene, side):
     (lab.folder / "damaged.m2v").write_bytes(data)
     inputs = [scene[1], scene[1]]
     inputs[side] = "damaged.m2v"
-    result = lab.score(*inputs, options="pair=index:n_subsample=19")
+    result = lab.score(*inputs, options="pair=index:n_subsample=19", fails=True)
     assert result.doubts == {"corrupt"}
     assert result.warning(["distorted input damaged", "reference damaged"][side])
 
@@ -119,34 +72,24 @@ def test_a_damaged_input_is_named(lab, scene, side):
 @pytest.mark.parametrize("offset", ["+20", "-20"])
 def test_an_offset_of_half_a_frame_loses_no_pair(lab, offset):
     shift = f"settb=1/1000,setpts=PTS+100{offset}"
-    result = filtered(lab, lab.numbered_pair(), shift, "settb=1/1000,setpts=PTS+100")
+    result = lab.filtered(lab.numbered_pair(), shift, "settb=1/1000,setpts=PTS+100")
     assert result.pairs == in_step(12)
     assert not result.warnings
 
 
-def ladder(lab, graph, *inputs):
-    result = lab.run(f"{graph}vmaf_hip={PSNR}:{LOG}:distorted=2:log_path=%d.json", *inputs)
-    return [result.read(f"{i}.json") for i in (0, 1)]
-
-
 @pytest.mark.parametrize(
-    ("rungs", "reference", "doubted"),
-    [
-        (["setparams=colorspace=bt709", "setparams=colorspace=bt470bg"], "format=gbrp", True),
-        (["null", "setparams=range=pc"], "format=gbrp", True),
-        (["null", "format=yuv420p10le"], "scale=255:144,scale=256:144", True),
-        (["null", "gblur"], "format=gbrp", False),
-        (["null", "format=yuv420p10le"], "null", False),
-    ],
+    ("reference", "doubted"), [("scale=255:144,scale=256:144", True), ("null", False)]
 )
-def test_a_rung_has_its_own_score_or_a_doubt(lab, scene, rungs, reference, doubted):
+def test_a_rung_has_its_own_score_or_a_doubt(lab, scene, reference, doubted):
+    rungs = ["null", "format=yuv420p10le"]
     graph = f"[0]{rungs[0]}[a];[1]{rungs[1]}[b];[2]{reference}[r];[a][b][r]"
-    logs = ladder(lab, graph, scene[0], *scene)
-    alone = [filtered(lab, scene, rung, reference).scores for rung in rungs]
+    graph += f"vmaf_hip={PSNR}:{LOG}:distorted=2:log_path=%d.json"
+    result = lab.run(graph, scene[0], *scene, fails=doubted)
+    logs = [result.read(f"{i}.json") for i in (0, 1)]
+    alone = [lab.filtered(scene, rung, reference).scores for rung in rungs]
     assert scores_of(logs[0]) == alone[0]
-    assert not doubts_of(logs[0])
     assert (scores_of(logs[1]) != alone[1]) == doubted
-    assert ("ladder" in doubts_of(logs[1])) == doubted
+    assert [doubts_of(log) for log in logs] == [set(), {"ladder"} if doubted else set()]
 
 
 def test_each_rung_logs_its_own_advice(lab, pictures):
@@ -160,13 +103,15 @@ def test_each_rung_logs_its_own_advice(lab, pictures):
     assert ["psnr_hvs is left out" in text for text in logged] == [False, True]
 
 
-def test_a_late_rung_keeps_all_its_frames_and_scores(lab):
+@pytest.mark.parametrize("guard", [0, 1])
+def test_a_late_rung_keeps_all_its_frames_and_scores(lab, guard):
     late = "[0]scale=1024:576,setpts=PTS+55,trim=end_frame=5[a];"
     late += "[1]scale=1024:576[b];[2]scale=1024:576[r];"
-    graph = f"{late}[a][b][r]vmaf_hip={PSNR}:{LOG}:distorted=2:log_path=%d.json"
+    graph = f"{late}[a][b][r]vmaf_hip={PSNR}:{LOG}:distorted=2:log_path=%d.json:guard={guard}"
     distorted, reference = lab.numbered_pair(60, 60)
     result = lab.run(graph, distorted, distorted, reference, output=("-f", "framecrc", "-"))
-    assert any("starts late" in line for line in result.messages("info"))
+    # Matching holds so few flat frames back to their end, and then no rung has to wait.
+    assert guard or any("starts late" in line for line in result.messages("info"))
     assert pairs_of(result.read("0.json")) == [(n, n + 55) for n in range(5)]
     assert sum(line.startswith("0,") for line in result.frames) == 5
 

@@ -143,29 +143,25 @@ def test_the_advice_on_a_models_size_works(lab, pictures, models):
 
 
 @pytest.mark.parametrize(
-    ("distorted", "reference", "words"),
+    ("distorted", "reference"),
     [
-        ("null", "pad=96:96:0:16", "black bars"),
-        ("pad=128:64:16:0", "null", "black bars"),
-        ("scale=48:32", "pad=96:96:0:16", "black bars"),
-        ("pad=98:66,crop=97:64:0:0:exact=1", "null", "padding"),
-        ("transpose=clock", "null", "rotated"),
+        ("null", "pad=96:96:0:16"),
+        ("pad=128:64:16:0", "null"),
+        ("scale=48:32", "pad=96:96:0:16"),
+        ("pad=98:66,crop=97:64:0:0:exact=1", "null"),
+        ("transpose=clock", "null"),
     ],
 )
-def test_other_shapes_are_refused_with_filters_that_work(
-    lab, pictures, distorted, reference, words
+def test_other_shapes_are_matched_or_refused_but_never_stretched(
+    lab, pictures, distorted, reference
 ):
-    before = f"[0]{distorted}[d];[1]{reference}[r];[d][r]"
-    true_score = lab.score(
-        *pictures, before=f"[0]{'scale=48:32' if 'scale' in distorted else 'null'}[d];[d][1]"
-    ).scores[0]["psnr_y"]
-    result = lab.score(*pictures, before=before, options="guard=0", fails=True)
-    assert words in result.errors
-    mended, stretched = (
-        lab.score(*pictures, before=graph, options="guard=0").scores[0]["psnr_y"]
-        for graph in result.remedies(distorted, reference)
-    )
-    assert stretched < mended == pytest.approx(true_score, abs=0.01)
+    true = lab.filtered(pictures, distorted if "scale" in distorted else "null").scores
+    assert lab.filtered(pictures, distorted, reference).scores == true
+    refused = lab.filtered(pictures, distorted, reference, options="guard=0", fails=True)
+    assert "Leave guard=0 out" in refused.errors
+    (graph,) = refused.remedies(distorted, reference)
+    stretched = lab.score(*pictures, before=graph, options="guard=0")
+    assert stretched.scores[0]["psnr_y"] < true[0]["psnr_y"]
 
 
 @pytest.mark.parametrize(

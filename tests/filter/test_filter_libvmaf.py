@@ -37,6 +37,9 @@ LIBVMAF_KEYS = [
 
 PSNR_KEYS = ["psnr_y", "psnr_cb", "psnr_cr"]
 
+# The options that pair frames as libvmaf's own filter does.
+LIBVMAF_PAIRS = "ts_sync_mode=default:eof_action=repeat"
+
 SYNCED = "settb=AVTB,setpts=PTS-STARTPTS"
 AV1AN_SCALE = "scale=96x64:flags=bicubic:force_original_aspect_ratio=decrease,setpts=PTS-STARTPTS"
 EASYVMAF_MODELS = (
@@ -129,6 +132,20 @@ def test_commands_against_a_peer(lab, pictures, models, program):
         assert frame["metrics"] == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.parametrize("ends", ["[0]trim=end_frame=9[d];[d][1]", "[1]trim=end_frame=9[r];[0][r]"])
+def test_options_give_what_ffmpegs_own_filter_does(lab, build_dir, models, ends):
+    """Rounded timestamps and a shorter input are where the defaults differ."""
+    distorted, reference = "d.mkv", "r.nut"
+    for path, name in zip(lab.picture_pair(count=12), (distorted, reference), strict=True):
+        lab.ffmpeg("-r", "30000/1001", "-i", path, "-c:v", "ffv1", name)
+    graph = f"{ends}libvmaf=log_fmt=json:log_path=log.json"
+    peer = Lab(os.environ.get("PEER_FFMPEG", build_dir / "av" / "ffmpeg-libvmaf"), lab.folder)
+    theirs = peer.run(graph, distorted, reference).scores
+    old = lab.run(f"{graph}:guard=0:{LIBVMAF_PAIRS}", distorted, reference).scores
+    assert old == [pytest.approx(frame, abs=1e-6) for frame in theirs]
+    assert lab.run(graph, distorted, reference).scores != old
+
+
 def test_default_log_has_libvmafs_keys_and_no_others(lab, pictures, models):
     assert list(send(lab, COMMANDS["plain"], pictures, models).scores[0]) == LIBVMAF_KEYS
 
@@ -179,34 +196,53 @@ def test_what_the_programs_look_for_before_they_start(lab, ffmpeg, models):
 
 
 @pytest.mark.parametrize(
-    ("counts", "extra_pairs"), [((11, 9), [(9, 8), (10, 8)]), ((9, 11), [(8, 9), (8, 10)])]
+    ("counts", "extra"),
+    [((12, 9), [(9, 8), (10, 8), (11, 8)]), ((9, 12), [(8, 9), (8, 10), (8, 11)])],
 )
-def test_the_shorter_input_repeats_its_last_frame(lab, counts, extra_pairs):
-    result = lab.score(*lab.numbered_pair(*counts), name="libvmaf")
-    assert result.pairs == in_step(9) + extra_pairs
-    assert "shortest=1" in result.warning("ended first")
+def test_the_shorter_input_repeats_its_last_frame_only_if_asked(lab, counts, extra):
+    inputs = lab.numbered_pair(*counts)
+    result = lab.score(*inputs, name="libvmaf")
+    assert (result.pairs, result.doubts) == (in_step(9), {"length"})
+    old = lab.score(*inputs, name="libvmaf", options=LIBVMAF_PAIRS)
+    assert (old.pairs, old.doubts) == (in_step(9) + extra, set())
+    assert old.warning("ended first")
 
 
-def test_rounded_timestamps_pair_as_before_but_get_a_warning(lab):
+def test_rounded_timestamps_mislead_only_if_asked(lab):
     distorted, reference = lab.numbered_pair(12, 12, "30000/1001")
-    result = lab.score(lab.convert(distorted, "d.mkv", "-c:v", "ffv1"), reference, name="libvmaf")
-    assert result.pairs[:3] == [(0, 0), (1, 0), (2, 2)]
-    assert result.warning("ts_sync_mode=nearest")
+    inputs = lab.convert(distorted, "d.mkv", "-c:v", "ffv1"), reference
+    result = lab.score(*inputs, name="libvmaf")
+    assert (result.pairs, result.warnings) == (in_step(12), [])
+    old = lab.score(*inputs, name="libvmaf", options=LIBVMAF_PAIRS)
+    assert old.pairs[:3] == [(0, 0), (1, 0), (2, 2)]
+
+
+def test_matching_gives_the_true_score_and_says_why(lab, long_pictures):
+    true = lab.score(*long_pictures).scores
+    late = "trim=start_frame=2,setpts=N"
+    result = lab.filtered(long_pictures, late, name="libvmaf")
+    assert result.scores == true[2:]
+    assert result.warning("Matched: distorted frame 0 meets reference frame 2")
+    old = lab.filtered(long_pictures, late, name="libvmaf", options=f"guard=0:{LIBVMAF_PAIRS}")
+    assert (old.partners, old.match) == (list(range(60)), {})
+
+
+def test_a_matrix_tag_alone_converts_nothing(lab, pictures):
+    clean = lab.score(*pictures).scores
+    result = lab.filtered(pictures, reference="setparams=colorspace=bt709", name="libvmaf")
+    assert (result.scores, result.warnings) == (clean, [])
 
 
 @pytest.mark.parametrize(
-    ("reference", "options", "warning"),
+    ("options", "warning"),
     [
-        ("null", "pool=average", "average"),
-        ("null", PSNR.replace("enable_mse", "colour=red\\:enable_mse"), "colour"),
-        ("setparams=colorspace=bt709", "", "colour matrix tags differ"),
+        ("pool=average", "average"),
+        (PSNR.replace("enable_mse", "colour=red\\:enable_mse"), "colour"),
     ],
 )
-def test_what_libvmaf_does_silently_gets_a_warning(lab, pictures, reference, options, warning):
+def test_what_libvmaf_does_silently_gets_a_warning(lab, pictures, options, warning):
     clean = lab.score(*pictures).scores
-    result = lab.score(
-        *pictures, name="libvmaf", before=f"[1]{reference}[r];[0][r]", options=options
-    )
+    result = lab.score(*pictures, name="libvmaf", options=options)
     assert result.scores == clean
     assert result.warning(warning)
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""The right frames meet, or a warning names the cause and the fix."""
+"""Which frames meet where the pictures cannot tell, or where an option fixes the pairs."""
 
 import json
 import random
@@ -44,26 +44,26 @@ def test_a_millisecond_loses_neither_the_first_frame_nor_the_last(lab, late, act
     assert not result.warnings
 
 
-def test_video_that_starts_after_its_sound(lab):
+def test_flat_video_that_starts_after_its_sound(lab):
     distorted, reference = lab.numbered_pair()
     sound = ("-f", "lavfi", "-i", "sine=d=1")
     codecs = ("-c:v", "ffv1", "-c:a", "pcm_s16le", "-fps_mode", "passthrough")
     lab.ffmpeg(*sound, "-itsoffset", "0.2", "-i", distorted, *codecs, "late.mkv")
 
-    assert "pair=index" in lab.score("late.mkv", reference).warning("start times differ")
+    by_time = lab.score("late.mkv", reference)
+    assert (by_time.pairs, by_time.doubts) == ([(n, n + 5) for n in range(7)], {"length"})
     fixed = lab.score("late.mkv", reference, options="pair=index")
     assert fixed.pairs == in_step(12)
     assert not fixed.warnings
 
 
-def test_frames_before_the_reference_pass_unscored(lab):
-    result = lab.score(
-        *lab.numbered_pair(12, 9), before="[1]setpts=PTS+3[r];[0][r]", output=FRAMECRC
-    )
+@pytest.mark.parametrize("options", ["", "pair=time", "guard=0"])
+def test_frames_before_the_reference_pass_unscored(lab, options):
+    inputs = lab.numbered_pair(12, 9)
+    result = lab.filtered(inputs, reference="setpts=PTS+3", options=options, output=FRAMECRC)
     assert result.pairs == [(n + 3, n) for n in range(9)]
-    assert "setpts=PTS-STARTPTS" in result.warning("start times differ")
-    assert result.warning("before the reference's first").startswith("3 ")
-    assert len(result.frames) == 12
+    assert result.warnings == [result.warning("first 3 frames were not scored")]
+    assert (len(result.frames), result.log["unscored_frames"]) == (12, 3)
 
 
 def test_edit_list_hides_the_first_frames(lab):
@@ -93,27 +93,28 @@ def test_variable_rate_on_both_inputs(lab):
 def test_variable_rate_on_one_input(lab):
     distorted, reference = lab.numbered_pair()
     inputs = variable_rate(lab, distorted, "d.mkv"), reference
-    assert "variable frame rate" in lab.score(*inputs).warning("pair=index")
+    by_time = lab.score(*inputs)
+    assert by_time.pairs == in_step(4) + [(n, n + 2 + (n > 7)) for n in range(4, 9)]
+    assert by_time.doubts == {"length"}
     assert lab.score(*inputs, options="pair=index").pairs == in_step(12)
 
 
 def test_30_against_60_fps(lab):
     result = lab.score(*lab.numbered_pair(10, 20, "30", "60"))
     assert result.pairs == [(n, 2 * n) for n in range(10)]
-    assert result.warnings == [result.warning("frame rates differ: 30 fps")]
+    assert not result.warnings
 
 
 def test_60_against_30_fps(lab):
     result = lab.score(*lab.numbered_pair(20, 10, "60", "30"))
     assert result.pairs == [(n, n // 2) for n in range(20)]
-    assert result.warnings == [result.warning("fps=60")]
+    assert not result.warnings
 
 
-def test_24_against_23_976_fps_warns_before_a_frame_slips(lab):
-    distorted, reference = lab.numbered_pair(40, 40, "24", "24000/1001")
-    result = lab.score(distorted, reference)
+def test_24_against_23_976_fps(lab):
+    result = lab.score(*lab.numbered_pair(40, 40, "24", "24000/1001"))
     assert result.pairs == in_step(40)
-    assert "pair=index" in result.warning("frame rates differ")
+    assert not result.warnings
 
 
 def test_rates_that_setpts_has_overruled_are_no_cause_for_a_warning(lab):
@@ -125,9 +126,10 @@ def test_rates_that_setpts_has_overruled_are_no_cause_for_a_warning(lab):
 
 @pytest.mark.parametrize("before", ["[0]setpts=NAN[d];[d][1]", "[1]setpts=NAN[r];[0][r]"])
 def test_missing_timestamps(lab, before):
-    result = lab.score(*lab.numbered_pair(), before=before)
-    assert result.pairs == in_step(12)
-    assert "pair=index" in result.warning("Timestamps are missing")
+    assert lab.score(*lab.numbered_pair(), before=before).pairs == in_step(12)
+    by_time = lab.score(*lab.numbered_pair(), before=before, options="pair=time")
+    assert (by_time.pairs, by_time.doubts) == (in_step(12), set())
+    assert by_time.warning("Timestamps are missing")
 
 
 def test_timestamps_repeated_on_both_inputs(lab):
@@ -137,38 +139,43 @@ def test_timestamps_repeated_on_both_inputs(lab):
 
 def test_timestamps_repeated_on_one_input(lab):
     result = lab.score(*lab.numbered_pair(), before="[0]setpts=N-eq(N\\,5)[d];[d][1]")
-    assert "distorted frame 5 meets reference frame 4" in result.warning("pair=index")
+    assert result.pairs == [(n, n - (n == 5)) for n in range(12)]
+    assert result.partners == [partner for _, partner in result.pairs]
 
 
 def test_raw_input_has_no_rate(lab):
     distorted, reference = lab.numbered_pair(12, 12, "50")
     raw = ["-s", "32x32", lab.convert(reference, "ref.yuv")]
-    assert "pair=index" in lab.score(distorted, raw).warning("frame rates differ")
-    assert lab.score(distorted, raw, options="pair=index").pairs == in_step(12)
+    result = lab.score(distorted, raw)
+    assert (result.pairs, result.match, result.warnings) == (in_step(12), {"pace": "index"}, [])
+    by_time = lab.score(distorted, raw, options="pair=time")
+    assert by_time.pairs == [(n, n // 2) for n in range(12)]
 
 
-@pytest.mark.parametrize("pair", ["time", "index"])
+@pytest.mark.parametrize("pair", ["auto", "time", "index"])
 @pytest.mark.parametrize(
     ("options", "extra_pairs", "frames", "warning"),
     [
-        ("", [], 12, "3 distorted frame(s) passed through unscored"),
-        ("repeatlast=0", [], 12, "3 distorted frame(s) passed through unscored"),
-        ("shortest=1", [], 9, "from frame 9, was not scored"),
-        ("eof_action=endall", [], 9, "from frame 9, was not scored"),
+        ("", [], 12, "3 distorted frames passed through unscored"),
+        ("repeatlast=0", [], 12, None),
+        ("eof_action=pass", [], 12, None),
+        ("shortest=1", [], 9, None),
+        ("eof_action=endall", [], 9, None),
         ("eof_action=repeat", [(9, 8), (10, 8), (11, 8)], 12, "3 distorted frame(s) were scored"),
         ("repeatlast=1", [(9, 8), (10, 8), (11, 8)], 12, "3 distorted frame(s) were scored"),
     ],
 )
 def test_reference_ends_first(lab, pair, options, extra_pairs, frames, warning):
-    options = f"pair={pair}:{options}".rstrip(":")
-    result = lab.score(*lab.numbered_pair(12, 9), options=options, output=FRAMECRC)
+    settings = f"pair={pair}:{options}".rstrip(":")
+    result = lab.score(*lab.numbered_pair(12, 9), options=settings, output=FRAMECRC)
     assert result.pairs == in_step(9) + extra_pairs
     assert len(result.frames) == frames
-    assert result.warnings == [result.warning(warning)]
+    assert result.warnings == ([result.warning(warning)] if warning else [])
+    assert result.doubts == (set() if options else {"length"})
     assert result.log.get("unscored_frames", 0) == frames - len(result.pairs)
 
 
-@pytest.mark.parametrize("pair", ["time", "index"])
+@pytest.mark.parametrize("pair", ["auto", "time", "index"])
 def test_a_longer_reference_is_not_read_to_its_end(lab, pair):
     endless = "[1]loop=-1:12,setpts=N[r];[0][r]"
     result = lab.score(*lab.numbered_pair(9, 12), before=endless, options=f"pair={pair}")
@@ -187,7 +194,7 @@ def test_an_empty_input_is_an_error(lab, counts, empty, options):
 def test_inputs_that_never_meet_are_an_error(lab):
     result = lab.score(*lab.numbered_pair(), before="[1]setpts=PTS+100[r];[0][r]", fails=True)
     assert "no frame" in result.errors.lower()
-    assert result.warning("start times differ")
+    assert result.warning("The reference starts later")
 
 
 def random_timing(rng):
@@ -214,20 +221,23 @@ def test_framesync_options_pair_as_they_do_in_the_psnr_filter(lab, seed):
     assert len(ours.frames) == len([line for line in theirs.frames if line.startswith("0,")])
 
 
+@pytest.mark.parametrize("fixed", ["pair=time", "pair=index", "ts_sync_mode=default"])
 @pytest.mark.parametrize(
     ("edit", "offset"),
     [
-        ("trim=start_frame=1", "+1"),
-        ("select=not(eq(n\\,20))", "+1"),
-        ("loop=1:1:20", "-1"),
+        ("trim=start_frame=1", "1 frame(s) later"),
+        ("select=not(eq(n\\,20))", "1 frame(s) later"),
+        ("loop=1:1:20", "1 frame(s) earlier"),
     ],
     ids=["first dropped", "one dropped", "one doubled"],
 )
-def test_guard_sees_what_timestamps_hide(lab, long_pictures, edit, offset):
-    before = f"[0]{edit},setpts=N[d];[d][1]"
-    assert offset in lab.score(*long_pictures, before=before).warning("align")
-    unguarded = lab.score(*long_pictures, before=before, options="guard=0")
-    assert unguarded.warnings == [unguarded.warning("ended first")]
+def test_guard_sees_what_fixed_pairs_hide(lab, long_pictures, edit, offset, fixed):
+    result = lab.filtered(long_pictures, f"{edit},setpts=N", options=fixed, fails=True)
+    assert result.doubts == {"misaligned"}
+    assert offset in result.warning("out of line")
+    scores = result.scores
+    unguarded = lab.filtered(long_pictures, f"{edit},setpts=N", options=f"{fixed}:guard=0")
+    assert (unguarded.scores, unguarded.warnings) == (scores, [])
 
 
 @pytest.mark.parametrize(
@@ -244,7 +254,7 @@ def test_guard_stays_quiet(lab, distorted, reference):
     assert not lab.score(*inputs).warnings
 
 
-@pytest.mark.parametrize("pair", ["time", "index"])
+@pytest.mark.parametrize("pair", ["auto", "index"])
 @pytest.mark.parametrize("offset", [-5, -1, 0, 3])
 def test_align(lab, long_pictures, offset, pair):
     clean = lab.score(*long_pictures).scores
@@ -254,7 +264,7 @@ def test_align(lab, long_pictures, offset, pair):
     assert result.scores == clean[abs(offset) :]
     assert result.log["align_offset"] == offset
     assert f"Aligned with offset {offset}:" in result.stderr
-    assert len(result.warnings) == (offset < 0)
+    assert not result.warnings
 
 
 def test_align_says_when_the_frames_do_not_tell(lab):
@@ -271,17 +281,14 @@ def test_jsonl_has_the_offset_on_each_line(lab, long_pictures):
 
 def test_guard_sees_a_far_offset(lab):
     clip = "testsrc2=size=160x90:duration=3,trim=start_frame={},setpts=N"
-    result = lab.score(before=f"{clip.format(20)}[d];{clip.format(0)}[r];[d][r]")
-    assert "offset +20" in result.warnings[-2]
+    before = f"{clip.format(20)}[d];{clip.format(0)}[r];[d][r]"
+    result = lab.score(before=before, options="pair=time", fails=True)
+    assert "20 frame(s) later" in result.warning("out of line")
 
 
-def test_guard_sees_single_frames_that_keep_going_astray(lab, long_pictures):
-    before = "[0]shuffleframes=0|1|2|3|3[d];[d][1]"
-    reference = long_pictures[1]
-    assert "from frame 4 on" in lab.score(reference, reference, before=before).warning(
-        "single frames"
-    )
-
-
-def test_a_reference_of_one_frame_may_be_cover_art(lab):
-    assert lab.score(*lab.numbered_pair(5, 1)).warning("[0:v][1:v]")
+@pytest.mark.parametrize("pair", ["auto", "time"])
+def test_guard_sees_single_frames_that_keep_going_astray(lab, long_pictures, pair):
+    """Either each repeat meets the frame that it shows, as at another rate, or it is a freeze."""
+    inputs = [long_pictures[1]] * 2
+    result = lab.filtered(inputs, "shuffleframes=0|1|2|3|3", options=f"pair={pair}", fails=None)
+    assert result.doubts or not any(scores["mse_y"] for scores in result.scores)

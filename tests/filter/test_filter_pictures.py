@@ -180,22 +180,23 @@ def test_rgb_on_both_inputs_keeps_all_its_chroma(lab, pictures):
 
 
 @pytest.mark.parametrize("scaler", ["", ",scale"])
+@pytest.mark.parametrize("guard", [0, 1])
 @pytest.mark.parametrize(
-    ("tags", "warning"),
+    ("tags", "doubt"),
     [
         ("colorspace=smpte170m", None),
-        ("colorspace=bt709", "matrices differ"),
-        ("colorspace=bt2020nc:color_primaries=bt2020", "matrices differ"),
+        ("colorspace=bt709", "matrix"),
+        ("colorspace=bt2020nc:color_primaries=bt2020", "matrix"),
         ("range=tv", None),
-        ("range=pc", "the distorted input is full range and the reference limited"),
+        ("range=pc", "range"),
     ],
 )
-def test_colour_tags_convert_nothing(lab, pictures, tags, warning, scaler):
-    clean = lab.score(*pictures).scores
-    before = f"[0]setparams={tags}{scaler}[d];[1]setparams=colorspace=bt470bg{scaler}[r];[d][r]"
-    result = lab.score(*pictures, before=before)
+def test_colour_tags_convert_nothing(lab, long_pictures, tags, doubt, guard, scaler):
+    clean = lab.score(*long_pictures).scores
+    chains = f"setparams={tags}{scaler}", f"setparams=colorspace=bt470bg{scaler}"
+    result = lab.filtered(long_pictures, *chains, options=f"guard={guard}")
     assert result.scores == clean
-    assert result.warnings == ([result.warning(warning)] if warning else [])
+    assert [warning["code"] for warning in result.log.get("warnings", [])] == [doubt] * bool(doubt)
 
 
 @pytest.mark.parametrize("transfer", ["smpte2084", "arib-std-b67"])
@@ -220,7 +221,8 @@ def test_negative_line_sizes_and_unaligned_pointers(
 ):
     def scores(chain):
         before = f"[0]format={pix_fmt},{chain}[d];[1]format={pix_fmt},{chain}[r];[d][r]"
-        options = f"backend={backend}"
+        # At an odd column, crop starts 10-bit chroma in the middle of a sample.
+        options = f"backend={backend}:allow=depth"
         return lab.score(
             *pictures, before=before, metrics=SPATIAL, options=options, env=standin_env
         ).scores
@@ -243,12 +245,14 @@ def test_a_scaler_may_take_yuvj_to_limited_range(lab, pictures):
     assert scores("") == scores(",format=yuv420p")
 
 
-def test_a_conversion_for_another_filters_sake_gets_a_warning(lab, pictures):
-    def run(reference_tag, scale="scale"):
+def test_a_conversion_for_another_filters_sake_fails_the_run(lab, pictures):
+    def run(reference_tag, scale="scale", fails=False):
         graph = f"[0]setparams=colorspace=bt709,{scale},split[a][b];"
         graph += f"[1]setparams=colorspace={reference_tag},split[c][d];[b][d]psnr;[a][c]"
-        return lab.score(*pictures, before=graph)
+        return lab.score(*pictures, before=graph, fails=fails)
 
-    assert "setparams=colorspace=bt709" in run("bt470bg").warning("converts the colour matrix")
+    converted = run("bt470bg", fails=True)
+    assert converted.doubts == {"scaler"}
+    assert "setparams=colorspace=bt709" in converted.warning("converts the colour matrix")
     assert not run("bt709").warnings
     assert not run("bt470bg", "scale=out_color_matrix=bt470").warnings

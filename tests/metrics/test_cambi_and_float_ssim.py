@@ -24,7 +24,10 @@ def checks(width, height, side, left):
 
 @pytest.fixture
 def run(ffmpeg, standin_env, tmp_path):
-    """Scores two gray pictures, enlarged `zoom` times. Gives the scores, or None, and stderr."""
+    """Scores two gray pictures, enlarged `zoom` times. Gives the scores, or None, and stderr.
+
+    The pictures are shifted or unlike on purpose, so the guard is off.
+    """
 
     def score(feature, size, pictures, backend="cpu", zoom=1):
         command = [ffmpeg, "-nostdin", "-v", "warning"]
@@ -36,7 +39,7 @@ def run(ffmpeg, standin_env, tmp_path):
         escaped = feature.replace(":", r"\:")
         graph = (
             f"[0]{enlarge}[d];[1]{enlarge}[r];[d][r]vmaf_hip=model='':feature='name={escaped}'"
-            f":backend={backend}:precision=max:log_fmt=json:log_path=log.json"
+            f":backend={backend}:guard=0:precision=max:log_fmt=json:log_path=log.json"
         )
         command += ["-lavfi", graph, "-f", "null", "-"]
         done = subprocess.run(

@@ -53,6 +53,11 @@ COMMANDS = {
     "doctor": "vmaf-hip doctor --quick --metric psnr >/dev/null",
 }
 NEED_MODELS = {"default", "positional", "alias", "alias-mistakes", "plan"}
+# Each default that has changed on purpose, and the release's. "Upgrading" in CHANGELOG.md has them.
+OLD_DEFAULTS = {
+    "pair int (default auto)": "pair int (default time)",
+    "strict boolean (default auto)": "strict boolean (default false)",
+}
 VARIES = re.compile(r'(fps|version)="[^"]*"')
 # The warnings hold advice about the machine.
 VARYING_MEMBERS = {"fps", "version", "device", "warnings"}
@@ -108,6 +113,7 @@ def test_the_options_keep_their_order_and_defaults(name, shell):
     options = re.findall(r"^   (\w+) +<(\w+)>.*?(\(default [^()]*\))?$", usage, re.MULTILINE)
     # With no `device`, the filter is free to choose.
     lines = [f"{o} {kind} {'' if o == 'device' else default}" for o, kind, default in options]
+    lines = [OLD_DEFAULTS.get(line, line) for line in lines]
     words = re.findall(r"^     (\w+) +(-?\d+) ", usage, re.MULTILINE)
     path = HERE / "results" / f"options-{name}.json"
     count = None if RECORD else len(json.loads(path.read_text())["first"])

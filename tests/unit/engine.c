@@ -147,15 +147,18 @@ static void packings_and_shallower_depths_are_read_as_they_are(void)
     }
 }
 
-static void samples_beyond_their_depth_are_clamped_with_a_warning(void)
+static void samples_beyond_their_depth_are_clamped_and_doubted(void)
 {
     TwinClip clip = small_clip(10, 1);
     uint16_t *sample = (uint16_t *)&clip.frames[0].distorted[0].data[66];
     *sample = 1023;
-    const RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_CPU);
+    RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_CPU);
     score_plainly(setup);
     CHECK(!captured("too large for their bit depth"));
     *sample = 1024;
+    run_clip(&setup, &got);
+    CHECK(got.status == -ERANGE);
+    setup.config.allow = "depth";
     expect_same(&setup, "clamped");
     CHECK(captured("too large for their bit depth"));
     free_clip(&clip);
@@ -265,7 +268,7 @@ int main(void)
     RUN(replayed_graphs_score_exactly);
     RUN(many_slots_share_a_few_streams);
     RUN(packings_and_shallower_depths_are_read_as_they_are);
-    RUN(samples_beyond_their_depth_are_clamped_with_a_warning);
+    RUN(samples_beyond_their_depth_are_clamped_and_doubted);
     RUN(chroma_is_uploaded_only_if_it_is_read);
     RUN(frames_on_the_device_score_as_host_frames);
     return check_exit_status();

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The guard and the search for an offset, on clips whose frames are dealt out wrongly. */
+/* The guard and the search for an offset, where the caller makes the pairs and gets them wrong. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,23 +25,35 @@ static void run_shifted(int from, int offset, VmafHipConfig config)
     config.feature = "name=psnr";
     standin_configure(standin_defaults());
     run_clip(&(RunSetup){.config = config, .clip = &clip}, &scores);
-    CHECK(!scores.status);
+    CHECK(scores.n_frames == VH_DIV_UP(N_FRAMES, VH_MAX((int)config.n_subsample, 1)));
+}
+
+static void expect_out_of_line(int from, const char *offset)
+{
+    const char *said = strstr(captured_text(), "out of line: frame ");
+    const long frame = said ? strtol(said + strlen("out of line: frame "), NULL, 10) : -1;
+    /* One frame that is astray proves nothing, so it names the second. */
+    CHECK_THAT(scores.status == -ERANGE && frame == from + 1 && captured(offset) &&
+                   captured("allow=misaligned") && !captured("score:") &&
+                   !strstr(strstr(captured_text(), "warning: ") + 1, "warning: "),
+               "%s", captured_text());
 }
 
 static void the_guard_names_frame_and_offset(void)
 {
     const VmafHipConfig cpu = {.backend = VMAFHIP_BACKEND_CPU};
     run_shifted(0, 0, cpu);
-    CHECK(!captured("misaligned"));
+    CHECK(!scores.status && !captured("warning"));
     run_shifted(12, 1, cpu);
-    CHECK_THAT(captured("from frame 12 on") && captured("offset +1"), "%s", captured_text());
+    expect_out_of_line(12, "1 frame(s) later");
     run_shifted(9, -1, (VmafHipConfig){.backend = VMAFHIP_BACKEND_HIP, .n_subsample = 5});
-    CHECK_THAT(captured("from frame 9 on") && captured("offset -1"), "%s", captured_text());
+    expect_out_of_line(9, "1 frame(s) earlier");
     run_shifted(0, 5, cpu);
-    CHECK_THAT(captured("from frame 0 on") && captured("offset +5"), "%s", captured_text());
-    CHECK(!strstr(strstr(captured_text(), "misaligned") + 1, "misaligned"));
+    expect_out_of_line(0, "5 frame(s) later");
+    run_shifted(0, 5, (VmafHipConfig){.backend = VMAFHIP_BACKEND_CPU, .allow = "misaligned"});
+    CHECK(!scores.status && captured("out of line"));
     run_shifted(0, 5, (VmafHipConfig){.backend = VMAFHIP_BACKEND_CPU, .disable_guard = true});
-    CHECK(!captured("misaligned"));
+    CHECK(!scores.status && !captured("warning"));
 }
 
 /* Encoders lag behind a fade, so that its earlier frame is the nearer in brightness. */
@@ -58,7 +70,7 @@ static void a_lagging_fade_is_no_misalignment(void)
     const VmafHipConfig config = {
         .model = "", .feature = "name=psnr", .backend = VMAFHIP_BACKEND_CPU};
     run_clip(&(RunSetup){.config = config, .clip = &fade}, &scores);
-    CHECK_THAT(!scores.status && !captured("misaligned"), "%s", captured_text());
+    CHECK_THAT(!scores.status && !captured("warning"), "%s", captured_text());
     free_clip(&fade);
 }
 

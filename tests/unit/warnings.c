@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Warnings: the list, the logs, strict and the merge. */
+/* Warnings: the list, the logs, what each doubt fails, and the merge. */
 #include <string.h>
 
 #include "support/check.h"
@@ -61,7 +61,8 @@ static void each_format_keeps_them_as_text(void)
         CHECK(vmafhip_warn(scorer, "own", "a <\"b\">") == 0);
         CHECK(receive_and_finish(scorer, clip.end) == -ERANGE && captured("psnr_y score"));
         CHECK_THAT(strstr(saved_text("log"), expected[i][1]), "%s", saved_text("log"));
-        CHECK(strstr(saved_text("log"), "strict: the scores are in doubt (own)") != NULL);
+        CHECK(strstr(saved_text("log"), "strict: the scores are in doubt") != NULL);
+        CHECK(strstr(saved_text("log"), "allow=") != NULL);
     }
 }
 
@@ -89,7 +90,7 @@ static void keep_code(void *code, const char *warning_code, const char *text)
 static void the_merge_hands_them_on(void)
 {
     VmafHip *scorer = start_with((VmafHipConfig){.log_format = "chunk"}, "chunk");
-    CHECK(vmafhip_warn(scorer, "corrupt", "damaged") == 0);
+    CHECK(vmafhip_warn(scorer, "cropped", "cut") == 0);
     CHECK(receive_and_finish(scorer, clip.end) == 0);
     char code = 0;
     VmafHipMerge merge = {
@@ -101,6 +102,51 @@ static void the_merge_hands_them_on(void)
     CHECK(vmafhip_merge(&merge) == 0 && code == 'c');
     merge.strict = true;
     CHECK(vmafhip_merge(&merge) == -ERANGE);
+    merge.allow = "cropped";
+    CHECK(vmafhip_merge(&merge) == 0);
+}
+
+static int finish_with(const char *code, VmafHipConfig config)
+{
+    VmafHip *scorer = start_with(config, "log");
+    CHECK(vmafhip_warn(scorer, code, "text") == 0);
+    return receive_and_finish(scorer, clip.end);
+}
+
+static void each_doubt_has_its_weight(void)
+{
+    enum { ALWAYS, WITH_A_GATE, IF_STRICT };
+    static const char *const codes[][9] = {
+        [ALWAYS] = {"unrelated", "misaligned", "interlace", "transfer", "ladder", "corrupt",
+                    "depth", "scaler"},
+        [WITH_A_GATE] = {"length", "frames", "cropped", "range", "matrix"},
+        [IF_STRICT] = {"timing", "rebuilt"},
+    };
+    for (int weight = ALWAYS; weight <= IF_STRICT; weight++) {
+        for (const char *const *code = codes[weight]; *code; code++) {
+            for (int run = ALWAYS; run <= IF_STRICT; run++) {
+                VmafHipConfig config = {.fail_below = run == WITH_A_GATE ? "psnr_y=1" : NULL,
+                                        .strict = run == IF_STRICT};
+                CHECK_THAT(finish_with(*code, config) == (run >= weight ? -ERANGE : 0) &&
+                               captured("score:") == (weight != ALWAYS),
+                           "%s: %s", *code, captured_text());
+                config.allow = *code;
+                CHECK_THAT(finish_with(*code, config) == 0 && captured("score:"), "%s", *code);
+            }
+        }
+    }
+}
+
+static void a_chunk_that_is_wrong_fails_its_merge(void)
+{
+    CHECK(finish_with("corrupt", (VmafHipConfig){.log_format = "chunk"}) == -ERANGE);
+    VmafHipMerge merge = {.chunk_paths = (const char *[]){"log"}, .n_chunks = 1};
+    merge.messages = capture_messages();
+    CHECK(vmafhip_merge(&merge) == -ERANGE && !captured("score:"));
+    merge.allow = "length|corrupt";
+    CHECK(vmafhip_merge(&merge) == 0 && captured("score:"));
+    merge.allow = "corupt";
+    CHECK(vmafhip_merge(&merge) == -EINVAL && captured("'corupt'"));
 }
 
 int main(void)
@@ -111,5 +157,7 @@ int main(void)
     RUN(advice_fails_nothing_and_adds_no_line_to_jsonl);
     RUN(pairs_that_nobody_received_are_named);
     RUN(the_merge_hands_them_on);
+    RUN(each_doubt_has_its_weight);
+    RUN(a_chunk_that_is_wrong_fails_its_merge);
     return check_exit_status();
 }
