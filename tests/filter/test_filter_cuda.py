@@ -6,6 +6,7 @@ import subprocess
 import map_lab
 import pytest
 from filter_lab import LOG, NULL, scores_of
+from match_lab import RETIME, TO_709, TO_FULL
 from test_filter_fit import check_random_cases
 
 METRICS = "model='':feature='name=psnr|name=ssim|name=motion'"
@@ -52,9 +53,83 @@ def test_inputs_in_different_places(lab, long_pictures, uploads):
     uploaded(lab, long_pictures, "nv12", uploads)
 
 
-@pytest.mark.parametrize("options", ["backend=cpu", "align=2", "pair=content:backend=cuda"])
-def test_frames_that_are_needed_on_the_host(lab, long_pictures, options):
-    uploaded(lab, long_pictures, "nv12", options=options)
+def test_frames_that_are_needed_on_the_host(lab, long_pictures):
+    assert uploaded(lab, long_pictures, "nv12", options="backend=cpu")["backend"] == "cpu"
+
+
+# What is done to the encode, and what the log's match then has.
+EDITS = {
+    "offset": (f"trim=start_frame=2,{RETIME}", ["offset"]),
+    "crop": ("crop=248:136:6:4", ["reference_crop"]),
+    "bars": ("pad=256:176:0:18", ["distorted_crop"]),
+    "turn": ("transpose=clock", ["turn"]),
+    "range": (TO_FULL, ["range"]),
+    "matrix": (TO_709, ["matrix"]),
+    "all": (
+        f"trim=start_frame=2,{RETIME},{TO_FULL},{TO_709},crop=248:136:6:4,scale=186:102,hflip",
+        ["offset", "turn", "reference_crop", "range", "matrix"],
+    ),
+}
+
+
+def found_in(result):
+    return result.match, result.events, result.doubts, result.log["frames"]
+
+
+def check_matching(lab, inputs, edit, pix_fmt, uploads, options="pair=auto"):
+    """Returns the result with frames on the GPU."""
+    chains = [f"{edit},format={pix_fmt}", f"format={pix_fmt}"]
+    expected = found_in(lab.filtered(inputs, *chains, metrics=METRICS, options=options))
+    chains = [f"{chain},{upload}" for chain, upload in zip(chains, uploads, strict=True)]
+    inputs = [*DEVICE, inputs[0]], inputs[1]
+    result = lab.filtered(inputs, *chains, metrics=METRICS, options=f"{options}:backend=auto")
+    assert found_in(result) == expected
+    assert result.log["backend"] == "cuda"
+    return result
+
+
+@pytest.mark.parametrize("pix_fmt", ["nv12", "p010le", "yuv444p16le"])
+@pytest.mark.parametrize(("edit", "members"), EDITS.values(), ids=EDITS)
+def test_matching_on_the_gpu_gives_the_hosts_bits(lab, shot, edit, members, pix_fmt):
+    assert list(check_matching(lab, shot, edit, pix_fmt, ["hwupload"] * 2).match) == members
+
+
+@pytest.mark.parametrize(
+    "uploads",
+    [("hwupload", "null"), ("null", "hwupload"), ("hwupload", "hwupload_cuda")],
+    ids=["distorted", "reference", "two contexts"],
+)
+def test_matching_of_inputs_in_different_places(lab, shot, uploads):
+    edit, members = EDITS["all"]
+    assert list(check_matching(lab, shot, edit, "nv12", uploads).match) == members
+
+
+@pytest.mark.parametrize("options", ["pair=content", "align=3"])
+def test_other_ways_to_pair_frames_on_the_gpu(lab, shot, options):
+    result = check_matching(lab, shot, EDITS["offset"][0], "nv12", ["hwupload"] * 2, options)
+    assert result.partners == list(range(2, 24))
+
+
+def encoded(lab, source, name, chain):
+    return lab.convert(source, name, "-vf", chain, "-c:v", "libx264", "-crf", "20")
+
+
+@pytest.mark.parametrize("flags", [(), ("-hwaccel_flags", "unsafe_output")], ids=["copied", "lent"])
+@pytest.mark.parametrize("edit", ["null", EDITS["all"][0]], ids=["a true pair", "all edits"])
+def test_matching_of_nvdecs_frames(lab, footage, edit, flags):
+    """With unsafe_output the pool is fixed. Its frames are copied, and leave without scores."""
+    inputs = encoded(lab, footage[1], "d.mp4", edit), encoded(lab, footage[1], "r.mp4", "null")
+    expected = found_in(lab.score(*inputs, metrics=METRICS))
+    assert list(expected[0]) == (EDITS["all"][1] if edit != "null" else [])
+    graph = f"vmaf_hip={METRICS}:{LOG}:backend=cuda,metadata=print:file=printed"
+    crc = ("-fps_mode", "passthrough", "-f", "framecrc", "-")
+    decoders = [[*NVDEC, *flags, path] for path in inputs]
+    result = lab.run(f"{graph},hwdownload,format=nv12", *decoders, output=crc)
+    assert found_in(result) == expected
+    n_frames = len(expected[-1])
+    assert len(result.frames) == n_frames
+    assert (lab.folder / "printed").read_text().count(".psnr_y=") == (0 if flags else n_frames)
+    assert ("leave without their scores" in result.stderr) == bool(flags)
 
 
 def test_ladder_passes_gpu_frames_on(lab, long_pictures):
@@ -115,7 +190,7 @@ def test_scale_cuda_is_doubted_and_has_used_up_a_crop(lab, long_pictures):
     before = (
         "[0]hwupload,crop=70:40:6:10,scale_cuda=140:80[d];[1]crop=70:40:6:10,scale=140:80[r];[d][r]"
     )
-    result = lab.score([*DEVICE, long_pictures[0]], long_pictures[1], before=before)
+    result = lab.score([*DEVICE, long_pictures[0]], long_pictures[1], before=before, fails=True)
     assert result.doubts == {"scaler"}
     assert result.scores[0]["psnr_y"] > 22
 
