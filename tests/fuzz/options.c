@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The input's lines are the options model, feature, pool, fail_below and preset. */
+/* The input's lines are the options model, feature, pool, fail_below, preset, allow and match. */
 #include <string.h>
 
 #include "fuzz.h"
+#include "match/findings.h"
 #include "request/request.h"
 #include "scores/scoresheet.h"
 
@@ -39,14 +40,37 @@ static int prepare(const VmafHipConfig *config, VhRequest *request, VhScoresheet
     return status < 0 ? status : vh_scoresheet_open(sheet, NULL);
 }
 
+/* plan hands what it found to the chunks as this option, so what is written must read the same. */
+static void check_match(const char *option)
+{
+    bool said_why = false;
+    const VmafHipMessages messages = {note_error, &said_why};
+    VhFindings findings;
+    const int status = vh_findings_parse(&findings, option, &messages);
+    require_reason(status, said_why);
+    if (status < 0)
+        return;
+    VhText texts[2] = {0};
+    for (int round = 0; round < 2; round++) {
+        json_decref(vh_findings_to_json(&findings));
+        vh_findings_format(&texts[round], &findings);
+        if (vh_findings_parse(&findings, vh_text_string(&texts[round]), &messages) < 0)
+            abort();
+    }
+    if (strcmp(vh_text_string(&texts[0]), vh_text_string(&texts[1])) != 0)
+        abort();
+    vh_text_free(&texts[0]);
+    vh_text_free(&texts[1]);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     VhText text = {0};
     vh_text_append(&text, (const char *)data, size);
     char *rest = text.data;
     VmafHipConfig config = {.libvmaf_compatible = size % 2};
-    const char **options[] = {&config.model, &config.feature, &config.pool, &config.fail_below,
-                              &config.preset};
+    const char **options[] = {&config.model,  &config.feature, &config.pool, &config.fail_below,
+                              &config.preset, &config.allow,   &config.match};
     for (size_t i = 0; i < sizeof options / sizeof *options; i++)
         *options[i] = strsep(&rest, "\n");
 
@@ -55,6 +79,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     VhScoresheet sheet = {.messages = request.messages};
     const int status = prepare(&config, &request, &sheet);
     require_reason(status, said_why);
+    check_match(config.match);
     vh_scoresheet_free(&sheet);
     vh_request_free(&request);
     vh_text_free(&text);
