@@ -26,8 +26,9 @@ SANITIZED_TOOL_TESTS = re.compile(r"tests/tools/test_(score|plan|merge|report)(?
 CONFORMANCE_FOLDERS = {"expected": "conformance", "perceptual": "conformance/perceptual"}
 SITUATIONS = {
     "situations": ["trust_", "fit_", "content_", "old_"],
-    "defaults": ["harm_", "still_a_jpeg", "job_an_encode_from_a_pipe"],
+    "defaults": ["harm_", "match_", "still_a_jpeg", "job_an_encode_from_a_pipe"],
 }
+QUICK_TRIAL = 12  # random encodes, and as many true pairs
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,15 @@ def conformance_suites(corpus: Path, ffmpeg: str, standin: str) -> Iterator[Suit
             yield Suite(f"{script}/{word.rstrip('_')}", command)
 
 
+def trial_suites(corpus: Path, ffmpeg: str) -> Iterator[Suite]:
+    clip = corpus / "clips" / "seeking_480p.ref.mkv"
+    for kind in ("encodes", "true-pairs"):
+        command = [sys.executable, "tests/matching/trial.py", kind, str(clip)]
+        command += [f"--ffmpeg={ffmpeg}", f"--count={QUICK_TRIAL}"]
+        skip = ["echo", f"skip trial/{kind}: there is no {clip}"]
+        yield Suite(f"trial/{kind}", command if clip.exists() else skip)
+
+
 def tally(counts: Counter[str]) -> str:
     return f"{counts['ok']} passed, {counts['FAIL']} failed, {counts['skip']} skipped"
 
@@ -174,6 +184,7 @@ def main() -> int:
     if args.conformance:
         suites += pytest_suites()
         suites += conformance_suites(args.conformance, ffmpeg, os.environ["STANDIN_DIR"])
+        suites += trial_suites(args.conformance, ffmpeg)
     if args.fuzz:
         suites += fuzz_suites()
     return run_all([s for s in suites if re.search(args.only, s.name)], args.jobs, args.timeout)
