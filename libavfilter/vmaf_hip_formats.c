@@ -388,11 +388,21 @@ static enum AVPixelFormat continue_format(enum AVPixelFormat earlier, enum AVPix
                : wanted;
 }
 
+/* All the links that are left open share one list, so that they agree. */
+static AVFilterFormats *list_for(enum AVPixelFormat pix_fmt, AVFilterFormats **open)
+{
+    if (pix_fmt != AV_PIX_FMT_NONE)
+        return ff_make_formats_list_singleton(pix_fmt);
+    if (!*open)
+        *open = accepted_formats();
+    return *open;
+}
+
 int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *negotiation,
                               AVFilterFormatsConfig **cfg_in, AVFilterFormatsConfig **cfg_out)
 {
     AVFilterLink *reference = ctx->inputs[ctx->nb_inputs - 1];
-    AVFilterFormats *open = NULL; /* one list for all the links left open, so that they agree */
+    AVFilterFormats *open = NULL;
     enum AVPixelFormat reference_format;
     bool converts_for_each;
 
@@ -421,10 +431,7 @@ int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *ne
         }
         if (negotiation->has_earlier)
             pix_fmt = continue_format(negotiation->earlier[i], pix_fmt);
-        if (pix_fmt == AV_PIX_FMT_NONE && !open)
-            open = accepted_formats();
-        ret = set_list(pix_fmt == AV_PIX_FMT_NONE ? open : ff_make_formats_list_singleton(pix_fmt),
-                       &pixel_format, cfg_in[i], out);
+        ret = set_list(list_for(pix_fmt, &open), &pixel_format, cfg_in[i], out);
         if (ret < 0)
             return ret;
         ret = set_tags(link, partner, converts_for_each && is_accepted(pix_fmt), cfg_in[i], out);

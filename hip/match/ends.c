@@ -7,7 +7,7 @@
 bool vh_is_too_long(const VhMatch *m, int side, int64_t count)
 {
     const double pace =
-        m->findings.by_index || m->pairing == VMAFHIP_PAIR_BY_INDEX
+        vh_goes_by_index(m)
             ? 1
             : fmax(vh_track_step(&m->tracks[!side]) / vh_track_step(&m->tracks[side]), 1);
     /* A faster input's frames that fall within the other's last one have a partner too. */
@@ -65,7 +65,9 @@ void vh_doubt_ends(VhMatch *m)
         describe_end(m, &text);
     if (m->ending == VMAFHIP_END_REPEAT)
         tell_of_repeats(m);
-    if (text.length)
+    if (text.failed)
+        vh_pixels_lack_memory(&m->pixels);
+    else if (text.length)
         vh_doubt(&m->doubter, "length", "%s", text.data + 1);
     vh_text_free(&text);
 }

@@ -73,11 +73,12 @@ void vh_events_add(VhEvents *e, const VhDecision *decision, int64_t frame_number
     }
 }
 
-void vh_doubt_events(VhDoubter *doubter, const json_t *list)
+void vh_doubt_events(VhEvents *e, VhDoubter *doubter)
 {
     VhText text = {0};
-    vh_describe_events(&text, list);
-    if (text.length)
+    vh_describe_events(&text, e->list);
+    e->failed |= text.failed;
+    if (text.length && !e->failed)
         vh_doubt(doubter, "frames", "%s", text.data);
     vh_text_free(&text);
 }

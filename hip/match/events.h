@@ -20,7 +20,6 @@ typedef struct VhEvents {
 /* Takes each scored frame in turn, with its number in the log and its time, which may be NaN. */
 void vh_events_add(VhEvents *events, const VhDecision *decision, int64_t frame_number, double time);
 
-/* Raises the doubt that a list of events calls for. */
-void vh_doubt_events(VhDoubter *doubter, const json_t *list);
+void vh_doubt_events(VhEvents *events, VhDoubter *doubter);
 
 #endif

@@ -437,8 +437,11 @@ int vh_framer_step(VhFramer *f)
 {
     const VhTrack *tracks = f->prober.tracks;
     VhProbe probe;
-    if (is_too_small(&tracks[0]) || is_too_small(&tracks[1]))
+    if (is_too_small(&tracks[0]) || is_too_small(&tracks[1])) {
+        /* They may have detail, so a difference in shape must not pass as harmless. */
+        f->tried_detail = LEAST_DETAIL;
         return guess(f);
+    }
     while (!f->prober.pixels->status) {
         const int lacking = input_short_of(f, f->n_seen + 1);
         if (lacking != VMAFHIP_MATCHED)

@@ -213,7 +213,7 @@ void vh_guard_conclude(VhGuard *g)
         doubt_unlike(g, g->first_unlike);
     if (vh_time_drift_prevails(&g->time_drift))
         doubt_time_drift(g);
-    vh_doubt_events(g->doubter, g->events.list);
+    vh_doubt_events(&g->events, g->doubter);
 }
 
 void vh_guard_free(VhGuard *g)

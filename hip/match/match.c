@@ -243,7 +243,7 @@ static int log_findings(VhMatch *m, VmafHipLevel level)
         (n_unscored && vh_values_set(&m->log->notes, VH_UNSCORED, (double)n_unscored) < 0);
     json_decref(match);
     vh_text_free(&line);
-    return failed ? vh_pixels_lack_memory(&m->pixels) : 0;
+    return failed ? vh_pixels_lack_memory(&m->pixels) : m->pixels.status;
 }
 
 int vh_match_conclude(VhMatch *m, VmafHipLevel level)

@@ -66,6 +66,11 @@ typedef struct VhMatch {
     int64_t n_before[2], n_after[2]; /* by side: frames that had no partner at either end */
 } VhMatch;
 
+static inline bool vh_goes_by_index(const VhMatch *match)
+{
+    return match->pairing == VMAFHIP_PAIR_BY_INDEX || match->findings.by_index;
+}
+
 /* The match starts as zeros, and needs vh_match_free in any case. */
 int vh_match_configure(VhMatch *match, const VmafHipConfig *config);
 

@@ -33,7 +33,7 @@ static VhStart choose_start(const VhMatch *m)
     VhStart start = {VH_BY_TIME, m->is_lined_up, m->kept_offset, m->findings.shift};
     if (is_invented && m->follows && isnan(start.shift))
         start.pace = VH_BY_INDEX_FIRST;
-    if (m->pairing == VMAFHIP_PAIR_BY_INDEX || m->findings.by_index)
+    if (vh_goes_by_index(m))
         start.pace = VH_BY_INDEX;
     return start;
 }
@@ -196,7 +196,7 @@ static int pair_by_rule(VhMatch *m)
         return VH_BEYOND_REFERENCE;
     if (m->findings.offset && !m->n_pairs)
         vh_line_up_times(m);
-    return m->pairing == VMAFHIP_PAIR_BY_INDEX ? vh_match_by_index(m) : vh_match_by_time(m);
+    return vh_goes_by_index(m) ? vh_match_by_index(m) : vh_match_by_time(m);
 }
 
 static int find_partner(VhMatch *m)
