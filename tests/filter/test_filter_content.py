@@ -69,16 +69,16 @@ CASES = {
 
 @pytest.mark.parametrize("case", CASES)
 def test_it_gives_the_scores_of_the_true_pairs(lab, source, case):
-    numbers, rate = CASES[case]
+    shown, rate = CASES[case]
     reference, distorted_frames, reference_frames = source
-    distorted = dealt(lab, "d.y4m", distorted_frames, numbers, rate)
-    numbers = due(numbers)
+    distorted = dealt(lab, "d.y4m", distorted_frames, shown, rate)
+    numbers = due(shown)
     lined_up = dealt(lab, "r.y4m", reference_frames, numbers, rate)
     true = lab.score(distorted, lined_up, metrics=METRICS, options="guard=0").scores
     result = lab.score(distorted, reference, metrics=METRICS, options=CONTENT)
     assert result.partners == numbers
     assert result.scores == true
-    dropped, repeated = numbers[-1] + 1 - len(set(numbers)), len(numbers) - len(set(numbers))
+    dropped, repeated = shown[-1] + 1 - len(set(shown)), len(shown) - len(set(shown))
     assert (result.log["dropped_frames"], result.log["repeated_frames"]) == (dropped, repeated)
     assert f"Paired by content: {dropped} dropped and {repeated} repeated frame(s)" in result.stderr
 

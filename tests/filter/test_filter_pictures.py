@@ -191,10 +191,10 @@ def test_rgb_on_both_inputs_keeps_all_its_chroma(lab, pictures):
         ("range=pc", "range"),
     ],
 )
-def test_colour_tags_convert_nothing(lab, long_pictures, tags, doubt, guard, scaler):
-    clean = lab.score(*long_pictures).scores
+def test_colour_tags_convert_nothing(lab, shot, tags, doubt, guard, scaler):
+    clean = lab.score(*shot).scores
     chains = f"setparams={tags}{scaler}", f"setparams=colorspace=bt470bg{scaler}"
-    result = lab.filtered(long_pictures, *chains, options=f"guard={guard}")
+    result = lab.filtered(shot, *chains, options=f"guard={guard}")
     assert result.scores == clean
     assert [warning["code"] for warning in result.log.get("warnings", [])] == [doubt] * bool(doubt)
 

@@ -88,10 +88,12 @@ def test_a_png_pair_scores_as_in_the_references_program(
     lab, standin_env, distorted, reference, expected
 ):
     inputs = pngs(lab, distorted, reference)
-    cpu = lab.score(*inputs, metrics=COLOUR)
+    # Kinds with other channels hold other patterns.
+    allow = "allow=unrelated" if distorted != reference else "strict=1"
+    cpu = lab.score(*inputs, metrics=COLOUR, options=allow)
     assert cpu.scores == [{"ssimulacra2": pytest.approx(expected, abs=0.001)}]
     assert "conversion" not in cpu.log
-    gpu = lab.score(*inputs, metrics=COLOUR, options="backend=hip", env=standin_env)
+    gpu = lab.score(*inputs, metrics=COLOUR, options=f"{allow}:backend=hip", env=standin_env)
     assert gpu.scores == cpu.scores
 
 

@@ -111,6 +111,8 @@ def test_command(name, shell, tmp_path, request):
 def test_the_options_keep_their_order_and_defaults(name, shell):
     usage = shell(f"ffmpeg -h filter={name}").stdout
     options = re.findall(r"^   (\w+) +<(\w+)>.*?(\(default [^()]*\))?$", usage, re.MULTILINE)
+    # The old options of libvmaf are listed last, and cannot be given by position.
+    options = [option for option in options if option[0] not in ("allow", "match")]
     # With no `device`, the filter is free to choose.
     lines = [f"{o} {kind} {'' if o == 'device' else default}" for o, kind, default in options]
     lines = [OLD_DEFAULTS.get(line, line) for line in lines]

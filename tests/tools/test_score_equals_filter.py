@@ -175,6 +175,8 @@ def take_log(path):
     log = json.loads(path.read_text())
     path.unlink()
     del log["fps"]
+    # The command words a remedy with its own flags.
+    log["warnings"] = [warning["code"] for warning in log.get("warnings", [])]
     return log
 
 
@@ -195,7 +197,7 @@ def test_score_equals_the_filter(lab, case):
     assert ours == take_log(lab.folder / "batch0-rung0.json")
 
     graph = f"[0:V:0]{case.filter}[d];[d][1:V:0]vmaf_hip=model='':feature={'|'.join(case.metrics)}"
-    graph += ":backend=cpu:log_fmt=json:precision=max:log_path=plain.json"
+    graph += ":backend=cpu:allow=all:log_fmt=json:precision=max:log_path=plain.json"
     inputs = f"{case.flags} -i {case.encode} {case.reference_flags} -i {case.reference}"
     lab.make(f"{inputs} -lavfi {graph} -an -f null -")
     assert ours == take_log(lab.folder / "plain.json")

@@ -216,10 +216,11 @@ def test_a_piped_reference_serves_all_its_encodes_in_one_pass(lab):
 
 
 def test_a_pass_with_a_pipe_is_not_repeated(lab):
-    lab.encode("cropped.mkv", "-vf crop=192:80")
-    encodes = piped(lab, "cat good.mkv | score -r master.y4m cropped.mkv - good.mkv", status=1)
+    lab.encode("half.mkv", "-s 96x54")
+    score = "score --set scale=off"
+    encodes = piped(lab, f"cat good.mkv | {score} -r master.y4m half.mkv - good.mkv", status=1)
     assert [encode["status"] for encode in encodes] == ["failed", "passed", "passed"]
-    good, _ = piped(lab, "cat master.y4m | score -r - good.mkv cropped.mkv", status=1)
+    good, _ = piped(lab, f"cat master.y4m | {score} -r - good.mkv half.mkv", status=1)
     assert "cannot be repeated" in good["errors"][0] and "sizes differ" in good["errors"][0]
 
 
