@@ -48,7 +48,7 @@ typedef struct VMAFHIPContext {
     int pair, align, guard;
     int eof_action, shortest, repeatlast, ts_sync_mode;
     int64_t first_frame, start_frame, end_frame, first_reference;
-    int64_t opening_end; /* of the frames that the title's first score may need */
+    int64_t first_margin_end; /* the end of the frames that the first score may need */
     int strict;
     char *allow, *match;
     char *title_id;
@@ -206,7 +206,7 @@ static VmafHipParams get_params(AVFilterContext *ctx)
         .config = config,
         .log_path = s->log_path && *s->log_path ? s->log_path : NULL,
         .number_logs = s->nb_distorted != UNSET,
-        .has_long_history = s->opening_end > 1 + VMAFHIP_MARGIN_AFTER,
+        .has_long_history = s->first_margin_end > 1 + VMAFHIP_MARGIN_AFTER,
         .colour = s->colour,
         .negotiation = &s->negotiation,
     };
@@ -236,8 +236,8 @@ static av_cold int check_options(AVFilterContext *ctx)
     vmafhip_preload(s->backend);
     ret = vmafhip_create(&scorer, &params.config);
     s->negotiation.sees_colour = vmafhip_sees_colour(scorer);
-    s->opening_end = 1;
-    vmafhip_add_margins(scorer, &(int64_t){0}, &s->opening_end);
+    s->first_margin_end = 1;
+    vmafhip_add_margins(scorer, &(int64_t){0}, &s->first_margin_end);
     vmafhip_destroy(&scorer);
     return ret;
 }

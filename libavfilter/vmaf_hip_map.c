@@ -60,7 +60,7 @@ static void release(void *map, uint8_t *data)
     vmafhip_release_map(map);
 }
 
-static int lend_pixels(AVFrame *frame, VmafHip *scorer, const VmafHipScores *scores)
+static int borrow_pixels(AVFrame *frame, VmafHip *scorer, const VmafHipScores *scores)
 {
     int last = scores->map[2] ? 2 : 0;
     int last_rows = last ? AV_CEIL_RSHIFT(frame->height, 1) : frame->height;
@@ -130,7 +130,7 @@ int ff_vmaf_hip_map_send(AVFilterLink *outlink, VmafHip *scorer, const VmafHipSc
         return AVERROR(ENOMEM);
     describe(frame, outlink, scored);
     ret = scores->map_width == frame->width && scores->map_height == frame->height
-              ? lend_pixels(frame, scorer, scores)
+              ? borrow_pixels(frame, scorer, scores)
               : pad_pixels(frame, scores);
     if (ret >= 0)
         ret = av_dict_copy(&frame->metadata, scored->metadata, AV_DICT_MATCH_CASE);

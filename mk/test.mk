@@ -5,7 +5,7 @@ ONLY ?=
 asks_for_sanitizers := $(SANITIZERS)$(findstring address,$(ONLY))$(findstring thread,$(ONLY))
 SANITIZERS ?= address,undefined thread
 CONFORMANCE ?= ../shared/conformance
-test_env = BUILD=$(BUILD) STANDIN_DIR=$(STANDIN_DIR)
+test_env = BUILD=$(BUILD) MOCK_DIR=$(MOCK_DIR)
 
 # C programs that use the filter through FFmpeg's libraries.
 AV_SOURCES := $(wildcard tests/filter/*.c docs/examples/*.c)
@@ -35,12 +35,12 @@ $(BUILD)/bench-floor: tests/bench/floor.c $(LIBRARY)
 
 .PHONY: manifest test-programs test test-sanitizers fate bench bench-runs
 manifest: c-tests
-	@echo $(STANDIN_DIR) $(C_TESTS) >$(OUT)/manifest
+	@echo $(MOCK_DIR) $(C_TESTS) >$(OUT)/manifest
 
 # The sanitized builds share the kernels and FFmpeg with the plain one, so that goes first.
 SANITIZED := $(addprefix sanitized-,$(SANITIZERS))
 .PHONY: $(SANITIZED)
-$(SANITIZED): sanitized-%: $(LIBRARY) $(BUILD)/ffmpeg standin
+$(SANITIZED): sanitized-%: $(LIBRARY) $(BUILD)/ffmpeg mock
 	@$(MAKE) SANITIZE=$* manifest $(if $(findstring address,$*),sanitized-tool)
 
 # The commands that it prints name the ffmpeg beside it. TSan cannot see into FFmpeg's libraries.
@@ -60,7 +60,7 @@ test: test-programs $(if $(asks_for_sanitizers),$(SANITIZED)) ## run the tests, 
 test-sanitizers: $(SANITIZED) fuzzers ## run the C tests and the command under sanitizers, and the fuzzers briefly
 	@$(run_tests) --fuzz $(SANITIZED_MANIFESTS)
 
-fate: $(BUILD)/ffmpeg standin ## compare scores with tests/fate/ref; GEN=1 rewrites those files
+fate: $(BUILD)/ffmpeg mock ## compare scores with tests/fate/ref; GEN=1 rewrites those files
 	@$(test_env) GEN=$(GEN) PEER_VMAF=$(PEER_VMAF) $(PYTHON) -m pytest -q tests/fate
 
 bench-runs: $(BUILD)/ffmpeg ## time whole runs on the two files in BENCH_FLAGS, beside decoding alone

@@ -20,8 +20,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 VERDICT = re.compile(r"^(ok|FAIL|skip) ", re.MULTILINE)
-# The stand-in runs kernels slowly, so it gets the small clips, each with one wave size.
-STANDIN_CLIPS = {"akiyo": "64", "sparks": "32"}
+# The mock runtime runs kernels slowly, so it gets the small clips, each with one wave size.
+MOCK_CLIPS = {"akiyo": "64", "sparks": "32"}
 SANITIZED_TOOL_TESTS = re.compile(r"tests/tools/test_(score|plan|merge|report)(?!_controls|_cuda)")
 CONFORMANCE_FOLDERS = {"expected": "conformance", "perceptual": "conformance/perceptual"}
 SITUATIONS = {
@@ -77,11 +77,11 @@ def run_suite(suite: Suite, timeout: float) -> Result:
 
 
 def c_suites(manifest: Path) -> Iterator[Suite]:
-    """A manifest holds the stand-in runtime's folder, then the programs."""
-    standin, *programs = manifest.read_text().split()
+    """A manifest holds the mock runtime's folder, then the programs."""
+    mock, *programs = manifest.read_text().split()
     for program in programs:
         name = f"{manifest.parent.name}/{Path(program).name}"
-        yield Suite(name, [program], {"LD_LIBRARY_PATH": str(ROOT / standin)})
+        yield Suite(name, [program], {"LD_LIBRARY_PATH": str(ROOT / mock)})
 
 
 def sanitized_tool_suites(manifest: Path) -> Iterator[Suite]:
@@ -107,7 +107,7 @@ def pytest_suites() -> Iterator[Suite]:
         yield Suite(name, [sys.executable, "-m", "pytest", "-q", "--verdicts", name])
 
 
-def conformance_suites(corpus: Path, ffmpeg: str, standin: str) -> Iterator[Suite]:
+def conformance_suites(corpus: Path, ffmpeg: str, mock: str) -> Iterator[Suite]:
     check = [sys.executable, str(corpus / "check.py"), ffmpeg]
     if not (corpus / "check.py").exists():
         yield Suite("conformance", ["echo", f"skip conformance: there is no {corpus}/check.py"])
@@ -115,10 +115,10 @@ def conformance_suites(corpus: Path, ffmpeg: str, standin: str) -> Iterator[Suit
     for folder, title in CONFORMANCE_FOLDERS.items():
         files = sorted(corpus.glob(f"{folder}/*.json"))
         chosen = [*check, "--expected", folder]
-        for clip, wave in STANDIN_CLIPS.items() if files else []:
+        for clip, wave in MOCK_CLIPS.items() if files else []:
             command = [*chosen, "--clip", clip, "--backend", "hip", "--backend", "cpu"]
-            env = {"LD_LIBRARY_PATH": str(ROOT / standin), "STANDIN_WAVE": wave}
-            yield Suite(f"{title}/stand-in/{clip}", command, env)
+            env = {"LD_LIBRARY_PATH": str(ROOT / mock), "MOCK_WAVE": wave}
+            yield Suite(f"{title}/mock/{clip}", command, env)
         for file in files:
             yield Suite(f"{title}/cpu/{file.stem}", [*check, file.stem, "--expected", folder])
     for script, words in SITUATIONS.items():
@@ -183,7 +183,7 @@ def main() -> int:
     suites += [suite for manifest in args.manifests for suite in sanitized_tool_suites(manifest)]
     if args.conformance:
         suites += pytest_suites()
-        suites += conformance_suites(args.conformance, ffmpeg, os.environ["STANDIN_DIR"])
+        suites += conformance_suites(args.conformance, ffmpeg, os.environ["MOCK_DIR"])
         suites += trial_suites(args.conformance, ffmpeg)
     if args.fuzz:
         suites += fuzz_suites()

@@ -10,8 +10,8 @@
 
 #include "compute/portable.h"
 
-#ifdef VH_STANDIN
-#include "standin/builtins.h"
+#ifdef VH_MOCK
+#include "mock/builtins.h"
 #else
 #include "compute/builtins.h"
 #endif

@@ -47,11 +47,11 @@ VH_DEVICE VhEntries vh_matrix_product(VhLeftFactor left, VhRightFactor right, Vh
                    "r"(sum.at[2]), "r"(sum.at[3]));
     return out;
 }
-#elif defined(VH_STANDIN)
-#include "standin/matrix.h"
+#elif defined(VH_MOCK)
+#include "mock/matrix.h"
 VH_DEVICE VhEntries vh_matrix_product(VhLeftFactor left, VhRightFactor right, VhEntries sum)
 {
-    standin_matrix_product(left.at, right.at, sum.at);
+    mock_matrix_product(left.at, right.at, sum.at);
     return sum;
 }
 #else /* where no kernel calls it */

@@ -32,7 +32,7 @@ struct VhWorkers {
     VhLock lock;
     VhCondition work_came, helper_left;
     Loop *loops;
-    VhChore *chores, **chores_end;
+    VhPostedTask *tasks, **tasks_end;
     bool closing, may_spin;
     int n_sleeping;
     _Alignas(64) atomic_uint generation; /* changes when work comes */
@@ -58,7 +58,7 @@ static Loop *open_loop(const VhWorkers *workers)
 static bool do_some_work(VhWorkers *workers, void *local)
 {
     Loop *loop = open_loop(workers);
-    VhChore *chore = workers->chores;
+    VhPostedTask *task = workers->tasks;
     if (loop) {
         atomic_fetch_add(&loop->n_helpers, 1);
         vh_unlock(&workers->lock);
@@ -67,15 +67,15 @@ static bool do_some_work(VhWorkers *workers, void *local)
         vh_lock(&workers->lock);
         if (last)
             vh_cond_broadcast(&workers->helper_left);
-    } else if (chore) {
-        workers->chores = chore->next;
-        if (!workers->chores)
-            workers->chores_end = &workers->chores;
+    } else if (task) {
+        workers->tasks = task->next;
+        if (!workers->tasks)
+            workers->tasks_end = &workers->tasks;
         vh_unlock(&workers->lock);
-        chore->run(chore->context, local);
+        task->run(task->context, local);
         vh_lock(&workers->lock);
     }
-    return loop || chore;
+    return loop || task;
 }
 
 /* Returns whether the wait was short. Holds the lock on entry and exit. */
@@ -129,12 +129,12 @@ static void announce_work(VhWorkers *workers, int n_wanted)
         vh_cond_signal(&workers->work_came);
 }
 
-void vh_workers_post(VhWorkers *workers, VhChore *chore)
+void vh_workers_post(VhWorkers *workers, VhPostedTask *task)
 {
-    chore->next = NULL;
+    task->next = NULL;
     vh_lock(&workers->lock);
-    *workers->chores_end = chore;
-    workers->chores_end = &chore->next;
+    *workers->tasks_end = task;
+    workers->tasks_end = &task->next;
     announce_work(workers, 1);
 }
 
@@ -194,7 +194,7 @@ int vh_workers_create(VhWorkers **created, int n_threads, size_t local_size,
     vh_lock_init(&workers->lock);
     vh_cond_init(&workers->work_came);
     vh_cond_init(&workers->helper_left);
-    workers->chores_end = &workers->chores;
+    workers->tasks_end = &workers->tasks;
     /* With no core to spare, a spinning thread keeps out the one that it waits for. */
     workers->may_spin = n_threads + 1 < vh_usable_cores();
 

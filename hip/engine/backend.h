@@ -14,7 +14,9 @@ typedef struct VhBackend {
     /* Points the scaling at a copy of its tables that the backend can read. NULL if it can already.
      */
     int (*keep_tables)(VhEngine *engine, VhScaling *scaling);
-    /* Takes a filled slot, which ends in vh_slot_done. Only lent frames are read after it returns.
+    /*
+     * Runs a filled slot, and later calls vh_slot_done. Only borrowed frames are read after it
+     * returns.
      */
     int (*run)(VhSlot *slot);
     /* Says that a slot's frames are packed. NULL if `run` cannot wait for that. Holds the lock. */

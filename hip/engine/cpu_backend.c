@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The CPU backend. A pair's metrics run in turn as one chore, and spread their loops further. */
+/* The CPU backend. A pair's metrics run in turn as one task, and spread their loops further. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,8 +63,8 @@ static int run(VhSlot *slot)
     vh_lock(&engine->lock);
     slot->state = VH_SLOT_WITH_WORKERS;
     vh_unlock(&engine->lock);
-    slot->chore = (VhChore){.run = score_slot, .context = slot};
-    vh_workers_post(engine->workers, &slot->chore);
+    slot->task = (VhPostedTask){.run = score_slot, .context = slot};
+    vh_workers_post(engine->workers, &slot->task);
     return 0;
 }
 
@@ -100,7 +100,7 @@ static int open_cpu(VhEngine *engine, const VhEngineConfig *config)
     const int n_threads =
         VH_MIN(config->n_threads > 0 ? config->n_threads : vh_usable_cores(), MOST_THREADS);
     const size_t slot_size =
-        2 * (engine->buffer_size + engine->archive_size) + engine->cpu_scratch_size;
+        2 * (engine->buffer_size + engine->history_buffer_size) + engine->cpu_scratch_size;
     vh_cpu_model(engine->device_name, sizeof engine->device_name);
     engine->n_slots = vh_slot_count(config, slot_size, MEMORY_BUDGET, n_threads + 1);
     for (int i = 0; i < engine->n_slots; i++) {

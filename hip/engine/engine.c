@@ -70,16 +70,16 @@ static VhLayout rgb_layout_of(const VhGeometry *geometry)
     return vh_layout(&rgb, VH_LUMA | VH_CHROMA);
 }
 
-static void widen_room(VhTravelRoom *room, const VhGeometry *geometry, unsigned planes)
+static void widen_room(VhUploadSizes *room, const VhGeometry *geometry, unsigned planes)
 {
     const VhLayout layout = vh_layout(geometry, planes);
     room->unscaled = VH_MAX(room->unscaled, layout.size);
-    room->parcel = VH_MAX(room->parcel, 2 * vh_parcel_room(&layout));
+    room->packed = VH_MAX(room->packed, 2 * vh_max_packed_size(&layout));
 }
 
-VhTravelRoom vh_travel_room(const VhEngineConfig *config)
+VhUploadSizes vh_upload_sizes(const VhEngineConfig *config)
 {
-    VhTravelRoom room = {0};
+    VhUploadSizes room = {0};
     widen_room(&room, &config->geometry, vh_planes_read(config));
     for (int side = 0; side < 2; side++) {
         const VmafHipFormat *format =
@@ -89,7 +89,7 @@ VhTravelRoom vh_travel_room(const VhEngineConfig *config)
         widen_room(&room, &own, vh_planes_read(config));
     }
     const VhLayout rgb = rgb_layout_of(&config->geometry);
-    room.parcel += 2 * vh_parcel_room(&rgb);
+    room.packed += 2 * vh_max_packed_size(&rgb);
     return room;
 }
 
@@ -102,7 +102,7 @@ static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
             .matrix_module = config->instances[i]->metric->matrix_module,
             .results_offset = engine->results_size,
             .constants_offset = engine->constants_size,
-            .archived = needs->archive_history > 0,
+            .has_long_history = needs->long_history > 0,
             .mapped = config->instances[i] == config->mapped,
         };
         engine->results_size += VH_ALIGN_UP(needs->results_size, BLOCK_ALIGN);
@@ -112,12 +112,12 @@ static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
         engine->local_size = VH_MAX(engine->local_size, needs->local_size);
         engine->history = VH_MAX(engine->history, needs->reference_history);
         engine->history = VH_MAX(engine->history, needs->distorted_history);
-        engine->archive_history = VH_MAX(engine->archive_history, needs->archive_history);
+        engine->long_history = VH_MAX(engine->long_history, needs->long_history);
     }
     engine->n_steps = config->n_instances;
     engine->layout = vh_layout(&config->geometry, vh_planes_read(config));
-    engine->travel_room = vh_travel_room(config);
-    engine->gpu_scratch_size = VH_MAX(engine->gpu_scratch_size, engine->travel_room.parcel);
+    engine->upload_sizes = vh_upload_sizes(config);
+    engine->gpu_scratch_size = VH_MAX(engine->gpu_scratch_size, engine->upload_sizes.packed);
 }
 
 static void make_room_for_map(VhEngine *engine, const VhEngineConfig *config)
@@ -127,8 +127,8 @@ static void make_room_for_map(VhEngine *engine, const VhEngineConfig *config)
     engine->terms_size = needs->map.n_terms * sizeof(float);
     engine->recipe_offset = engine->constants_size;
     engine->constants_size += sizeof needs->map;
-    if (config->map_style == VMAFHIP_MAP_OVERLAY && needs->archive_history)
-        engine->backdrop_history = engine->archive_history;
+    if (config->map_style == VMAFHIP_MAP_OVERLAY && needs->long_history)
+        engine->backdrop_history = engine->long_history;
 }
 
 /* An earlier instance whose derived picture this one shares, or else itself. */
@@ -149,9 +149,9 @@ static void lay_out_buffers(VhEngine *engine, const VhEngineConfig *config)
         const VhNeeds *needs = &config->instances[i]->needs;
         if (!needs->derivation)
             continue;
-        if (engine->steps[i].archived) {
-            engine->steps[i].derived_offset = VH_ALIGN_UP(engine->archive_size, BLOCK_ALIGN);
-            engine->archive_size = engine->steps[i].derived_offset + needs->derived_size;
+        if (engine->steps[i].has_long_history) {
+            engine->steps[i].derived_offset = VH_ALIGN_UP(engine->history_buffer_size, BLOCK_ALIGN);
+            engine->history_buffer_size = engine->steps[i].derived_offset + needs->derived_size;
             continue;
         }
         engine->steps[i].derived_offset = engine->steps[first_to_derive(config, i)].derived_offset;

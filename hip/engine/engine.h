@@ -6,17 +6,20 @@
 #include "base/thread.h"
 #include "engine/records.h"
 #include "engine/ring.h"
-#include "picture/parcel.h"
+#include "picture/packed_frames.h"
 
 enum { VH_MAX_SLOTS = 32 };
 
 /*
- * Ring `side` holds that side's frames. Ring VH_ARCHIVE + side holds the derived pictures that are
- * kept for an archive_history, so that the rest of a frame need not stay as long.
+ * Ring `side` holds that side's frames. Ring VH_HISTORY_RING + side holds the derived pictures of
+ * metrics with a long_history, so that whole frames need not be kept as long.
  */
-enum { VH_ARCHIVE = 2, VH_RINGS = 4 };
+enum { VH_HISTORY_RING = 2, VH_RINGS = 4 };
 
-/* The instances that a slot runs. At a title's start, those with an archive run later. */
+/*
+ * Which instances a slot runs. A title's first pairs take two turns: instances with a long_history
+ * run in the late one, and the others in the early one. See temporal_padding.h.
+ */
 typedef enum VhTurn { VH_TURN_WHOLE, VH_TURN_EARLY, VH_TURN_LATE } VhTurn;
 
 typedef struct VhEngine VhEngine;
@@ -40,11 +43,11 @@ typedef struct VhEngineConfig {
     VmafHipMessages messages;
 } VhEngineConfig;
 
-/* What frames take on their way to a GPU, in bytes. */
-typedef struct VhTravelRoom {
-    size_t unscaled; /* any one of them, before it is scaled */
-    size_t parcel;   /* a pair, at the most */
-} VhTravelRoom;
+/* The memory that uploading frames to a GPU needs, in bytes. */
+typedef struct VhUploadSizes {
+    size_t unscaled; /* the largest frame that is scaled on the GPU */
+    size_t packed;   /* a packed pair, in the worst case */
+} VhUploadSizes;
 
 typedef enum VhSlotState {
     VH_SLOT_FREE,
@@ -53,11 +56,11 @@ typedef enum VhSlotState {
     VH_SLOT_WITH_WORKERS,
 } VhSlotState;
 
-/* How to give a pair's frames back to the caller that lent them. */
-typedef struct VhLoan {
+/* The callback that gives a borrowed pair of frames back to its owner. */
+typedef struct VhBorrowedFrames {
     VmafHipRelease *release; /* or NULL */
     void *opaque;
-} VhLoan;
+} VhBorrowedFrames;
 
 /* One pair in flight. */
 typedef struct VhSlot {
@@ -72,23 +75,23 @@ typedef struct VhSlot {
     VhRecords *records;
     VhBuffer *buffers[VH_RINGS][1 + VH_MAX_HISTORY];
     VhTransfer transfers[2], rgb_transfers[2];
-    VhLoan loan;     /* while its frames are still read */
-    bool is_packing; /* the workers are at them */
+    VhBorrowedFrames borrowed; /* set while the engine still reads the frames */
+    bool is_packing;           /* the workers are packing those frames */
 
-    VhParcel parcel;     /* pinned; or without memory: host frames go straight to their buffers */
-    uint8_t *results;    /* in host memory */
-    void *scratch;       /* on a GPU, the parcel lands there before the metrics run */
-    float *terms;        /* only with a map */
-    uint8_t *pinned_map; /* likewise, on a GPU: where its pixels arrive */
-    VhChore chore;
+    VhPackedFrames packed; /* pinned; if its memory is NULL, host frames are copied unpacked */
+    uint8_t *results;      /* in host memory */
+    void *scratch;         /* on a GPU, it first receives the packed frames */
+    float *terms;          /* only with a map */
+    uint8_t *pinned_map;   /* likewise, on a GPU: where its pixels arrive */
+    VhPostedTask task;
 } VhSlot;
 
 /* What the backend must know of an instance, even when the feed that brought it has closed. */
 typedef struct VhStep {
     const char *module, *matrix_module;
     size_t results_offset, constants_offset;
-    size_t derived_offset; /* in a buffer of the archive; or of the frames, and then 0 for none */
-    bool archived, mapped;
+    size_t derived_offset; /* in a history buffer; else in a frame's, where 0 means none */
+    bool has_long_history, mapped;
 } VhStep;
 
 struct VhEngine {
@@ -104,9 +107,9 @@ struct VhEngine {
 
     /* A buffer holds a frame's planes, then its RGB planes, then its derived pictures. */
     VhLayout layout, rgb_layout;
-    size_t buffer_size, archive_size;
-    VhTravelRoom travel_room; /* for the first feed's frames */
-    int history, archive_history;
+    size_t buffer_size, history_buffer_size;
+    VhUploadSizes upload_sizes; /* for the first feed's frames */
+    int history, long_history;
     int n_steps;
     size_t results_size, constants_size, cpu_scratch_size, gpu_scratch_size, local_size;
 
@@ -124,7 +127,7 @@ struct VhEngine {
     bool stuck;
 
     int n_feeds;
-    int n_packing, n_returning; /* loans */
+    int n_packing, n_returning; /* borrowed pairs */
     VhBuffer *rings[VH_RINGS];  /* each points at the buffer taken last */
     VhBuffer *last_reference;
     uint64_t last_reference_id;
@@ -136,22 +139,22 @@ struct VhEngine {
 
 static inline size_t vh_ring_buffer_size(const VhEngine *engine, int ring)
 {
-    return ring < VH_ARCHIVE ? engine->buffer_size : engine->archive_size;
+    return ring < VH_HISTORY_RING ? engine->buffer_size : engine->history_buffer_size;
 }
 
 /* The buffers that a ring needs for one feed's history and `n_slots` slots. */
 static inline int vh_ring_share(const VhEngine *engine, int ring, int n_slots)
 {
-    if (ring < VH_ARCHIVE)
+    if (ring < VH_HISTORY_RING)
         return engine->history + n_slots + (ring == VH_DISTORTED ? engine->backdrop_history : 0);
-    return engine->archive_history ? engine->archive_history + n_slots : 0;
+    return engine->long_history ? engine->long_history + n_slots : 0;
 }
 
 const char *vh_backend_name(VmafHipBackend backend);
 
 /* The planes that any instance reads, of either side. */
 unsigned vh_planes_read(const VhEngineConfig *config);
-VhTravelRoom vh_travel_room(const VhEngineConfig *config);
+VhUploadSizes vh_upload_sizes(const VhEngineConfig *config);
 
 /* Seconds. */
 double vh_engine_timeout(const VhEngineConfig *config);

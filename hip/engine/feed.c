@@ -6,9 +6,9 @@
 
 #include "base/thread.h"
 #include "engine/backend.h"
+#include "engine/borrowed_frames.h"
 #include "engine/choice.h"
-#include "engine/loan.h"
-#include "engine/opening.h"
+#include "engine/temporal_padding.h"
 #include "picture/format.h"
 #include "picture/rescaler.h"
 
@@ -25,7 +25,7 @@ struct VhFeed {
     VhMapStore *maps; /* or NULL */
 
     VhBuffer *recent[VH_RINGS][VH_MAX_HISTORY];
-    VhOpening opening;
+    VhTemporalPadding padding;
     VhRecords *oldest, **queue_end;
 };
 
@@ -39,13 +39,13 @@ static bool same_meaning(const VhEngineConfig *a, const VhEngineConfig *b)
 static bool can_share(const VhEngineConfig *a, const VhFeed *other)
 {
     const VhEngineConfig *b = &other->config;
-    const VhTravelRoom room = vh_travel_room(a);
+    const VhUploadSizes room = vh_upload_sizes(a);
     bool same = a->n_instances == b->n_instances && vh_same_format(&a->reference, &b->reference) &&
                 a->geometry.width[0] == b->geometry.width[0] &&
                 a->geometry.height[0] == b->geometry.height[0] && same_meaning(a, b) &&
                 !strcmp(a->kernel.name, b->kernel.name) &&
-                room.unscaled <= other->engine->travel_room.unscaled &&
-                room.parcel <= other->engine->travel_room.parcel &&
+                room.unscaled <= other->engine->upload_sizes.unscaled &&
+                room.packed <= other->engine->upload_sizes.packed &&
                 a->geometry.depth == b->geometry.depth &&
                 a->geometry.chroma == b->geometry.chroma && a->backend == b->backend &&
                 a->device == b->device && a->cuda_context == b->cuda_context &&
@@ -63,7 +63,7 @@ static void note_needs(VhFeed *feed)
         const VhNeeds *needs = &feed->config.instances[i]->needs;
         const unsigned planes[2] = {needs->distorted_planes, needs->reference_planes};
         const int history[2] = {needs->distorted_history, needs->reference_history};
-        const bool reads_skipped = needs->every_frame || needs->archive_history;
+        const bool reads_skipped = needs->every_frame || needs->long_history;
         feed->rgb_for_history |= feed->config.instances[i]->metric->sees_colour &&
                                  (reads_skipped || history[0] || history[1]);
         for (int side = 0; side < 2; side++) {
@@ -197,10 +197,10 @@ static VhTransfer rgb_transfer(const VhFeed *feed, int side, const VmafHipFrame 
 
 static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VhTransfer *incoming)
 {
-    const int archive = VH_ARCHIVE + side;
+    const int history_ring = VH_HISTORY_RING + side;
     vh_slot_attach(slot, side, incoming);
     vh_slot_recall(slot, side, feed->recent[side], feed->history[side]);
-    vh_slot_recall(slot, archive, feed->recent[archive], feed->engine->archive_history);
+    vh_slot_recall(slot, history_ring, feed->recent[history_ring], feed->engine->long_history);
     if (!slot->transfers[side].planes || !feed->config.rgb_depths[side])
         return;
     slot->rgb_transfers[side] = rgb_transfer(feed, side, &incoming->frame, slot->all);
@@ -271,28 +271,28 @@ static void hand_slot(const VhFeed *feed, VhSlot *slot, VhRecords *records, bool
     slot->records = records;
 }
 
-/* Gives the opening's pairs their late turn. */
-static int end_opening(VhFeed *feed)
+/* Runs the late turn of the first pairs, which have waited for their temporal padding. */
+static int end_padding(VhFeed *feed)
 {
     VhEngine *engine = feed->engine;
-    VhOpening *opening = &feed->opening;
+    VhTemporalPadding *padding = &feed->padding;
     int status = 0;
-    for (int frame = 0; frame < opening->n_frames && !status; frame++) {
-        if (!opening->waiting[frame])
+    for (int frame = 0; frame < padding->n_frames && !status; frame++) {
+        if (!padding->waiting[frame])
             continue;
         vh_lock(&engine->lock);
         VhSlot *slot = vh_slot_take(engine);
         status = engine->status;
         if (slot) {
-            hand_slot(feed, slot, opening->waiting[frame], true);
-            vh_opening_attach(opening, slot, frame);
+            hand_slot(feed, slot, padding->waiting[frame], true);
+            vh_padding_attach(padding, slot, frame);
         }
         vh_unlock(&engine->lock);
         if (slot)
             status = engine->backend->run(slot);
     }
     vh_lock(&engine->lock);
-    vh_opening_end(opening);
+    vh_padding_end(padding);
     vh_unlock(&engine->lock);
     return status ? lock_and_send_failure(feed) : 0;
 }
@@ -310,7 +310,7 @@ static VhRecords *allocate_records(const VhFeed *feed, bool all)
 }
 
 static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
-                  bool all, bool are_pinned, VhLoan *loan)
+                  bool all, bool are_pinned, VhBorrowedFrames *borrowed)
 {
     VhEngine *engine = feed->engine;
     VhTransfer incoming[2];
@@ -321,9 +321,9 @@ static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFram
         return status;
     incoming[VH_DISTORTED].is_pinned = incoming[VH_REFERENCE].is_pinned = are_pinned;
     /* The next frame takes a rescaled one's memory, so the workers may not read that later. */
-    VhLoan no_loan = {0};
+    VhBorrowedFrames not_borrowed = {0};
     if (has_changed(feed, VH_DISTORTED, distorted) || has_changed(feed, VH_REFERENCE, reference))
-        loan = &no_loan;
+        borrowed = &not_borrowed;
     VhRecords *records = allocate_records(feed, all);
     if (!records)
         return vh_out_of_memory(&feed->config.messages);
@@ -344,9 +344,9 @@ static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFram
         hand_slot(feed, slot, records, all);
         attach_pictures(feed, slot, VH_DISTORTED, &incoming[VH_DISTORTED]);
         attach_pictures(feed, slot, VH_REFERENCE, &incoming[VH_REFERENCE]);
-        vh_opening_add(&feed->opening, slot);
+        vh_padding_add(&feed->padding, slot);
     }
-    const bool workers_stage = slot && vh_loan_start(slot, loan);
+    const bool workers_stage = slot && vh_borrow_start(slot, borrowed);
     vh_unlock(&engine->lock);
     if (!slot)
         return 0;
@@ -354,37 +354,37 @@ static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFram
         feed->clamped |= vh_slot_stage(slot);
     if (engine->backend->run(slot))
         return lock_and_send_failure(feed);
-    return feed->opening.n_frames > engine->archive_history ? end_opening(feed) : 0;
+    return feed->padding.n_frames > engine->long_history ? end_padding(feed) : 0;
 }
 
 int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                    bool all)
 {
-    return submit(feed, distorted, reference, all, false, &(VhLoan){0});
+    return submit(feed, distorted, reference, all, false, &(VhBorrowedFrames){0});
 }
 
-int vh_feed_lend(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
-                 bool all, VhLoan *loan)
+int vh_feed_submit_borrowed(VhFeed *feed, const VmafHipFrame *distorted,
+                            const VmafHipFrame *reference, bool all, VhBorrowedFrames *borrowed)
 {
-    return submit(feed, distorted, reference, all, false, loan);
+    return submit(feed, distorted, reference, all, false, borrowed);
 }
 
 int vh_feed_submit_pinned(VhFeed *feed, const VmafHipFrame *distorted,
                           const VmafHipFrame *reference, bool all)
 {
-    return submit(feed, distorted, reference, all, true, &(VhLoan){0});
+    return submit(feed, distorted, reference, all, true, &(VhBorrowedFrames){0});
 }
 
 int vh_feed_flush(VhFeed *feed)
 {
-    return end_opening(feed);
+    return end_padding(feed);
 }
 
 int vh_feed_take(VhFeed *feed, bool wait, VhRecords **records)
 {
     VhEngine *engine = feed->engine;
     VhRecords *oldest = feed->oldest;
-    const bool under_way = oldest && !vh_opening_holds(&feed->opening, oldest);
+    const bool under_way = oldest && !vh_padding_holds(&feed->padding, oldest);
     vh_lock(&engine->lock);
     /* After a failure it always waits, so that no pair that can still complete is lost. */
     while (under_way && oldest->state == VH_RECORDS_PENDING && (wait || engine->status) &&
@@ -423,14 +423,14 @@ void vh_feed_close(VhFeed **closed)
         return;
     VhEngine *engine = feed->engine;
     vh_lock(&engine->lock);
-    vh_wait_for_loans(engine);
+    vh_wait_for_borrowed(engine);
     wait_for_slots(feed);
     /* A device that has failed may have left some. */
     for (int i = 0; i < engine->n_slots; i++)
         if (engine->slots[i].feed == feed)
-            vh_loan_end(&engine->slots[i]);
-    vh_wait_for_loans(engine);
-    vh_opening_end(&feed->opening);
+            vh_borrow_end(&engine->slots[i]);
+    vh_wait_for_borrowed(engine);
+    vh_padding_end(&feed->padding);
     for (int ring = 0; ring < VH_RINGS; ring++) {
         for (int age = 0; age < VH_MAX_HISTORY; age++)
             vh_buffer_hold(&feed->recent[ring][age], NULL);

@@ -24,9 +24,9 @@ const char *vh_feed_device_name(const VhFeed *feed);
 int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                    bool all);
 
-/* Likewise, but it may take the loan, and then reads the frames until it returns that. */
-int vh_feed_lend(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
-                 bool all, VhLoan *loan);
+/* Likewise, but it may take `borrowed` over, and then reads the frames until it releases them. */
+int vh_feed_submit_borrowed(VhFeed *feed, const VmafHipFrame *distorted,
+                            const VmafHipFrame *reference, bool all, VhBorrowedFrames *borrowed);
 
 /*
  * The same without the copy, on a GPU. The frames are pinned, need no conversion, and have their
@@ -35,10 +35,13 @@ int vh_feed_lend(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame
 int vh_feed_submit_pinned(VhFeed *feed, const VmafHipFrame *distorted,
                           const VmafHipFrame *reference, bool all);
 
-/* Says that no pair follows, for the first pairs of a title shorter than an archive_history. */
+/* Says that no pair follows. A title shorter than a long_history gets its scores only then. */
 int vh_feed_flush(VhFeed *feed);
 
-/* Whether a sample in host memory has been beyond its depth. Of a lent pair, once it is taken. */
+/*
+ * Whether a sample in host memory exceeded its bit depth. A borrowed pair counts only once its
+ * records are taken.
+ */
 bool vh_feed_has_clamped(const VhFeed *feed);
 
 /*

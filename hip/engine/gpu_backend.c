@@ -11,7 +11,7 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
-#include "engine/loan.h"
+#include "engine/borrowed_frames.h"
 #include "engine/streams.h"
 #include "gpu/open.h"
 
@@ -21,20 +21,20 @@
 #define SHORTEST_POLL 20e-6
 #define LONGEST_POLL 1e-3
 #define STUCK_GRACE 0.5
-/* Packing, link, kernels and reduction overlap, with some slack between them. */
+/* Packing, PCIe, kernels and reduction overlap, with some slack between them. */
 enum { USEFUL_SLOTS = 6 };
 /* Two for each stream, so that none runs dry while a result is on its way back. */
-enum { USEFUL_SLOTS_WITHOUT_LINK = 8 };
+enum { USEFUL_SLOTS_WITHOUT_PCIE = 8 };
 enum { MAP_PIECE_BYTES = 512 << 10 };
 
-typedef enum Errand { NONE, OPEN, GROW, KEEP_TABLES, CLOSE } Errand;
+typedef enum Task { NONE, OPEN, GROW, KEEP_TABLES, CLOSE } Task;
 
 typedef struct Gpu {
     VhEngine *engine;
     int index, n_wanted;
     void *cuda_context;
     uint8_t *constants;
-    void *tables; /* a copy for KEEP_TABLES, since a caller may give up on the errand */
+    void *tables; /* a copy for KEEP_TABLES, since a caller may give up on the task */
     size_t tables_size;
     VhThread thread;
     bool has_thread;
@@ -44,7 +44,7 @@ typedef struct Gpu {
 
     /* Under the engine's lock. The counts are of pairs; pair n has slot n % n_slots. */
     VhCondition work_came;
-    Errand errand;
+    Task task;
     int64_t n_submitted, n_enqueued, n_returned, n_finished;
 } Gpu;
 
@@ -62,7 +62,7 @@ static VhSlot *slot_of(const Gpu *gpu, int64_t pair)
 
 static bool caller_must_wait(const VhSlot *slot)
 {
-    return vh_slot_reads_device_frames(slot) && !slot->loan.release;
+    return vh_slot_reads_device_frames(slot) && !slot->borrowed.release;
 }
 
 /* The device's thread. Each of its steps holds the lock on entry and on exit. */
@@ -75,22 +75,22 @@ static void lock_and_publish_failure(Gpu *gpu)
         vh_engine_fail(gpu->engine, device->status, "%s", device->error);
 }
 
-static void run_errand(Gpu *gpu)
+static void run_task(Gpu *gpu)
 {
     VhEngine *engine = gpu->engine;
     VhDevice *device = &gpu->streams.device;
-    const Errand errand = gpu->errand;
+    const Task task = gpu->task;
     vh_unlock(&engine->lock);
-    if (errand == GROW)
+    if (task == GROW)
         vh_streams_add_buffers(&gpu->streams, engine, 0);
-    else if (errand == KEEP_TABLES)
+    else if (task == KEEP_TABLES)
         vh_streams_add_tables(&gpu->streams, engine, gpu->tables, gpu->tables_size);
     else if (!vh_device_open(device, engine->kind, gpu->index, gpu->cuda_context))
         vh_streams_open(&gpu->streams, engine, gpu->n_wanted, gpu->constants);
     lock_and_publish_failure(gpu);
     engine->runtime_missing = !device->runtime_found;
-    if (gpu->errand == errand)
-        gpu->errand = NONE;
+    if (gpu->task == task)
+        gpu->task = NONE;
     vh_cond_broadcast(&engine->progress);
 }
 
@@ -111,17 +111,17 @@ static void enqueue_next(Gpu *gpu)
         vh_cond_broadcast(&engine->progress);
 }
 
-/* Returns whether the oldest pair that may have lent device frames is done with them. */
+/* Returns whether the oldest pair that may have borrowed device frames is done with them. */
 static bool return_oldest(Gpu *gpu)
 {
     VhSlot *slot = slot_of(gpu, gpu->n_returned);
-    if (slot->loan.release) {
+    if (slot->borrowed.release) {
         vh_unlock(&gpu->engine->lock);
         const bool is_read = vh_streams_has_read(&gpu->streams, slot);
         lock_and_publish_failure(gpu);
         if (!is_read || gpu->engine->stuck)
             return false;
-        vh_loan_end(slot);
+        vh_borrow_end(slot);
         /* The caller's code has run on this thread, and may have chosen another GPU. */
         vh_unlock(&gpu->engine->lock);
         vh_device_enter(&gpu->streams.device);
@@ -166,8 +166,8 @@ static bool finish_oldest(Gpu *gpu)
             vh_slot_done(slot, false);
         } else {
             slot->state = VH_SLOT_WITH_WORKERS;
-            slot->chore = (VhChore){.run = reduce_slot, .context = slot};
-            vh_workers_post(engine->workers, &slot->chore);
+            slot->task = (VhPostedTask){.run = reduce_slot, .context = slot};
+            vh_workers_post(engine->workers, &slot->task);
         }
     }
     gpu->n_finished++;
@@ -192,9 +192,9 @@ static void *drive_device(void *argument)
     vh_thread_setup("vmaf_hip gpu");
     double last_progress = 0;
     vh_lock(&engine->lock);
-    while (gpu->errand != CLOSE) {
-        if (gpu->errand != NONE) {
-            run_errand(gpu);
+    while (gpu->task != CLOSE) {
+        if (gpu->task != NONE) {
+            run_task(gpu);
         } else if (engine->stuck || (gpu->n_finished == gpu->n_enqueued && !can_enqueue(gpu))) {
             vh_cond_wait(&gpu->work_came, &engine->lock);
         } else if (can_enqueue(gpu)) {
@@ -202,7 +202,7 @@ static void *drive_device(void *argument)
         } else if (!move_on(gpu)) {
             const double now = vh_seconds();
             const double pause = fmin(SHORTEST_POLL + (now - last_progress) / 8, LONGEST_POLL);
-            if (gpu->errand == NONE && !can_enqueue(gpu))
+            if (gpu->task == NONE && !can_enqueue(gpu))
                 vh_cond_wait_until(&gpu->work_came, &engine->lock, now + pause);
             continue;
         }
@@ -220,13 +220,13 @@ static void *drive_device(void *argument)
 
 /* The caller's thread. */
 
-static int ask(Gpu *gpu, Errand errand)
+static int ask(Gpu *gpu, Task task)
 {
     VhEngine *engine = gpu->engine;
     vh_lock(&engine->lock);
-    gpu->errand = errand;
+    gpu->task = task;
     vh_cond_signal(&gpu->work_came);
-    while (errand != CLOSE && gpu->errand == errand && vh_engine_wait(engine)) {
+    while (task != CLOSE && gpu->task == task && vh_engine_wait(engine)) {
     }
     const int status = engine->status;
     vh_unlock(&engine->lock);
@@ -251,8 +251,8 @@ static bool write_launches(Gpu *gpu, const VhSlot *slot)
         job.constants =
             instance->needs.constants_size ? gpu->streams.constants + step->constants_offset : NULL;
         job.results = own->results + step->results_offset;
-        const int rider = vh_slot_rider(slot, i);
-        job.rider_results = rider < 0 ? NULL : own->results + engine->steps[rider].results_offset;
+        const int fused = vh_slot_fused_instance(slot, i);
+        job.fused_results = fused < 0 ? NULL : own->results + engine->steps[fused].results_offset;
         for (int side = 0; side < 2; side++) {
             if (!vh_slot_derives(slot, i, side))
                 continue;
@@ -262,7 +262,7 @@ static bool write_launches(Gpu *gpu, const VhSlot *slot)
             derivation->run_gpu(instance->state, &job, side);
         }
         executor = (VhExecutor){.launches = &own->launches, .module = step->module};
-        if (vh_slot_runs(slot, i) && !vh_slot_rides(slot, i))
+        if (vh_slot_runs(slot, i) && !vh_slot_is_fused(slot, i))
             instance->metric->run_gpu(instance->state, &job);
         if (job.terms) {
             job.constants = gpu->streams.constants + engine->recipe_offset;
@@ -347,9 +347,9 @@ static Gpu *create_gpu(VhEngine *engine, const VhEngineConfig *config)
     if (config->mapped)
         memcpy(gpu->constants + engine->recipe_offset, &config->mapped->needs.map,
                sizeof(VhMapRecipe));
-    const size_t pair_size = 2 * (engine->buffer_size + engine->archive_size);
-    const int useful = config->cuda_context ? USEFUL_SLOTS_WITHOUT_LINK : USEFUL_SLOTS;
-    const int most = vh_slot_count(config, engine->travel_room.parcel, PINNED_BUDGET, useful);
+    const size_t pair_size = 2 * (engine->buffer_size + engine->history_buffer_size);
+    const int useful = config->cuda_context ? USEFUL_SLOTS_WITHOUT_PCIE : USEFUL_SLOTS;
+    const int most = vh_slot_count(config, engine->upload_sizes.packed, PINNED_BUDGET, useful);
     gpu->n_wanted =
         vh_slot_count(config, pair_size + engine->gpu_scratch_size, DEVICE_BUDGET, most);
     return gpu;

@@ -7,8 +7,8 @@
 struct VhMapStore {
     VhCanvas canvas;
     VhLock lock; /* guards the rest */
-    VmafHipMap *spares;
-    int n_lent;
+    VmafHipMap *idle;
+    int n_borrowed;
     bool closed;
 };
 
@@ -35,10 +35,10 @@ static VmafHipMap *allocate_map(VhMapStore *store)
 VmafHipMap *vh_map_store_take(VhMapStore *store)
 {
     vh_lock(&store->lock);
-    VmafHipMap *map = store->spares ? store->spares : allocate_map(store);
+    VmafHipMap *map = store->idle ? store->idle : allocate_map(store);
     if (map) {
-        store->spares = map->next;
-        store->n_lent++;
+        store->idle = map->next;
+        store->n_borrowed++;
     }
     vh_unlock(&store->lock);
     return map;
@@ -46,12 +46,12 @@ VmafHipMap *vh_map_store_take(VhMapStore *store)
 
 static void unlock_and_tidy(VhMapStore *store)
 {
-    while (store->closed && store->spares) {
-        VmafHipMap *next = store->spares->next;
-        free(store->spares);
-        store->spares = next;
+    while (store->closed && store->idle) {
+        VmafHipMap *next = store->idle->next;
+        free(store->idle);
+        store->idle = next;
     }
-    const bool is_last = store->closed && !store->n_lent;
+    const bool is_last = store->closed && !store->n_borrowed;
     vh_unlock(&store->lock);
     if (!is_last)
         return;
@@ -65,9 +65,9 @@ void vmafhip_release_map(VmafHipMap *map)
         return;
     VhMapStore *store = map->store;
     vh_lock(&store->lock);
-    map->next = store->spares;
-    store->spares = map;
-    store->n_lent--;
+    map->next = store->idle;
+    store->idle = map;
+    store->n_borrowed--;
     unlock_and_tidy(store);
 }
 

@@ -20,7 +20,7 @@ VhSlot *vh_slot_take(VhEngine *engine)
         return NULL;
     engine->next_slot = (engine->next_slot + 1) % engine->n_slots;
     slot->state = VH_SLOT_FILLING;
-    atomic_store(&slot->parcel.n_lines, 0);
+    atomic_store(&slot->packed.n_lines, 0);
     return slot;
 }
 
@@ -40,8 +40,8 @@ static VhBuffer *choose_buffer(VhSlot *slot, int side, const VhTransfer *incomin
 
     /* There is a buffer for every slot and every feed's history, so one has no user. */
     VhBuffer *buffer = vh_ring_take(&engine->rings[side]);
-    if (engine->archive_history)
-        vh_ring_take(&engine->rings[VH_ARCHIVE + side]);
+    if (engine->long_history)
+        vh_ring_take(&engine->rings[VH_HISTORY_RING + side]);
     buffer->planes = incoming->planes;
     buffer->for_all = slot->all;
     slot->transfers[side] = *incoming;
@@ -60,8 +60,8 @@ void vh_slot_attach(VhSlot *slot, int side, const VhTransfer *incoming)
     vh_buffer_hold(&slot->buffers[side][0], choose_buffer(slot, side, incoming));
     /* A side's two rings move together, so this also fits a reference that is there already. */
     if (incoming->planes)
-        vh_buffer_hold(&slot->buffers[VH_ARCHIVE + side][0],
-                       slot->engine->rings[VH_ARCHIVE + side]);
+        vh_buffer_hold(&slot->buffers[VH_HISTORY_RING + side][0],
+                       slot->engine->rings[VH_HISTORY_RING + side]);
 }
 
 void vh_slot_recall(VhSlot *slot, int ring, VhBuffer **recent, int history)
@@ -76,8 +76,8 @@ void vh_slot_recall(VhSlot *slot, int ring, VhBuffer **recent, int history)
 static bool stage(VhSlot *slot, const VhLayout *layout, VhTransfer transfers[2])
 {
     const VhEngine *engine = slot->engine;
-    if (slot->parcel.memory)
-        return vh_parcel_add(&slot->parcel, engine->workers, engine->level, layout, transfers);
+    if (slot->packed.memory)
+        return vh_pack_frames(&slot->packed, engine->workers, engine->level, layout, transfers);
     return vh_stage(engine->workers, engine->level, layout, transfers);
 }
 
@@ -114,11 +114,12 @@ VhJob vh_slot_job(const VhSlot *slot)
 void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job)
 {
     const VhStep *step = &slot->engine->steps[instance];
-    const bool derives = step->archived || step->derived_offset;
+    const bool derives = step->has_long_history || step->derived_offset;
     job->terms = step->mapped && vh_slot_paints(slot) ? slot->terms : NULL;
     for (int side = 0; side < 2; side++) {
         for (int age = 0; age <= VH_MAX_HISTORY; age++) {
-            const VhBuffer *buffer = slot->buffers[step->archived ? VH_ARCHIVE + side : side][age];
+            const VhBuffer *buffer =
+                slot->buffers[step->has_long_history ? VH_HISTORY_RING + side : side][age];
             job->derived[side][age] =
                 buffer && derives ? (uint8_t *)buffer->memory + step->derived_offset : NULL;
         }
@@ -128,7 +129,7 @@ void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job)
 static bool has_turn(const VhSlot *slot, const VhStep *step)
 {
     return slot->turn == VH_TURN_WHOLE ||
-           slot->turn == (step->archived ? VH_TURN_LATE : VH_TURN_EARLY);
+           slot->turn == (step->has_long_history ? VH_TURN_LATE : VH_TURN_EARLY);
 }
 
 bool vh_slot_runs(const VhSlot *slot, int instance)
@@ -137,32 +138,32 @@ bool vh_slot_runs(const VhSlot *slot, int instance)
 }
 
 /* A mapped instance must run itself, to fill its layers. */
-static bool can_carry(const VhSlot *slot, int carrier, int rider)
+static bool can_fuse(const VhSlot *slot, int primary, int fused)
 {
-    const VhInstance *own = slot->instances[carrier], *other = slot->instances[rider];
-    return own->metric->carries && vh_slot_runs(slot, carrier) && vh_slot_runs(slot, rider) &&
-           !slot->engine->steps[rider].mapped &&
-           own->metric->carries(own->state, other->metric, other->state);
+    const VhInstance *own = slot->instances[primary], *other = slot->instances[fused];
+    return own->metric->can_fuse && vh_slot_runs(slot, primary) && vh_slot_runs(slot, fused) &&
+           !slot->engine->steps[fused].mapped &&
+           own->metric->can_fuse(own->state, other->metric, other->state);
 }
 
-int vh_slot_rider(const VhSlot *slot, int instance)
+int vh_slot_fused_instance(const VhSlot *slot, int instance)
 {
-    int rider = 0;
-    while (rider < slot->engine->n_steps && !can_carry(slot, instance, rider))
-        rider++;
-    if (rider == slot->engine->n_steps)
+    int fused = 0;
+    while (fused < slot->engine->n_steps && !can_fuse(slot, instance, fused))
+        fused++;
+    if (fused == slot->engine->n_steps)
         return -1;
-    /* Results are added up, so only the first that could carry it may. */
+    /* Results are added up, so only the first instance that can fuse it may do so. */
     for (int earlier = 0; earlier < instance; earlier++)
-        if (can_carry(slot, earlier, rider))
+        if (can_fuse(slot, earlier, fused))
             return -1;
-    return rider;
+    return fused;
 }
 
-bool vh_slot_rides(const VhSlot *slot, int instance)
+bool vh_slot_is_fused(const VhSlot *slot, int instance)
 {
-    for (int carrier = 0; carrier < slot->engine->n_steps; carrier++)
-        if (can_carry(slot, carrier, instance) && vh_slot_rider(slot, carrier) == instance)
+    for (int primary = 0; primary < slot->engine->n_steps; primary++)
+        if (can_fuse(slot, primary, instance) && vh_slot_fused_instance(slot, primary) == instance)
             return true;
     return false;
 }
@@ -190,12 +191,12 @@ bool vh_slot_derives(const VhSlot *slot, int instance, int side)
     const VhStep *steps = slot->engine->steps;
     if (!slot->transfers[side].planes)
         return false;
-    if (steps[instance].archived)
+    if (steps[instance].has_long_history)
         return true;
     if (!wants_derived(slot, instance, side))
         return false;
     for (int earlier = 0; earlier < instance; earlier++)
-        if (!steps[earlier].archived &&
+        if (!steps[earlier].has_long_history &&
             steps[earlier].derived_offset == steps[instance].derived_offset &&
             wants_derived(slot, earlier, side))
             return false;

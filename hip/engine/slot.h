@@ -36,9 +36,12 @@ VhJob vh_slot_job(const VhSlot *slot);
 /* Gives it an instance's derived pictures, and the room for its terms if its map is due. */
 void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job);
 bool vh_slot_runs(const VhSlot *slot, int instance);
-/* On a GPU: the instance whose results this one's run leaves too, or -1; and the reverse. */
-int vh_slot_rider(const VhSlot *slot, int instance);
-bool vh_slot_rides(const VhSlot *slot, int instance);
+/*
+ * On a GPU: the instance that is fused into this one's run, or -1; and whether this one is fused
+ * into another's.
+ */
+int vh_slot_fused_instance(const VhSlot *slot, int instance);
+bool vh_slot_is_fused(const VhSlot *slot, int instance);
 /* Whether the pair's map is made in this turn. */
 bool vh_slot_paints(const VhSlot *slot);
 /* Whether it falls to this instance to derive its picture of a side's frame. */

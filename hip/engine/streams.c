@@ -36,7 +36,7 @@ int vh_streams_add_tables(VhStreams *streams, const VhEngine *engine, void *tabl
     vh_want_module(device, "scale");
     vh_load_modules(device);
     if (!streams->uploader.unscaled)
-        streams->uploader.unscaled = vh_device_alloc(device, engine->travel_room.unscaled);
+        streams->uploader.unscaled = vh_device_alloc(device, engine->upload_sizes.unscaled);
     void *copy = list[streams->n_tables++] = vh_device_alloc(device, size);
     VH_GPU(device, upload, copy, tables, size, streams->uploader.stream);
     vh_stream_drain(device, streams->uploader.stream);
@@ -58,7 +58,7 @@ static void open_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
         own->map = vh_device_alloc(device, engine->canvas.size);
         slot->pinned_map = vh_pinned_alloc(device, engine->canvas.size);
     }
-    slot->parcel.memory = vh_pinned_alloc(device, engine->travel_room.parcel);
+    slot->packed.memory = vh_pinned_alloc(device, engine->upload_sizes.packed);
 }
 
 static void close_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
@@ -67,7 +67,7 @@ static void close_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
         if (own->graphs[i].exec)
             VH_GPU_ALWAYS(device, graph_exec_destroy, own->graphs[i].exec);
     }
-    vh_pinned_free(device, slot->parcel.memory);
+    vh_pinned_free(device, slot->packed.memory);
     vh_pinned_free(device, slot->pinned_map);
     vh_device_free(device, own->map);
     vh_device_free(device, slot->terms);
@@ -81,7 +81,7 @@ static void close_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
     free(own->derivations.entries);
     free(own->launches.entries);
     memset(own, 0, sizeof *own);
-    slot->scratch = slot->results = slot->pinned_map = slot->parcel.memory = NULL;
+    slot->scratch = slot->results = slot->pinned_map = slot->packed.memory = NULL;
     slot->terms = NULL;
 }
 
@@ -176,7 +176,7 @@ int vh_streams_enqueue(VhStreams *streams, const VhSlot *slot)
     VhDevice *device = &streams->device;
     VhSlotStream *own = &streams->at[slot->index];
     const VhEngine *engine = slot->engine;
-    vh_upload_parcel(device, &streams->uploader, &slot->parcel, slot->scratch);
+    vh_upload_packed(device, &streams->uploader, &slot->packed, slot->scratch);
     vh_upload(device, &streams->uploader, slot->scratch, &engine->layout, slot->transfers);
     vh_upload(device, &streams->uploader, slot->scratch, &engine->rgb_layout, slot->rgb_transfers);
     vh_device_launch_all(device, streams->uploader.stream, &own->derivations);

@@ -23,8 +23,8 @@ static void describe_hip(VhDevice *device, int index)
     VH_GPU(device, device_attribute, &device->lanes, VH_HIP_MULTIPROCESSORS, device->handle);
     /* From RDNA on, HIP counts pairs of compute units. */
     device->lanes *= strncmp(arch, "gfx9", 4) ? 128 : 64;
-    /* Only the tests' stand-in has this feature. */
-    device->has_matrix_unit = strstr(arch, ":standin-matrices+") != NULL;
+    /* Only the tests' mock runtime has this feature. */
+    device->has_matrix_unit = strstr(arch, ":mock-matrices+") != NULL;
 }
 
 static bool has_matrix_unit(int capability)

@@ -38,10 +38,10 @@ enum { FLOOR_WIDTH = 3840, FLOOR_ROUNDS = 5, FLOOR_REPEATS = 10 };
 
 /* The best round counts: a floor is what the machine can do. */
 static void time_floor(VhDevice *device, VhWorkers *workers, const VhLayout *layout,
-                       const void *source, double *copy_ms, double *link_ms)
+                       const void *source, double *copy_ms, double *pcie_ms)
 {
-    VhParcel parcel = {.memory =
-                           vh_pinned_alloc(device, VH_MAX(vh_parcel_room(layout), layout->size))};
+    VhPackedFrames packed = {
+        .memory = vh_pinned_alloc(device, VH_MAX(vh_max_packed_size(layout), layout->size))};
     void *memory = vh_device_alloc(device, layout->size);
     VhStream stream = vh_stream_create(device, false);
     VhTransfer transfers[2] = {{
@@ -50,27 +50,27 @@ static void time_floor(VhDevice *device, VhWorkers *workers, const VhLayout *lay
         .planes = 1,
         .to = memory,
     }};
-    *copy_ms = *link_ms = INFINITY;
+    *copy_ms = *pcie_ms = INFINITY;
     for (int round = 0; round < FLOOR_ROUNDS && !device->status; round++) {
         const double start = vh_seconds();
         for (int i = 0; i < FLOOR_REPEATS; i++) {
-            atomic_store(&parcel.n_lines, 0);
-            vh_parcel_add(&parcel, workers, vh_cpu_level(), layout, transfers);
+            atomic_store(&packed.n_lines, 0);
+            vh_pack_frames(&packed, workers, vh_cpu_level(), layout, transfers);
         }
         const double copied = vh_seconds();
         for (int i = 0; i < FLOOR_REPEATS; i++)
-            VH_GPU(device, upload, memory, parcel.memory, layout->size, stream);
+            VH_GPU(device, upload, memory, packed.memory, layout->size, stream);
         vh_stream_drain(device, stream);
         *copy_ms = fmin(*copy_ms, (copied - start) * 1000 / FLOOR_REPEATS);
-        *link_ms = fmin(*link_ms, (vh_seconds() - copied) * 1000 / FLOOR_REPEATS);
+        *pcie_ms = fmin(*pcie_ms, (vh_seconds() - copied) * 1000 / FLOOR_REPEATS);
     }
     vh_stream_destroy(device, stream);
     vh_device_free(device, memory);
-    vh_pinned_free(device, parcel.memory);
+    vh_pinned_free(device, packed.memory);
 }
 
 int vh_probe_floor(VmafHipBackend backend, int index, int n_threads, size_t bytes,
-                   const VmafHipMessages *messages, double *copy_ms, double *link_ms)
+                   const VmafHipMessages *messages, double *copy_ms, double *pcie_ms)
 {
     const VhGeometry geometry =
         vh_geometry(FLOOR_WIDTH, (int)VH_DIV_UP(bytes, FLOOR_WIDTH), 8, VMAFHIP_CHROMA_NONE);
@@ -87,7 +87,7 @@ int vh_probe_floor(VmafHipBackend backend, int index, int n_threads, size_t byte
     if (!status) {
         VhDevice device;
         if (!vh_device_open(&device, backend, index, NULL))
-            time_floor(&device, workers, &layout, source, copy_ms, link_ms);
+            time_floor(&device, workers, &layout, source, copy_ms, pcie_ms);
         if (device.status)
             status = vh_fail(messages, device.status, "%s", device.error);
         vh_device_close(&device);

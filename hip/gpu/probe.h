@@ -22,9 +22,8 @@ typedef struct VhDeviceInfo {
 void vh_probe_runtime(VmafHipBackend backend, VhRuntimeInfo *info);
 void vh_probe_device(VmafHipBackend backend, int index, VhDeviceInfo *info);
 
-/* Milliseconds for our threads to pack `bytes` that do not shrink, and for the link to carry them.
- */
+/* Times the packing of `bytes` that do not compress, and their transfer over PCIe. */
 int vh_probe_floor(VmafHipBackend backend, int index, int n_threads, size_t bytes,
-                   const VmafHipMessages *messages, double *copy_ms, double *link_ms);
+                   const VmafHipMessages *messages, double *copy_ms, double *pcie_ms);
 
 #endif

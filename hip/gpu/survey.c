@@ -11,12 +11,12 @@
 
 enum { TIMEOUT_STEPS = 16 };
 
-typedef struct Errand {
+typedef struct Task {
     VmafHipBackend backend;
     VhSurvey survey;
     /* Of the thread and a caller that gave up on it, the second to leave frees this. */
     atomic_bool one_has_left;
-} Errand;
+} Task;
 
 static void keep_problem(VhSurvey *survey, const VhDevice *device)
 {
@@ -27,10 +27,10 @@ static void keep_problem(VhSurvey *survey, const VhDevice *device)
 
 static void *look(void *argument)
 {
-    Errand *errand = argument;
-    VhSurvey *survey = &errand->survey;
+    Task *task = argument;
+    VhSurvey *survey = &task->survey;
     VhDevice runtime;
-    if (vh_device_start_runtime(&runtime, errand->backend))
+    if (vh_device_start_runtime(&runtime, task->backend))
         keep_problem(survey, &runtime);
     else
         survey->n_gpus = VH_MIN(runtime.n_devices, VH_MAX_SURVEYED);
@@ -42,8 +42,8 @@ static void *look(void *argument)
         else if (!survey->status || gpu.lanes > survey->unusable_lanes)
             keep_problem(survey, &gpu);
     }
-    if (atomic_exchange(&errand->one_has_left, true))
-        free(errand);
+    if (atomic_exchange(&task->one_has_left, true))
+        free(task);
     return NULL;
 }
 
@@ -59,23 +59,23 @@ static bool join_patiently(VhThread thread, double timeout)
 void vh_survey(VhSurvey *survey, VmafHipBackend backend, double timeout)
 {
     *survey = (VhSurvey){.runtime_found = true, .status = -ENOMEM, .problem = "out of host memory"};
-    Errand *errand = calloc(1, sizeof *errand);
-    if (!errand)
+    Task *task = calloc(1, sizeof *task);
+    if (!task)
         return;
-    errand->backend = backend;
+    task->backend = backend;
     VhThread thread;
-    if (vh_thread_start(&thread, look, errand)) {
-        free(errand);
+    if (vh_thread_start(&thread, look, task)) {
+        free(task);
         return;
     }
     if (!join_patiently(thread, timeout)) {
         vh_thread_detach(thread);
-        if (!atomic_exchange(&errand->one_has_left, true)) {
+        if (!atomic_exchange(&task->one_has_left, true)) {
             survey->status = -ETIMEDOUT;
             vh_snprintf(survey->problem, sizeof survey->problem, VH_NO_ANSWER, timeout);
             return;
         }
     }
-    *survey = errand->survey;
-    free(errand);
+    *survey = task->survey;
+    free(task);
 }

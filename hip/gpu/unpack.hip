@@ -26,10 +26,10 @@ template <bool WIDE> VH_DEVICE void unpack(const VhUnpackArgs &args)
     if (across >= plane.tiles_across || top >= plane.rows)
         return;
     const VhTileEntry entry =
-        ((const VhTileEntry *)args.parcel)[vh_entry_number(plane, across, (int)blockIdx.y)];
+        ((const VhTileEntry *)args.packed)[vh_entry_number(plane, across, (int)blockIdx.y)];
     const int last_bit = (int)(entry % (1 << VH_ENTRY_COUNT_BITS));
     const VhTileWords *lines =
-        (const VhTileWords *)(args.parcel + (size_t)(entry >> VH_ENTRY_COUNT_BITS) * VH_LINE) +
+        (const VhTileWords *)(args.packed + (size_t)(entry >> VH_ENTRY_COUNT_BITS) * VH_LINE) +
         column % VH_TILE_THREADS;
 
     VhTileWords row = lines[0], steps[BITS];

@@ -11,7 +11,7 @@ int vh_uploader_open(VhDevice *device, VhUploader *uploader)
 
 void vh_uploader_drain(VhDevice *device, const VhUploader *uploader)
 {
-    vh_stream_drain(device, uploader->link);
+    vh_stream_drain(device, uploader->pcie);
     vh_stream_drain(device, uploader->stream);
 }
 
@@ -20,27 +20,28 @@ void vh_uploader_close(VhDevice *device, VhUploader *uploader)
     vh_device_free(device, uploader->unscaled);
     vh_event_destroy(device, uploader->handover);
     vh_stream_destroy(device, uploader->stream);
-    vh_stream_destroy(device, uploader->link);
+    vh_stream_destroy(device, uploader->pcie);
     *uploader = (VhUploader){0};
 }
 
-int vh_upload_parcel(VhDevice *device, VhUploader *uploader, const VhParcel *parcel, void *landing)
+int vh_upload_packed(VhDevice *device, VhUploader *uploader, const VhPackedFrames *packed,
+                     void *landing)
 {
-    const size_t size = (size_t)atomic_load(&parcel->n_lines) * VH_LINE;
+    const size_t size = (size_t)atomic_load(&packed->n_lines) * VH_LINE;
     if (!size)
         return device->status;
     /* Only now, since streams beyond the hardware's few queues hold one another up. */
-    if (!uploader->link)
-        uploader->link = vh_stream_create(device, true);
-    VH_GPU(device, upload, landing, parcel->memory, size, uploader->link);
-    return vh_stream_follow(device, uploader->stream, uploader->link, uploader->handover);
+    if (!uploader->pcie)
+        uploader->pcie = vh_stream_create(device, true);
+    VH_GPU(device, upload, landing, packed->memory, size, uploader->pcie);
+    return vh_stream_follow(device, uploader->stream, uploader->pcie, uploader->handover);
 }
 
 static void unpack_frame(VhDevice *device, VhStream stream, const VhLayout *layout,
                          const VhTransfer *transfer, const void *landing)
 {
     const bool wide = layout->geometry.depth > 8;
-    VhUnpackArgs args = {.parcel = landing};
+    VhUnpackArgs args = {.packed = landing};
     VhDim grid = {0};
     for (int p = 0; p < 3; p++) {
         const VhTiledPlane plane = args.planes[p] = vh_tiled_plane(transfer, layout, p);
@@ -96,7 +97,7 @@ int vh_upload(VhDevice *device, const VhUploader *uploader, const void *landing,
 {
     for (int side = 0; side < 2; side++) {
         VhTransfer transfer = transfers[side];
-        const VhLayout *travelling = vh_travel_layout(&transfer, layout);
+        const VhLayout *uploaded = vh_upload_layout(&transfer, layout);
         if (!transfer.planes)
             continue;
         if (transfer.scaling.size)
@@ -104,11 +105,11 @@ int vh_upload(VhDevice *device, const VhUploader *uploader, const void *landing,
         if (transfer.frame.on_device) {
             vh_stream_follow(device, uploader->stream, transfer.frame.cuda_stream,
                              uploader->handover);
-            import_frame(device, uploader->stream, travelling, &transfer);
+            import_frame(device, uploader->stream, uploaded, &transfer);
         } else if (transfer.is_pinned) {
-            send_pinned(device, uploader->stream, travelling, &transfer);
+            send_pinned(device, uploader->stream, uploaded, &transfer);
         } else {
-            unpack_frame(device, uploader->stream, travelling, &transfer, landing);
+            unpack_frame(device, uploader->stream, uploaded, &transfer, landing);
         }
         if (transfer.scaling.size)
             scale_frame(device, uploader->stream, layout, &transfer, transfers[side].to);

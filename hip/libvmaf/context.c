@@ -14,7 +14,7 @@ const char *vmaf_version(void)
                    VMAF_API_VERSION_PATCH) "+vmaf_hip." VMAFHIP_VERSION;
 }
 
-static void speak(void *opaque, VmafHipLevel level, const char *text)
+static void print_for_context(void *opaque, VmafHipLevel level, const char *text)
 {
     VmafContext *context = opaque;
     if (level == VMAFHIP_WARNING) {
@@ -22,7 +22,7 @@ static void speak(void *opaque, VmafHipLevel level, const char *text)
             return;
         vh_warnings_add(&context->warnings, VH_ADVICE, text);
     }
-    vh_speak(context->log_level, level, text);
+    vh_print_message(context->log_level, level, text);
 }
 
 int vmaf_init(VmafContext **context, VmafConfiguration config)
@@ -39,11 +39,11 @@ int vmaf_init(VmafContext **context, VmafConfiguration config)
         return vh_out_of_memory(&vh_process_messages);
     vh_lock_init(&created->lock);
     created->log_level = config.log_level;
-    created->messages = created->wanted.messages = (VmafHipMessages){speak, created};
+    created->messages = created->wanted.messages = (VmafHipMessages){print_for_context, created};
     created->settings = settings;
     created->wanted.lenient = true;
     created->waiting = &created->wanted.features;
-    vh_spares_open();
+    vh_buffer_pool_open();
     *context = created;
     return 0;
 }
@@ -56,9 +56,9 @@ int vmaf_close(VmafContext *context)
         next = extraction->next;
         vh_extraction_destroy(extraction);
     }
-    vh_stock_close(context->stock);
-    vh_stock_close(context->cuda_stock);
-    vh_spares_close();
+    vh_picture_pool_close(context->pool);
+    vh_picture_pool_close(context->cuda_pool);
+    vh_buffer_pool_close();
     vh_sources_free(&context->sources);
     vh_values_free(&context->aggregates);
     vh_request_free(&context->wanted);
@@ -86,13 +86,13 @@ void vh_context_give_advice(VmafContext *context, VhRequest *request)
 static int add_named_feature(VmafContext *context, const char *name, json_t *options)
 {
     /* libvmaf's other names: one for no work at all, and those of its CUDA code. */
-    static const char *const twins[][2] = {
+    static const char *const aliases[][2] = {
         {"adm_cuda", "adm"}, {"motion_cuda", "motion"}, {"vif_cuda", "vif"}};
     if (!strcmp(name, "null"))
         return 0;
-    for (size_t i = 0; i < VH_COUNT(twins); i++)
-        if (!strcmp(name, twins[i][0]))
-            name = twins[i][1];
+    for (size_t i = 0; i < VH_COUNT(aliases); i++)
+        if (!strcmp(name, aliases[i][0]))
+            name = aliases[i][1];
     const VhMetric *metric = vh_request_find_metric(&context->wanted, name);
     VhFeature *feature;
     return metric ? vh_request_add_feature(&context->wanted, metric, options, true, &feature)
@@ -131,26 +131,26 @@ int vmaf_use_features_from_model_collection(VmafContext *context, VmafModelColle
                                  : vh_given_null();
 }
 
-int vh_context_restock(VmafContext *context, VhStock **stock, const VmafHipFormat *format,
-                       unsigned limit, const VhPlace *device)
+int vh_context_replace_pool(VmafContext *context, VhPicturePool **pool, const VmafHipFormat *format,
+                            unsigned limit, const VhPlace *device)
 {
-    VhStock *created = vh_stock_create(format, limit, device);
+    VhPicturePool *created = vh_picture_pool_create(format, limit, device);
     if (!created)
         return vh_out_of_memory(&context->messages);
     vh_lock(&context->lock);
-    vh_stock_close(*stock);
-    *stock = created;
+    vh_picture_pool_close(*pool);
+    *pool = created;
     return vh_context_unlock(context, 0);
 }
 
-int vh_context_fetch(VmafContext *context, VhStock *const *stock, VmafPicture *picture)
+int vh_context_fetch(VmafContext *context, VhPicturePool *const *pool, VmafPicture *picture)
 {
     vh_lock(&context->lock);
-    VhStock *current = *stock;
+    VhPicturePool *current = *pool;
     vh_unlock(&context->lock);
     if (!current)
         return vh_fail(&context->messages, -EINVAL, "no pictures have been preallocated");
-    return vh_libvmaf_status(vh_stock_fetch(current, picture));
+    return vh_libvmaf_status(vh_picture_pool_fetch(current, picture));
 }
 
 int vmaf_preallocate_pictures(VmafContext *context, VmafPictureConfiguration config)
@@ -163,11 +163,11 @@ int vmaf_preallocate_pictures(VmafContext *context, VmafPictureConfiguration con
     if (vh_picture_format(&format, config.pic_params.pix_fmt, config.pic_params.bpc,
                           config.pic_params.w, config.pic_params.h, &context->messages) < 0)
         return -EINVAL;
-    return vh_context_restock(context, &context->stock, &format, config.pic_cnt, NULL);
+    return vh_context_replace_pool(context, &context->pool, &format, config.pic_cnt, NULL);
 }
 
 int vmaf_fetch_preallocated_picture(VmafContext *context, VmafPicture *picture)
 {
-    return context && picture ? vh_context_fetch(context, &context->stock, picture)
+    return context && picture ? vh_context_fetch(context, &context->pool, picture)
                               : vh_given_null();
 }

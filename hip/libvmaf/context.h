@@ -3,9 +3,9 @@
 #ifndef VH_LIBVMAF_CONTEXT_H
 #define VH_LIBVMAF_CONTEXT_H
 
+#include "libvmaf/messages.h"
+#include "libvmaf/picture_pool.h"
 #include "libvmaf/sources.h"
-#include "libvmaf/stock.h"
-#include "libvmaf/voice.h"
 
 /* Scores lie in arrays by index, so a wild one must not take all memory. 51 days at 60 fps. */
 #define VH_INDEX_LIMIT (1U << 28)
@@ -31,7 +31,7 @@ struct VmafContext {
     int failure; /* that stopped the reading */
     double start_time, end_time;
 
-    VhStock *stock, *cuda_stock;
+    VhPicturePool *pool, *cuda_pool;
     VhPlace cuda; /* has a context once a state is imported */
 };
 
@@ -48,9 +48,9 @@ int vh_context_check_index(const VmafContext *context, unsigned index);
 /* Sends the warnings that a request has gathered, and empties them. */
 void vh_context_give_advice(VmafContext *context, VhRequest *request);
 
-/* These two take the lock themselves. `stock` is one of the context's. */
-int vh_context_restock(VmafContext *context, VhStock **stock, const VmafHipFormat *format,
-                       unsigned limit, const VhPlace *device);
-int vh_context_fetch(VmafContext *context, VhStock *const *stock, VmafPicture *picture);
+/* These two take the lock themselves. `pool` is one of the context's. */
+int vh_context_replace_pool(VmafContext *context, VhPicturePool **pool, const VmafHipFormat *format,
+                            unsigned limit, const VhPlace *device);
+int vh_context_fetch(VmafContext *context, VhPicturePool *const *pool, VmafPicture *picture);
 
 #endif

@@ -54,12 +54,12 @@ int vmaf_cuda_preallocate_pictures(VmafContext *context, VmafCudaPictureConfigur
     if (vh_picture_format(&format, config.pic_params.pix_fmt, config.pic_params.bpc,
                           config.pic_params.w, config.pic_params.h, &context->messages) < 0)
         return -EINVAL;
-    return vh_context_restock(context, &context->cuda_stock, &format, UINT_MAX,
-                              on_device ? &context->cuda : NULL);
+    return vh_context_replace_pool(context, &context->cuda_pool, &format, UINT_MAX,
+                                   on_device ? &context->cuda : NULL);
 }
 
 int vmaf_cuda_fetch_preallocated_picture(VmafContext *context, VmafPicture *picture)
 {
-    return context && picture ? vh_context_fetch(context, &context->cuda_stock, picture)
+    return context && picture ? vh_context_fetch(context, &context->cuda_pool, picture)
                               : vh_given_null();
 }

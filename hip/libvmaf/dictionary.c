@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "libvmaf/dictionary.h"
 
-#include "libvmaf/voice.h"
+#include "libvmaf/messages.h"
 
 int vmaf_feature_dictionary_set(VmafFeatureDictionary **dictionary, const char *key,
                                 const char *value)

@@ -84,7 +84,7 @@ int vh_extraction_create(VhExtraction **created, const VhFeature *features,
         status = set_up(x, features, &format, picture->ref);
     for (const VhFeature *f = x->request.features; f; f = f->next) {
         const VhNeeds *needs = &f->instance->needs;
-        if (needs->reference_history || needs->distorted_history || needs->archive_history)
+        if (needs->reference_history || needs->distorted_history || needs->long_history)
             x->temporal = f->instance->metric;
     }
     if (status < 0)
@@ -159,8 +159,9 @@ static int settle(VhExtraction *x)
     const VhPlace place = {engine->kind, engine->device, NULL};
     vh_keep_open(&(VhPlace){place.backend, place.device, NULL}, NULL);
     if (can_skip_the_copy(&x->config.reference)) {
-        x->wish = (VhPinWish){.place = place, .size = vh_picture_size(&x->config.reference)};
-        vh_spares_add_wish(&x->wish);
+        x->pin_request =
+            (VhPinRequest){.place = place, .size = vh_picture_size(&x->config.reference)};
+        vh_add_pin_request(&x->pin_request);
     }
     return 0;
 }
@@ -169,10 +170,11 @@ static int feed_turn(VhExtraction *x, Turn *turn)
 {
     const bool all = turn->index % x->settings.frame_step == 0;
     VmafHipFrame frames[2];
-    bool in_place = x->wish.size > 0;
+    bool in_place = x->pin_request.size > 0;
     for (int side = 0; side < 2; side++) {
         frames[side] = vh_picture_frame(&turn->pair[side]);
-        in_place &= vh_picture_is_pinned(&turn->pair[side], &x->config.reference, &x->wish.place);
+        in_place &=
+            vh_picture_is_pinned(&turn->pair[side], &x->config.reference, &x->pin_request.place);
     }
     const VmafHipFrame *distorted = &frames[VH_DISTORTED], *reference = &frames[VH_REFERENCE];
     if (in_place)
@@ -306,7 +308,7 @@ static int find_record(VhExtraction *x, int64_t index, const VhFeature *feature,
     const Turn *turn = turn_at(x, count - 1);
     if (!turn->records) {
         /* After a failure, the pairs that were complete can still be had. */
-        catch_up(x, x->request.archive_history ? x->n_turns : count);
+        catch_up(x, x->request.long_history ? x->n_turns : count);
         const int status = x->feed && count <= x->n_fed ? take_records(x, count, true) : 0;
         if (status <= 0 || !turn->records)
             return status < 0 ? stop_on_failure(x, status) : x->failure;
@@ -350,8 +352,8 @@ void vh_extraction_destroy(VhExtraction *extraction)
         release_pair(turn_at(x, number), NULL);
         vh_records_free(turn_at(x, number)->records);
     }
-    if (x->wish.size)
-        vh_spares_remove_wish(&x->wish);
+    if (x->pin_request.size)
+        vh_remove_pin_request(&x->pin_request);
     free(x->turns.items);
     free(x->turn_numbers.items);
     vh_request_free(&x->request);

@@ -28,7 +28,7 @@ typedef struct VhExtraction {
     VhFeed *feed;
     bool is_settled, is_flushed;
     int failure;
-    VhPinWish wish; /* stands if it has a size */
+    VhPinRequest pin_request; /* stands if it has a size */
 
     /* Of turns, which are the pairs in the order in which they came. */
     VhByIndex turns;

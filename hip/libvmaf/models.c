@@ -7,7 +7,7 @@
 #include "base/hash.h"
 #include "libvmaf/dictionary.h"
 #include "libvmaf/keys.h"
-#include "libvmaf/voice.h"
+#include "libvmaf/messages.h"
 #include "request/request.h"
 
 typedef int Load(VhModel **model, const char *source, const VmafHipMessages *messages);

@@ -4,8 +4,8 @@
 #include <limits.h>
 #include <string.h>
 
-#include "libvmaf/stock.h"
-#include "libvmaf/voice.h"
+#include "libvmaf/messages.h"
+#include "libvmaf/picture_pool.h"
 #include "picture/format.h"
 #include "picture/layout.h"
 
@@ -67,7 +67,7 @@ int vmaf_picture_alloc(VmafPicture *picture, enum VmafPixelFormat format, unsign
         return vh_given_null();
     if (vh_picture_format(&own, format, depth, width, height, &vh_process_messages) < 0)
         return -EINVAL;
-    VmafRef *buffer = vh_spares_take(vh_picture_size(&own));
+    VmafRef *buffer = vh_buffer_pool_take(vh_picture_size(&own));
     if (!buffer)
         return vh_out_of_memory(&vh_process_messages);
     vh_picture_wrap(picture, &own, buffer);
@@ -134,9 +134,9 @@ void vh_picture_release(VmafPicture *picture, VhWorkers *workers)
     if (--buffer->n_users)
         return;
     if (buffer->kind == VH_MEMORY_DEVICE)
-        vh_stock_take_back(buffer);
+        vh_picture_pool_put(buffer);
     else
-        vh_spares_put(buffer, workers);
+        vh_buffer_pool_put(buffer, workers);
 }
 
 int vmaf_picture_unref(VmafPicture *picture)
@@ -144,7 +144,7 @@ int vmaf_picture_unref(VmafPicture *picture)
     /* Without a word: libaom unrefs every picture that vmaf_read_pictures has taken. */
     if (!picture || !picture->ref)
         return -EINVAL;
-    vh_stock_write_off(picture->ref);
+    vh_picture_pool_detach(picture->ref);
     vh_picture_release(picture, NULL);
     return 0;
 }

@@ -3,7 +3,7 @@
 #ifndef VH_LIBVMAF_PICTURES_H
 #define VH_LIBVMAF_PICTURES_H
 
-#include "libvmaf/spares.h"
+#include "libvmaf/buffer_pool.h"
 
 /* Fails if a picture cannot have these. */
 int vh_picture_format(VmafHipFormat *format, enum VmafPixelFormat layout, unsigned depth,
@@ -23,7 +23,7 @@ void vh_picture_pad_chroma(const VmafPicture *picture, const VmafHipFormat *form
 
 /* A second reference, which needs a release of its own. */
 VmafPicture vh_picture_share(const VmafPicture *picture);
-/* `workers` are for vh_spares_put. */
+/* `workers` are for vh_buffer_pool_put. */
 void vh_picture_release(VmafPicture *picture, VhWorkers *workers);
 
 #endif

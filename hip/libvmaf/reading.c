@@ -152,7 +152,7 @@ static int read_pair(VmafContext *context, const VmafPicture pair[2], unsigned i
 
 static void take_picture(const VmafContext *context, VmafPicture *picture)
 {
-    vh_stock_write_off(picture->ref);
+    vh_picture_pool_detach(picture->ref);
     vh_picture_release(picture,
                        context->extractions ? vh_extraction_workers(context->extractions) : NULL);
 }

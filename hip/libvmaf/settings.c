@@ -8,7 +8,7 @@
 
 #include "base/option_syntax.h"
 #include "engine/engine.h"
-#include "libvmaf/voice.h"
+#include "libvmaf/messages.h"
 
 static bool read_backend(VhSettings *settings, const char *text)
 {
@@ -70,7 +70,7 @@ int vh_settings_read(VhSettings *settings, const VmafConfiguration *config)
         char mistake[512];
         vh_snprintf(mistake, sizeof mistake, "%s must be %s, not '%s'", variables[i].name,
                     variables[i].expected, text);
-        vh_speak(VMAF_LOG_LEVEL_ERROR, VMAFHIP_ERROR, mistake);
+        vh_print_message(VMAF_LOG_LEVEL_ERROR, VMAFHIP_ERROR, mistake);
         return -EINVAL;
     }
     return 0;

@@ -76,7 +76,7 @@ typedef struct VhNeeds {
      * its first frame the title is mirrored, back and forth if it is short, so the job always has
      * them all. Only a title of one frame has none. Not together with the histories above.
      */
-    int archive_history;
+    int long_history;
 
     const void *constants; /* lives as long as the state; copied to the device once */
     size_t constants_size;
@@ -127,7 +127,7 @@ typedef struct VhMetric {
     bool internal;             /* users cannot ask for it */
     bool sees_colour;          /* needs the geometry's colour */
     bool needs_rate;           /* likewise its frame rate */
-    bool has_archive;          /* sets an archive_history */
+    bool has_long_history;     /* sets a long_history */
     bool has_map;              /* fills VhJob.terms where that is set */
     const VhOption *options;   /* ends at a NULL name; or NULL */
     const char *const *features; /* each VhOutput.feature it can have, then NULL; or NULL */
@@ -147,10 +147,10 @@ typedef struct VhMetric {
     VhRun *run_cpu[VH_CPU_LEVELS];
     VhRun *run_gpu;
     /*
-     * Optional. Whether run_gpu can leave another instance's results along with its own, for much
-     * less than that one's run would cost. Such a rider must carry none itself.
+     * Optional. Whether run_gpu can also compute another instance's results, for much less than a
+     * separate run would cost. The fused instance must not be able to fuse any other itself.
      */
-    bool (*carries)(const void *state, const struct VhMetric *other, const void *other_state);
+    bool (*can_fuse)(const void *state, const struct VhMetric *other, const void *other_state);
 
     /* On a worker thread, frames in any order. */
     void (*reduce)(const void *state, const void *results, void *record, void *local);

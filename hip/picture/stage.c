@@ -75,7 +75,7 @@ bool vh_stage(VhWorkers *workers, VhCpuLevel level, const VhLayout *layout,
             if (!(transfer->planes >> p & 1))
                 continue;
             VhScalePlane *plane = &staging.planes[n];
-            plane->source = vh_conversion(transfer, vh_travel_layout(transfer, layout), p);
+            plane->source = vh_conversion(transfer, vh_upload_layout(transfer, layout), p);
             if (transfer->scaling.size)
                 *plane = vh_scale_plane(&transfer->scaling, plane->source, layout, transfer->to, p);
             staging.first_band[n + 1] =

@@ -15,11 +15,11 @@ typedef struct VhTransfer {
     void *to;
     VhScaling scaling;
     bool is_pinned;      /* and in our layout already, so a GPU reads it where it is */
-    uint32_t index_line; /* where its first index starts, once it is in a parcel */
+    uint32_t index_line; /* where its first index starts, once it is packed */
 } VhTransfer;
 
-/* The layout in which a frame travels to a GPU: a small one stays small. */
-static inline const VhLayout *vh_travel_layout(const VhTransfer *transfer, const VhLayout *layout)
+/* The layout in which a frame is uploaded. One that needs scaling is uploaded at its own size. */
+static inline const VhLayout *vh_upload_layout(const VhTransfer *transfer, const VhLayout *layout)
 {
     return transfer->scaling.size ? &transfer->scaling.source : layout;
 }

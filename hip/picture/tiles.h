@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The lossless form in which a plane crosses the link to a GPU: what its packer and the kernel that
+ * The lossless form in which a plane crosses PCIe to a GPU: what its packer and the kernel that
  * unpacks it share.
  *
- * A tile is one line of 64 bytes wide. It has a first row, which travels as it is, and one more row
- * for each of a sample's 8 or 16 stored bits. Those become their differences from the row above,
- * taken as 32-bit words, and are transposed so that line n holds bit n of them all. Neighbouring
- * rows are alike, so the last lines only repeat the signs, and are left out.
+ * A tile is one line of 64 bytes wide. It has a first row, which is stored as it is, and one more
+ * row for each of a sample's 8 or 16 stored bits. Those become their differences from the row
+ * above, taken as 32-bit words, and are transposed so that line n holds bit n of them all.
+ * Neighbouring rows are alike, so the last lines only repeat the signs, and are left out.
  */
 #ifndef VH_PICTURE_TILES_H
 #define VH_PICTURE_TILES_H
@@ -16,8 +16,8 @@
 enum { VH_LINE = 64, VH_MOST_TILE_ROWS = 17 };
 
 /*
- * A plane's index has an entry for each tile: the number of its first line in the parcel, and below
- * that how many lines of bits follow it, less one. Each row of the index fills whole lines.
+ * A plane's index has an entry for each tile: the number of its first line in the packed data, and
+ * below that how many lines of bits follow it, less one. Each row of the index fills whole lines.
  */
 typedef uint32_t VhTileEntry;
 enum { VH_ENTRY_COUNT_BITS = 4, VH_LINE_ENTRIES = VH_LINE / sizeof(VhTileEntry) };
@@ -79,8 +79,8 @@ VH_INLINE void vh_transpose_bytes(VhTileWords words[16])
 }
 
 typedef struct VhUnpackArgs {
-    const uint8_t *parcel;
-    VhTiledPlane planes[3]; /* no rows: not in the parcel */
+    const uint8_t *packed;
+    VhTiledPlane planes[3]; /* no rows: not packed */
 } VhUnpackArgs;
 
 /* A block takes the tiles of one line of an index, and a thread 16 bytes of a tile's width. */

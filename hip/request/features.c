@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Adds a feature to the request, unless one that is there can stand in for it. */
+/* Adds a feature to the request, unless it has an equivalent one. */
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -53,10 +53,10 @@ static int configure(VhRequest *request, VhFeature *feature, const VhMetric *met
 }
 
 /*
- * Gives the earlier feature that stands in for a new one, if any. Of two that would have the same
- * keys, libvmaf runs only the first. We run both where one is just a model's.
+ * Gives the earlier feature that is equivalent to a new one, if any. Of two that would have the
+ * same keys, libvmaf runs only the first. We run both where one is just a model's.
  */
-static int find_stand_in(VhRequest *request, const VhFeature *new, VhFeature **found)
+static int find_equivalent(VhRequest *request, const VhFeature *new, VhFeature **found)
 {
     for (*found = request->features; *found; *found = (*found)->next)
         if (vh_instance_same((*found)->instance, new->instance, false))
@@ -81,7 +81,7 @@ int vh_request_add_feature(VhRequest *request, const VhMetric *metric, json_t *o
     *feature = NULL;
     int status = configure(request, new, metric, options);
     if (status == 0)
-        status = find_stand_in(request, new, feature);
+        status = find_equivalent(request, new, feature);
     if (status < 0 || *feature) {
         vh_request_drop_feature(&new);
     } else {

@@ -105,10 +105,10 @@ static void check_training(VhRequest *request, const VhRequestedModel *requested
                     other_suits ? "; or use model=" : "", other_suits ? other : "");
 }
 
-bool vh_request_has_archive(const VhRequest *request)
+bool vh_request_has_long_history(const VhRequest *request)
 {
     for (const VhFeature *feature = request->features; feature; feature = feature->next)
-        if (feature->instance->metric->has_archive)
+        if (feature->instance->metric->has_long_history)
             return true;
     return false;
 }
@@ -122,9 +122,9 @@ static void measure_reach(VhRequest *request)
         request->look_back = VH_MAX(request->look_back, needs->look_back);
         request->look_ahead = VH_MAX(request->look_ahead, needs->look_ahead);
         request->margin_before = VH_MAX(request->margin_before, needs->look_back + history);
-        request->archive_history = VH_MAX(request->archive_history, needs->archive_history);
+        request->long_history = VH_MAX(request->long_history, needs->long_history);
     }
-    request->margin_before = VH_MAX(request->margin_before, request->archive_history);
+    request->margin_before = VH_MAX(request->margin_before, request->long_history);
 }
 
 static int refuse_empty_request(const VhRequest *request)

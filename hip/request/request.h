@@ -64,7 +64,7 @@ typedef struct VhRequest {
     int n_features;
     int look_back, look_ahead; /* records around a frame that its scores depend on */
     int margin_before;         /* likewise, but pictures */
-    int archive_history;       /* the title's frames before this one depend on all up to it */
+    int long_history;          /* the title's frames before this one depend on all up to it */
     int n_values;
     double *values;         /* one frame's: the features' outputs, then the models' */
     int *column_values;     /* the value that each column of the table shows */
@@ -73,7 +73,7 @@ typedef struct VhRequest {
 
 int vh_request_parse(VhRequest *request, const VmafHipConfig *config);
 bool vh_request_sees_colour(const VhRequest *request);
-bool vh_request_has_archive(const VhRequest *request);
+bool vh_request_has_long_history(const VhRequest *request);
 int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs);
 int vh_request_lay_out(VhRequest *request, VhTable *table);
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/loan.h"
+#include "engine/borrowed_frames.h"
 #include "match/adjust.h"
 #include "metrics/thumbnail/thumbnail.h"
 #include "scorer/scorer.h"
@@ -87,12 +87,12 @@ bool vmafhip_sees_colour(const VmafHip *s)
 
 void vmafhip_add_margins(const VmafHip *s, int64_t *first, int64_t *end)
 {
-    const bool has_archive = s && vh_request_has_archive(&s->request);
-    const int before = has_archive ? VH_MAX_HISTORY : VMAFHIP_MARGIN_BEFORE;
+    const bool has_long_history = s && vh_request_has_long_history(&s->request);
+    const int before = has_long_history ? VH_MAX_HISTORY : VMAFHIP_MARGIN_BEFORE;
     if (!first || !end)
         return;
     if (*end)
-        *end = VH_MAX(*end + VMAFHIP_MARGIN_AFTER, has_archive ? VH_MAX_HISTORY + 1 : 0);
+        *end = VH_MAX(*end + VMAFHIP_MARGIN_AFTER, has_long_history ? VH_MAX_HISTORY + 1 : 0);
     *first = VH_MAX(*first - before, 0);
 }
 
@@ -132,7 +132,7 @@ static void doubt_depth(VmafHip *s)
 }
 
 static int feed_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
-                     VhLoan *loan, const char *call)
+                     VhBorrowedFrames *borrowed, const char *call)
 {
     if (!distorted || !reference)
         return vh_fail(&s->first_error.messages, -EINVAL, "%s is given a NULL", call);
@@ -140,8 +140,9 @@ static int feed_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFra
     int status = vh_match_adjust(&s->matching, VH_DISTORTED, distorted, &ours)
                      ?: vh_match_adjust(&s->matching, VH_REFERENCE, reference, &theirs);
     if (status == 0)
-        status = vh_feed_lend(s->feed, &ours.frame, &theirs.frame, is_scored(s, s->backlog.end),
-                              ours.is_copy || theirs.is_copy ? &(VhLoan){0} : loan);
+        status = vh_feed_submit_borrowed(
+            s->feed, &ours.frame, &theirs.frame, is_scored(s, s->backlog.end),
+            ours.is_copy || theirs.is_copy ? &(VhBorrowedFrames){0} : borrowed);
     doubt_depth(s);
     return status;
 }
@@ -158,7 +159,7 @@ static void add_to_seams(VmafHip *s, int64_t frame)
 }
 
 static int add_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
-                    double pts_time, VhLoan *loan, const char *call)
+                    double pts_time, VhBorrowedFrames *borrowed, const char *call)
 {
     if (!s)
         return vh_refuse_null(s, call);
@@ -169,7 +170,7 @@ static int add_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFram
     if (vh_backlog_reserve(&s->backlog) < 0)
         return vh_scorer_stop(s, vh_out_of_memory(&s->first_error.messages));
     const int64_t frame = s->backlog.end;
-    const int status = is_read(s, frame) ? feed_pair(s, distorted, reference, loan, call) : 0;
+    const int status = is_read(s, frame) ? feed_pair(s, distorted, reference, borrowed, call) : 0;
     if (status < 0)
         return vh_scorer_stop(s, status);
     vh_backlog_push(&s->backlog, pts_time);
@@ -184,15 +185,15 @@ static int add_pair(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFram
 int vmafhip_submit(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                    double pts_time)
 {
-    return add_pair(s, distorted, reference, pts_time, &(VhLoan){0}, __func__);
+    return add_pair(s, distorted, reference, pts_time, &(VhBorrowedFrames){0}, __func__);
 }
 
 int vmafhip_lend(VmafHip *s, const VmafHipFrame *distorted, const VmafHipFrame *reference,
                  double pts_time, VmafHipRelease *release, void *opaque)
 {
-    VhLoan loan = {release, opaque};
-    const int status = add_pair(s, distorted, reference, pts_time, &loan, __func__);
-    vh_loan_return(&loan);
+    VhBorrowedFrames borrowed = {release, opaque};
+    const int status = add_pair(s, distorted, reference, pts_time, &borrowed, __func__);
+    vh_release_borrowed(&borrowed);
     return status;
 }
 

@@ -59,7 +59,7 @@ static inline int vh_refuse_null(const VmafHip *s, const char *function)
 /* The end of the frames that scores up to `end` depend on. */
 static inline int64_t vh_scorer_read_end(const VmafHip *s, int64_t end)
 {
-    const int history = s->request.archive_history;
+    const int history = s->request.long_history;
     return VH_MAX(end + s->request.look_ahead, s->start_frame < history ? history + 1 : 0);
 }
 

@@ -28,7 +28,7 @@ GPU_PILOT_FRAMES = 256
 MOST_FRAMES = 20000
 COLUMNS = (
     *(("metrics", 15), ("size", 5), ("bits", 4), ("frames", 6), ("ms a frame", 10)),
-    *(("spread", 6), ("copy", 6), ("link", 6), ("of link", 7), ("peer", 8), ("ratio", 6)),
+    *(("spread", 6), ("copy", 6), ("PCIe", 6), ("of PCIe", 7), ("peer", 8), ("ratio", 6)),
 )
 
 
@@ -153,10 +153,10 @@ class Bench:
     def floor(self, n_bytes: int) -> tuple[float, float]:
         if n_bytes not in self.floors:
             numbers = (self.args.device, self.args.threads, n_bytes)
-            copy, link = run(
+            copy, pcie = run(
                 [self.args.floor, self.args.backend, *map(str, numbers)]
             ).stdout.split()
-            self.floors[n_bytes] = float(copy), float(link)
+            self.floors[n_bytes] = float(copy), float(pcie)
         return self.floors[n_bytes]
 
     def our_job(self, metrics: MetricSet, clips: Clips, on_gpu: bool) -> Job:
@@ -183,8 +183,8 @@ class Bench:
         if self.args.backend != "cpu" and not on_gpu:
             luma = SIZES[size][0] * SIZES[size][1] * (1 if depth == 8 else 2)
             pair = luma + luma // metrics.shrink**2
-            copy, link = self.floor(pair * 3 // 2 if metrics.reads_chroma else pair)
-            floor = [f"{copy:.3f}", f"{link:.3f}", f"{link / ours:.0%}"]
+            copy, pcie = self.floor(pair * 3 // 2 if metrics.reads_chroma else pair)
+            floor = [f"{copy:.3f}", f"{pcie:.3f}", f"{pcie / ours:.0%}"]
         peer = self.peer_cells(metrics, clips, ours) if self.args.peer and not on_gpu else ["", ""]
         return [f"{ours:.3f}", f"{spread / ours:.0%}", *floor, *peer]
 

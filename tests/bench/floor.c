@@ -26,9 +26,9 @@ int main(int argc, char **argv)
     const size_t bytes = strtoull(argv[4], NULL, 10);
     const VmafHipMessages messages = {.callback = print_problem};
 
-    double copy_ms, link_ms;
-    if (vh_probe_floor(backend, device, n_threads, bytes, &messages, &copy_ms, &link_ms) < 0)
+    double copy_ms, pcie_ms;
+    if (vh_probe_floor(backend, device, n_threads, bytes, &messages, &copy_ms, &pcie_ms) < 0)
         return 1;
-    printf("%f %f\n", copy_ms, link_ms);
+    printf("%f %f\n", copy_ms, pcie_ms);
     return 0;
 }

@@ -23,11 +23,11 @@ sys.exit(bench.main())
 
 
 @pytest.fixture
-def bench(ffmpeg, standin_env):
+def bench(ffmpeg, mock_env):
     def run(*arguments):
         command = [sys.executable, "-c", FAKE_TIME, Path(__file__).parent, "--ffmpeg", ffmpeg]
         command += ["--sizes", "360p", "--sets", "psnr", "--run-frames", "8", *arguments]
-        env = {**standin_env, "PEER_FFMPEG": ""}
+        env = {**mock_env, "PEER_FFMPEG": ""}
         return subprocess.run(command, env=env, capture_output=True, text=True, check=False)
 
     return run

@@ -30,9 +30,9 @@ class Runs:
         times = []
         for _ in range(args.repeat):
             start = time.perf_counter()
-            said = run([*command, "-lavfi", graph, "-f", "null", "-"]).stderr
+            stderr = run([*command, "-lavfi", graph, "-f", "null", "-"]).stderr
             times.append(time.perf_counter() - start)
-            if ("cuda(" in said) != (NVDEC[0] in input_flags):
+            if ("cuda(" in stderr) != (NVDEC[0] in input_flags):
                 raise BenchError("refusing to time software decoding: NVDEC was asked for")
         return statistics.median(times)
 

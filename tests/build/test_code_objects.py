@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""What the stand-in runtime cannot show: that the embedded AMD code loads and rounds as C does."""
+"""What the mock runtime cannot show: that the embedded AMD code loads and rounds as C does."""
 
 import os
 import re
@@ -106,7 +106,7 @@ def test_kernels_round_to_nearest_and_keep_denormals(images):
         assert (resources >> 12 & 0xF, resources >> 16 & 0xF) == (0, 0xF), where
 
 
-def test_shared_code_is_what_the_compiler_makes(repo_root, build_dir, standin_env, tmp_path):
+def test_shared_code_is_what_the_compiler_makes(repo_root, build_dir, mock_env, tmp_path):
     """For a GPU that runs its donor's code, the runtime gets what a build of its own would be."""
     rows = re.findall(r"TARGET\((\w+),\w+,0x", (build_dir / "gen/target_list.h").read_text())
     if not rows:
@@ -124,10 +124,10 @@ def test_shared_code_is_what_the_compiler_makes(repo_root, build_dir, standin_en
 
     for image in own:
         loaded = tmp_path / "loaded"
-        machine = {"STANDIN_ARCH": image.parent.name, "STANDIN_KEEP_IN": str(loaded)}
+        machine = {"MOCK_ARCH": image.parent.name, "MOCK_KEEP_IN": str(loaded)}
         doctor = [build_dir / "vmaf-hip", "doctor", "--backend=hip", "--small"]
         doctor += ["--metric=float_psnr"]
-        subprocess.run(doctor, env=standin_env | machine, capture_output=True, check=True)
+        subprocess.run(doctor, env=mock_env | machine, capture_output=True, check=True)
         # The donor's compiler may not know gfx1153, and another one orders the code differently.
         compared = slice(2 if image.parent.name == "gfx1153" else None)
         assert contents(loaded)[compared] == contents(image)[compared], image.parent.name

@@ -24,10 +24,10 @@ def test_counts(repo_root, tmp_path, script, last_line):
     program = tmp_path / "sample-program"
     program.write_text(f"#!/bin/sh\n{script}\n")
     program.chmod(0o755)
-    (tmp_path / "manifest").write_text(f"standin {program}\n")
+    (tmp_path / "manifest").write_text(f"mock {program}\n")
     command = [sys.executable, repo_root / "tests/run.py", tmp_path / "manifest"]
     command += ["--only", program.name, "--conformance", tmp_path, "--timeout", "3"]
-    env = {**os.environ, "BUILD": "build", "STANDIN_DIR": "standin"}
+    env = {**os.environ, "BUILD": "build", "MOCK_DIR": "mock"}
     done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
     assert done.stdout.splitlines()[-1] == last_line
     assert done.returncode == (" 0 failed" not in last_line)

@@ -63,27 +63,27 @@ class EmulatedGpu:
         except subprocess.TimeoutExpired as error:
             raise CheckError(str(error)) from error
         if done.returncode:
-            said = re.sub(r"(?m)^\[rocjitsu\] Kernel dispatch.*\n", "", done.stdout)
-            raise CheckError(f"exit status {done.returncode}\n{said}")
+            output = re.sub(r"(?m)^\[rocjitsu\] Kernel dispatch.*\n", "", done.stdout)
+            raise CheckError(f"exit status {done.returncode}\n{output}")
         return done.stdout
 
     def doctor(self, **variables: str) -> str:
         options = ["--backend=hip", "--small", f"--timeout={DEVICE_TIMEOUT}"]
-        said = self.run(self.build / "vmaf-hip", "doctor", *options, **variables)
-        if re.findall(r"hip device \d+: .*\((\w+)\)", said) != [self.arch]:
-            raise CheckError(f"the runtime did not run on one {self.arch}\n{said}")
-        return said
+        output = self.run(self.build / "vmaf-hip", "doctor", *options, **variables)
+        if re.findall(r"hip device \d+: .*\((\w+)\)", output) != [self.arch]:
+            raise CheckError(f"the runtime did not run on one {self.arch}\n{output}")
+        return output
 
     def check_metrics(self) -> str:
         return f"{self.doctor().count(' ok, ')} metrics equal the CPU"
 
     def check_races(self) -> str:
         """The emulator runs waves in step, so a missing barrier seldom changes a score."""
-        said = self.doctor(RJ_RACE="1")
-        launches = said.count("Kernel dispatch")
+        output = self.doctor(RJ_RACE="1")
+        launches = output.count("Kernel dispatch")
         if not launches:
             raise CheckError("the race detector did not run")
-        races = re.findall(r"(?ms)^RACE .*?^END_RACE", said)
+        races = re.findall(r"(?ms)^RACE .*?^END_RACE", output)
         if races:
             raise CheckError(f"{len(races)} races. The first:\n{races[0]}")
         return f"no race in {launches} launches"

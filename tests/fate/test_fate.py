@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Score generated video on the CPU and on the stand-in GPU, and compare both with ref/NAME.
+"""Score generated video on the CPU and on the mock GPU, and compare both with ref/NAME.
 
 Compare them also with libvmaf/NAME.json, which holds libvmaf's own scores of the same video.
 
@@ -158,7 +158,7 @@ def test_every_metric_has_a_case(repo_root):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_scores(name, ffmpeg, inputs, standin_env, tmp_path, request):
+def test_scores(name, ffmpeg, inputs, mock_env, tmp_path, request):
     pixel_format, options = CASES[name]
     if not options.startswith("model=''"):
         request.getfixturevalue("models")
@@ -167,7 +167,7 @@ def test_scores(name, ffmpeg, inputs, standin_env, tmp_path, request):
     for backend in ("cpu", "hip"):
         graph = f"vmaf_hip={options}:backend={backend}:precision=max:log_fmt=json:log_path=log.json"
         command = [ffmpeg, "-nostdin", "-v", "error", *inputs(pixel_format), "-lavfi", graph]
-        subprocess.run([*command, "-f", "null", "-"], cwd=tmp_path, env=standin_env, check=True)
+        subprocess.run([*command, "-f", "null", "-"], cwd=tmp_path, env=mock_env, check=True)
         logs[backend] = json.loads((tmp_path / "log.json").read_text())
         assert logs[backend]["backend"] == backend
 

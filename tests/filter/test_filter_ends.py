@@ -167,7 +167,7 @@ def test_a_change_in_mid_stream_gives_one_log_and_every_frame(lab, change, befor
 @pytest.mark.parametrize("backend", ["cpu", "hip"])
 @pytest.mark.parametrize("sizes", [("48x32", "96x64"), ("96x64", "192x128"), ("72x48", "48x32")])
 def test_each_part_of_a_changing_video_is_scaled_as_it_is_alone(
-    lab, long_pictures, standin_env, backend, sizes
+    lab, long_pictures, mock_env, backend, sizes
 ):
     parts = [
         lab.convert(
@@ -177,7 +177,7 @@ def test_each_part_of_a_changing_video_is_scaled_as_it_is_alone(
     ]
     joined = "concat:" + "|".join(parts)
     exact = "[0]scale=96:64:flags=bicubic+accurate_rnd+bitexact[d];[d][1]"
-    options = {"metrics": "model='':feature='psnr|motion'", "env": standin_env}
+    options = {"metrics": "model='':feature='psnr|motion'", "env": mock_env}
     steady = lab.score(["-reinit_filter", "0", joined], long_pictures[1], before=exact, **options)
     result = lab.score(joined, long_pictures[1], options=f"backend={backend}", **options)
     assert len(result.scores) == 50

@@ -86,8 +86,8 @@ def test_random_conversions_equal_swscales(lab, seed):
 
 
 @pytest.mark.parametrize(("seed", "wave"), [(100, "32"), (101, "64"), (102, "32")])
-def test_the_kernel_gives_the_same(lab, standin_env, seed, wave):
-    check_random_cases(lab, seed, "hip", env={**standin_env, "STANDIN_WAVE": wave})
+def test_the_kernel_gives_the_same(lab, mock_env, seed, wave):
+    check_random_cases(lab, seed, "hip", env={**mock_env, "MOCK_WAVE": wave})
 
 
 def resized(lab, source, name, chain):
@@ -95,12 +95,12 @@ def resized(lab, source, name, chain):
 
 
 @pytest.mark.parametrize("backend", ["cpu", "hip"])
-def test_each_rung_has_its_own_size(lab, pictures, standin_env, backend):
+def test_each_rung_has_its_own_size(lab, pictures, mock_env, backend):
     chains = ["scale=48:32", "scale=192:128,format=yuv444p", "scale=72:64", "null"]
     rungs = [resized(lab, pictures[0], f"{i}.y4m", chain) for i, chain in enumerate(chains)]
     metrics = "model='':feature='psnr|motion|ssim':n_subsample=3"
     graph = f"vmaf_hip={metrics}:{LOG}:backend={backend}:distorted=4:log_path=%d.json"
-    together = lab.run(graph, *rungs, pictures[1], env=standin_env)
+    together = lab.run(graph, *rungs, pictures[1], env=mock_env)
     before = f"[0]scale=96:64:{KERNELS['bicubic']},format=yuv420p[d];[d][1]"
     for i, rung in enumerate(rungs):
         alone = lab.score(rung, pictures[1], metrics=metrics, before=before).scores
@@ -109,18 +109,16 @@ def test_each_rung_has_its_own_size(lab, pictures, standin_env, backend):
 
 
 @pytest.mark.parametrize("backend", ["cpu", "hip"])
-def test_size_scales_both_inputs(lab, pictures, standin_env, backend):
+def test_size_scales_both_inputs(lab, pictures, mock_env, backend):
     inputs = resized(lab, pictures[0], "d.y4m", "scale=48:32"), pictures[1]
     exact = f"scale=72:48:{KERNELS['lanczos']}"
     expected = lab.score(*inputs, before=f"[0]{exact}[d];[1]{exact}[r];[d][r]").scores
-    result = lab.score(
-        *inputs, options=f"size=72x48:scale=lanczos:backend={backend}", env=standin_env
-    )
+    result = lab.score(*inputs, options=f"size=72x48:scale=lanczos:backend={backend}", env=mock_env)
     assert result.scores == expected
-    said = "distorted 48x32 yuv420p to 72x48 yuv420p, lanczos; "
-    said += "reference 96x64 yuv420p to 72x48 yuv420p, lanczos"
-    assert result.log["conversion"] == said
-    assert f"conversion: {said}" in result.messages("info")
+    conversion = "distorted 48x32 yuv420p to 72x48 yuv420p, lanczos; "
+    conversion += "reference 96x64 yuv420p to 72x48 yuv420p, lanczos"
+    assert result.log["conversion"] == conversion
+    assert f"conversion: {conversion}" in result.messages("info")
 
 
 def test_chroma_that_is_not_read_is_not_scaled(lab, pictures):

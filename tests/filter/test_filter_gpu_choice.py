@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Which runtime and which GPU the filter takes, on machines that the stand-in plays."""
+"""Which runtime and which GPU the filter takes, on machines that the mock simulates."""
 
 import json
 import os
@@ -34,7 +34,7 @@ def arch(build_dir):
 
 
 @pytest.fixture
-def score(ffmpeg, standin_env, tmp_path):
+def score(ffmpeg, mock_env, tmp_path):
     def call(options="", status=0, program=ffmpeg, **variables):
         graph = (
             "testsrc2=s=64x48:d=0.04,split[a][b];[a][b]vmaf_hip=model='':feature=name=psnr"
@@ -45,7 +45,7 @@ def score(ffmpeg, standin_env, tmp_path):
         done = subprocess.run(
             [program, "-nostdin", "-hide_banner", "-lavfi", graph, "-f", "null", "-"],
             cwd=tmp_path,
-            env={**standin_env, **hidden, **variables},
+            env={**mock_env, **hidden, **variables},
             capture_output=True,
             text=True,
             timeout=60,
@@ -59,47 +59,47 @@ def score(ffmpeg, standin_env, tmp_path):
 
 def test_the_larger_gpu_is_taken_and_named(score, arch):
     for options in ("", ":backend=hip", ":backend=gpu", ":device=best"):
-        device, said = score(options, STANDIN_GPUS=f"{arch}:1,{arch}:48,{arch}:48")
-        assert device.startswith("Stand-in GPU 1")
-        assert "of 3 GPUs, the largest that works is backend=hip:device=1" in said
+        device, stderr = score(options, MOCK_GPUS=f"{arch}:1,{arch}:48,{arch}:48")
+        assert device.startswith("Mock GPU 1")
+        assert "of 3 GPUs, the largest that works is backend=hip:device=1" in stderr
 
 
 def test_an_index_is_obeyed(score, arch):
-    device, said = score(":device=0", STANDIN_GPUS=f"{arch}:1,{arch}:48")
-    assert device.startswith("Stand-in GPU 0")
-    assert "largest" not in said
+    device, stderr = score(":device=0", MOCK_GPUS=f"{arch}:1,{arch}:48")
+    assert device.startswith("Mock GPU 0")
+    assert "largest" not in stderr
 
 
 @pytest.mark.parametrize(("size", "warns"), [(1, False), (64, True)])
 def test_a_gpu_without_kernels_hides_no_other(score, arch, size, warns):
-    device, said = score(STANDIN_GPUS=f"gfx803:{size},{arch}:8")
-    assert device.startswith("Stand-in GPU 1")
-    assert bool(re.search("a larger GPU cannot be used: .*GPU_ARCH=gfx803", said)) == warns
+    device, stderr = score(MOCK_GPUS=f"gfx803:{size},{arch}:8")
+    assert device.startswith("Mock GPU 1")
+    assert bool(re.search("a larger GPU cannot be used: .*GPU_ARCH=gfx803", stderr)) == warns
 
 
 def test_no_usable_gpu_is_an_error_only_for_a_named_backend(score):
-    assert "GPU_ARCH=gfx803" in score(":backend=hip", 1, STANDIN_GPUS="gfx803:8")[1]
-    assert re.search("GPU_ARCH=gfx803.*backend: cpu", score(STANDIN_GPUS="gfx803:8")[1], re.DOTALL)
+    assert "GPU_ARCH=gfx803" in score(":backend=hip", 1, MOCK_GPUS="gfx803:8")[1]
+    assert re.search("GPU_ARCH=gfx803.*backend: cpu", score(MOCK_GPUS="gfx803:8")[1], re.DOTALL)
 
 
 @pytest.mark.parametrize("options", ["", ":backend=hip"])
 def test_the_next_gpu_is_taken_if_the_largest_fails(score, arch, options):
-    fault = {"STANDIN_FAIL_CALL": "hipSetDevice", "STANDIN_FAIL_AT": "1"}
-    device, said = score(options, STANDIN_GPUS=f"{arch}:1,{arch}:48", **fault)
-    assert device.startswith("Stand-in GPU 0")
-    assert "hipSetDevice failed" in said
+    fault = {"MOCK_FAIL_CALL": "hipSetDevice", "MOCK_FAIL_AT": "1"}
+    device, stderr = score(options, MOCK_GPUS=f"{arch}:1,{arch}:48", **fault)
+    assert device.startswith("Mock GPU 0")
+    assert "hipSetDevice failed" in stderr
 
 
 @pytest.mark.parametrize("device", ["best", "0"])
 def test_backend_gpu_never_takes_the_cpu(score, device):
     options = f":backend=gpu:device={device}"
-    assert score(options)[0].startswith("Stand-in GPU 0")
-    assert "no GPU works" in score(options, 1, STANDIN_DEVICES="0")[1]
+    assert score(options)[0].startswith("Mock GPU 0")
+    assert "no GPU works" in score(options, 1, MOCK_DEVICES="0")[1]
 
 
 def test_a_silent_driver_is_given_up_on(score):
     # The first start is the preload's, and the second the survey's.
-    hang = {"STANDIN_FAIL_CALL": "hipInit", "STANDIN_FAIL_AT": "2", "STANDIN_HANG": "1"}
+    hang = {"MOCK_FAIL_CALL": "hipInit", "MOCK_FAIL_AT": "2", "MOCK_HANG": "1"}
     assert re.search("no answer for 0.3 s.*backend: cpu", score(":timeout=0.3", **hang)[1], re.S)
 
 
@@ -111,26 +111,26 @@ def test_the_vendors_are_compared(score, arch, repo_root, build_dir, tmp_path):
     compiler = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "libcuda.so.1"]
     subprocess.run(compiler, input=FAKE_CUDA + failing, text=True, check=True)
     for multiprocessors, entered in (("24", True), ("12", False)):
-        machine = {"STANDIN_GPUS": f"{arch}:16", "FAKE_SMS": multiprocessors}
-        said = score(LD_LIBRARY_PATH=str(tmp_path), **machine)[1]
-        assert ("cuDevicePrimaryCtxRetain failed" in said) == entered
+        machine = {"MOCK_GPUS": f"{arch}:16", "FAKE_SMS": multiprocessors}
+        stderr = score(LD_LIBRARY_PATH=str(tmp_path), **machine)[1]
+        assert ("cuDevicePrimaryCtxRetain failed" in stderr) == entered
 
 
 def test_a_program_whose_path_has_a_space_loads_its_kernels(score, ffmpeg, tmp_path):
     (tmp_path / "lib").symlink_to(ffmpeg.parent / "lib")
     program = shutil.copy(ffmpeg, tmp_path / "my ffmpeg")
-    assert score(":backend=hip", program=program)[0].startswith("Stand-in")
+    assert score(":backend=hip", program=program)[0].startswith("Mock")
 
 
 @pytest.fixture
-def install(standin_env, tmp_path):
-    """Puts a copy of the stand-in, or a library that has none of its calls, at a path."""
+def install(mock_env, tmp_path):
+    """Puts a copy of the mock runtime, or a library that has none of its calls, at a path."""
 
     def call(path, works=True):
         target = tmp_path / path
         target.parent.mkdir(parents=True, exist_ok=True)
         if works:
-            shutil.copy(standin_env["VMAF_HIP_RUNTIME"], target)
+            shutil.copy(mock_env["VMAF_HIP_RUNTIME"], target)
         else:
             subprocess.run(["cc", "-shared", "-xc", os.devnull, "-o", target], check=True)
 
@@ -149,7 +149,7 @@ def install(standin_env, tmp_path):
 def test_the_runtime_is_found(score, install, tmp_path, variable, path):
     install(f"rocm [1]/{path}")
     machine = {"VMAF_HIP_RUNTIME": "", variable: str(tmp_path / "rocm [1]")}
-    assert score(":backend=hip", **machine)[0].startswith("Stand-in")
+    assert score(":backend=hip", **machine)[0].startswith("Mock")
 
 
 def test_a_useless_runtime_hides_no_other(score, install, tmp_path):
@@ -161,9 +161,9 @@ def test_a_useless_runtime_hides_no_other(score, install, tmp_path):
         "ROCM_PATH": str(tmp_path / "rocm"),
         "ROCR_VISIBLE_DEVICES": "-1",
     }
-    assert score(":backend=hip", **machine)[0].startswith("Stand-in")
-    said = score(":backend=hip", 1, STANDIN_DEVICES="0", **machine)[1]
-    assert re.search(r"so\.5: the runtime is too old.*so\.6: .*no ROCm-capable device", said)
+    assert score(":backend=hip", **machine)[0].startswith("Mock")
+    stderr = score(":backend=hip", 1, MOCK_DEVICES="0", **machine)[1]
+    assert re.search(r"so\.5: the runtime is too old.*so\.6: .*no ROCm-capable device", stderr)
 
 
 def test_a_missing_runtime_is_named(score):
@@ -171,5 +171,5 @@ def test_a_missing_runtime_is_named(score):
 
 
 def test_the_bare_error_of_rocm_5_is_put_into_words(score):
-    said = score(":backend=hip", 1, STANDIN_ROCM5="1", STANDIN_DEVICES="0")[1]
-    assert "or the GPU is newer than this ROCm" in said
+    stderr = score(":backend=hip", 1, MOCK_ROCM5="1", MOCK_DEVICES="0")[1]
+    assert "or the GPU is newer than this ROCm" in stderr

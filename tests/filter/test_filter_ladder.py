@@ -22,7 +22,7 @@ def without_speed(log):
 @pytest.mark.parametrize(
     "options", ["n_subsample=1", "eof_action=repeat:n_subsample=3", "shortest=1"]
 )
-def test_each_rung_equals_a_run_of_its_own(lab, long_pictures, standin_env, options, backend):
+def test_each_rung_equals_a_run_of_its_own(lab, long_pictures, mock_env, options, backend):
     settings = f"{METRICS}:{options}:backend={backend}:precision=max:log_fmt=json"
     reference = f"[{len(RUNGS)}]trim=end_frame=9[r];"
     chains = "".join(f"[{i}]{chain}[d{i}];" for i, chain in enumerate(RUNGS))
@@ -34,11 +34,11 @@ def test_each_rung_equals_a_run_of_its_own(lab, long_pictures, standin_env, opti
         word for i in numbers for word in ("-map", f"[o{i}]", "-f", "framecrc", f"rung{i}.crc")
     ]
     inputs = [long_pictures[0]] * len(RUNGS) + [long_pictures[1]]
-    together = lab.run(graph, *inputs, output=outputs, env=standin_env)
+    together = lab.run(graph, *inputs, output=outputs, env=mock_env)
 
     for i, chain in enumerate(RUNGS):
         graph = f"[0]{chain}[d];[1]trim=end_frame=9[r];[d][r]vmaf_hip={settings}:log_path=log.json"
-        alone = lab.run(graph, *long_pictures, output=("-f", "framecrc", "-"), env=standin_env)
+        alone = lab.run(graph, *long_pictures, output=("-f", "framecrc", "-"), env=mock_env)
         assert without_speed(together.read(f"rung{i}.json")) == without_speed(alone.log)
         assert (lab.folder / f"rung{i}.crc").read_bytes() == alone.stdout
 

@@ -21,14 +21,14 @@ def cost(lab, frames, lengths, log_fmt):
     graph += f"[d][r]vmaf_hip={METRICS}:backend=cpu:n_threads=1:log_fmt={log_fmt}:log_path=log"
     command = lab.command("-benchmark", "-i", "dis.y4m", "-i", "ref.y4m", "-lavfi", graph, *NULL)
     # A process inherits the peak memory of the one that forked it, so a small shell does that.
-    said = subprocess.run(
+    stderr = subprocess.run(
         ["sh", "-c", '"$@" </dev/null; exit', "sh", *command],
         cwd=lab.folder,
         capture_output=True,
         text=True,
         check=True,
     ).stderr
-    usage = dict(re.findall(r"(maxrss|utime|stime)=([\d.]+)", said))
+    usage = dict(re.findall(r"(maxrss|utime|stime)=([\d.]+)", stderr))
     with (lab.folder / "log").open() as log:
         assert sum('"metrics"' in line for line in log) == frames
     return int(usage["maxrss"]) << 10, float(usage["utime"]) + float(usage["stime"])

@@ -42,10 +42,10 @@ def test_only_scored_frames_have_a_map(lab, options, frames):
 
 
 @pytest.mark.parametrize("backend", ["cpu", "hip"])
-def test_each_map_is_its_frames(lab, standin_env, backend):
+def test_each_map_is_its_frames(lab, mock_env, backend):
     """The maps wait in `reverse`, so that none may share memory with a later one."""
     graph = f"{FILTER}:map_style=gray:backend={backend}:in_flight=2[s][m];[s]nullsink;[m]reverse"
-    env = {**standin_env, "VMAF_HIP_GRAPHS": "1"}
+    env = {**mock_env, "VMAF_HIP_GRAPHS": "1"}
     data = lab.run(graph, *lab.numbered_pair(14, 14), output=RAW, env=env).stdout
     levels = [min(10 * NUMBER_STEP * n, 255) for n in reversed(range(14))]
     assert data == b"".join(bytes([level] * 1024) for level in levels)
@@ -80,13 +80,13 @@ def test_a_map_carries_its_frames_scores(lab):
 
 @pytest.mark.parametrize("backend", ["cpu", "hip"])
 @pytest.mark.parametrize("metric", ["ssim", "cvvdp"])
-def test_a_ladders_maps_follow_its_other_outputs(lab, pictures, standin_env, metric, backend):
+def test_a_ladders_maps_follow_its_other_outputs(lab, pictures, mock_env, metric, backend):
     distorted, reference = pictures
     small = lab.convert(distorted, "small.y4m", "-vf", "scale=48:32")
     graph = f"vmaf_hip=model='':map={metric}:map_style=overlay:distorted=2:backend={backend}"
     graph += "[s0][s1][m0][m1];[s0]nullsink;[s1]nullsink"
     output = ["-map", "[m0]", "-f", "rawvideo", "0.yuv", "-map", "[m1]", "-f", "rawvideo", "1.yuv"]
-    lab.run(graph, small, distorted, reference, output=output, env=standin_env)
+    lab.run(graph, small, distorted, reference, output=output, env=mock_env)
     alone = [
         make_maps(lab, [rung, reference], metric, "overlay").data for rung in (small, distorted)
     ]

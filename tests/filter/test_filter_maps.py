@@ -137,14 +137,14 @@ def test_gray_has_the_documented_scale(lab, clips, repo_root, metric):
     ("style", "size", "pixels", "wave"),
     [("overlay", "251x77", "yuv420p", "32"), ("float", "1333x35", "yuv422p10le", "64")],
 )
-def test_a_gpu_paints_the_same_bytes(lab, clips, standin_env, metric, style, size, pixels, wave):
-    env = {**standin_env, "STANDIN_WAVE": wave}
+def test_a_gpu_paints_the_same_bytes(lab, clips, mock_env, metric, style, size, pixels, wave):
+    env = {**mock_env, "MOCK_WAVE": wave}
     check_backend(lab, clips, metric, style, "hip", before=scaled(size, pixels), env=env)
 
 
-def test_cvvdps_strips_join_up(lab, clips, standin_env):
+def test_cvvdps_strips_join_up(lab, clips, mock_env):
     before = scaled("24x1100", "yuv420p")
-    check_backend(lab, clips, "cvvdp", "heat", "hip", before=before, env=standin_env)
+    check_backend(lab, clips, "cvvdp", "heat", "hip", before=before, env=mock_env)
 
 
 @pytest.mark.parametrize("metric", METRICS)
@@ -188,12 +188,12 @@ def test_the_colours_rise_evenly_for_any_eye(lab, tmp_path):
 
 @pytest.mark.parametrize("backend", ["cpu", "hip"])
 @pytest.mark.parametrize("metric", ["psnr", "cvvdp"])
-def test_an_overlay_shows_each_frames_own_picture(lab, standin_env, tmp_path, metric, backend):
+def test_an_overlay_shows_each_frames_own_picture(lab, mock_env, tmp_path, metric, backend):
     """cvvdp scores its first frames only once later ones have come."""
     count = 12
     clip = write_clip(tmp_path / "clip.y4m", (16, 8), count)
     options = f"backend={backend}:in_flight=2"
-    data = make_maps(lab, [clip, clip], metric, "overlay", options, env=standin_env).data
+    data = make_maps(lab, [clip, clip], metric, "overlay", options, env=mock_env).data
     expected = b"".join(
         bytes(16 + (texture(x, y, frame) - 16) * 3 // 8 for y in range(8) for x in range(16))
         + bytes([128] * 64)

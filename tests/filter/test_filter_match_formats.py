@@ -73,7 +73,7 @@ def test_a_colour_metric_gets_rgb_that_is_cropped_and_turned(lab, shot, pixels):
 
 
 @pytest.mark.parametrize("pixels", ["yuv420p", "p010le"])
-def test_every_backend_gives_the_same_bits(lab, shot, standin_env, pixels):
+def test_every_backend_gives_the_same_bits(lab, shot, mock_env, pixels):
     encode = f"trim=start_frame=2,setpts=N,{TO_FULL},{TO_709},{CUT},scale=186:102,transpose=clock"
     chains = f"{encode},format={pixels}", f"format={pixels}"
 
@@ -85,6 +85,6 @@ def test_every_backend_gives_the_same_bits(lab, shot, standin_env, pixels):
     cpu = run("cpu", os.environ)
     assert list(cpu[0]) == ["offset", "turn", "reference_crop", "range", "matrix"]
     assert cpu[0]["reference_crop"] == crop(248, 136, 6, 4)
-    assert run("hip", standin_env) == cpu
+    assert run("hip", mock_env) == cpu
     for level in ("base", "avx2"):
         assert run("cpu", os.environ | {"VMAF_HIP_CPU": level}) == cpu

@@ -43,27 +43,27 @@ def check_ladder(lab, shot, rungs, backend, env, reference="null", metrics=METRI
 
 @pytest.mark.parametrize("backend", ["cpu", "hip"])
 @pytest.mark.parametrize("rungs", LADDERS.values(), ids=LADDERS)
-def test_each_rung_equals_a_run_of_its_own(lab, shot, standin_env, rungs, backend):
-    logs = check_ladder(lab, shot, rungs, backend, standin_env)
+def test_each_rung_equals_a_run_of_its_own(lab, shot, mock_env, rungs, backend):
+    logs = check_ladder(lab, shot, rungs, backend, mock_env)
     assert len({str((log.get("match"), log["frames"])) for log in logs}) == len(set(rungs))
     assert min(log["pooled_metrics"]["psnr_y"]["min"] for log in logs) > 33
 
 
 @pytest.mark.parametrize("backend", ["cpu", "hip"])
-def test_crops_that_are_scaled_to_one_size(lab, shot, standin_env, backend):
+def test_crops_that_are_scaled_to_one_size(lab, shot, mock_env, backend):
     rungs, metrics = LADDERS["crops at one corner"], f"{METRICS}:size=128x72"
-    logs = check_ladder(lab, shot, rungs, backend, standin_env, metrics=metrics)
+    logs = check_ladder(lab, shot, rungs, backend, mock_env, metrics=metrics)
     assert [log["match"]["reference_crop"]["width"] for log in logs[:2]] == [248, 240]
 
 
 @pytest.mark.parametrize("backend", ["cpu", "hip"])
 @pytest.mark.parametrize("colour", ["", "|ssimulacra2"], ids=["psnr", "with a colour metric"])
-def test_an_rgb_reference_is_converted_for_each_rung(lab, shot, standin_env, colour, backend):
+def test_an_rgb_reference_is_converted_for_each_rung(lab, shot, mock_env, colour, backend):
     bt601 = "setparams=colorspace=bt470bg"
     rungs = [f"{bt601},{then}" for then in ("null", TO_709, TO_FULL, "format=yuv420p10le", TO_709)]
     rungs = [f"trim=end_frame=3,{chain}" for chain in rungs]
     metrics = f"model='':feature='psnr{colour}':n_subsample=3"
     reference = "trim=end_frame=3,format=gbrp"
-    logs = check_ladder(lab, shot, rungs, backend, standin_env, reference, metrics)
+    logs = check_ladder(lab, shot, rungs, backend, mock_env, reference, metrics)
     assert not [log for log in logs if "warnings" in log or "match" in log]
     assert min(log["pooled_metrics"]["psnr_y"]["min"] for log in logs) > 33

@@ -23,19 +23,18 @@ def test_no_options_give_vmaf_psnr_hvs_and_ssim(lab, pictures, models):
     assert f"VMAF score: {result.log['pooled_metrics']['vmaf']['mean']:f}"[:-1] in result.stderr
 
 
-def test_log_has_frame_times_and_the_backend(lab, pictures, standin_env):
+def test_log_has_frame_times_and_the_backend(lab, pictures, mock_env):
     for backend in ("cpu", "hip"):
-        log = lab.score(*pictures, options=f"backend={backend}", env=standin_env).log
+        log = lab.score(*pictures, options=f"backend={backend}", env=mock_env).log
         assert log["backend"] == backend
         assert [frame["pts_time"] for frame in log["frames"]] == [0, 0.04, 0.08, 0.12]
 
 
 @pytest.mark.parametrize("options", ["in_flight=1", "in_flight=7", "n_threads=3", "timeout=5"])
-def test_tuning_changes_no_score(lab, long_pictures, standin_env, options):
+def test_tuning_changes_no_score(lab, long_pictures, mock_env, options):
     expected = lab.score(*long_pictures).scores
     assert (
-        lab.score(*long_pictures, options=f"backend=hip:{options}", env=standin_env).scores
-        == expected
+        lab.score(*long_pictures, options=f"backend=hip:{options}", env=mock_env).scores == expected
     )
 
 
@@ -52,9 +51,9 @@ def test_tuning_changes_no_score(lab, long_pictures, standin_env, options):
         ("fail_below=nonsense=1", "nonsense"),
     ],
 )
-def test_mistakes_stop_the_run_before_the_first_frame(lab, pictures, standin_env, options, message):
+def test_mistakes_stop_the_run_before_the_first_frame(lab, pictures, mock_env, options, message):
     graph = f"vmaf_hip={PSNR}:{options}"
-    result = lab.run(graph, *pictures, output=FRAMECRC, fails=True, env=standin_env)
+    result = lab.run(graph, *pictures, output=FRAMECRC, fails=True, env=mock_env)
     assert message in result.errors
     assert not result.frames
 

@@ -217,14 +217,14 @@ def test_interlaced_flags_change_nothing(lab, pictures):
     "view", ["vflip", "crop=77:41:6:2:exact=1,vflip", "crop=70:40:3:5:exact=1"]
 )
 def test_negative_line_sizes_and_unaligned_pointers(
-    lab, pictures, standin_env, view, pix_fmt, backend
+    lab, pictures, mock_env, view, pix_fmt, backend
 ):
     def scores(chain):
         before = f"[0]format={pix_fmt},{chain}[d];[1]format={pix_fmt},{chain}[r];[d][r]"
         # At an odd column, crop starts 10-bit chroma in the middle of a sample.
         options = f"backend={backend}:allow=depth"
         return lab.score(
-            *pictures, before=before, metrics=SPATIAL, options=options, env=standin_env
+            *pictures, before=before, metrics=SPATIAL, options=options, env=mock_env
         ).scores
 
     assert scores(view) == scores(f"{view},copy")

@@ -85,7 +85,7 @@ def raw(lab, source, pix_fmt, *options):
     ],
 )
 def test_a_png_pair_scores_as_in_the_references_program(
-    lab, standin_env, distorted, reference, expected
+    lab, mock_env, distorted, reference, expected
 ):
     inputs = pngs(lab, distorted, reference)
     # Kinds with other channels hold other patterns.
@@ -93,7 +93,7 @@ def test_a_png_pair_scores_as_in_the_references_program(
     cpu = lab.score(*inputs, metrics=COLOUR, options=allow)
     assert cpu.scores == [{"ssimulacra2": pytest.approx(expected, abs=0.001)}]
     assert "conversion" not in cpu.log
-    gpu = lab.score(*inputs, metrics=COLOUR, options=f"{allow}:backend=hip", env=standin_env)
+    gpu = lab.score(*inputs, metrics=COLOUR, options=f"{allow}:backend=hip", env=mock_env)
     assert gpu.scores == cpu.scores
 
 
@@ -193,10 +193,10 @@ def test_rgb_leaves_the_filter_untouched(lab):
 @pytest.mark.parametrize(
     "options", ["backend=cpu", "backend=hip:n_subsample=2", "align=1", "pair=content"]
 )
-def test_a_ladder_on_an_rgb_reference_equals_single_runs(lab, pictures, standin_env, options):
+def test_a_ladder_on_an_rgb_reference_equals_single_runs(lab, pictures, mock_env, options):
     reference = raw(lab, pictures[1], "rgb24")
     rungs = [pictures[0], raw(lab, pictures[0], "gbrp"), pictures[1]]
-    more = {"metrics": COLOUR, "env": standin_env}
+    more = {"metrics": COLOUR, "env": mock_env}
     alone = [lab.score(rung, reference, options=options, **more).scores for rung in rungs]
     ladder = lab.score(*rungs, reference, options=f"{options}:distorted=3:log_path=%d.json", **more)
     assert [scores_of(ladder.read(f"{i}.json")) for i in range(3)] == alone

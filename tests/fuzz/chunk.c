@@ -16,13 +16,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     vh_text_append(&text, (const char *)data, size);
     char *second = text.data;
     const char *first = strsep(&second, "\f");
-    bool said_why = false;
+    bool has_error = false;
     const int status = vmafhip_merge(&(VmafHipMerge){
         .chunk_paths = (const char *[]){first, second},
         .n_chunks = second ? 2 : 1,
-        .messages = {note_error, &said_why},
+        .messages = {note_error, &has_error},
     });
-    require_reason(status, said_why);
+    require_reason(status, has_error);
     vh_text_free(&text);
     return 0;
 }

@@ -16,15 +16,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 FILE *__wrap_vh_file_open(const char *path);
 int __wrap_vh_file_read(const char *path, size_t limit, VhText *content);
 
-static inline void note_error(void *said_why, VmafHipLevel level, const char *text)
+static inline void note_error(void *has_error, VmafHipLevel level, const char *text)
 {
-    *(bool *)said_why |= level == VMAFHIP_ERROR && *text;
+    *(bool *)has_error |= level == VMAFHIP_ERROR && *text;
 }
 
 /* A call fails if, and only if, it says why. */
-static inline void require_reason(int status, bool said_why)
+static inline void require_reason(int status, bool has_error)
 {
-    if ((status < 0) != said_why)
+    if ((status < 0) != has_error)
         abort();
 }
 

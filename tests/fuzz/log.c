@@ -6,8 +6,8 @@
 #include "tools/report/log_reader.h"
 #include "tools/report/pools.h"
 
-static bool said_why;
-const VmafHipMessages console = {note_error, &said_why};
+static bool has_error;
+const VmafHipMessages console = {note_error, &has_error};
 
 static const uint8_t *file;
 static size_t file_size;
@@ -22,10 +22,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     file = data;
     file_size = size;
-    said_why = false;
+    has_error = false;
     VhLog log = {0};
     const int status = report_log_read(&log, NULL, "log");
-    require_reason(status, said_why);
+    require_reason(status, has_error);
     if (status == 0) {
         ReportEntry entry = {.label = "log"};
         VhText table = {0};

@@ -17,10 +17,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     file = (const char *)data;
     file_size = size;
-    bool said_why = false;
+    bool has_error = false;
     VhModel *model = NULL;
-    const int status = vh_model_load_file(&model, "m", &(VmafHipMessages){note_error, &said_why});
-    require_reason(status, said_why);
+    const int status = vh_model_load_file(&model, "m", &(VmafHipMessages){note_error, &has_error});
+    require_reason(status, has_error);
     double *outputs = model ? calloc(vh_model_outputs(model), sizeof *outputs) : NULL;
     if (outputs) {
         model->enable_transform = true;

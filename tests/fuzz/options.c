@@ -43,11 +43,11 @@ static int prepare(const VmafHipConfig *config, VhRequest *request, VhScoresheet
 /* plan hands what it found to the chunks as this option, so what is written must read the same. */
 static void check_match(const char *option)
 {
-    bool said_why = false;
-    const VmafHipMessages messages = {note_error, &said_why};
+    bool has_error = false;
+    const VmafHipMessages messages = {note_error, &has_error};
     VhFindings findings;
     const int status = vh_findings_parse(&findings, option, &messages);
-    require_reason(status, said_why);
+    require_reason(status, has_error);
     if (status < 0)
         return;
     VhText texts[2] = {0};
@@ -74,11 +74,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t i = 0; i < sizeof options / sizeof *options; i++)
         *options[i] = strsep(&rest, "\n");
 
-    bool said_why = false;
-    VhRequest request = {.messages = {note_error, &said_why}};
+    bool has_error = false;
+    VhRequest request = {.messages = {note_error, &has_error}};
     VhScoresheet sheet = {.messages = request.messages};
     const int status = prepare(&config, &request, &sheet);
-    require_reason(status, said_why);
+    require_reason(status, has_error);
     check_match(config.match);
     vh_scoresheet_free(&sheet);
     vh_request_free(&request);

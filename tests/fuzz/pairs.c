@@ -6,8 +6,8 @@
 #include "tools/common/console.h"
 #include "tools/score/pairs_file.h"
 
-static bool said_why;
-const VmafHipMessages console = {note_error, &said_why};
+static bool has_error;
+const VmafHipMessages console = {note_error, &has_error};
 
 static const char *file; /* NULL between inputs, when libFuzzer looks at real files */
 static size_t file_size;
@@ -41,10 +41,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     file = (const char *)data;
     file_size = size;
-    said_why = false;
+    has_error = false;
     Rows rows = {0};
     const int status = read_pairs_file(&rows, size % 2 ? "pairs" : "folder/pairs");
-    require_reason(status, said_why);
+    require_reason(status, has_error);
     if (status == 0 && !rows.count)
         abort();
     for (int i = 0; status == 0 && i < rows.count; i++)

@@ -5,8 +5,8 @@
 #include "tools/report/summary_data.h"
 #include "tools/score/baseline.h"
 
-static bool said_why;
-const VmafHipMessages console = {note_error, &said_why};
+static bool has_error;
+const VmafHipMessages console = {note_error, &has_error};
 
 static const char *file;
 static size_t file_size;
@@ -33,12 +33,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     file = (const char *)data;
     file_size = size;
-    said_why = false;
+    has_error = false;
     ScoreOptions options = {.baseline = "b", .max_drop.data = "vmaf=1"};
     vh_values_set(&options.keys.aggregates, "vmaf", 0);
     Baseline baseline = {0};
     const int status = baseline_read(&baseline, &options);
-    require_reason(status, said_why);
+    require_reason(status, has_error);
     if (status == 0) {
         VhText page = {0};
         judge(&baseline, &options);

@@ -8,7 +8,7 @@
 
 #include "compute/processor.h"
 #include "engine/feed.h"
-#include "standin/standin.h"
+#include "mock/mock.h"
 #include "support/check.h"
 
 enum { MAX_FRAMES = 8 };
@@ -17,7 +17,7 @@ typedef struct Scores {
     double at[MAX_FRAMES][VH_MAX_OUTPUTS];
 } Scores;
 
-double twin_option(const TwinClip *clip, const char *name, double initial)
+double clip_option(const PlainClip *clip, const char *name, double initial)
 {
     const size_t length = strlen(name);
     for (const char *at = clip->options; *at; at += strspn(at, ":")) {
@@ -30,19 +30,19 @@ double twin_option(const TwinClip *clip, const char *name, double initial)
 
 static int count_frames(const Case *test)
 {
-    return vh_clamp(test->twin->n_frames, 1, test->large ? 3 : MAX_FRAMES);
+    return vh_clamp(test->plain_c->n_frames, 1, test->large ? 3 : MAX_FRAMES);
 }
 
 bool case_is_taken(const Case *test)
 {
-    const TwinClip clip = {test->geometry, count_frames(test), NULL, test->options};
-    return !test->twin->takes || test->twin->takes(&clip);
+    const PlainClip clip = {test->geometry, count_frames(test), NULL, test->options};
+    return !test->plain_c->takes || test->plain_c->takes(&clip);
 }
 
 static int set_up(const Case *test, VhInstance **instance)
 {
     const VmafHipMessages messages = capture_messages();
-    int status = vh_instance_create(instance, vh_metric_named(test->twin->metric), &messages);
+    int status = vh_instance_create(instance, vh_metric_named(test->plain_c->metric), &messages);
     char options[1024], *rest = options;
     (void)snprintf(options, sizeof options, "%s", test->options);
     for (char *value; !status && (value = strsep(&rest, ":")) && *value;) {
@@ -52,14 +52,14 @@ static int set_up(const Case *test, VhInstance **instance)
     return status ? status : vh_instance_setup(*instance, &test->geometry, &messages);
 }
 
-static int submit_clip(VhFeed *feed, const TwinClip *clip, uint64_t seed)
+static int submit_clip(VhFeed *feed, const PlainClip *clip, uint64_t seed)
 {
     const VmafHipFormat format = planar_format(&clip->geometry);
     int status = 0;
     for (int frame = 0; !status && frame < clip->n_frames; frame++) {
         const Padding padding = {(int)(next_random(&seed) % 9), (int)(next_random(&seed) % 70),
                                  next_random(&seed) % 4 == 0};
-        const TwinFrame *pair = &clip->frames[frame];
+        const PlainFrame *pair = &clip->frames[frame];
         PackedFrame distorted = pack_frame(pair->distorted, format.depth, &format, padding);
         PackedFrame reference = pack_frame(pair->reference, format.depth, &format, padding);
         status = vh_feed_submit(feed, &distorted.frame, &reference.frame, true);
@@ -86,7 +86,7 @@ static void finalize_clip(const VhInstance *instance, VhRecords *const *records,
     }
 }
 
-static bool score_on(VmafHipBackend backend, VhInstance *instance, const TwinClip *clip,
+static bool score_on(VmafHipBackend backend, VhInstance *instance, const PlainClip *clip,
                      uint64_t seed, Scores *scores)
 {
     const VhEngineConfig config = {
@@ -136,16 +136,16 @@ static void expect_close(const Case *test, const VhInstance *instance, const cha
     }
 }
 
-static void compare_with_twin(const Case *test, const VhInstance *instance, const TwinClip *clip,
-                              const Scores *cpu)
+static void compare_with_plain_c(const Case *test, const VhInstance *instance,
+                                 const PlainClip *clip, const Scores *cpu)
 {
     Scores expected = {0};
     for (int frame = 0; frame < clip->n_frames; frame++)
-        CHECK(test->twin->score(clip, frame, expected.at[frame]) == instance->needs.n_outputs);
-    expect_close(test, instance, "cpu against the twin", cpu, &expected, test->twin->tolerance);
+        CHECK(test->plain_c->score(clip, frame, expected.at[frame]) == instance->needs.n_outputs);
+    expect_close(test, instance, "cpu against plain C", cpu, &expected, test->plain_c->tolerance);
 }
 
-static void compare_with_cpu(const Case *test, VhInstance *instance, const TwinClip *clip,
+static void compare_with_cpu(const Case *test, VhInstance *instance, const PlainClip *clip,
                              const Scores *cpu)
 {
     static const char *const levels[] = {"base", "avx2"};
@@ -159,12 +159,12 @@ static void compare_with_cpu(const Case *test, VhInstance *instance, const TwinC
     }
     const int n_waves = test->gpu == VMAFHIP_BACKEND_HIP && !test->large ? 2 : 1;
     for (int i = 0; i < n_waves && test->gpu != VMAFHIP_BACKEND_CPU; i++) {
-        StandinSettings settings = standin_defaults();
+        MockSettings settings = mock_defaults();
         settings.wave = (test->seed + i) % 2 ? 64 : 32;
-        standin_configure(settings);
-        const char *standin = settings.wave == 32 ? "waves of 32" : "waves of 64";
+        mock_configure(settings);
+        const char *mock = settings.wave == 32 ? "waves of 32" : "waves of 64";
         if (score_on(test->gpu, instance, clip, test->seed + 2, &got))
-            expect_close(test, instance, test->gpu == VMAFHIP_BACKEND_HIP ? standin : "cuda", &got,
+            expect_close(test, instance, test->gpu == VMAFHIP_BACKEND_HIP ? mock : "cuda", &got,
                          cpu, 0);
     }
 }
@@ -174,17 +174,17 @@ void compare_backends(const Case *test)
     VhInstance *instance;
     const int status = set_up(test, &instance);
     const bool taken = case_is_taken(test);
-    CHECK_THAT(taken ? !status : status == -ENOTSUP && captured(test->twin->metric),
+    CHECK_THAT(taken ? !status : status == -ENOTSUP && captured(test->plain_c->metric),
                "%dx%d %d-bit '%s' should be %s: %s", test->geometry.width[0],
                test->geometry.height[0], test->geometry.depth, test->options,
                taken ? "taken" : "refused by name", captured_text());
     if (!status && taken) {
-        TwinClip clip = make_clip(test->geometry, count_frames(test), test->pattern, test->seed);
+        PlainClip clip = make_clip(test->geometry, count_frames(test), test->pattern, test->seed);
         clip.options = test->options;
         Scores cpu = {0};
         if (score_on(VMAFHIP_BACKEND_CPU, instance, &clip, test->seed, &cpu)) {
-            if (!test->without_twin)
-                compare_with_twin(test, instance, &clip, &cpu);
+            if (!test->without_plain_c)
+                compare_with_plain_c(test, instance, &clip, &cpu);
             compare_with_cpu(test, instance, &clip, &cpu);
         }
         free_clip(&clip);

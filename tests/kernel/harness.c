@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * usage: harness [--cuda | --cpu] [--quick] [--huge] [--seed=N] [METRIC...]
- *   --cuda   a real NVIDIA GPU instead of the stand-in; --cpu: neither
+ *   --cuda   a real NVIDIA GPU instead of the mock runtime; --cpu: neither
  *   --quick  leave out the large pictures
  *   --huge   only the GPU against the CPU, at 4320p and at the longest sides
  */
@@ -14,13 +14,13 @@
 #include "kernel/compare.h"
 #include "support/check.h"
 
-#define TWIN(name) extern const Twin twin_##name;
-#include "twin_list.h"
-#undef TWIN
+#define PLAIN_C(name) extern const PlainC plain_c_##name;
+#include "plain_c_list.h"
+#undef PLAIN_C
 
-static const Twin *const twins[] = {
-#define TWIN(name) &twin_##name,
-#include "twin_list.h"
+static const PlainC *const plain_c_versions[] = {
+#define PLAIN_C(name) &plain_c_##name,
+#include "plain_c_list.h"
 };
 
 typedef struct Size {
@@ -37,11 +37,11 @@ static Case next_case(Run *run, Size size, int depth, VmafHipChroma chroma, Patt
 {
     Case test = run->base;
     test.geometry = vh_geometry(size.width, size.height, depth, chroma);
-    test.geometry.frame_rate = test.twin->frame_rate;
+    test.geometry.frame_rate = test.plain_c->frame_rate;
     test.pattern = pattern;
     test.seed += run->n_cases++;
-    if (test.twin->other_frame_rate && run->n_cases % 2)
-        test.geometry.frame_rate = test.twin->other_frame_rate;
+    if (test.plain_c->other_frame_rate && run->n_cases % 2)
+        test.geometry.frame_rate = test.plain_c->other_frame_rate;
     return test;
 }
 
@@ -97,7 +97,7 @@ static void sweep_patterns(Run *run)
 
 static void sweep_options(Run *run)
 {
-    for (const char *const *options = run->base.twin->options; options && *options; options++) {
+    for (const char *const *options = run->base.plain_c->options; options && *options; options++) {
         run->base.options = *options;
         const Size size = sweep_size(run);
         try_case(run, size, 8, VMAFHIP_CHROMA_420, PATTERN_SHARPENED);
@@ -125,7 +125,7 @@ static void try_large(Run *run)
 {
     try_case(run, (Size){577, 323}, 10, VMAFHIP_CHROMA_420, PATTERN_SCENE);
     run->base.large = true;
-    const Size own = {run->base.twin->large_width, run->base.twin->large_height};
+    const Size own = {run->base.plain_c->large_width, run->base.plain_c->large_height};
     try_case(run, own.width ? own : (Size){1920, 1080}, 8, VMAFHIP_CHROMA_420, PATTERN_SCENE);
     run->base.large = false;
 }
@@ -133,7 +133,7 @@ static void try_large(Run *run)
 static void try_huge(Run *run)
 {
     const Size wide = {VMAFHIP_MAX_SIDE, 360}, tall = {360, VMAFHIP_MAX_SIDE}, uhd2 = {7680, 4320};
-    run->base.large = run->base.without_twin = true;
+    run->base.large = run->base.without_plain_c = true;
     try_case(run, wide, 8, VMAFHIP_CHROMA_420, PATTERN_EXTREMES);
     try_case(run, tall, 10, VMAFHIP_CHROMA_420, PATTERN_BANDS);
     try_case(run, uhd2, deepest(run, uhd2), VMAFHIP_CHROMA_420, PATTERN_SCENE);
@@ -144,14 +144,14 @@ static void run_part(Run *run, void (*part)(Run *), const char *name)
     const double start = vh_seconds();
     part(run);
     char title[128];
-    (void)snprintf(title, sizeof title, "%s %s (%.1f s)", run->base.twin->metric, name,
+    (void)snprintf(title, sizeof title, "%s %s (%.1f s)", run->base.plain_c->metric, name,
                    vh_seconds() - start);
     check_end(title);
 }
 
-static void test_metric(Run run, const Twin *twin)
+static void test_metric(Run run, const PlainC *plain_c)
 {
-    run.base.twin = twin;
+    run.base.plain_c = plain_c;
     if (run.huge) {
         run_part(&run, try_huge, "huge");
         return;
@@ -159,25 +159,25 @@ static void test_metric(Run run, const Twin *twin)
     run_part(&run, sweep_sizes, "sizes");
     run_part(&run, sweep_depths, "depths");
     run_part(&run, sweep_patterns, "patterns");
-    if (twin->options && twin->options[0])
+    if (plain_c->options && plain_c->options[0])
         run_part(&run, sweep_options, "options");
     if (!run.quick)
         run_part(&run, try_large, "large");
 }
 
-static const Twin *twin_of(const char *metric)
+static const PlainC *plain_c_of(const char *metric)
 {
-    for (size_t i = 0; i < VH_COUNT(twins); i++) {
-        if (!strcmp(twins[i]->metric, metric))
-            return twins[i];
+    for (size_t i = 0; i < VH_COUNT(plain_c_versions); i++) {
+        if (!strcmp(plain_c_versions[i]->metric, metric))
+            return plain_c_versions[i];
     }
     return NULL;
 }
 
-static void every_metric_has_a_twin(void)
+static void every_metric_has_a_plain_c_version(void)
 {
     for (const VhMetric *const *metric = vh_metrics; *metric; metric++)
-        CHECK_THAT((*metric)->internal || twin_of((*metric)->name), "%s", (*metric)->name);
+        CHECK_THAT((*metric)->internal || plain_c_of((*metric)->name), "%s", (*metric)->name);
 }
 
 static bool read_flag(Run *run, const char *flag)
@@ -209,17 +209,17 @@ int main(int argc, char **argv)
         vh_device_open(&held, VMAFHIP_BACKEND_CUDA, 0, NULL);
 
     if (at == argc) {
-        RUN(every_metric_has_a_twin);
-        for (size_t i = 0; i < VH_COUNT(twins); i++)
-            test_metric(run, twins[i]);
+        RUN(every_metric_has_a_plain_c_version);
+        for (size_t i = 0; i < VH_COUNT(plain_c_versions); i++)
+            test_metric(run, plain_c_versions[i]);
     }
     for (; at < argc; at++) {
-        const Twin *twin = twin_of(argv[at]);
-        if (!twin) {
+        const PlainC *plain_c = plain_c_of(argv[at]);
+        if (!plain_c) {
             (void)fprintf(stderr, "unknown metric or flag: %s\n", argv[at]);
             return 2;
         }
-        test_metric(run, twin);
+        test_metric(run, plain_c);
     }
     vh_device_close(&held);
     return check_exit_status();

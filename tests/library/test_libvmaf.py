@@ -94,7 +94,7 @@ def client(tmp_path_factory):
     (place / "other.c").write_text('const char *vmaf_version(void) { return "other"; }\n')
     (place / "client.c").write_text(
         "#include <stdio.h>\nconst char *vmaf_version(void);\n"
-        'int main(int n, char **words) { printf("%s %s", vmaf_version(), words[n - 1]); '
+        'int main(int n, char **argv) { printf("%s %s", vmaf_version(), argv[n - 1]); '
         "return 7; }\n"
     )
     library = ["-shared", "-fPIC", "-Wl,-soname,libvmaf.so.3", "-o", "libvmaf.so.3"]
@@ -153,12 +153,12 @@ def test_run_does_not_fall_back_on_the_systems_library(build_dir, tmp_path):
     ],
 )
 def test_ffmpegs_own_filter_writes_our_filters_log(
-    build_dir, ffmpeg, models, standin_env, tmp_path, backend, options
+    build_dir, ffmpeg, models, mock_env, tmp_path, backend, options
 ):
     def score(program, name):
         size = "352x224" if "v1" in options else "96x64"
         graph = f"testsrc2={size}:d=0.2,split[a][r];[a]avgblur[d];[d][r]{name}=log_path=log:"
-        env = {**standin_env, "VMAF_HIP_BACKEND": backend}
+        env = {**mock_env, "VMAF_HIP_BACKEND": backend}
         done = run(program, "-lavfi", graph + options, "-f", "null", "-", cwd=tmp_path, env=env)
         assert done.returncode == 0, done.stderr
         return done.stderr, (tmp_path / "log").read_text()
@@ -170,9 +170,11 @@ def test_ffmpegs_own_filter_writes_our_filters_log(
             return frames, members["pooled_metrics"], members["aggregate_metrics"]
         return [line for line in log.splitlines() if not re.search("<fyi|<warning", line)]
 
-    said, log = score(build_dir / "av/ffmpeg-libvmaf", "libvmaf")
+    stderr, log = score(build_dir / "av/ffmpeg-libvmaf", "libvmaf")
     options = options if "model" in options else f"model=version=vmaf_v0.6.1:{options}"
-    expected_said, expected_log = score(ffmpeg, "vmaf_hip")
-    assert re.findall(r"libvmaf INFO .* on (\w+) ", said) == [backend or "cpu"]
-    assert re.findall("VMAF score: .*", said) == re.findall("VMAF score: .*", expected_said) != []
+    expected_stderr, expected_log = score(ffmpeg, "vmaf_hip")
+    assert re.findall(r"libvmaf INFO .* on (\w+) ", stderr) == [backend or "cpu"]
+    assert (
+        re.findall("VMAF score: .*", stderr) == re.findall("VMAF score: .*", expected_stderr) != []
+    )
     assert scores(log) == scores(expected_log)

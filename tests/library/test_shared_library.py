@@ -39,7 +39,7 @@ def test_it_leaves_janssons_allocator_alone(library):
 
 
 def test_a_damaged_kernel_fails_only_the_runs_that_load_it(
-    library, build_dir, ffmpeg, standin_env, tmp_path
+    library, build_dir, ffmpeg, mock_env, tmp_path
 ):
     data = library.read_bytes()
     for path in build_dir.glob("kernels/gfx*/psnr.image.zst"):
@@ -50,7 +50,7 @@ def test_a_damaged_kernel_fails_only_the_runs_that_load_it(
     def score(feature):
         graph = f"testsrc2=64x64:d=0.1,split,vmaf_hip=backend=hip:model='':feature=name={feature}"
         command = [ffmpeg, "-nostdin", "-lavfi", graph, "-f", "null", "-"]
-        env = standin_env | {"LD_LIBRARY_PATH": str(tmp_path)}
+        env = mock_env | {"LD_LIBRARY_PATH": str(tmp_path)}
         return subprocess.run(command, env=env, capture_output=True, text=True)
 
     assert score("ssim").returncode == 0
@@ -59,7 +59,7 @@ def test_a_damaged_kernel_fails_only_the_runs_that_load_it(
     assert "cannot load the kernels of psnr" in done.stderr
 
 
-def test_it_survives_dlclose(library, header, standin_env):
+def test_it_survives_dlclose(library, header, mock_env):
     """Our threads and exit handlers may outlive the handle, so their code must stay."""
     program = (
         "import ctypes, _ctypes, sys, threading\n"
@@ -71,6 +71,6 @@ def test_it_survives_dlclose(library, header, standin_env):
         "_ctypes.dlclose(library._handle)\n"
         "print('libvmafhip' in open('/proc/self/maps').read())\n"
     )
-    version, mapped = output(sys.executable, "-c", program, library, env=standin_env).split()
+    version, mapped = output(sys.executable, "-c", program, library, env=mock_env).split()
     assert f'VMAFHIP_VERSION "{version}"' in header
     assert mapped == "True"

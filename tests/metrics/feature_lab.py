@@ -25,8 +25,8 @@ class FeatureLab:
         assert not check or done.returncode == 0, done.stderr
         return done
 
-    def ffmpeg(self, *words, **options):
-        return self.run(self.build / "ffmpeg", "-nostdin", "-v", "error", "-y", *words, **options)
+    def ffmpeg(self, *argv, **options):
+        return self.run(self.build / "ffmpeg", "-nostdin", "-v", "error", "-y", *argv, **options)
 
     def read(self, name):
         return json.loads((self.folder / name).read_text())

@@ -10,8 +10,8 @@ KEYS = ["butteraugli_max", "butteraugli_3norm", "butteraugli_pnorm"]
 
 
 @pytest.fixture
-def lab(build_dir, standin_env, tmp_path):
-    return FeatureLab(build_dir, tmp_path, standin_env)
+def lab(build_dir, mock_env, tmp_path):
+    return FeatureLab(build_dir, tmp_path, mock_env)
 
 
 def flat_distance(first, second):

@@ -23,7 +23,7 @@ def checks(width, height, side, left):
 
 
 @pytest.fixture
-def run(ffmpeg, standin_env, tmp_path):
+def run(ffmpeg, mock_env, tmp_path):
     """Scores two gray pictures, enlarged `zoom` times. Gives the scores, or None, and stderr.
 
     The pictures are shifted or unlike on purpose, so the guard is off.
@@ -43,7 +43,7 @@ def run(ffmpeg, standin_env, tmp_path):
         )
         command += ["-lavfi", graph, "-f", "null", "-"]
         done = subprocess.run(
-            command, cwd=tmp_path, env=standin_env, capture_output=True, text=True, check=False
+            command, cwd=tmp_path, env=mock_env, capture_output=True, text=True, check=False
         )
         if done.returncode:
             return None, done.stderr

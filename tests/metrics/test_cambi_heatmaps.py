@@ -32,12 +32,12 @@ def digest(folder):
 
 
 @pytest.fixture
-def lab(build_dir, standin_env, tmp_path):
+def lab(build_dir, mock_env, tmp_path):
     header = f"YUV4MPEG2 W{WIDTH} H{HEIGHT} F25:1 Cmono\n".encode()
     for name, first in ("d", 0), ("e", 0), ("r", 7):
         frames = (b"FRAME\n" + terraces(first + frame) for frame in range(FRAMES))
         (tmp_path / f"{name}.y4m").write_bytes(header + b"".join(frames))
-    return FeatureLab(build_dir, tmp_path, standin_env)
+    return FeatureLab(build_dir, tmp_path, mock_env)
 
 
 @pytest.mark.parametrize(
@@ -62,8 +62,8 @@ def test_a_frame_that_is_not_scored_stays_black(lab):
 
 def refusal(lab, options, *inputs):
     graph = lab.graph("cambi:heatmaps_path=heat", options)
-    words = [word for name in inputs for word in ("-i", f"{name}.y4m")]
-    done = lab.ffmpeg(*words, "-lavfi", graph, "-f", "null", "-", check=False)
+    argv = [word for name in inputs for word in ("-i", f"{name}.y4m")]
+    done = lab.ffmpeg(*argv, "-lavfi", graph, "-f", "null", "-", check=False)
     assert done.returncode
     return done.stderr
 

@@ -31,7 +31,7 @@ def clip_of(log):
 class Lab:
     def __init__(self, ffmpeg, env, folder):
         self.ffmpeg, self.env, self.folder = ffmpeg, env, folder
-        self.said = ""
+        self.stderr = ""
 
     def write(self, name, frames, rate):
         header = f"YUV4MPEG2 W{SIZE} H{SIZE} F{rate}:1 Ip C444\n".encode()
@@ -42,7 +42,7 @@ class Lab:
         done = subprocess.run(
             command, cwd=self.folder, env=self.env, capture_output=True, text=True, **more
         )
-        self.said = done.stderr
+        self.stderr = done.stderr
         assert bool(done.returncode) == fails, done.stderr
         return done.stdout
 
@@ -65,8 +65,8 @@ class Lab:
 
 
 @pytest.fixture
-def lab(ffmpeg, standin_env, tmp_path):
-    return Lab(ffmpeg, {**standin_env, "VMAF_HIP_GRAPHS": "1"}, tmp_path)
+def lab(ffmpeg, mock_env, tmp_path):
+    return Lab(ffmpeg, {**mock_env, "VMAF_HIP_GRAPHS": "1"}, tmp_path)
 
 
 @pytest.mark.parametrize(("length", "rate"), [(2, 25), (3, 25), (8, 25), (9, 25), (36, 128)])
@@ -102,21 +102,21 @@ def test_frames_that_are_not_scored_are_still_seen(lab, options, scored):
 
 def test_a_range_needs_its_margins(lab):
     lab.score(range(12), options=":first_frame=20:start_frame=24", fails=True)
-    assert "needs the 8 frames before it" in lab.said
+    assert "needs the 8 frames before it" in lab.stderr
     lab.score(range(6), options=":end_frame=3")
-    assert "cvvdp needs 6 frames from end_frame on, and the input has 3" in lab.said
+    assert "cvvdp needs 6 frames from end_frame on, and the input has 3" in lab.stderr
 
 
 def test_the_clip_has_its_own_score(lab):
     log = lab.score(range(12))
     clip, pooled = clip_of(log), log["pooled_metrics"]["cvvdp"]
     assert pooled["min"] < clip < pooled["mean"] - 1e-5
-    assert f"cvvdp score: {clip:.6f}" in lab.said
+    assert f"cvvdp score: {clip:.6f}" in lab.stderr
 
     between = (clip + pooled["mean"]) / 2
     lab.score(range(12), options=f":fail_below=cvvdp@mean={between}")
     lab.score(range(12), options=f":fail_below=cvvdp={between}", fails=True)
-    assert re.search(rf"cvvdp is {clip:.6f} \(aggregate\).*worst frames", lab.said)
+    assert re.search(rf"cvvdp is {clip:.6f} \(aggregate\).*worst frames", lab.stderr)
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_the_clip_has_its_own_score(lab):
 def test_the_tags_choose_the_display(lab, tags, display):
     chosen = clip_of(lab.score([0], options=tags))
     assert clip_of(lab.score([0], f":display={display}", tags, backend="hip")) == chosen
-    assert "takes the samples for" not in lab.said
+    assert "takes the samples for" not in lab.stderr
 
 
 def test_a_display_for_other_video_keeps_its_curve_and_says_so(lab):
@@ -168,7 +168,7 @@ def test_fps_overrides_the_rate(lab):
 )
 def test_refusals(lab, how, cause):
     lab.score([0, 1], fails=True, **how)
-    assert cause in lab.said
+    assert cause in lab.stderr
 
 
 @pytest.mark.parametrize("backend", ["cpu", "hip"])
@@ -192,5 +192,5 @@ def test_chunks_merge_into_the_single_run(lab, build_dir):
     lab.run("sh", "-e", input=jobs)
     lab.run(tool, "merge", *lab.folder.glob("chunks/*"), "-o", "merged.json", "--precision=max")
     assert {**lab.log("merged.json"), "fps": 0} == {**single, "fps": 0}
-    assert f"cvvdp score: {clip_of(single):.6f}" in lab.said
-    assert "takes the samples for" not in lab.said
+    assert f"cvvdp score: {clip_of(single):.6f}" in lab.stderr
+    assert "takes the samples for" not in lab.stderr

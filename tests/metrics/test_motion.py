@@ -11,7 +11,7 @@ FIVE_FRAMES = r"motion\:motion_five_frame_window=true"
 
 
 @pytest.fixture(params=["cpu", "hip"])
-def score(request, ffmpeg, standin_env, tmp_path):
+def score(request, ffmpeg, mock_env, tmp_path):
     def run(feature, n_frames, options=""):
         """The motion2 and the motion3 of each scored frame."""
         log = tmp_path / "log.json"
@@ -23,7 +23,7 @@ def score(request, ffmpeg, standin_env, tmp_path):
         subprocess.run(
             [ffmpeg, "-v", "error", *source, "-lavfi", graph, "-f", "null", "-"],
             input=b"".join(bytes([level]) * 128 for level in LEVELS[:n_frames]),
-            env=standin_env,
+            env=mock_env,
             check=True,
         )
         frames = [frame["metrics"] for frame in json.loads(log.read_text())["frames"]]

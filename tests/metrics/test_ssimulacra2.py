@@ -10,7 +10,7 @@ FEATURE = "model='':feature=name=ssimulacra2:precision=max:log_fmt=json:log_path
 
 
 @pytest.fixture
-def run(ffmpeg, standin_env, tmp_path):
+def run(ffmpeg, mock_env, tmp_path):
     def run(options="", blurs=(1,), size="80x48", tags="null", backend="cpu"):
         """Scores four frames, blurred by each sigma, against themselves."""
         graph = f"testsrc2=s={size}:r=4:d=1,format=yuv420p,{tags},split={len(blurs) + 1}"
@@ -19,9 +19,7 @@ def run(ffmpeg, standin_env, tmp_path):
         graph += "".join(f"[d{i}]" for i in range(len(blurs)))
         graph += f"[r]vmaf_hip={FEATURE}:backend={backend}:{options}"
         command = [ffmpeg, "-v", "warning", "-lavfi", graph, "-f", "null", "-"]
-        return subprocess.run(
-            command, cwd=tmp_path, env=standin_env, capture_output=True, text=True
-        )
+        return subprocess.run(command, cwd=tmp_path, env=mock_env, capture_output=True, text=True)
 
     return run
 

@@ -9,8 +9,8 @@ from feature_lab import FeatureLab
 
 
 @pytest.fixture
-def lab(build_dir, standin_env, tmp_path):
-    return FeatureLab(build_dir, tmp_path, standin_env)
+def lab(build_dir, mock_env, tmp_path):
+    return FeatureLab(build_dir, tmp_path, mock_env)
 
 
 def printed(scores):

@@ -13,12 +13,12 @@ static PackedFrame draw_picture(const OneFrame *frame, int picture)
     uint16_t *samples = calloc((size_t)width * height, 3 * sizeof *samples);
     if (!samples)
         abort();
-    TwinPlane planes[3];
+    PlainPlane planes[3];
     for (int p = 0; p < 3; p++) {
         uint16_t *plane = samples + (size_t)p * width * height;
         for (int i = 0; frame->draw && i < width * height; i++)
             plane[i] = frame->draw(frame->context, picture, p, i % width, i / width);
-        planes[p] = (TwinPlane){plane, frame->geometry.width[p], frame->geometry.height[p], width};
+        planes[p] = (PlainPlane){plane, frame->geometry.width[p], frame->geometry.height[p], width};
     }
     const VmafHipFormat format = planar_format(&frame->geometry);
     const PackedFrame packed = pack_frame(planes, format.depth, &format, (Padding){0});

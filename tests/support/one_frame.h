@@ -18,7 +18,7 @@ typedef struct Outputs {
     double at[VH_MAX_OUTPUTS];
 } Outputs;
 
-/* The HIP backend is the stand-in. A failure fails the running test, and gives zeros. */
+/* The HIP backend is the mock runtime. A failure fails the running test, and gives zeros. */
 Outputs score_one_frame(const OneFrame *frame, VmafHipBackend backend);
 
 #endif

@@ -72,7 +72,7 @@ static int stored_size(int luma_size, int shift)
     return VH_DIV_UP(luma_size, 1 << shift);
 }
 
-static void make_planes(TwinFrame *pair, const VhGeometry *geometry, int p, int frame,
+static void make_planes(PlainFrame *pair, const VhGeometry *geometry, int p, int frame,
                         Pattern pattern, uint64_t *seed)
 {
     const int columns = stored_size(geometry->width[0], p ? geometry->chroma_shift_x : 0);
@@ -88,23 +88,23 @@ static void make_planes(TwinFrame *pair, const VhGeometry *geometry, int p, int 
             samples[side * count + at] =
                 (uint16_t)(VH_MIN(VH_MAX(values[side], 0), 1) * peak + 0.5);
     }
-    pair->reference[p] = (TwinPlane){samples, geometry->width[p], geometry->height[p], columns};
+    pair->reference[p] = (PlainPlane){samples, geometry->width[p], geometry->height[p], columns};
     pair->distorted[p] = pair->reference[p];
     pair->distorted[p].data += count;
 }
 
-TwinClip make_clip(VhGeometry geometry, int n_frames, Pattern pattern, uint64_t seed)
+PlainClip make_clip(VhGeometry geometry, int n_frames, Pattern pattern, uint64_t seed)
 {
-    TwinFrame *frames = allocate(n_frames * sizeof *frames);
+    PlainFrame *frames = allocate(n_frames * sizeof *frames);
     memset(frames, 0, n_frames * sizeof *frames);
     for (int frame = 0; frame < n_frames; frame++) {
         for (int p = 0; p < geometry.n_planes; p++)
             make_planes(&frames[frame], &geometry, p, frame, pattern, &seed);
     }
-    return (TwinClip){geometry, n_frames, frames, ""};
+    return (PlainClip){geometry, n_frames, frames, ""};
 }
 
-void free_clip(TwinClip *clip)
+void free_clip(PlainClip *clip)
 {
     for (int frame = 0; frame < clip->n_frames; frame++) {
         for (int p = 0; p < 3; p++)
@@ -130,7 +130,7 @@ static void add_plane(PackedFrame *packed, int p, size_t row_size, int rows, Pad
     packed->frame.linesize[p] = padding.upside_down ? -(ptrdiff_t)pitch : (ptrdiff_t)pitch;
 }
 
-PackedFrame pack_frame(const TwinPlane planes[3], int depth, const VmafHipFormat *format,
+PackedFrame pack_frame(const PlainPlane planes[3], int depth, const VmafHipFormat *format,
                        Padding padding)
 {
     PackedFrame packed = {0};

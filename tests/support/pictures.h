@@ -19,8 +19,8 @@ typedef enum Pattern {
 extern const char *const pattern_names[N_PATTERNS];
 
 /* These abort when memory is short. */
-TwinClip make_clip(VhGeometry geometry, int n_frames, Pattern pattern, uint64_t seed);
-void free_clip(TwinClip *clip);
+PlainClip make_clip(VhGeometry geometry, int n_frames, Pattern pattern, uint64_t seed);
+void free_clip(PlainClip *clip);
 
 /* Each plane has an allocation of its own that ends with its last sample. */
 typedef struct PackedFrame {
@@ -35,7 +35,7 @@ typedef struct Padding {
 } Padding;
 
 /* A format shallower than the clip drops the low bits. */
-PackedFrame pack_frame(const TwinPlane planes[3], int depth, const VmafHipFormat *format,
+PackedFrame pack_frame(const PlainPlane planes[3], int depth, const VmafHipFormat *format,
                        Padding padding);
 /* Overwrites the samples first, as a frame pool's next user would. */
 void free_frame(PackedFrame *packed);

@@ -39,11 +39,11 @@ void collect_scores(VmafHip *scorer, bool wait, RunScores *scores)
 static void feed_frames(VmafHip *scorer, const RunSetup *setup, const VmafHipInputs *inputs,
                         RunScores *scores)
 {
-    const TwinClip *clip = setup->clip;
+    const PlainClip *clip = setup->clip;
     const int depth = clip->geometry.depth;
     for (int i = 0; !scores->status && i < (setup->n_frames ? setup->n_frames : clip->n_frames);
          i++) {
-        const TwinFrame *pair = &clip->frames[i % clip->n_frames];
+        const PlainFrame *pair = &clip->frames[i % clip->n_frames];
         PackedFrame distorted =
             pack_frame(pair->distorted, depth, &inputs->distorted, setup->padding);
         PackedFrame reference =

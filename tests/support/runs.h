@@ -15,7 +15,7 @@ typedef struct RunScores {
 
 typedef struct RunSetup {
     VmafHipConfig config; /* its messages are captured */
-    const TwinClip *clip;
+    const PlainClip *clip;
     int n_frames;                       /* the clip repeats up to this many; 0: once */
     VmafHipFormat distorted, reference; /* zeros: the clip's own */
     Padding padding;

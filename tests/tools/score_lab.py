@@ -41,8 +41,8 @@ class ScoreLab:
 
     def make(self, *arguments):
         """Strings are split into words, so give an odd name as a Path."""
-        words = [w for a in arguments for w in (a.split() if isinstance(a, str) else [a])]
-        return run(self.ffmpeg, "-v", "error", "-y", *words, cwd=self.folder)
+        argv = [w for a in arguments for w in (a.split() if isinstance(a, str) else [a])]
+        return run(self.ffmpeg, "-v", "error", "-y", *argv, cwd=self.folder)
 
     def source(self, name="master.y4m", size="192x108", frames=10):
         self.make(f"-f lavfi -i testsrc2=s={size}:r=25 -frames:v {frames} {name}")

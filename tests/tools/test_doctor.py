@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""vmaf-hip doctor, on the stand-in runtime."""
+"""vmaf-hip doctor, on the mock runtime."""
 
 import re
 from pathlib import Path
@@ -15,9 +15,9 @@ BRIEF = (HIP, "--quick", "--metric=psnr")
 
 
 @pytest.fixture
-def doctor(build_dir, standin_env):
+def doctor(build_dir, mock_env):
     def call(*flags, status=0, **variables):
-        env = {**standin_env, **variables}
+        env = {**mock_env, **variables}
         done = run(build_dir / "vmaf-hip", "doctor", *flags, status=status, env=env)
         assert ("Passed" in done.stdout) == ("ok," in done.stdout and status == 0)
         return done.stdout + done.stderr
@@ -26,78 +26,78 @@ def doctor(build_dir, standin_env):
 
 
 def test_every_metric_passes(doctor):
-    said = doctor(HIP)
-    assert re.findall(r"^  (\w+) +ok, \d+ values$", said, re.MULTILINE) == METRICS
-    assert "1280x720" in said
-    assert said.endswith("Passed: 1 GPU(s) gave the CPU's scores in every metric, bit for bit.\n")
+    output = doctor(HIP)
+    assert re.findall(r"^  (\w+) +ok, \d+ values$", output, re.MULTILINE) == METRICS
+    assert "1280x720" in output
+    assert output.endswith("Passed: 1 GPU(s) gave the CPU's scores in every metric, bit for bit.\n")
 
 
 @pytest.mark.parametrize("metric", METRICS)
 def test_a_broken_kernel_fails(doctor, metric):
-    said = doctor(HIP, "--quick", f"--metric={metric}", status=1, STANDIN_BREAK=metric)
-    assert re.search(rf"{metric} +DIFFERS at \S+ 8-bit .* on the CPU", said)
-    assert re.search(rf"{metric} +DIFFERS at \S+ 1[06]-bit .* on the CPU", said)
+    output = doctor(HIP, "--quick", f"--metric={metric}", status=1, MOCK_BREAK=metric)
+    assert re.search(rf"{metric} +DIFFERS at \S+ 8-bit .* on the CPU", output)
+    assert re.search(rf"{metric} +DIFFERS at \S+ 1[06]-bit .* on the CPU", output)
 
 
 @pytest.mark.parametrize("module", ["ssim_map", "paint"])
 def test_a_broken_map_fails(doctor, module):
-    said = doctor(HIP, "--small", "--metric=ssim", status=1, STANDIN_BREAK=module)
-    assert re.findall(r"DIFFERS at (\S+) .*: its map", said) == ["251x37", "219x35"]
+    output = doctor(HIP, "--small", "--metric=ssim", status=1, MOCK_BREAK=module)
+    assert re.findall(r"DIFFERS at (\S+) .*: its map", output) == ["251x37", "219x35"]
 
 
 def test_one_broken_metric_among_all_fails(doctor):
-    said = doctor(HIP, "--quick", status=1, STANDIN_BREAK="float_adm", STANDIN_WAVE="64")
-    assert set(re.findall(r"(\w+) +DIFFERS", said)) == {"float_adm"}
-    assert said.count(" ok, ") == len(METRICS) - 1
+    output = doctor(HIP, "--quick", status=1, MOCK_BREAK="float_adm", MOCK_WAVE="64")
+    assert set(re.findall(r"(\w+) +DIFFERS", output)) == {"float_adm"}
+    assert output.count(" ok, ") == len(METRICS) - 1
 
 
 def test_a_nan_differs(doctor):
-    said = doctor(HIP, "--small", "--metric=float_adm", status=1, STANDIN_BREAK="float_adm")
-    assert "adm2 of frame 0 is nan" in said
+    output = doctor(HIP, "--small", "--metric=float_adm", status=1, MOCK_BREAK="float_adm")
+    assert "adm2 of frame 0 is nan" in output
 
 
 def test_the_small_clips_reach_every_metric(doctor):
-    said = doctor(HIP, "--small")
-    assert re.findall(r"^  (\w+) +ok, \d+ values$", said, re.MULTILINE) == METRICS
-    said = doctor(HIP, "--small", "--metric=psnr", status=1, STANDIN_BREAK="psnr")
-    assert re.findall(r"DIFFERS at (\S+)", said) == ["251x37", "219x35"]
+    output = doctor(HIP, "--small")
+    assert re.findall(r"^  (\w+) +ok, \d+ values$", output, re.MULTILINE) == METRICS
+    output = doctor(HIP, "--small", "--metric=psnr", status=1, MOCK_BREAK="psnr")
+    assert re.findall(r"DIFFERS at (\S+)", output) == ["251x37", "219x35"]
 
 
 def test_a_silent_gpu_fails_after_the_timeout(doctor):
-    hang = {"STANDIN_FAIL_CALL": "hipEventQuery", "STANDIN_FAIL_AT": "1", "STANDIN_HANG": "1"}
+    hang = {"MOCK_FAIL_CALL": "hipEventQuery", "MOCK_FAIL_AT": "1", "MOCK_HANG": "1"}
     assert "no answer for 0.2 seconds" in doctor(*BRIEF, "--timeout=0.2", status=1, **hang)
 
 
 def test_it_describes_the_build(doctor, build_dir, models):
-    said = doctor(*BRIEF, VMAF_HIP_CPU="base")
-    assert said.startswith(run(build_dir / "vmaf-hip", "--version").stdout)
-    assert ", level base\n" in said
-    listed = re.search(r"Models:(.*)Targets:(.*?)\n\n", said, re.DOTALL)
+    output = doctor(*BRIEF, VMAF_HIP_CPU="base")
+    assert output.startswith(run(build_dir / "vmaf-hip", "--version").stdout)
+    assert ", level base\n" in output
+    listed = re.search(r"Models:(.*)Targets:(.*?)\n\n", output, re.DOTALL)
     assert listed[1].split() == list(models)
     targets = (build_dir / "gen/target_list.h").read_text()
     assert listed[2].split() == re.findall(r"TARGET\((\w+)", targets)
 
 
 def test_each_gpu_is_checked(doctor):
-    said = doctor(*BRIEF, STANDIN_DEVICES="2")
-    assert re.findall(r"hip device (\d): Stand-in GPU (\d)", said) == [("0", "0"), ("1", "1")]
-    assert "Passed: 2 GPU(s)" in said
+    output = doctor(*BRIEF, MOCK_DEVICES="2")
+    assert re.findall(r"hip device (\d): Mock GPU (\d)", output) == [("0", "0"), ("1", "1")]
+    assert "Passed: 2 GPU(s)" in output
 
 
 def test_a_gpu_without_kernels_fails(doctor):
-    said = doctor(*BRIEF, status=1, STANDIN_ARCH="gfx803")
-    assert re.search("CANNOT BE USED: .*GPU_ARCH=gfx803", said)
+    output = doctor(*BRIEF, status=1, MOCK_ARCH="gfx803")
+    assert re.search("CANNOT BE USED: .*GPU_ARCH=gfx803", output)
 
 
 def test_a_failing_call_fails_its_gpu_only(doctor):
-    fault = {"STANDIN_FAIL_CALL": "hipMalloc", "STANDIN_FAIL_AT": "1", "STANDIN_DEVICES": "2"}
-    said = doctor(*BRIEF, status=1, **fault)
-    assert re.search("FAILED at .*hipMalloc failed", said)
-    assert "FAILED: 1 of 2 GPU(s)" in said
+    fault = {"MOCK_FAIL_CALL": "hipMalloc", "MOCK_FAIL_AT": "1", "MOCK_DEVICES": "2"}
+    output = doctor(*BRIEF, status=1, **fault)
+    assert re.search("FAILED at .*hipMalloc failed", output)
+    assert "FAILED: 1 of 2 GPU(s)" in output
 
 
 def test_a_backend_that_was_asked_for_needs_a_gpu(doctor):
-    assert "FAILED" in doctor(HIP, status=1, STANDIN_DEVICES="0")
+    assert "FAILED" in doctor(HIP, status=1, MOCK_DEVICES="0")
 
 
 @pytest.mark.skipif(
@@ -105,9 +105,9 @@ def test_a_backend_that_was_asked_for_needs_a_gpu(doctor):
     reason="this machine has a GPU",
 )
 def test_no_gpu_is_no_pass(doctor):
-    said = doctor(STANDIN_DEVICES="0")
-    assert "cuda runtime" in said
-    assert "No GPU was found, so none was checked" in said
+    output = doctor(MOCK_DEVICES="0")
+    assert "cuda runtime" in output
+    assert "No GPU was found, so none was checked" in output
 
 
 @pytest.mark.parametrize(

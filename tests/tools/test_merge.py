@@ -44,17 +44,17 @@ def test_chunks_whose_members_were_reordered_merge_alike(lab, tmp_path):
 
 
 def test_format_overrides_the_extension(lab):
-    said = lab.vmaf_hip("merge", *lab.chunks(), "-o", "/dev/stdout", "--format=csv")
-    assert re.search(r"^0,\d+\.\d{6},", said.stdout, re.MULTILINE)
+    done = lab.vmaf_hip("merge", *lab.chunks(), "-o", "/dev/stdout", "--format=csv")
+    assert re.search(r"^0,\d+\.\d{6},", done.stdout, re.MULTILINE)
     lab.vmaf_hip("merge", *lab.chunks(), "-o", "odd.xml", "--format=csv")
-    assert (lab.folder / "odd.xml").read_text() == said.stdout
+    assert (lab.folder / "odd.xml").read_text() == done.stdout
 
 
 def test_pool(lab):
-    said = lab.vmaf_hip("merge", *lab.chunks(), "--pool=perc5", "-o", "p.json", "--precision=max")
+    done = lab.vmaf_hip("merge", *lab.chunks(), "--pool=perc5", "-o", "p.json", "--precision=max")
     single = without_fps(lab.single("d.mp4", "r.y4m", (*CHEAP, "pool=perc5")))
     assert without_fps(lab.folder / "p.json") == single
-    assert f"{single['pooled_metrics']['psnr_y']['perc5']:.6f}" in said.stderr
+    assert f"{single['pooled_metrics']['psnr_y']['perc5']:.6f}" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -124,9 +124,9 @@ def test_the_chunks_warnings_are_repeated(tool, ffmpeg, tmp_path):
     lab = ChunkLab(tool, ffmpeg, tmp_path)
     clips = lab.encode("d.y4m", graph="negate"), lab.encode("r.y4m")
     lab.run_jobs(lab.plan(*clips, "-n2", "--set=n_subsample=2", "--allow=unrelated").stdout)
-    said = lab.vmaf_hip("merge", *lab.chunks(), "--allow=unrelated").stderr
-    assert said.count("do not look like the same video") == 1
-    assert said.count("n_subsample=2 is even") == 1
+    stderr = lab.vmaf_hip("merge", *lab.chunks(), "--allow=unrelated").stderr
+    assert stderr.count("do not look like the same video") == 1
+    assert stderr.count("n_subsample=2 is even") == 1
 
 
 @pytest.fixture
@@ -150,8 +150,8 @@ def test_chunks_of_two_encodes_do_not_merge(own_lab, other):
     for folder, (name, *flags) in (("a", ["d.nut"]), ("b", other), ("c", ["d.nut"])):
         own_lab.run_jobs(own_lab.plan(name, reference, "--chunks=2", "-o", folder, *flags).stdout)
     own_lab.vmaf_hip("merge", "a/chunk-0001.json", "c/chunk-0002.json")
-    said = own_lab.vmaf_hip("merge", "a/chunk-0001.json", "b/chunk-0002.json", status=1).stderr
-    assert "different videos" in said
+    stderr = own_lab.vmaf_hip("merge", "a/chunk-0001.json", "b/chunk-0002.json", status=1).stderr
+    assert "different videos" in stderr
 
 
 @pytest.mark.parametrize("count", [1, 2])
@@ -182,6 +182,6 @@ def test_a_long_chunk_needs_less_memory_than_its_size(own_lab):
 def test_no_command_replaces_a_video(own_lab, command):
     clips = own_lab.encode("d.y4m", frames=2), own_lab.encode("r.y4m", frames=2)
     own_lab.run_jobs(own_lab.plan(*clips, "--chunks=1").stdout)
-    said = own_lab.vmaf_hip(*command, *own_lab.chunks(), "-o", "r.y4m", status=1).stderr
-    assert "never replaced" in said
+    stderr = own_lab.vmaf_hip(*command, *own_lab.chunks(), "-o", "r.y4m", status=1).stderr
+    assert "never replaced" in stderr
     assert (own_lab.folder / "r.y4m").read_bytes().startswith(b"YUV4MPEG2")

@@ -38,8 +38,8 @@ def parallel(lab, jobs, **options):
 
 
 def frames_decoded(lab, job):
-    said = lab.run_jobs(job.replace("-v warning", "-v verbose")).stderr
-    counts = [int(n) for n in re.findall(r"\(video\):.* (\d+) frames decoded", said)]
+    stderr = lab.run_jobs(job.replace("-v warning", "-v verbose")).stderr
+    counts = [int(n) for n in re.findall(r"\(video\):.* (\d+) frames decoded", stderr)]
     assert len(counts) == 2
     return max(counts)
 
@@ -201,10 +201,10 @@ def test_paths_stay_text(lab, pair, runner):
     assert len(without_fps(lab.folder / "scores.json")["frames"]) == 60
 
 
-def test_a_job_takes_a_free_gpu(lab, pair, standin_env):
+def test_a_job_takes_a_free_gpu(lab, pair, mock_env):
     settings = (*CHEAP, "backend=hip")
     jobs = lab.plan(*pair, "--chunks=3", "--gpus=3", settings=settings).stdout.splitlines()
-    env = {**standin_env, "STANDIN_DEVICES": "3", "TMPDIR": str(lab.folder)}
+    env = {**mock_env, "MOCK_DEVICES": "3", "TMPDIR": str(lab.folder)}
     locks = [(lab.folder / f"vmaf-hip-{os.getuid()}-gpu{n}.lock").open("w") for n in range(3)]
     for job, lock in zip(reversed(jobs), locks, strict=True):
         lab.run_jobs(job, env=env)
@@ -220,8 +220,8 @@ def test_the_decoder_gets_its_flags_and_the_jobs_gpu(lab, pair):
     spy = script(lab.folder / "spy", 'flock -n "$TMPDIR"/*gpu0.lock true || echo "$@"')
     flags = ["--input-flags", "-hwaccel cuda  -threads 2", "--gpus=2", f"--ffmpeg={spy}"]
     job = lab.plan(*pair, "--chunks=2", *flags).stdout.splitlines()[1]
-    said = lab.run_jobs(job, env={**os.environ, "TMPDIR": str(lab.folder)}).stdout
-    assert said.count(" -hwaccel cuda -threads 2 -hwaccel_device 0 ") == 2
+    stdout = lab.run_jobs(job, env={**os.environ, "TMPDIR": str(lab.folder)}).stdout
+    assert stdout.count(" -hwaccel cuda -threads 2 -hwaccel_device 0 ") == 2
 
 
 def test_ffmpeg_is_found_beside_the_tool_or_on_path(lab, pair, build_dir):

@@ -58,16 +58,16 @@ def score(lab, *arguments):
 
 @pytest.mark.parametrize("name", ["encode.mp4", "encode.ts"])
 def test_a_late_moment_is_found_with_a_seek(lab, name):
-    said = score(lab, make_pair(lab, name), *PSNR, "--verbose").stderr
+    stderr = score(lab, make_pair(lab, name), *PSNR, "--verbose").stderr
     assert_pictures(lab, name, [(n, n) for n in DAMAGE])
-    assert said.count("Frame 41 is decoded from frame 36.") == 2
+    assert stderr.count("Frame 41 is decoded from frame 36.") == 2
 
 
 def test_a_video_whose_time_jumps_is_decoded_from_its_start(lab):
     make_pair(lab, "encode.ts", before=r"setpts=PTS+gt(N\,20)*60/TB")
-    said = score(lab, "encode.ts", *PSNR, "--pair", "index", "--verbose").stderr
+    stderr = score(lab, "encode.ts", *PSNR, "--pair", "index", "--verbose").stderr
     assert_pictures(lab, "encode.ts", [(n, n) for n in DAMAGE])
-    assert said.count("Frame 41 is decoded from frame 36.") == 1
+    assert stderr.count("Frame 41 is decoded from frame 36.") == 1
 
 
 def test_a_logs_time_finds_the_distorted_frame(lab):
@@ -177,11 +177,11 @@ def test_other_videos_than_the_logs_get_a_note_and_no_pictures(lab, show):
     encode = make_pair(lab)
     lab.filter_log(encode, "master.mkv", "model='':feature=psnr")
     lab.make(f"-i {encode} -c:v mpeg4 -q:v 3 again.mkv")
-    said = report_on(lab, "filter.json", "again.mkv").stderr
+    stderr = report_on(lab, "filter.json", "again.mkv").stderr
     page = show()
     (note,) = page.texts("#picture-notes p")
     assert re.match(r"filter.json: no pictures of frame 41: psnr_y is [\d.]+ in the log, but", note)
-    assert note in said and page.texts("#viewer") == []
+    assert note in stderr and page.texts("#viewer") == []
 
 
 STAGE_PIXELS = """

@@ -247,9 +247,9 @@ def test_raw_video(lab):
     assert raw["scores"]["psnr_y"] > 35
 
 
-def test_gpus_share_the_rows(lab, standin_env):
+def test_gpus_share_the_rows(lab, mock_env):
     rungs = [lab.encode(f"{q}.mp4", f"-q:v {q}") for q in (4, 8, 12, 16)]
-    env = {**standin_env, "STANDIN_GPUS": "gfx1100:2,gfx1100:48,gfx1100:48"}
+    env = {**mock_env, "MOCK_GPUS": "gfx1100:2,gfx1100:48,gfx1100:48"}
     done = lab.score(*MASTER, *rungs, *PSNR, "--verbose", "--summary", "gpus.json", env=env)
     used = [f"backend=hip:device={n}" in done.stderr for n in range(3)]
     assert used == [False, True, True]

@@ -24,7 +24,7 @@ def lab(tool, ffmpeg, tmp_path_factory):
 
 
 def on_gpu(lab, *job, flags=()):
-    """Checks the rows against the CPU's. Returns what the run on the GPU said."""
+    """Checks the rows against the CPU's. Returns the stderr of the run on the GPU."""
     done = lab.score(*job, *flags, *METRICS, "-s", "backend=cuda", "-v", "--summary", "-")
     expected = lab.encodes(*job, *METRICS, "-s", "backend=cpu")
     for encode, other in zip(json.loads(done.stdout)["encodes"], expected, strict=True):
@@ -37,25 +37,27 @@ def test_a_ladders_frames_stay_on_the_gpu(lab):
     lab.make(f"-i master.y4m -s 320x180 {X264} small.mkv")
     lab.make("-i master.y4m -c:v libx265 -preset ultrafast -pix_fmt yuv420p10le deep.mp4")
     lab.make("-i master.y4m -c:v libsvtav1 -preset 12 av1.mkv -c:v mpeg4 soft.mp4")
-    said = on_gpu(lab, "-r", "master.mp4", "a.mp4", "small.mkv", "deep.mp4", "av1.mkv", "soft.mp4")
-    assert said.count("-hwaccel_output_format cuda") == 5
-    assert "640x360 nv12" in said and "-lavfi" not in said.partition("-lavfi")[2]
+    stderr = on_gpu(
+        lab, "-r", "master.mp4", "a.mp4", "small.mkv", "deep.mp4", "av1.mkv", "soft.mp4"
+    )
+    assert stderr.count("-hwaccel_output_format cuda") == 5
+    assert "640x360 nv12" in stderr and "-lavfi" not in stderr.partition("-lavfi")[2]
 
 
 def test_passes_share_a_device(lab):
-    said = on_gpu(lab, "-r", "master.mp4", *["a.mp4"] * 6, "--batch", "1")
-    assert said.count("640x360 nv12.") == 6 and RETRY not in said
+    stderr = on_gpu(lab, "-r", "master.mp4", *["a.mp4"] * 6, "--batch", "1")
+    assert stderr.count("640x360 nv12.") == 6 and RETRY not in stderr
 
 
 def test_a_users_filter_gets_frames_in_host_memory(lab):
-    said = on_gpu(lab, "-r", "master.mp4", "a.mp4", "--distorted-filter", "format=yuv420p,gblur")
-    assert said.count("-hwaccel cuda") == 2 and RETRY not in said
+    stderr = on_gpu(lab, "-r", "master.mp4", "a.mp4", "--distorted-filter", "format=yuv420p,gblur")
+    assert stderr.count("-hwaccel cuda") == 2 and RETRY not in stderr
 
 
 @pytest.mark.parametrize("flags", ["-hwaccel auto", "-hwaccel cuda -hwaccel_device 0"])
 def test_the_users_own_hwaccel(lab, flags):
-    said = on_gpu(lab, "-r", "master.mp4", "a.mp4", flags=("--reference-flags", flags))
-    assert "640x360 nv12" in said and RETRY not in said
+    stderr = on_gpu(lab, "-r", "master.mp4", "a.mp4", flags=("--reference-flags", flags))
+    assert "640x360 nv12" in stderr and RETRY not in stderr
 
 
 def test_a_stream_that_nvdec_refuses_is_retried(lab):

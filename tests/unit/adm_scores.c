@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "engine/feed.h"
-#include "standin/standin.h"
+#include "mock/mock.h"
 #include "support/check.h"
 #include "support/pictures.h"
 
@@ -55,7 +55,7 @@ static VhRecords *score(VhInstance *instance, VmafHipBackend backend, bool flat)
     for (int side = 0; side < 2; side++) {
         for (int at = 0; at < HEIGHT * WIDTH; at++)
             samples[side][at] = flat && !side ? 512 : sample_at(at % WIDTH, at / WIDTH, side);
-        const TwinPlane planes[3] = {{samples[side], WIDTH, HEIGHT, WIDTH}};
+        const PlainPlane planes[3] = {{samples[side], WIDTH, HEIGHT, WIDTH}};
         frames[side] = pack_frame(planes, 10, &format, (Padding){0});
     }
     const VhEngineConfig config = {.instances = &instance,
@@ -161,7 +161,7 @@ static void doubtful_settings_are_named(void)
 
 int main(void)
 {
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     RUN(scores_are_libvmafs);
     RUN(a_reference_without_detail_loses_none);
     RUN(doubtful_settings_are_named);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "metrics/ciede/elementary.h"
-#include "standin/standin.h"
+#include "mock/mock.h"
 #include "support/check.h"
 #include "support/one_frame.h"
 
@@ -79,7 +79,7 @@ static uint16_t draw_flat(const void *pair, int picture, int plane, int x, int y
 
 static void flat_pictures_score_as_in_libvmaf(void)
 {
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     for (size_t i = 0; i < VH_COUNT(flat_pairs); i++) {
         const FlatPair *pair = &flat_pairs[i];
         const OneFrame frame = {vh_metric_named("ciede"),

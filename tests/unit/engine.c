@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "standin/standin.h"
+#include "mock/mock.h"
 #include "support/check.h"
 #include "support/runs.h"
 
@@ -11,9 +11,9 @@
 
 static RunScores expected, got;
 
-static RunSetup setup_for(const TwinClip *clip, VmafHipBackend backend)
+static RunSetup setup_for(const PlainClip *clip, VmafHipBackend backend)
 {
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     return (RunSetup){.config = {.model = "", .feature = FEATURES, .backend = backend},
                       .clip = clip};
 }
@@ -29,10 +29,10 @@ static void expect_same(const RunSetup *setup, const char *what)
 {
     run_clip(setup, &got);
     CHECK_THAT(same_scores(&expected, &got), "%s: %s", what, captured_text());
-    CHECK(standin_counts().live_objects == 0);
+    CHECK(mock_counts().live_objects == 0);
 }
 
-static TwinClip small_clip(int depth, int n_frames)
+static PlainClip small_clip(int depth, int n_frames)
 {
     return make_clip(vh_geometry(67, 41, depth, VMAFHIP_CHROMA_420), n_frames, PATTERN_SCENE, 1);
 }
@@ -40,15 +40,15 @@ static TwinClip small_clip(int depth, int n_frames)
 /* Fails if either event wait of an upload is taken out. */
 static void recycled_frames_score_as_on_the_cpu(void)
 {
-    TwinClip clip = small_clip(8, 48);
+    PlainClip clip = small_clip(8, 48);
     score_plainly(setup_for(&clip, VMAFHIP_BACKEND_CPU));
     for (int eager = 0; eager < 2; eager++) {
         const RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_HIP);
-        StandinSettings settings = standin_defaults();
+        MockSettings settings = mock_defaults();
         settings.eager_uploads = eager;
-        standin_configure(settings);
+        mock_configure(settings);
         expect_same(&setup, eager ? "early uploads" : "late uploads");
-        CHECK(captured("backend: hip (Stand-in GPU 0") && standin_counts().uploads >= 48);
+        CHECK(captured("backend: hip (Mock GPU 0") && mock_counts().uploads >= 48);
     }
     free_clip(&clip);
 }
@@ -60,7 +60,7 @@ static void threads_depth_of_queue_and_padding_change_nothing(void)
         const VhGeometry geometry =
             vh_geometry(16 + (int)(next_random(&seed) % 150), 16 + (int)(next_random(&seed) % 150),
                         8 + round % 5, (VmafHipChroma)(round % 3));
-        TwinClip clip = make_clip(geometry, 9, (Pattern)(round % N_PATTERNS), seed);
+        PlainClip clip = make_clip(geometry, 9, (Pattern)(round % N_PATTERNS), seed);
         RunSetup setup = setup_for(&clip, round % 2 ? VMAFHIP_BACKEND_HIP : VMAFHIP_BACKEND_CPU);
         setup.config.n_subsample = 1 + next_random(&seed) % 3;
         setup.config.disable_guard = next_random(&seed) % 2;
@@ -77,14 +77,14 @@ static void threads_depth_of_queue_and_padding_change_nothing(void)
 /* Five frames repeat, so no buffer holds at one replay what it held at the last. */
 static long replays_of_an_exact_run(void)
 {
-    TwinClip clip = small_clip(10, 5);
+    PlainClip clip = small_clip(10, 5);
     RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_HIP);
     setup.n_frames = RUN_MOST_FRAMES;
     score_plainly(setup);
     setup.config.frames_in_flight = 2;
     expect_same(&setup, "replay");
     free_clip(&clip);
-    return standin_counts().graph_launches;
+    return mock_counts().graph_launches;
 }
 
 static void hip_replays_graphs_only_on_request(void)
@@ -103,22 +103,22 @@ static void many_slots_share_a_few_streams(void)
 {
     enum { FOR_KERNELS = 4, FOR_UPLOADS = 2 };
     setenv("VMAF_HIP_GRAPHS", "1", 1);
-    TwinClip clip = small_clip(8, 5);
+    PlainClip clip = small_clip(8, 5);
     RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_HIP);
     setup.n_frames = RUN_MOST_FRAMES;
     score_plainly(setup);
     setup.config.frames_in_flight = FOR_KERNELS + 1;
     expect_same(&setup, "shared streams");
-    CHECK(standin_counts().new_streams == FOR_KERNELS + FOR_UPLOADS);
-    CHECK(standin_counts().graph_launches > 0);
+    CHECK(mock_counts().new_streams == FOR_KERNELS + FOR_UPLOADS);
+    CHECK(mock_counts().graph_launches > 0);
     free_clip(&clip);
 }
 
-static void clear_low_bits(const TwinClip *clip, int bits)
+static void clear_low_bits(const PlainClip *clip, int bits)
 {
     for (int frame = 0; frame < clip->n_frames; frame++) {
         for (int p = 0; p < 3; p++) {
-            const TwinPlane plane = clip->frames[frame].distorted[p];
+            const PlainPlane plane = clip->frames[frame].distorted[p];
             const int rows = p ? (clip->geometry.height[0] + 1) / 2 : plane.height;
             for (int at = 0; at < rows * plane.stride; at++)
                 ((uint16_t *)plane.data)[at] &= 0xffffU << bits;
@@ -130,7 +130,7 @@ static void packings_and_shallower_depths_are_read_as_they_are(void)
 {
     for (int depth = 8; depth <= 12; depth++) {
         const VhGeometry geometry = vh_geometry(2101, 19, depth, VMAFHIP_CHROMA_420);
-        TwinClip clip = make_clip(geometry, 2, PATTERN_NOISE, depth);
+        PlainClip clip = make_clip(geometry, 2, PATTERN_NOISE, depth);
         const int shallow = depth % 2 ? depth - 1 : 8;
         clear_low_bits(&clip, depth - shallow);
         RunSetup setup = setup_for(&clip, depth % 2 ? VMAFHIP_BACKEND_HIP : VMAFHIP_BACKEND_CPU);
@@ -149,7 +149,7 @@ static void packings_and_shallower_depths_are_read_as_they_are(void)
 
 static void samples_beyond_their_depth_are_clamped_and_doubted(void)
 {
-    TwinClip clip = small_clip(10, 1);
+    PlainClip clip = small_clip(10, 1);
     uint16_t *sample = (uint16_t *)&clip.frames[0].distorted[0].data[66];
     *sample = 1023;
     RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_CPU);
@@ -169,12 +169,12 @@ static void chroma_is_uploaded_only_if_it_is_read(void)
     size_t bytes[2];
     for (int gray = 0; gray < 2; gray++) {
         const VmafHipChroma chroma = gray ? VMAFHIP_CHROMA_NONE : VMAFHIP_CHROMA_420;
-        TwinClip clip = make_clip(vh_geometry(256, 64, 8, chroma), 1, PATTERN_OPPOSITE, 1);
+        PlainClip clip = make_clip(vh_geometry(256, 64, 8, chroma), 1, PATTERN_OPPOSITE, 1);
         RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_HIP);
         setup.config.feature = "name=psnr:enable_chroma=false";
         run_clip(&setup, &got);
         CHECK(!got.status);
-        bytes[gray] = standin_counts().uploaded_bytes;
+        bytes[gray] = mock_counts().uploaded_bytes;
         free_clip(&clip);
     }
     CHECK(bytes[0] && bytes[0] == bytes[1]);
@@ -213,14 +213,14 @@ static VmafHipFrame decode_to_device(const PackedFrame *packed, void *stream, vo
 
 static void score_from_device(const RunSetup *setup, bool reference_too)
 {
-    const TwinClip *clip = setup->clip;
+    const PlainClip *clip = setup->clip;
     void *stream;
     CHECK(!hipStreamCreateWithPriority(&stream, 0, 0));
     VmafHip *scorer =
         start(setup, (VmafHipInputs){setup->distorted, setup->reference, .cuda_context = &stream});
     for (int i = 0; i < clip->n_frames; i++) {
         const int depth = clip->geometry.depth;
-        const TwinFrame *pair = &clip->frames[i];
+        const PlainFrame *pair = &clip->frames[i];
         PackedFrame packed[2] = {
             pack_frame(pair->distorted, depth, &setup->distorted, setup->padding),
             pack_frame(pair->reference, depth, &setup->reference, setup->padding)};
@@ -244,8 +244,8 @@ static void frames_on_the_device_score_as_host_frames(void)
 {
     for (int round = 0; round < 8; round++) {
         const int depth = round % 2 ? 10 : 8;
-        TwinClip clip = make_clip(vh_geometry(round < 4 ? 64 : 67, 41, depth, VMAFHIP_CHROMA_420),
-                                  4, PATTERN_SCENE, round);
+        PlainClip clip = make_clip(vh_geometry(round < 4 ? 64 : 67, 41, depth, VMAFHIP_CHROMA_420),
+                                   4, PATTERN_SCENE, round);
         clear_low_bits(&clip, depth - 8);
         RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_HIP);
         score_plainly(setup);

@@ -5,19 +5,19 @@
 #include <time.h>
 
 #include "base/clock.h"
-#include "standin/standin.h"
+#include "mock/mock.h"
 #include "support/allocations.h"
 #include "support/check.h"
 #include "support/runs.h"
 
 static const char *features = "name=psnr|name=ssim|name=motion";
 static const char *map;
-static TwinClip clip;
+static PlainClip clip;
 static RunScores expected, got;
 
 static RunSetup setup_for(VmafHipBackend backend)
 {
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     /* With one pair in flight, these are enough frames to capture a graph and replay it. */
     return (RunSetup){
         .config = {.model = "",
@@ -36,7 +36,7 @@ static void expect_no_harm(const char *fault, long nth)
                           : same_scores(&expected, &got),
                "%s, number %ld: status %d, %d frames. %s", fault, nth, got.status, got.n_frames,
                captured_text());
-    CHECK_THAT(standin_counts().live_objects == 0, "%s, number %ld, leaks", fault, nth);
+    CHECK_THAT(mock_counts().live_objects == 0, "%s, number %ld, leaks", fault, nth);
 }
 
 static bool only_cleans_up(const char *call)
@@ -51,12 +51,12 @@ static void fail_each_call(int in_flight, bool sticky)
     for (long nth = 1;; nth++) {
         RunSetup setup = setup_for(VMAFHIP_BACKEND_HIP);
         setup.config.frames_in_flight = in_flight;
-        StandinSettings settings = standin_defaults();
+        MockSettings settings = mock_defaults();
         settings.fault_at = nth;
         settings.sticky = sticky;
-        standin_configure(settings);
+        mock_configure(settings);
         run_clip(&setup, &got);
-        const char *call = standin_counts().faulted_call;
+        const char *call = mock_counts().faulted_call;
         if (!call)
             break;
         expect_no_harm(call, nth);
@@ -82,10 +82,10 @@ static void frames_before_a_failure_are_kept(void)
 {
     RunSetup setup = setup_for(VMAFHIP_BACKEND_HIP);
     setup.config.frames_in_flight = 4;
-    StandinSettings settings = standin_defaults();
+    MockSettings settings = mock_defaults();
     settings.fault_call = "hipMemcpyDtoHAsync";
     settings.fault_at = 8;
-    standin_configure(settings);
+    mock_configure(settings);
     run_clip(&setup, &got);
     /* Seven pairs completed; the last of them lacks the neighbour that its motion needs. */
     CHECK_THAT(got.status == -EIO && got.n_frames == 6, "%d frames", got.n_frames);
@@ -113,15 +113,15 @@ static void short_of_memory_fewer_frames_fly(void)
 {
     RunSetup setup = setup_for(VMAFHIP_BACKEND_HIP);
     setup.config.frames_in_flight = 8;
-    StandinSettings settings = standin_defaults();
+    MockSettings settings = mock_defaults();
     settings.memory_limit = 120 << 10;
-    standin_configure(settings);
+    mock_configure(settings);
     run_clip(&setup, &got);
     CHECK_THAT(same_scores(&expected, &got) && captured("frames in flight instead of 8"), "%s",
                captured_text());
 
     settings.memory_limit = 10 << 10;
-    standin_configure(settings);
+    mock_configure(settings);
     run_clip(&setup, &got);
     CHECK(got.status == -ENOMEM && captured("hipMalloc failed: out of memory"));
     expect_no_harm("no memory", 0);
@@ -133,35 +133,35 @@ static void a_silent_device_times_out(void)
     for (size_t i = 0; i < VH_COUNT(calls); i++) {
         RunSetup setup = setup_for(VMAFHIP_BACKEND_HIP);
         setup.config.device_timeout = 0.5;
-        StandinSettings settings = standin_defaults();
+        MockSettings settings = mock_defaults();
         settings.fault_call = calls[i];
         settings.fault_at = i ? 10 : 1;
         settings.hang = true;
-        standin_configure(settings);
+        mock_configure(settings);
         const double start = vh_seconds();
         run_clip(&setup, &got);
         CHECK(got.status == -ETIMEDOUT && captured("no answer for 0.5 seconds"));
         CHECK(vh_seconds() - start < 20);
 
         /* If it wakes after all, the thread that was left behind cleans up. */
-        standin_configure(standin_defaults());
-        for (int tries = 0; tries < 2000 && (tries < 10 || standin_counts().live_objects); tries++)
+        mock_configure(mock_defaults());
+        for (int tries = 0; tries < 2000 && (tries < 10 || mock_counts().live_objects); tries++)
             nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
         expect_no_harm(calls[i], settings.fault_at);
     }
 }
 
-static void run_with(VmafHipBackend backend, int device, StandinSettings settings)
+static void run_with(VmafHipBackend backend, int device, MockSettings settings)
 {
     RunSetup setup = setup_for(backend);
     setup.config.device = device;
-    standin_configure(settings);
+    mock_configure(settings);
     run_clip(&setup, &got);
 }
 
 static void an_unusable_gpu_is_named(void)
 {
-    StandinSettings settings = standin_defaults();
+    MockSettings settings = mock_defaults();
     run_with(VMAFHIP_BACKEND_AUTO, 0, settings);
     CHECK(same_scores(&expected, &got) && captured("backend: hip"));
     run_with(VMAFHIP_BACKEND_HIP, 1, settings);
@@ -169,7 +169,7 @@ static void an_unusable_gpu_is_named(void)
 
     settings.arch = "gfx803";
     run_with(VMAFHIP_BACKEND_HIP, 0, settings);
-    CHECK(got.status == -ENODEV && captured("Stand-in GPU 0") && captured("make GPU_ARCH=gfx803"));
+    CHECK(got.status == -ENODEV && captured("Mock GPU 0") && captured("make GPU_ARCH=gfx803"));
     run_with(VMAFHIP_BACKEND_AUTO, 0, settings);
     CHECK(same_scores(&expected, &got) && captured("warning: the hip backend cannot start"));
     CHECK(!captured("backend: hip"));

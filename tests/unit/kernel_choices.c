@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What the harness does not reach: instances that carry others, and the matrix unit's kernels. */
-#include "standin/standin.h"
+#include "mock/mock.h"
 #include "support/check.h"
 #include "support/runs.h"
 
@@ -14,7 +14,7 @@ enum { UNPACKINGS = 2 };
 
 static RunScores expected, got;
 
-static bool scores_as_the_cpu(const TwinClip *clip, const char *features, StandinSettings settings)
+static bool scores_as_the_cpu(const PlainClip *clip, const char *features, MockSettings settings)
 {
     RunSetup setup = {.config = {.model = "",
                                  .feature = features,
@@ -22,28 +22,28 @@ static bool scores_as_the_cpu(const TwinClip *clip, const char *features, Standi
                                  .disable_guard = true},
                       .clip = clip};
     run_clip(&setup, &expected);
-    standin_configure(settings);
+    mock_configure(settings);
     setup.config.backend = VMAFHIP_BACKEND_HIP;
     run_clip(&setup, &got);
     return same_scores(&expected, &got);
 }
 
-static TwinClip one_frame(int width, int height, int depth, Pattern pattern)
+static PlainClip one_frame(int width, int height, int depth, Pattern pattern)
 {
     return make_clip(vh_geometry(width, height, depth, VMAFHIP_CHROMA_NONE), 1, pattern, 1);
 }
 
-static void expect_launches(const TwinClip *clip, const char *features, long launches)
+static void expect_launches(const PlainClip *clip, const char *features, long launches)
 {
-    CHECK_THAT(scores_as_the_cpu(clip, features, standin_defaults()), "%s: %s", features,
+    CHECK_THAT(scores_as_the_cpu(clip, features, mock_defaults()), "%s: %s", features,
                captured_text());
-    CHECK_THAT(standin_counts().launches == UNPACKINGS + launches, "%s: %ld launches", features,
-               standin_counts().launches);
+    CHECK_THAT(mock_counts().launches == UNPACKINGS + launches, "%s: %ld launches", features,
+               mock_counts().launches);
 }
 
-static void vif_carries_one_without_gain(void)
+static void vif_fuses_one_without_gain(void)
 {
-    TwinClip clip = one_frame(67, 41, 8, PATTERN_SHARPENED);
+    PlainClip clip = one_frame(67, 41, 8, PATTERN_SHARPENED);
     expect_launches(&clip, VIF "|" VIF_NEG, 4);
     CHECK(got.at[0][0] != got.at[0][got.n_keys / 2]);
     expect_launches(&clip, VIF_NEG "|" VIF ":vif_enhn_gain_limit=1.1", 4);
@@ -53,9 +53,9 @@ static void vif_carries_one_without_gain(void)
     free_clip(&clip);
 }
 
-static void adm_carries_one_without_gain(void)
+static void adm_fuses_one_without_gain(void)
 {
-    TwinClip clip = one_frame(131, 67, 8, PATTERN_SHARPENED);
+    PlainClip clip = one_frame(131, 67, 8, PATTERN_SHARPENED);
     expect_launches(&clip, ADM "|" ADM_NEG, 4);
     CHECK(got.at[0][0] != got.at[0][got.n_keys / 2]);
     expect_launches(&clip, ADM_NEG "|" ADM ":adm_enhn_gain_limit=1.1:adm_noise_weight=1", 4);
@@ -70,25 +70,25 @@ static void adm_carries_one_without_gain(void)
     }
 }
 
-static void a_mapped_carrier_still_serves_its_rider(void)
+static void a_mapped_instance_still_fuses_another(void)
 {
-    TwinClip clip = one_frame(67, 41, 8, PATTERN_SHARPENED);
+    PlainClip clip = one_frame(67, 41, 8, PATTERN_SHARPENED);
     RunSetup setup = {.config = {.model = "",
                                  .feature = "name=adm|name=adm:egl=1",
                                  .map = "adm",
                                  .backend = VMAFHIP_BACKEND_CPU},
                       .clip = &clip};
     run_clip(&setup, &expected);
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     setup.config.backend = VMAFHIP_BACKEND_HIP;
     run_clip(&setup, &got);
     CHECK_THAT(same_scores(&expected, &got), "%s", captured_text());
     free_clip(&clip);
 }
 
-static void ms_ssim_carries_an_unshrunk_ssim(void)
+static void ms_ssim_fuses_an_unshrunk_ssim(void)
 {
-    TwinClip clip = one_frame(181, 179, 8, PATTERN_SCENE);
+    PlainClip clip = one_frame(181, 179, 8, PATTERN_SCENE);
     expect_launches(&clip, "name=float_ssim:enable_lcs=true|" MS_SSIM, 6);
     expect_launches(&clip, MS_SSIM "|name=float_ssim:scale=2", 8);
     free_clip(&clip);
@@ -105,10 +105,10 @@ static void the_matrix_unit_scores_exactly(void)
         {19, 131, 8, PATTERN_EXTREMES},  {196, 18, 8, PATTERN_SCENE},
         {95, 23, 10, PATTERN_SHARPENED}, {103, 65, 16, PATTERN_EXTREMES},
     };
-    StandinSettings settings = standin_defaults();
+    MockSettings settings = mock_defaults();
     settings.matrices = true;
     for (size_t i = 0; i < VH_COUNT(cases); i++) {
-        TwinClip clip =
+        PlainClip clip =
             one_frame(cases[i].width, cases[i].height, cases[i].depth, cases[i].pattern);
         CHECK_THAT(scores_as_the_cpu(&clip, VIF "|" VIF_NEG, settings), "%dx%d", cases[i].width,
                    cases[i].height);
@@ -118,8 +118,8 @@ static void the_matrix_unit_scores_exactly(void)
 
 static void only_a_gpu_with_the_unit_runs_its_kernels(void)
 {
-    TwinClip clip = one_frame(16, 16, 8, PATTERN_NOISE);
-    StandinSettings settings = standin_defaults();
+    PlainClip clip = one_frame(16, 16, 8, PATTERN_NOISE);
+    MockSettings settings = mock_defaults();
     settings.broken = "vif_matrix";
     for (int matrices = 0; matrices < 2; matrices++) {
         settings.matrices = matrices;
@@ -130,10 +130,10 @@ static void only_a_gpu_with_the_unit_runs_its_kernels(void)
 
 int main(void)
 {
-    RUN(vif_carries_one_without_gain);
-    RUN(adm_carries_one_without_gain);
-    RUN(a_mapped_carrier_still_serves_its_rider);
-    RUN(ms_ssim_carries_an_unshrunk_ssim);
+    RUN(vif_fuses_one_without_gain);
+    RUN(adm_fuses_one_without_gain);
+    RUN(a_mapped_instance_still_fuses_another);
+    RUN(ms_ssim_fuses_an_unshrunk_ssim);
     RUN(the_matrix_unit_scores_exactly);
     RUN(only_a_gpu_with_the_unit_runs_its_kernels);
     return check_exit_status();

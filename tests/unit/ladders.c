@@ -2,7 +2,7 @@
 /* Rungs that share an engine upload the reference once, and score as they would alone. */
 #include <stdlib.h>
 
-#include "standin/standin.h"
+#include "mock/mock.h"
 #include "support/check.h"
 #include "support/runs.h"
 
@@ -16,12 +16,12 @@ typedef struct Ladder {
     bool unshared;
 } Ladder;
 
-static TwinClip clip;
+static PlainClip clip;
 static RunScores alone[RUNGS], together[RUNGS];
 
 static Ladder ladder_on(VmafHipBackend backend, const char *features)
 {
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     return (Ladder){.config = {.model = "",
                                .feature = features,
                                .backend = backend,
@@ -35,7 +35,7 @@ static Ladder ladder_on(VmafHipBackend backend, const char *features)
 static void submit_frame(const Ladder *ladder, VmafHip **rungs, int frame, RunScores *scores)
 {
     const VmafHipFormat format = planar_format(&clip.geometry);
-    const TwinFrame *pair = &clip.frames[frame % clip.n_frames];
+    const PlainFrame *pair = &clip.frames[frame % clip.n_frames];
     PackedFrame distorted = pack_frame(pair->distorted, 8, &format, (Padding){0});
     PackedFrame reference = pack_frame(pair->reference, 8, &format, (Padding){0});
     reference.frame.id = frame + 1;
@@ -68,7 +68,7 @@ static void climb(const Ladder *ladder, RunScores *scores)
         collect_scores(rungs[i], true, &scores[i]);
         vmafhip_destroy(&rungs[i]);
     }
-    CHECK(standin_counts().live_objects == 0);
+    CHECK(mock_counts().live_objects == 0);
 }
 
 static void score_alone(Ladder ladder)
@@ -82,13 +82,13 @@ static void score_alone(Ladder ladder)
 static long expect_same_as_alone(const Ladder *ladder, const char *kernels)
 {
     score_alone(*ladder);
-    StandinSettings settings = standin_defaults();
+    MockSettings settings = mock_defaults();
     settings.counted = kernels;
-    standin_configure(settings);
+    mock_configure(settings);
     climb(ladder, together);
     for (int i = ladder->first_ends_at != NEVER; i < RUNGS; i++)
         CHECK_THAT(together[i].n_frames && same_scores(&alone[i], &together[i]), "rung %d", i);
-    return standin_counts().launches;
+    return mock_counts().launches;
 }
 
 static void each_reference_is_uploaded_once(void)
@@ -112,7 +112,7 @@ static void replayed_graphs_give_the_same_scores(void)
     ladder.n_frames = 60;
     ladder.config.disable_guard = true;
     expect_same_as_alone(&ladder, NULL);
-    CHECK(standin_counts().graph_launches > 0);
+    CHECK(mock_counts().graph_launches > 0);
     unsetenv("VMAF_HIP_GRAPHS");
 }
 
@@ -130,10 +130,10 @@ static void a_failed_device_gives_no_wrong_score(void)
     const Ladder ladder = ladder_on(VMAFHIP_BACKEND_HIP, "name=psnr|name=motion");
     score_alone(ladder);
     for (long query = 1; query <= 4L * RUNGS * 2; query++) {
-        StandinSettings settings = standin_defaults();
+        MockSettings settings = mock_defaults();
         settings.fault_call = "hipEventQuery";
         settings.fault_at = query;
-        standin_configure(settings);
+        mock_configure(settings);
         climb(&ladder, together);
         for (int i = 0; i < RUNGS; i++)
             CHECK_THAT(together[i].status < 0 && scores_begin(&alone[i], &together[i]),

@@ -9,7 +9,7 @@
 #include "metrics/instance.h"
 #include "unit/libvmaf_client.h"
 
-static TwinClip clip;
+static PlainClip clip;
 
 static void import(VmafContext *context, unsigned index, double adm, double motion)
 {
@@ -28,9 +28,11 @@ static void a_model_scores_imported_features(void)
     CHECK(model_at(context, plain, 0) == 48 && model_at(context, phone, 0) == 49);
     CHECK(model_at(context, plain, 7) == 100 && model_at(context, unclipped, 7) == 148);
     CHECK(feature_at(context, "vmaf", 0) == 48 && feature_at(context, "integer_adm2", 0) == 0.5);
-    CHECK(model_at(context, plain, 3) == -1 && said("reads integer_adm2, which has no score at"));
-    CHECK(vmaf_import_feature_score(context, ADM, 1, 0) == -EINVAL && said("at index 0 already"));
-    CHECK(vmaf_import_feature_score(context, ADM, 1, -1) == -EINVAL && said("must be below"));
+    CHECK(model_at(context, plain, 3) == -1 &&
+          stderr_has("reads integer_adm2, which has no score at"));
+    CHECK(vmaf_import_feature_score(context, ADM, 1, 0) == -EINVAL &&
+          stderr_has("at index 0 already"));
+    CHECK(vmaf_import_feature_score(context, ADM, 1, -1) == -EINVAL && stderr_has("must be below"));
     CHECK(!vmaf_import_feature_score(context, "vmaf", 12, 3) && model_at(context, plain, 3) == 12);
     vmaf_model_destroy(plain);
     vmaf_model_destroy(phone);
@@ -45,7 +47,7 @@ static void two_models_of_one_name_keep_their_own_scores(void)
                            new_model(NULL, 0)};
     import(context, 0, 0.5, 2);
     CHECK(model_at(context, models[0], 0) == 48 && model_at(context, models[1], 0) == 49);
-    CHECK(said("logged as vmaf_2") && feature_at(context, "vmaf_2", 0) == 49);
+    CHECK(stderr_has("logged as vmaf_2") && feature_at(context, "vmaf_2", 0) == 49);
     CHECK(model_at(context, models[2], 0) == 48 && feature_at(context, "vmaf_3", 0) == -1);
     for (size_t i = 0; i < VH_COUNT(models); i++)
         vmaf_model_destroy(models[i]);
@@ -71,10 +73,10 @@ static void any_range_is_pooled(void)
     CHECK(pooled(all, VMAF_POOL_METHOD_HARMONIC_MEAN, 1, 2) == 2 / 0.75 - 1);
     CHECK(pooled(even, VMAF_POOL_METHOD_MEAN, 0, 4) == 9);
     CHECK(pooled(even, VMAF_POOL_METHOD_MIN, 1, 4) == 3);
-    CHECK(pooled(even, VMAF_POOL_METHOD_MIN, 1, 1) == -1 && said("no frame from 1 to 1"));
+    CHECK(pooled(even, VMAF_POOL_METHOD_MIN, 1, 1) == -1 && stderr_has("no frame from 1 to 1"));
     CHECK(pooled(all, VMAF_POOL_METHOD_MEAN, 3, 2) == -1);
     CHECK(pooled(all, VMAF_POOL_METHOD_MEAN, 0, -1) == -1);
-    CHECK(pooled(all, VMAF_POOL_METHOD_UNKNOWN, 0, 4) == -1 && said("no pooling method 0"));
+    CHECK(pooled(all, VMAF_POOL_METHOD_UNKNOWN, 0, 4) == -1 && stderr_has("no pooling method 0"));
     CHECK(pooled(all, VMAF_POOL_METHOD_NB, 0, 4) == -1);
     vmaf_close(all);
     vmaf_close(even);
@@ -98,9 +100,9 @@ static void a_collection_gives_an_interval(void)
     VmafModelCollection *fits;
     save_collection();
     CHECK(vmaf_model_load_from_path(&model, &config, "collection.json") == -EINVAL && !model);
-    CHECK(said("loads only as a collection"));
+    CHECK(stderr_has("loads only as a collection"));
     CHECK(vmaf_model_collection_load_from_path(&model, &fits, &config, "model.json") == -EINVAL);
-    CHECK(!model && !fits && said("is a single model"));
+    CHECK(!model && !fits && stderr_has("is a single model"));
     CHECK(!vmaf_model_collection_load_from_path(&model, &fits, &config, "collection.json"));
 
     VmafContext *context = new_context(0);
@@ -152,11 +154,12 @@ static void options_are_taken_only_on_success(void)
 {
     VmafContext *context = new_context(0);
     VmafFeatureDictionary *options = one_option("enable_mse", "perhaps");
-    CHECK(vmaf_use_feature(context, "snr", options) == -EINVAL && said("unknown feature 'snr'"));
-    CHECK(vmaf_use_feature(context, "psnr", options) == -EINVAL && said("not 'perhaps'"));
+    CHECK(vmaf_use_feature(context, "snr", options) == -EINVAL &&
+          stderr_has("unknown feature 'snr'"));
+    CHECK(vmaf_use_feature(context, "psnr", options) == -EINVAL && stderr_has("not 'perhaps'"));
     CHECK(!vmaf_feature_dictionary_set(&options, "enable_mse", "true"));
     CHECK(!vmaf_feature_dictionary_set(&options, "colour", "red"));
-    CHECK(!vmaf_use_feature(context, "psnr", options) && said("psnr has no option 'colour'"));
+    CHECK(!vmaf_use_feature(context, "psnr", options) && stderr_has("psnr has no option 'colour'"));
     CHECK(!vmaf_use_feature(context, "null", NULL) && !vmaf_use_feature(context, "adm_cuda", NULL));
     CHECK(!read_frame(context, &clip, 0));
     CHECK(feature_at(context, "mse_y", 0) > 0 && feature_at(context, ADM, 0) > 0);
@@ -166,7 +169,7 @@ static void options_are_taken_only_on_success(void)
     CHECK(!vmaf_feature_dictionary_free(&options));
     VmafModel *model = new_model(NULL, 0);
     CHECK(!vmaf_model_feature_overload(model, "float_motion", one_option("debug", "1")));
-    CHECK(said("has no feature 'float_motion'"));
+    CHECK(stderr_has("has no feature 'float_motion'"));
     vmaf_model_destroy(model);
     vmaf_close(context);
 }
@@ -177,24 +180,25 @@ static void calls_out_of_turn_are_refused(void)
     VmafModel *model = new_model(NULL, 0);
     CHECK(!vmaf_init(&context, (VmafConfiguration){.log_level = VMAF_LOG_LEVEL_ERROR}));
     CHECK(!vmaf_use_features_from_model(context, model));
-    CHECK(flush(context) == -EINVAL && said("no pair was read"));
-    CHECK(model_at(context, model, 0) == -1 && said("no such feature has run"));
-    CHECK(read_frame(context, &clip, 1) == -EINVAL && said("must start at index 0"));
+    CHECK(flush(context) == -EINVAL && stderr_has("no pair was read"));
+    CHECK(model_at(context, model, 0) == -1 && stderr_has("no such feature has run"));
+    CHECK(read_frame(context, &clip, 1) == -EINVAL && stderr_has("must start at index 0"));
     CHECK(!read_frame(context, &clip, 0));
-    CHECK(read_frame(context, &clip, 0) == -EINVAL && said("read at index 0 already"));
-    CHECK(read_frame(context, &clip, -2) == -EINVAL && said("must be below"));
+    CHECK(read_frame(context, &clip, 0) == -EINVAL && stderr_has("read at index 0 already"));
+    CHECK(read_frame(context, &clip, -2) == -EINVAL && stderr_has("must be below"));
     CHECK(model_at(context, model, -1) == -1);
-    CHECK(!flush(context) && !said("libvmaf INFO"));
-    CHECK(flush(context) == -EINVAL && said("flushed already"));
-    CHECK(read_frame(context, &clip, 1) == -EINVAL && said("flushed already"));
+    CHECK(!flush(context) && !stderr_has("libvmaf INFO"));
+    CHECK(flush(context) == -EINVAL && stderr_has("flushed already"));
+    CHECK(read_frame(context, &clip, 1) == -EINVAL && stderr_has("flushed already"));
     CHECK(model_at(context, model, 0) > 0 && model_at(context, model, 1) == -1);
     CHECK(vmaf_write_output(context, "log", VMAF_OUTPUT_FORMAT_NONE) == -EINVAL);
     CHECK(vmaf_write_output(context, "no/log", VMAF_OUTPUT_FORMAT_XML) == -EINVAL);
-    CHECK(said("cannot write the log 'no/log'"));
+    CHECK(stderr_has("cannot write the log 'no/log'"));
     vmaf_close(context);
     vmaf_model_destroy(model);
-    CHECK(vmaf_model_load(&model, NULL, "vmaf_v9") == -EINVAL && said("vmaf_v9"));
-    CHECK(vmaf_model_load_from_path(&model, NULL, "none.json") == -EINVAL && said("none.json"));
+    CHECK(vmaf_model_load(&model, NULL, "vmaf_v9") == -EINVAL && stderr_has("vmaf_v9"));
+    CHECK(vmaf_model_load_from_path(&model, NULL, "none.json") == -EINVAL &&
+          stderr_has("none.json"));
 }
 
 static void nulls_are_refused(void)
@@ -240,18 +244,21 @@ static void a_refused_pair_stays_the_programs(void)
     VmafContext *context = new_context(0);
     VmafPicture small, deep, gray;
     CHECK(vmaf_picture_alloc(&small, VMAF_PIX_FMT_UNKNOWN, 8, 8, 8) == -EINVAL);
-    CHECK(vmaf_picture_alloc(&small, VMAF_PIX_FMT_YUV420P, 7, 8, 8) == -EINVAL && said("7 bits"));
+    CHECK(vmaf_picture_alloc(&small, VMAF_PIX_FMT_YUV420P, 7, 8, 8) == -EINVAL &&
+          stderr_has("7 bits"));
     CHECK(!vmaf_picture_alloc(&small, VMAF_PIX_FMT_YUV420P, 8, 9, 7));
     CHECK(!vmaf_picture_alloc(&deep, VMAF_PIX_FMT_YUV420P, 10, 9, 7));
     CHECK(!vmaf_picture_alloc(&gray, VMAF_PIX_FMT_YUV400P, 8, 9, 7));
     CHECK(small.w[1] == 4 && small.h[2] == 3 && !gray.w[1] && !gray.data[2]);
     CHECK(vmaf_read_pictures(context, &small, &deep, 0) == -EINVAL);
-    CHECK(said("is 9x7 4:2:0 of 10 bits, but the first reference picture is 9x7 4:2:0 of 8 bits"));
+    CHECK(stderr_has(
+        "is 9x7 4:2:0 of 10 bits, but the first reference picture is 9x7 4:2:0 of 8 bits"));
     CHECK(vmaf_read_pictures(context, &small, &gray, 0) == -EINVAL);
     CHECK(!vmaf_use_feature(context, "adm", NULL));
-    CHECK(vmaf_read_pictures(context, &small, &small, 0) == -EINVAL && said("17x17"));
+    CHECK(vmaf_read_pictures(context, &small, &small, 0) == -EINVAL && stderr_has("17x17"));
     CHECK(!read_frame(context, &clip, 0));
-    CHECK(vmaf_read_pictures(context, &small, &small, 1) == -EINVAL && said("first reference"));
+    CHECK(vmaf_read_pictures(context, &small, &small, 1) == -EINVAL &&
+          stderr_has("first reference"));
     vmaf_close(context);
     CHECK(!vmaf_picture_unref(&small) && !vmaf_picture_unref(&deep) && !vmaf_picture_unref(&gray));
 }
@@ -295,7 +302,8 @@ static void the_program_holds_no_more_pictures_than_it_preallocated(void)
     VmafContext *context = new_context(0);
     VmafPictureConfiguration config = {{48, 40, 10, VMAF_PIX_FMT_YUV444P}, 0};
     VmafPicture pair[2];
-    CHECK(vmaf_fetch_preallocated_picture(context, pair) == -EINVAL && said("no pictures have"));
+    CHECK(vmaf_fetch_preallocated_picture(context, pair) == -EINVAL &&
+          stderr_has("no pictures have"));
     CHECK(vmaf_preallocate_pictures(context, config) == -EINVAL);
     config.pic_cnt = 2;
     CHECK(!vmaf_preallocate_pictures(context, config) && !vmaf_use_feature(context, "psnr", NULL));
@@ -322,9 +330,9 @@ static void cuda_pictures_on_the_host_need_no_gpu(void)
     VmafCudaState *state;
     setenv("VMAF_HIP_DEVICE", "99", true);
     CHECK(vmaf_cuda_state_init(&state, (VmafCudaConfiguration){0}) == -ENODEV && !state);
-    CHECK(said("need an NVIDIA GPU"));
+    CHECK(stderr_has("need an NVIDIA GPU"));
     unsetenv("VMAF_HIP_DEVICE");
-    CHECK(vmaf_cuda_preallocate_pictures(context, config) == -EINVAL && said("import_state"));
+    CHECK(vmaf_cuda_preallocate_pictures(context, config) == -EINVAL && stderr_has("import_state"));
     CHECK(vmaf_cuda_fetch_preallocated_picture(context, &picture) == -EINVAL);
     config.pic_prealloc_method = VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_HOST_PINNED;
     CHECK(!vmaf_cuda_preallocate_pictures(context, config));

@@ -20,19 +20,19 @@
 /* The library's messages go to a file from now on. A sanitizer's still go to the terminal. */
 static inline void set_up_client(void)
 {
-    setenv("CUDA_VISIBLE_DEVICES", "", true); /* so that the stand-in is the best GPU */
+    setenv("CUDA_VISIBLE_DEVICES", "", true); /* so that the mock runtime is the best GPU */
     enter_scratch_folder();
     save_text("model.json", simple_model);
-    stderr = fopen("said.txt", "ae");
+    stderr = fopen("stderr.txt", "ae");
     if (!stderr || setvbuf(stderr, NULL, _IONBF, 0))
         abort();
 }
 
-/* Whether the library has said this since the last call. */
-static inline bool said(const char *part)
+/* Whether the library has printed this since the last call. */
+static inline bool stderr_has(const char *part)
 {
-    const bool found = strstr(saved_text("said.txt"), part) != NULL;
-    save_text("said.txt", "");
+    const bool found = strstr(saved_text("stderr.txt"), part) != NULL;
+    save_text("stderr.txt", "");
     return found;
 }
 
@@ -66,7 +66,7 @@ static inline VmafFeatureDictionary *one_option(const char *key, const char *val
     return options;
 }
 
-static inline void fill_picture(const VmafPicture *picture, const TwinPlane planes[3])
+static inline void fill_picture(const VmafPicture *picture, const PlainPlane planes[3])
 {
     for (int p = 0; p < 3; p++) {
         for (unsigned y = 0; y < picture->h[p]; y++) {
@@ -82,7 +82,7 @@ static inline void fill_picture(const VmafPicture *picture, const TwinPlane plan
     }
 }
 
-static inline int draw(VmafPicture *picture, const TwinClip *clip, const TwinPlane planes[3])
+static inline int draw(VmafPicture *picture, const PlainClip *clip, const PlainPlane planes[3])
 {
     const VhGeometry *geometry = &clip->geometry;
     const int status = vmaf_picture_alloc(picture, VMAF_PIX_FMT_YUV420P + geometry->chroma,
@@ -93,9 +93,9 @@ static inline int draw(VmafPicture *picture, const TwinClip *clip, const TwinPla
 }
 
 /* The clip repeats. As libaom does, this unrefs the pictures even when they have been taken. */
-static inline int read_frame(VmafContext *context, const TwinClip *clip, unsigned index)
+static inline int read_frame(VmafContext *context, const PlainClip *clip, unsigned index)
 {
-    const TwinFrame *frame = &clip->frames[index % clip->n_frames];
+    const PlainFrame *frame = &clip->frames[index % clip->n_frames];
     VmafPicture reference = {0}, distorted = {0};
     int status = draw(&reference, clip, frame->reference);
     if (status == 0)
@@ -112,7 +112,7 @@ static inline int flush(VmafContext *context)
     return vmaf_read_pictures(context, NULL, NULL, 0);
 }
 
-static inline int read_and_flush(VmafContext *context, const TwinClip *clip, unsigned n_frames)
+static inline int read_and_flush(VmafContext *context, const PlainClip *clip, unsigned n_frames)
 {
     int status = 0;
     for (unsigned index = 0; index < n_frames && status == 0; index++)

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/thread.h"
-#include "standin/standin.h"
+#include "mock/mock.h"
 #include "support/allocations.h"
 #include "unit/libvmaf_client.h"
 
@@ -13,11 +13,11 @@ enum { N_FRAMES = 7 };
 /* The columns of the scorer's run with the model and psnr. */
 enum { ADM_AT = 0, SAD_AT = 7, PSNR_AT = 8, MOTION_AT = 11, VMAF_AT = 13 };
 
-static TwinClip clip;
+static PlainClip clip;
 static RunScores expected;
 static VmafModel *model;
 
-static void run_scorer(const TwinClip *scored, int n_frames, const char *model_text,
+static void run_scorer(const PlainClip *scored, int n_frames, const char *model_text,
                        const char *feature, RunScores *scores)
 {
     const VmafHipConfig config = {model_text, feature, .backend = VMAFHIP_BACKEND_CPU,
@@ -51,7 +51,7 @@ static void every_format_and_backend_gives_the_scorers_bits(void)
         vh_geometry(35, 24, 10, VMAFHIP_CHROMA_422), vh_geometry(20, 19, 16, VMAFHIP_CHROMA_444)};
     static const char *const backends[] = {"", "cpu", "hip"};
     for (size_t g = 0; g < VH_COUNT(geometries); g++) {
-        TwinClip scored = make_clip(geometries[g], N_FRAMES, PATTERN_SCENE, g);
+        PlainClip scored = make_clip(geometries[g], N_FRAMES, PATTERN_SCENE, g);
         run_scorer(&scored, 0, "path=model.json", "psnr", &own);
         for (size_t b = 0; b < VH_COUNT(backends); b++) {
             use_backend(backends[b]);
@@ -61,7 +61,8 @@ static void every_format_and_backend_gives_the_scorers_bits(void)
                 CHECK_THAT(has_frame(context, &own, index), "format %zu, backend '%s', frame %u", g,
                            backends[b], index);
             vmaf_close(context);
-            CHECK(said(b == 2 ? "the work of libvmaf, on hip" : "the work of libvmaf, on cpu"));
+            CHECK(
+                stderr_has(b == 2 ? "the work of libvmaf, on hip" : "the work of libvmaf, on cpu"));
         }
         free_clip(&scored);
     }
@@ -76,7 +77,7 @@ static void scores_come_as_the_pairs_do(void)
         for (unsigned index = 0; index < N_FRAMES; index++) {
             CHECK(!read_frame(context, &clip, index));
             CHECK(index < 1 || has_frame(context, &expected, index - 1));
-            CHECK(model_at(context, model, index) == -1 && said("a pair that was not read"));
+            CHECK(model_at(context, model, index) == -1 && stderr_has("a pair that was not read"));
             CHECK(feature_at(context, SAD, index) == expected.at[index][SAD_AT]);
             CHECK(feature_at(context, "psnr_y", index) == expected.at[index][PSNR_AT]);
         }
@@ -104,7 +105,7 @@ static void features_may_come_late_and_pairs_in_any_order(void)
     VmafContext *context = new_context(0);
     CHECK(!vmaf_use_feature(context, "adm", NULL) && !read_frame(context, &clip, 4));
     CHECK(!vmaf_use_feature(context, "adm", NULL) && !vmaf_use_feature(context, "psnr", NULL));
-    CHECK(!read_frame(context, &clip, 1) && !flush(context) && !said("WARNING"));
+    CHECK(!read_frame(context, &clip, 1) && !flush(context) && !stderr_has("WARNING"));
     CHECK(feature_at(context, ADM, 4) == expected.at[4][ADM_AT]);
     CHECK(feature_at(context, ADM, 1) == expected.at[1][ADM_AT]);
     CHECK(feature_at(context, "psnr_y", 1) == expected.at[1][PSNR_AT]);
@@ -113,7 +114,7 @@ static void features_may_come_late_and_pairs_in_any_order(void)
 
     context = start_run(0);
     CHECK(!read_frame(context, &clip, 0) && !read_frame(context, &clip, 2) && !flush(context));
-    CHECK(said("motion compares each with the one that was read before"));
+    CHECK(stderr_has("motion compares each with the one that was read before"));
     CHECK(model_at(context, model, 0) == -1);
     vmaf_close(context);
 }
@@ -121,10 +122,10 @@ static void features_may_come_late_and_pairs_in_any_order(void)
 static void a_long_run_moves_to_the_gpu_without_a_seam(void)
 {
     enum { TRIAL = 2048 };
-    TwinClip tiny = make_clip(vh_geometry(8, 8, 8, VMAFHIP_CHROMA_NONE), 4, PATTERN_NOISE, 1);
+    PlainClip tiny = make_clip(vh_geometry(8, 8, 8, VMAFHIP_CHROMA_NONE), 4, PATTERN_NOISE, 1);
     use_backend("");
-    standin_configure(standin_defaults());
-    said("");
+    mock_configure(mock_defaults());
+    stderr_has("");
     VmafContext *context = new_context(TRIAL);
     CHECK(!vmaf_use_feature(context, "float_psnr", NULL));
     CHECK(!vmaf_use_feature(context, "motion", NULL));
@@ -132,43 +133,43 @@ static void a_long_run_moves_to_the_gpu_without_a_seam(void)
         CHECK(!read_frame(context, &tiny, index));
     const double on_cpu = feature_at(context, "float_psnr", 0);
     const double motion = feature_at(context, SAD, tiny.n_frames);
-    CHECK(on_cpu > 0 && motion > 0 && !standin_counts().calls && !said("libvmaf"));
-    CHECK(!read_frame(context, &tiny, TRIAL) && said("on hip") && !flush(context));
-    CHECK(standin_counts().uploads > TRIAL && feature_at(context, SAD, TRIAL) == motion);
+    CHECK(on_cpu > 0 && motion > 0 && !mock_counts().calls && !stderr_has("libvmaf"));
+    CHECK(!read_frame(context, &tiny, TRIAL) && stderr_has("on hip") && !flush(context));
+    CHECK(mock_counts().uploads > TRIAL && feature_at(context, SAD, TRIAL) == motion);
     CHECK(feature_at(context, "float_psnr", 0) == on_cpu);
     CHECK(feature_at(context, "float_psnr", TRIAL) == on_cpu);
     vmaf_close(context);
-    CHECK(!said("libvmaf"));
+    CHECK(!stderr_has("libvmaf"));
     free_clip(&tiny);
 }
 
 static void the_gpu_reads_pinned_pictures_where_they_are(void)
 {
     use_backend("hip");
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     VmafContext *context = start_run(0);
     VmafPicture pair[2];
     CHECK(!read_frame(context, &clip, 0));
-    const size_t engines_own = standin_counts().pinned_bytes;
+    const size_t engines_own = mock_counts().pinned_bytes;
     CHECK(!draw(&pair[0], &clip, clip.frames[1].reference));
     CHECK(!draw(&pair[1], &clip, clip.frames[1].distorted));
-    CHECK(standin_counts().pinned_bytes > engines_own);
+    CHECK(mock_counts().pinned_bytes > engines_own);
 
     /* With the device's uploads held up, a change still reaches it only if there was no copy. */
-    StandinSettings settings = standin_defaults();
+    MockSettings settings = mock_defaults();
     CHECK(feature_at(context, ADM, 0) == expected.at[0][ADM_AT]);
     settings.fault_call = "hipMemcpyHtoDAsync";
     settings.fault_at = 1;
     settings.hang = true;
-    standin_configure(settings);
+    mock_configure(settings);
     const VmafPicture distorted = pair[1];
     CHECK(!vmaf_read_pictures(context, &pair[0], &pair[1], 1));
     fill_picture(&distorted, clip.frames[1].reference);
     CHECK(feature_at(context, "psnr_y", 0) == expected.at[0][PSNR_AT]);
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     CHECK(feature_at(context, "psnr_y", 1) == 60);
     vmaf_close(context);
-    CHECK(!standin_counts().live_objects && !standin_counts().pinned_bytes);
+    CHECK(!mock_counts().live_objects && !mock_counts().pinned_bytes);
 }
 
 static void samples_beyond_their_depth_are_clamped(void)
@@ -184,11 +185,11 @@ static void samples_beyond_their_depth_are_clamped(void)
         }
         CHECK(!vmaf_read_pictures(context, &pair[0], &pair[1], index));
     }
-    CHECK(feature_at(context, "psnr_y", 1) == 72 && said("too large for their bit depth"));
+    CHECK(feature_at(context, "psnr_y", 1) == 72 && stderr_has("too large for their bit depth"));
     vmaf_close(context);
 }
 
-static double ssimulacra2_of(const TwinClip *scored)
+static double ssimulacra2_of(const PlainClip *scored)
 {
     VmafContext *context = new_context(0);
     CHECK(!vmaf_use_feature(context, "ssimulacra2", NULL) && !read_frame(context, scored, 0));
@@ -202,16 +203,17 @@ static void our_own_metrics_state_their_guesses(void)
     static RunScores own;
     use_backend("");
     run_scorer(&clip, 1, "", "ssimulacra2", &own);
-    CHECK(ssimulacra2_of(&clip) == own.at[0][0] && said("take them for range=tv:matrix=smpte170m"));
+    CHECK(ssimulacra2_of(&clip) == own.at[0][0] &&
+          stderr_has("take them for range=tv:matrix=smpte170m"));
     setenv("VMAF_HIP_COLOUR", "range=pc", true);
-    CHECK(ssimulacra2_of(&clip) != own.at[0][0] && said("take them for range=pc"));
+    CHECK(ssimulacra2_of(&clip) != own.at[0][0] && stderr_has("take them for range=pc"));
     unsetenv("VMAF_HIP_COLOUR");
 
     for (int has_rate = 0; has_rate < 2; has_rate++) {
         setenv("VMAF_HIP_FRAME_RATE", has_rate ? "8000/1001" : "", true);
         VmafContext *context = new_context(0);
         CHECK(!vmaf_use_feature(context, has_rate ? "cvvdp" : "xpsnr", NULL));
-        CHECK(!read_and_flush(context, &clip, 2) && said("no frame rate") == !has_rate);
+        CHECK(!read_and_flush(context, &clip, 2) && stderr_has("no frame rate") == !has_rate);
         CHECK(!vmaf_write_output(context, "log", VMAF_OUTPUT_FORMAT_XML));
         CHECK(strstr(saved_text("log"), has_rate ? "<aggregate_metrics cvvdp=\"9."
                                                  : "<warning code=\"advice\">pictures have no"));
@@ -222,7 +224,7 @@ static void our_own_metrics_state_their_guesses(void)
 
 static void cambi_writes_its_heat_maps(void)
 {
-    TwinClip bands = make_clip(vh_geometry(216, 32, 8, VMAFHIP_CHROMA_420), 2, PATTERN_BANDS, 1);
+    PlainClip bands = make_clip(vh_geometry(216, 32, 8, VMAFHIP_CHROMA_420), 2, PATTERN_BANDS, 1);
     static RunScores own;
     run_scorer(&bands, 0, "", "name=cambi:heatmaps_path=theirs", &own);
     use_backend("");
@@ -269,13 +271,13 @@ static void the_environment_is_checked(void)
     VmafContext *context;
     for (size_t i = 0; i < VH_COUNT(mistakes); i++) {
         setenv(mistakes[i][0], mistakes[i][1], true);
-        CHECK(vmaf_init(&context, (VmafConfiguration){0}) == -EINVAL && said(mistakes[i][0]));
+        CHECK(vmaf_init(&context, (VmafConfiguration){0}) == -EINVAL && stderr_has(mistakes[i][0]));
         unsetenv(mistakes[i][0]);
     }
     use_backend("hip");
     setenv("VMAF_HIP_DEVICE", "5", true);
     context = start_run(0);
-    CHECK(read_frame(context, &clip, 0) == -ENODEV && said("there is no device 5"));
+    CHECK(read_frame(context, &clip, 0) == -ENODEV && stderr_has("there is no device 5"));
     CHECK(flush(context) == -ENODEV);
     vmaf_close(context);
 
@@ -284,7 +286,7 @@ static void the_environment_is_checked(void)
     for (int gpumask = 0; gpumask < 2; gpumask++) {
         CHECK(!vmaf_init(&context, (VmafConfiguration){VMAF_LOG_LEVEL_INFO, .gpumask = gpumask}));
         CHECK(!vmaf_use_feature(context, "psnr", NULL) && !read_frame(context, &clip, 0));
-        CHECK(said(gpumask ? "on cpu" : "on hip"));
+        CHECK(stderr_has(gpumask ? "on cpu" : "on hip"));
         vmaf_close(context);
     }
     unsetenv("VMAF_HIP_DEVICE");
@@ -317,14 +319,14 @@ static void contexts_run_side_by_side(void)
             CHECK(all_right[i]);
         }
     }
-    CHECK(!standin_counts().live_objects);
+    CHECK(!mock_counts().live_objects);
 }
 
 static void contexts_of_one_pair_start_no_gpu_and_keep_nothing(void)
 {
     size_t settled = 0;
     use_backend("");
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     for (int round = 0; round < 200; round++) {
         VmafContext *context = start_run(0);
         CHECK(!read_and_flush(context, &clip, 1) && has_frame(context, &expected, 0));
@@ -334,7 +336,7 @@ static void contexts_of_one_pair_start_no_gpu_and_keep_nothing(void)
     }
     /* Less than the least allocation a round. A sanitizer has its own heap, and its own check. */
     CHECK(SANITIZED || mallinfo2().uordblks < settled + (size_t)100 * 32);
-    CHECK(said("not worth starting a GPU") && !standin_counts().calls);
+    CHECK(stderr_has("not worth starting a GPU") && !mock_counts().calls);
 }
 
 /* Returns whether all went well. Each step may fail, but none may give a wrong score. */
@@ -370,7 +372,7 @@ static void each_allocation_fails(void)
             const bool went_well = run_despite_faults();
             reached = allocation_failed();
             fail_allocation(0);
-            CHECK((reached || went_well) && !standin_counts().device_bytes);
+            CHECK((reached || went_well) && !mock_counts().device_bytes);
         }
         CHECK(nth > 50);
     }
@@ -382,18 +384,18 @@ static void a_failed_device_gives_no_wrong_score(void)
                                         "hipMemcpyDtoHAsync"};
     use_backend("hip");
     for (size_t i = 0; i < VH_COUNT(calls); i++) {
-        StandinSettings settings = standin_defaults();
+        MockSettings settings = mock_defaults();
         settings.fault_call = calls[i];
         for (bool reached = true; reached;) {
             settings.fault_at++;
-            standin_configure(settings);
+            mock_configure(settings);
             const bool went_well = run_despite_faults();
-            reached = standin_counts().faulted_call != NULL;
+            reached = mock_counts().faulted_call != NULL;
             CHECK(reached ? i == 0 || !went_well : went_well && settings.fault_at > 2);
-            CHECK(!standin_counts().live_objects);
+            CHECK(!mock_counts().live_objects);
         }
     }
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
 }
 
 int main(void)

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "compute/executor.h"
-#include "kernel/light_twin.h"
+#include "kernel/light_plain_c.h"
 #include "picture/light.h"
 #include "support/check.h"
 #include "support/pictures.h"
@@ -34,12 +34,12 @@ static void curves_meet_their_standards_points(void)
     CHECK(fabs(xyz.at[3] - 0.2627) < 1e-5 && fabs(xyz.at[5] - 0.0593) < 1e-5);
 }
 
-/* The loop against the twin, and the kernels' arithmetic against the loop. */
+/* The loop against the plain C version, and the kernels' arithmetic against the loop. */
 static void check_picture(int width, int height, VmafHipChroma chroma, VhWorkers *workers)
 {
     const VhGeometry geometry = vh_geometry(width, height, 10, chroma);
-    TwinClip clip = make_clip(geometry, 1, PATTERN_NOISE, width);
-    const TwinPlane *planes = clip.frames[0].reference;
+    PlainClip clip = make_clip(geometry, 1, PATTERN_NOISE, width);
+    const PlainPlane *planes = clip.frames[0].reference;
     VhExecutor executor = {.workers = workers};
     VhJob job = {.geometry = &geometry, .executor = &executor};
     job.derived[VH_REFERENCE][0] = vh_alloc_aligned(vh_light_size(&geometry));
@@ -55,7 +55,7 @@ static void check_picture(int width, int height, VmafHipChroma chroma, VhWorkers
         const int x = at % width, y = at / width;
         double expected[3];
         VhRgb quad[4];
-        twin_signal(&geometry, planes, x, y, expected);
+        plain_c_signal(&geometry, planes, x, y, expected);
         const bool whole = (x | 3) < width;
         if (whole)
             vh_signal_quad(&signal, x & ~3, y, true, quad);

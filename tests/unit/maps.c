@@ -2,7 +2,7 @@
 /* The library's maps: how long they last, who may share an engine, and what they cost. */
 #include <string.h>
 
-#include "standin/standin.h"
+#include "mock/mock.h"
 #include "support/check.h"
 #include "support/runs.h"
 #include "support/scoring.h"
@@ -78,7 +78,7 @@ static void a_rung_gets_the_map_that_it_asked_for(void)
 }
 
 /* Counts the kernels' launches by failing each in turn. */
-static long count_launches(const TwinClip *pictures, const char *map, unsigned n_subsample)
+static long count_launches(const PlainClip *pictures, const char *map, unsigned n_subsample)
 {
     static RunScores scores;
     const RunSetup setup = {.config = {.model = "",
@@ -88,16 +88,16 @@ static long count_launches(const TwinClip *pictures, const char *map, unsigned n
                                        .disable_guard = true,
                                        .map = map},
                             .clip = pictures};
-    StandinSettings settings = standin_defaults();
+    MockSettings settings = mock_defaults();
     settings.counted = "p"; /* psnr's and paint's */
-    standin_configure(settings);
+    mock_configure(settings);
     run_clip(&setup, &scores);
-    return standin_counts().launches;
+    return mock_counts().launches;
 }
 
 static void only_a_map_that_is_due_is_painted(void)
 {
-    TwinClip pictures = make_clip(vh_geometry(8, 8, 8, VMAFHIP_CHROMA_420), 3, PATTERN_SCENE, 1);
+    PlainClip pictures = make_clip(vh_geometry(8, 8, 8, VMAFHIP_CHROMA_420), 3, PATTERN_SCENE, 1);
     CHECK(count_launches(&pictures, NULL, 1) == 3);
     CHECK(count_launches(&pictures, "psnr", 1) == 3 + 3 * 2);
     CHECK(count_launches(&pictures, "psnr", 3) == 3 + 2);
@@ -109,14 +109,14 @@ static void each_map_is_the_same_on_a_gpu_at_awkward_sizes(void)
 {
     static const int sizes[][2] = {{1, 1}, {5, 4}, {9, 8}, {17, 17}, {33, 73}, {241, 18}};
     static RunScores cpu, gpu;
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     for (const VhMetric *const *metric = vh_metrics; *metric; metric++) {
         int n_sizes = 0;
         for (size_t i = 0; (*metric)->has_map && i < VH_COUNT(sizes); i++) {
             const VhGeometry geometry =
                 vh_geometry(sizes[i][0], sizes[i][1], i % 2 ? 8 : 12, VMAFHIP_CHROMA_420);
-            TwinClip pictures = make_clip(geometry, 1, i % 2 ? PATTERN_BANDS : PATTERN_SCENE, i);
-            const bool needs_rate = (*metric)->has_archive;
+            PlainClip pictures = make_clip(geometry, 1, i % 2 ? PATTERN_BANDS : PATTERN_SCENE, i);
+            const bool needs_rate = (*metric)->has_long_history;
             RunSetup setup = {.config = {.model = "",
                                          .feature = needs_rate ? "name=cvvdp:fps=25" : NULL,
                                          .backend = VMAFHIP_BACKEND_CPU,

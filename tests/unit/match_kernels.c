@@ -6,8 +6,8 @@
 
 #include "compute/processor.h"
 #include "match/colour.h"
+#include "mock/mock.h"
 #include "picture/grid.h"
-#include "standin/standin.h"
 #include "support/check.h"
 #include "support/pictures.h"
 
@@ -20,7 +20,7 @@ static VmafHipMessages messages;
 /* A frame of noise, on the host or on the device, and what is done to it. */
 typedef struct Case {
     int number;
-    TwinClip clip;
+    PlainClip clip;
     VmafHipFormat format;
     VhFraming framing;
     PackedFrame packed;
@@ -112,7 +112,7 @@ static VhView view_at(const Case *c, int place)
 /* From the clip itself, without a view. */
 static int framed_sample(const Case *c, int p, int x, int y)
 {
-    const TwinPlane *plane = &c->clip.frames[0].reference[p];
+    const PlainPlane *plane = &c->clip.frames[0].reference[p];
     const int turn = c->framing.turn;
     const bool transposes = turn & VH_TRANSPOSE;
     const int stored[2] = {p ? c->clip.geometry.chroma_shift_x : 0,
@@ -237,7 +237,7 @@ static int word_at(const VhView *view, int p, int x, int y)
     return vh_load_word(vh_samples_at(&view->planes[p], x, y), view->planes[p].depth > 8);
 }
 
-/* The stand-in's device memory can be read, once its work is done. */
+/* The mock runtime's device memory can be read, once its work is done. */
 static void await_result(const VhPixels *pixels, const VhView *view)
 {
     CHECK_THAT(!pixels->status, "%s", captured_text());
@@ -372,24 +372,24 @@ static void each_call_to_the_device_fails_in_turn(void)
 {
     Case c = make_case(13);
     CHECK(!hipStreamSynchronize(decoder));
-    const long n_objects = standin_counts().live_objects;
+    const long n_objects = mock_counts().live_objects;
     long nth = 1;
     for (bool reached = true; reached; nth++) {
-        StandinSettings settings = standin_defaults();
+        MockSettings settings = mock_defaults();
         settings.fault_at = nth;
-        standin_configure(settings);
+        mock_configure(settings);
         messages = capture_messages();
         bool is_right;
         const int status = copy_and_sign(&c, &is_right);
-        const char *call = standin_counts().faulted_call;
+        const char *call = mock_counts().faulted_call;
         reached = call;
         CHECK_THAT(status ? reached && captured("error: ") : is_right, "%ld, %s: %s", nth,
                    reached ? call : "", captured_text());
-        CHECK_THAT(standin_counts().live_objects == n_objects, "%ld, %s, leaks", nth,
+        CHECK_THAT(mock_counts().live_objects == n_objects, "%ld, %s, leaks", nth,
                    reached ? call : "");
     }
     CHECK(nth > 20);
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     free_case(&c);
 }
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "standin/standin.h"
+#include "mock/mock.h"
 #include "support/allocations.h"
 #include "support/check.h"
 #include "support/runs.h"
@@ -15,7 +15,7 @@
 enum { DISTORTED, REFERENCE };
 enum { WIDTH = 160, HEIGHT = 96, N_MOVING = 150, BLACK = N_MOVING, MOST_FRAMES = 800 };
 
-static TwinClip source; /* its last frame is black */
+static PlainClip source; /* its last frame is black */
 
 typedef struct Video {
     int count;
@@ -62,7 +62,7 @@ static Job job_of(VmafHipPairing pairing, int n_references)
                           .n_threads = 1,
                           .pairing = pairing}};
     add(&job.videos[REFERENCE], 0, n_references, 1);
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     return job;
 }
 
@@ -74,7 +74,7 @@ static VmafHipFormat format_of(const Job *job, int side)
 
 static PackedFrame frame_of(const Job *job, int side, int number)
 {
-    const TwinFrame *pair = &source.frames[job->videos[side].frames[number]];
+    const PlainFrame *pair = &source.frames[job->videos[side].frames[number]];
     const VmafHipFormat format = format_of(job, side), whole = planar_format(&source.geometry);
     PackedFrame packed = pack_frame(side == DISTORTED ? pair->distorted : pair->reference, 8,
                                     &whole, (Padding){1, 3, false});
@@ -240,7 +240,7 @@ static void an_offset_a_drop_a_crop_and_a_turn_are_undone(void)
                        captured("upside down") && captured("cropped to 156x92 at 4,4") &&
                        captured("a drop of 3 frames"),
                    "%s", captured_text());
-        CHECK(standin_counts().live_objects == 0);
+        CHECK(mock_counts().live_objects == 0);
         expect_true_scores(&job, 0);
     }
 }

@@ -3,35 +3,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "standin/standin.h"
+#include "mock/mock.h"
 #include "support/check.h"
 #include "support/runs.h"
 
 enum { N_FRAMES = 30, SPARE = 8 };
 
-static TwinClip source;
+static PlainClip source;
 static RunScores scores;
 
 /* From frame `from` on, distorted frame i is made from reference frame i + offset. */
 static void run_shifted(int from, int offset, VmafHipConfig config)
 {
-    TwinFrame frames[N_FRAMES];
+    PlainFrame frames[N_FRAMES];
     for (int i = 0; i < N_FRAMES; i++) {
         frames[i] = source.frames[SPARE + i];
         frames[i].distorted[0] = source.frames[SPARE + i + (i >= from ? offset : 0)].distorted[0];
     }
-    const TwinClip clip = {source.geometry, N_FRAMES, frames, ""};
+    const PlainClip clip = {source.geometry, N_FRAMES, frames, ""};
     config.model = "";
     config.feature = "name=psnr";
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     run_clip(&(RunSetup){.config = config, .clip = &clip}, &scores);
     CHECK(scores.n_frames == VH_DIV_UP(N_FRAMES, VH_MAX((int)config.n_subsample, 1)));
 }
 
 static void expect_out_of_line(int from, const char *offset)
 {
-    const char *said = strstr(captured_text(), "out of line: frame ");
-    const long frame = said ? strtol(said + strlen("out of line: frame "), NULL, 10) : -1;
+    const char *message = strstr(captured_text(), "out of line: frame ");
+    const long frame = message ? strtol(message + strlen("out of line: frame "), NULL, 10) : -1;
     /* One frame that is astray proves nothing, so it names the second. */
     CHECK_THAT(scores.status == -ERANGE && frame == from + 1 && captured(offset) &&
                    captured("allow=misaligned") && !captured("score:") &&
@@ -59,8 +59,8 @@ static void the_guard_names_frame_and_offset(void)
 /* Encoders lag behind a fade, so that its earlier frame is the nearer in brightness. */
 static void a_lagging_fade_is_no_misalignment(void)
 {
-    TwinClip fade = make_clip(source.geometry, N_FRAMES, PATTERN_IDENTICAL, 1);
-    const TwinPlane still = source.frames[0].reference[0];
+    PlainClip fade = make_clip(source.geometry, N_FRAMES, PATTERN_IDENTICAL, 1);
+    const PlainPlane still = source.frames[0].reference[0];
     for (int i = 0; i < N_FRAMES; i++) {
         for (int at = 0; at < still.height * still.stride; at++) {
             ((uint16_t *)fade.frames[i].reference[0].data)[at] = still.data[at] * (i + 2) / 32;
@@ -74,7 +74,7 @@ static void a_lagging_fade_is_no_misalignment(void)
     free_clip(&fade);
 }
 
-static VmafHipThumbnail thumbnail_of(const TwinPlane *planes, int depth, int shift)
+static VmafHipThumbnail thumbnail_of(const PlainPlane *planes, int depth, int shift)
 {
     VmafHipFormat format = planar_format(&source.geometry);
     format.depth = depth;

@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "standin/standin.h"
+#include "mock/mock.h"
 #include "support/check.h"
 #include "vmafhip.h"
 
@@ -17,7 +17,7 @@ static void *release_the_driver(void *unused)
 {
     nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL);
     released = true;
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     return unused;
 }
 
@@ -28,10 +28,10 @@ static void tear_the_driver_down(void)
 
 static void exit_during_the_start(void)
 {
-    StandinSettings settings = standin_defaults();
+    MockSettings settings = mock_defaults();
     settings.fault_at = 1;
     settings.hang = true;
-    standin_configure(settings);
+    mock_configure(settings);
     vmafhip_preload(VMAFHIP_BACKEND_HIP);
 
     pthread_t thread;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "metrics/instance.h"
-#include "standin/standin.h"
+#include "mock/mock.h"
 #include "support/check.h"
 #include "support/one_frame.h"
 
@@ -30,7 +30,7 @@ static uint16_t draw_loud_below(const void *context, int picture, int plane, int
 
 static void expect_same_on_both_backends(OneFrame frame)
 {
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     frame.metric = vh_metric_named("psnr_hvs");
     const Outputs cpu = score_one_frame(&frame, VMAFHIP_BACKEND_CPU);
     const Outputs gpu = score_one_frame(&frame, VMAFHIP_BACKEND_HIP);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "metrics/psnr_hvs/state.h"
-#include "standin/standin.h"
+#include "mock/mock.h"
 #include "support/check.h"
 #include "support/one_frame.h"
 
@@ -112,9 +112,9 @@ static void expect_serial_sums(int runs, Sequence first_sequence, float skew, ui
     /* The name selects the kernels. */
     static const VhMetric sum_only = {
         .name = "psnr_hvs", .state_size = 1, .setup = setup, .run_gpu = run_gpu, .reduce = reduce};
-    StandinSettings settings = standin_defaults();
+    MockSettings settings = mock_defaults();
     settings.wave = seed % 2 ? 64 : 32;
-    standin_configure(settings);
+    mock_configure(settings);
 
     luma_runs = runs;
     float expected[3];

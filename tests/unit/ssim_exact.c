@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "metrics/common/sums/fixed_sum.h"
-#include "standin/standin.h"
+#include "mock/mock.h"
 #include "support/check.h"
 #include "support/one_frame.h"
 
@@ -67,7 +67,7 @@ static void a_fixed_sum_does_not_depend_on_its_partials(void)
 
 int main(void)
 {
-    standin_configure(standin_defaults());
+    mock_configure(mock_defaults());
     RUN(equal_pictures_score_exactly_one);
     RUN(clip_db_caps_the_decibels);
     RUN(a_fixed_sum_does_not_depend_on_its_partials);

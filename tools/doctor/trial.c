@@ -14,7 +14,7 @@
 static const struct Variant {
     const char *metric, *option, *value;
 } variants[] = {
-    {"adm", "adm_enhn_gain_limit", "1"},   /* rides on the default, */
+    {"adm", "adm_enhn_gain_limit", "1"},   /* is fused with the default, */
     {"adm", "adm_enhn_gain_limit", "1.5"}, /* so this one runs the plain kernels */
     {"cambi", "full_ref", "true"},
     {"cambi", "window_size", "127"}, /* at 720p, the kernel that 2160p takes by default */

@@ -139,14 +139,14 @@ static void run_gpu(const void *state, const VhJob *job)
 {
     for (int scale = 0; scale < ADM_SCALES; scale++) {
         AdmArgs args = adm_args(state, job, scale);
-        if (job->rider_results)
-            args.rider_sums =
-                (uint64_t *)job->rider_results + (args.sums - (uint64_t *)job->results);
-        const AdmExtra unmapped = args.rider_sums ? ADM_WITH_RIDER : ADM_ALONE;
+        if (job->fused_results)
+            args.fused_sums =
+                (uint64_t *)job->fused_results + (args.sums - (uint64_t *)job->results);
+        const AdmExtra unmapped = args.fused_sums ? ADM_FUSED : ADM_ALONE;
         launch(state, job, scale, job->terms ? ADM_WITH_MAP : unmapped, &args);
         /* No kernel does both. */
-        if (job->terms && args.rider_sums) {
-            args.sums = args.rider_sums;
+        if (job->terms && args.fused_sums) {
+            args.sums = args.fused_sums;
             args.gain = adm_gain(1);
             launch(state, job, scale, ADM_ALONE, &args);
         }
@@ -154,13 +154,13 @@ static void run_gpu(const void *state, const VhJob *job)
 }
 
 /* The neg models' instance differs only in what follows the wavelet. */
-static bool carries(const void *state, const VhMetric *other, const void *other_state)
+static bool can_fuse(const void *state, const VhMetric *other, const void *other_state)
 {
-    const AdmState *s = state, *rider = other_state;
-    return other->carries == carries && s->gain.limit != 1 && rider->gain.limit == 1 &&
-           rider->adm_skip_aim == s->adm_skip_aim &&
-           rider->pyramid.first_scored == s->pyramid.first_scored &&
-           !memcmp(rider->formats, s->formats, sizeof s->formats);
+    const AdmState *s = state, *fused = other_state;
+    return other->can_fuse == can_fuse && s->gain.limit != 1 && fused->gain.limit == 1 &&
+           fused->adm_skip_aim == s->adm_skip_aim &&
+           fused->pyramid.first_scored == s->pyramid.first_scored &&
+           !memcmp(fused->formats, s->formats, sizeof s->formats);
 }
 
 /* The true sum of the reference's weighted cubes. `sums` is this band's, in the first row. */
@@ -229,6 +229,6 @@ const VhMetric vh_metric_adm = {
     .setup = setup,
     .run_cpu = VH_CPU_VARIANTS(vh_adm_cpu),
     .run_gpu = run_gpu,
-    .carries = carries,
+    .can_fuse = can_fuse,
     .reduce = reduce,
 };

@@ -30,11 +30,11 @@ typedef struct AdmArgs {
     int n_parts;          /* 1 leaves out the sums of ADM_ADDED */
     uint64_t *sums;       /* ADM_SUMS for each row of the crop, which libvmaf rounds one by one */
     float *terms;         /* the detail that is lost at each position of the crop, or NULL */
-    uint64_t *rider_sums; /* the sums again for a gain limit of 1, or NULL */
+    uint64_t *fused_sums; /* the sums again for a gain limit of 1, or NULL */
 } AdmArgs;
 
 /* What a kernel leaves beside its sums. */
-typedef enum AdmExtra { ADM_ALONE, ADM_WITH_MAP, ADM_WITH_RIDER, ADM_EXTRAS } AdmExtra;
+typedef enum AdmExtra { ADM_ALONE, ADM_WITH_MAP, ADM_FUSED, ADM_EXTRAS } AdmExtra;
 
 VH_INLINE AdmGain adm_gain(double limit)
 {

@@ -236,8 +236,8 @@ template <typename W, AdmExtra EXTRA> VH_DEVICE void score_tile(const AdmArgs &a
         shared.sums[place.row][ADM_ORIGINAL * ADM_BANDS + band][place.run] = sum;
     }
     score_parts<W::FINE, EXTRA == ADM_WITH_MAP>(args, args.gain, run, shared, args.sums);
-    if (EXTRA == ADM_WITH_RIDER)
-        score_parts<W::FINE, false>(args, adm_gain(1), run, shared, args.rider_sums);
+    if (EXTRA == ADM_FUSED)
+        score_parts<W::FINE, false>(args, adm_gain(1), run, shared, args.fused_sums);
 }
 
 #endif

@@ -165,7 +165,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
 
     needs->reference_planes = needs->distorted_planes = VH_LUMA | VH_CHROMA;
     needs->derivation = &show;
-    needs->archive_history = 2 * vh_cvvdp_filter_reach(rate);
+    needs->long_history = 2 * vh_cvvdp_filter_reach(rate);
     needs->constants = &s->pyramid;
     needs->constants_size = sizeof s->pyramid;
     needs->local_size = sizeof(CvvdpLines);
@@ -189,7 +189,7 @@ const VhMetric vh_metric_cvvdp = {
     .has_map = true,
     .sees_colour = true,
     .needs_rate = true,
-    .has_archive = true,
+    .has_long_history = true,
     .options = options,
     .state_size = sizeof(CvvdpState),
     .setup = setup,

@@ -243,11 +243,12 @@ VH_INLINE CvvdpContrasts cvvdp_contrasts(const float *sharp, const float *soft,
     CvvdpContrasts contrasts;
 #pragma unroll
     for (int c = 0; c < CVVDP_CHANNELS; c++) {
-        const int twin = CVVDP_CHANNELS + c;
+        const int c_reference = CVVDP_CHANNELS + c;
         const float sensitivity =
             vh_exp2(vh_fma(place - (float)entry, table[entry].rise.at[c], table[entry].at.at[c]));
         const float distorted = VH_MIN((sharp[c] - soft[c]) * per_distorted, 1000.0F);
-        const float reference = VH_MIN((sharp[twin] - soft[twin]) * per_reference, 1000.0F);
+        const float reference =
+            VH_MIN((sharp[c_reference] - soft[c_reference]) * per_reference, 1000.0F);
         contrasts.difference.at[c] = sensitivity * __builtin_fabsf(distorted - reference);
         contrasts.shared.at[c] =
             sensitivity * VH_MIN(__builtin_fabsf(distorted), __builtin_fabsf(reference));

@@ -57,7 +57,7 @@ static void run_gpu(const void *state, const VhJob *job)
 }
 
 /* float_ssim of the unshrunk pictures is our first level. */
-static bool carries(const void *state, const VhMetric *other, const void *other_state)
+static bool can_fuse(const void *state, const VhMetric *other, const void *other_state)
 {
     (void)state;
     return !strcmp(other->name, "float_ssim") && ((const VhSsimState *)other_state)->scale == 1;
@@ -100,6 +100,6 @@ const VhMetric vh_metric_float_ms_ssim = {
     .setup = setup,
     .run_cpu = VH_CPU_VARIANTS(vh_float_ms_ssim_cpu),
     .run_gpu = run_gpu,
-    .carries = carries,
+    .can_fuse = can_fuse,
     .reduce = reduce,
 };

@@ -161,8 +161,8 @@ VifArgs vh_vif_args(const VifState *state, const VhJob *job, int scale)
     };
     if (scale || !state->skip_scale0)
         args.sums = (uint64_t *)job->results + (ptrdiff_t)scale * VIF_SUMS;
-    if (args.sums && job->rider_results)
-        args.sums_without_gain = (uint64_t *)job->rider_results + (ptrdiff_t)scale * VIF_SUMS;
+    if (args.sums && job->fused_results)
+        args.sums_without_gain = (uint64_t *)job->fused_results + (ptrdiff_t)scale * VIF_SUMS;
     if (args.sums && job->terms)
         args.terms = job->terms + state->layers[scale];
     if (scale + 1 < VIF_SCALES) {
@@ -212,11 +212,11 @@ static void run_gpu(const void *state, const VhJob *job)
 }
 
 /* As a model and its `neg` version ask for. */
-static bool carries(const void *state, const VhMetric *other, const void *other_state)
+static bool can_fuse(const void *state, const VhMetric *other, const void *other_state)
 {
-    const VifState *s = state, *rider = other_state;
-    return other->carries == carries && s->gain_limit != 1 && rider->gain_limit == 1 &&
-           rider->skip_scale0 == s->skip_scale0;
+    const VifState *s = state, *fused = other_state;
+    return other->can_fuse == can_fuse && s->gain_limit != 1 && fused->gain_limit == 1 &&
+           fused->skip_scale0 == s->skip_scale0;
 }
 
 /* The information that the distorted picture keeps, and that the reference offers. */
@@ -277,6 +277,6 @@ const VhMetric vh_metric_vif = {
     .setup = setup,
     .run_cpu = VH_CPU_VARIANTS(vh_vif_cpu),
     .run_gpu = run_gpu,
-    .carries = carries,
+    .can_fuse = can_fuse,
     .reduce = reduce,
 };

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Integer ADM on whole planes in 64 bits, with casts where libvmaf's narrower integers wrap. */
-#include "kernel/metrics/adm_twin.h"
+#include "kernel/metrics/adm_plain_c.h"
 
 static int64_t rounded(int64_t value, int shift)
 {
@@ -57,12 +57,12 @@ static int64_t restored_part(int64_t original, int64_t distorted, bool aligned, 
     return (int64_t)(original > 0 ? fmin(part * gain, distorted) : fmax(part * gain, distorted));
 }
 
-static int64_t fixed_weight(const TwinClip *clip, const Scale *scale, int band)
+static int64_t fixed_weight(const PlainClip *clip, const Scale *scale, int band)
 {
     const double weight = scale->weights[band];
     if (scale->number > 0)
         return (uint32_t)(int64_t)(weight * 0x1p32);
-    if (!twin_option(clip, "adm_csf_mode", 0) && twin_option(clip, "adm_norm_view_dist", 3) == 3)
+    if (!clip_option(clip, "adm_csf_mode", 0) && clip_option(clip, "adm_norm_view_dist", 3) == 3)
         return band < 2 ? 36453 : 49417;
     return (uint16_t)(int64_t)(weight * (band < 2 ? 0x1p21 : 0x1p23));
 }
@@ -154,9 +154,9 @@ static float original_norm(int scale, Image band, double weight)
     return powf((float)(cubes * pow(weight, 3)), 1.0F / 3);
 }
 
-static Norms score_scale(const TwinClip *clip, const Scale *scale)
+static Norms score_scale(const PlainClip *clip, const Scale *scale)
 {
-    const double gain = twin_option(clip, "adm_enhn_gain_limit", 100);
+    const double gain = clip_option(clip, "adm_enhn_gain_limit", 100);
     for (int at = 0; at < scale->original->width * scale->original->height; at++) {
         const bool aligned = within_a_degree(scale, at);
         for (int band = 0; band < 3; band++) {
@@ -166,7 +166,7 @@ static Norms score_scale(const TwinClip *clip, const Scale *scale)
             scale->added[band].at[at] = distorted - scale->restored[band].at[at];
         }
     }
-    const double noise_weight = twin_option(clip, "adm_noise_weight", 0.03125);
+    const double noise_weight = clip_option(clip, "adm_noise_weight", 0.03125);
     const float noise = powf((float)(scored_positions(*scale->original) * noise_weight), 1.0F / 3);
     int64_t weights[3];
     Norms norms = {0};
@@ -176,15 +176,15 @@ static Norms score_scale(const TwinClip *clip, const Scale *scale)
             original_norm(scale->number, scale->original[band], scale->weights[band]) + noise;
     }
     norms.restored = masked_norm(scale->number, scale->restored, scale->added, weights, noise);
-    if (!twin_option(clip, "adm_skip_aim", 0))
+    if (!clip_option(clip, "adm_skip_aim", 0))
         norms.added = masked_norm(scale->number, scale->added, scale->restored, weights, 0);
     return norms;
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
     Norms norms[4];
-    score_scales(clip, frame, (AdmCsf)twin_option(clip, "adm_csf_mode", 0), filter, score_scale,
+    score_scales(clip, frame, (AdmCsf)clip_option(clip, "adm_csf_mode", 0), filter, score_scale,
                  norms);
     return write_outputs(clip, norms, INFINITY, outputs);
 }
@@ -199,4 +199,5 @@ static const char *const options[] = {
     NULL,
 };
 
-const Twin twin_adm = {.metric = "adm", .options = options, .takes = large_enough, .score = score};
+const PlainC plain_c_adm = {
+    .metric = "adm", .options = options, .takes = large_enough, .score = score};

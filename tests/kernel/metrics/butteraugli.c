@@ -2,7 +2,7 @@
 /* Butteraugli in doubles: a whole picture at a time, each on its own, with the true logarithm. */
 #include <stdlib.h>
 
-#include "kernel/light_twin.h"
+#include "kernel/light_plain_c.h"
 
 enum { X, Y, B };
 enum { LOW, MEDIUM, HIGH, FINEST, N_BANDS };
@@ -291,18 +291,19 @@ static void blend_half_size(Image map, const Image light[6], double white)
     free(half.at);
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
     const int width = clip->geometry.width[0], height = clip->geometry.height[0];
-    const double white = twin_option(clip, "intensity_target", 203);
+    const double white = clip_option(clip, "intensity_target", 203);
     Image light[6];
     for (int c = 0; c < 6; c++)
         light[c] = new_image(width, height);
     for (int i = 0; i < area(light[0]); i++) {
         double signal[6];
-        twin_signal(&clip->geometry, clip->frames[frame].reference, i % width, i / width, signal);
-        twin_signal(&clip->geometry, clip->frames[frame].distorted, i % width, i / width,
-                    signal + 3);
+        plain_c_signal(&clip->geometry, clip->frames[frame].reference, i % width, i / width,
+                       signal);
+        plain_c_signal(&clip->geometry, clip->frames[frame].distorted, i % width, i / width,
+                       signal + 3);
         for (int c = 0; c < 6; c++)
             light[c].at[i] = pow(signal[c], 2.4);
     }
@@ -326,12 +327,12 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     return 3;
 }
 
-static bool takes(const TwinClip *clip)
+static bool takes(const PlainClip *clip)
 {
     return clip->geometry.width[0] >= 8 && clip->geometry.height[0] >= 8;
 }
 
-const Twin twin_butteraugli = {
+const PlainC plain_c_butteraugli = {
     .metric = "butteraugli",
     .options = (const char *const[]){"", "intensity_target=80", "intensity_target=10000", NULL},
     .tolerance = 1e-4,

@@ -112,7 +112,7 @@ static int square_mode(Image image, int x, int y)
     return most_common(row_mode(image, x, y - 1), row_mode(image, x, y), row_mode(image, x, y + 1));
 }
 
-static Image ten_bit_copy(TwinPlane plane, int depth, int width, int height)
+static Image ten_bit_copy(PlainPlane plane, int depth, int width, int height)
 {
     const Image image = new_image(width, height);
     const float step_x = (float)plane.width / (float)width;
@@ -140,23 +140,23 @@ static double nits(int level, bool pq)
     return 1e4 * pow(fmax(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power), 16384 / 2610.0);
 }
 
-static Settings read_settings(const TwinClip *clip, int window)
+static Settings read_settings(const PlainClip *clip, int window)
 {
     const bool pq = strstr(clip->options, "eotf=pq");
     Settings settings = {
-        .contrasts = 1 << (int)twin_option(clip, "max_log_contrast", 2),
+        .contrasts = 1 << (int)clip_option(clip, "max_log_contrast", 2),
         .window = window,
-        .share = twin_option(clip, "topk", twin_option(clip, "cambi_topk", 0.6)),
+        .share = clip_option(clip, "topk", clip_option(clip, "cambi_topk", 0.6)),
         .reciprocals = zeros((size_t)window * window + 1, sizeof(float)),
     };
-    const double ratio = 1 + twin_option(clip, "tvi_threshold", 0.019);
+    const double ratio = 1 + clip_option(clip, "tvi_threshold", 0.019);
     for (int contrast = 1; contrast <= settings.contrasts; contrast++) {
         int level = 64;
         while (level + contrast <= 940 && nits(level + contrast, pq) > ratio * nits(level, pq))
             level++;
         settings.brightest[contrast] = level + contrast > 940 ? 1023 : (level > 64) * (level - 1);
     }
-    for (int level = 64; nits(level, pq) < twin_option(clip, "cambi_vis_lum_threshold", 0); level++)
+    for (int level = 64; nits(level, pq) < clip_option(clip, "cambi_vis_lum_threshold", 0); level++)
         settings.darkest = level + 1;
     for (int n = 1; n <= window * window; n++) {
         char digits[32];
@@ -230,15 +230,15 @@ static Image flat_surroundings(Image image)
     return mask;
 }
 
-static double picture_score(const TwinClip *clip, TwinPlane plane, int width, int height,
+static double picture_score(const PlainClip *clip, PlainPlane plane, int width, int height,
                             bool halve)
 {
-    int window = (int)twin_option(clip, "window_size", 65) * (width + height) / 375 / 16;
+    int window = (int)clip_option(clip, "window_size", 65) * (width + height) / 375 / 16;
     window = (halve ? (window + 1) / 2 : window) | 1;
     const Settings settings = read_settings(clip, window);
 
     Image image = ten_bit_copy(plane, clip->geometry.depth, width, height);
-    if (twin_option(clip, "enc_bitdepth", clip->geometry.depth) < 10)
+    if (clip_option(clip, "enc_bitdepth", clip->geometry.depth) < 10)
         change(&image, square_mean, 1);
     Image mask = flat_surroundings(image);
     double sum = 0;
@@ -256,37 +256,37 @@ static double picture_score(const TwinClip *clip, TwinPlane plane, int width, in
     return sum / (window * window);
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
-    const TwinFrame *pair = &clip->frames[frame];
+    const PlainFrame *pair = &clip->frames[frame];
     const int full_width = clip->geometry.width[0], full_height = clip->geometry.height[0];
-    int width = (int)twin_option(clip, "enc_width", full_width);
-    int height = (int)twin_option(clip, "enc_height", full_height);
+    int width = (int)clip_option(clip, "enc_width", full_width);
+    int height = (int)clip_option(clip, "enc_height", full_height);
     if (width > full_width || height > full_height) {
         width = full_width;
         height = full_height;
     }
     const bool halve =
-        twin_option(clip, "cambi_high_res_speedup", 0) == 1080 && width * height >= 1920 * 1080;
-    const double most = twin_option(clip, "cambi_max_val", 1000);
+        clip_option(clip, "cambi_high_res_speedup", 0) == 1080 && width * height >= 1920 * 1080;
+    const double most = clip_option(clip, "cambi_max_val", 1000);
     const double distorted = picture_score(clip, pair->distorted[0], width, height, halve);
     outputs[0] = fmin(distorted, most);
-    if (!twin_option(clip, "full_ref", 0))
+    if (!clip_option(clip, "full_ref", 0))
         return 1;
     const double source =
-        picture_score(clip, pair->reference[0], (int)twin_option(clip, "src_width", full_width),
-                      (int)twin_option(clip, "src_height", full_height), halve);
+        picture_score(clip, pair->reference[0], (int)clip_option(clip, "src_width", full_width),
+                      (int)clip_option(clip, "src_height", full_height), halve);
     outputs[1] = fmin(source, most);
     outputs[2] = fmin(fmax(distorted - source, 0), most);
     return 3;
 }
 
-static bool takes(const TwinClip *clip)
+static bool takes(const PlainClip *clip)
 {
     return clip->geometry.width[0] >= 216 || clip->geometry.height[0] >= 216;
 }
 
-const Twin twin_cambi = {
+const PlainC plain_c_cambi = {
     .metric = "cambi",
     .options =
         (const char *const[]){

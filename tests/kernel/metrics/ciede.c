@@ -16,7 +16,7 @@ static double degrees(double count)
     return count * M_PI / 180;
 }
 
-static Colour colour_at(const TwinPlane planes[3], const VhGeometry *geometry, int x, int y)
+static Colour colour_at(const PlainPlane planes[3], const VhGeometry *geometry, int x, int y)
 {
     static const double from_yuv[3][2] = {{0, 1.28033}, {-0.21482, -0.38059}, {2.12798, 0}};
     static const double from_rgb[3][3] = {
@@ -88,10 +88,10 @@ static double delta_e(Colour p, Colour q)
     return sqrt(by_l * by_l + by_c * by_c + by_h * by_h + r_t * by_c * by_h);
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
     const VhGeometry *geometry = &clip->geometry;
-    const TwinFrame *pictures = &clip->frames[frame];
+    const PlainFrame *pictures = &clip->frames[frame];
     double sum = 0;
     for (int y = 0; y < geometry->height[0]; y++)
         for (int x = 0; x < geometry->width[0]; x++)
@@ -101,12 +101,12 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     return 1;
 }
 
-static bool takes(const TwinClip *clip)
+static bool takes(const PlainClip *clip)
 {
     return clip->geometry.n_planes == 3;
 }
 
 static const char *const options[] = {"", NULL};
 
-const Twin twin_ciede = {
+const PlainC plain_c_ciede = {
     .metric = "ciede", .options = options, .tolerance = 1e-6, .takes = takes, .score = score};

@@ -2,7 +2,7 @@
 /* ColorVideoVDP on an SDR display, in doubles and whole pictures. */
 #include <stdlib.h>
 
-#include "kernel/light_twin.h"
+#include "kernel/light_plain_c.h"
 #include "metrics/cvvdp/sensitivity.h"
 
 enum { N_FRAMES = 2 };
@@ -47,7 +47,7 @@ static double as_kept(double share)
     return root * root * root * root;
 }
 
-static void add_frame(const TwinClip *clip, const TwinPlane planes[3], const double weights[4],
+static void add_frame(const PlainClip *clip, const PlainPlane planes[3], const double weights[4],
                       Image channels[4])
 {
     static const double to_xyz[3][3] = {{0.4124564, 0.3575761, 0.1804375},
@@ -57,12 +57,12 @@ static void add_frame(const TwinClip *clip, const TwinPlane planes[3], const dou
                                         {-0.133397430663, 0.40550577726, 0.03450212769},
                                         {0.000244379022, -0.000542995891, 0.019406849066}};
     static const double to_dkl[3][3] = {{1, 1, 0}, {1, -2.31113017995, 0}, {-1, -1, 50.9775713287}};
-    const double peak = twin_option(clip, "peak", 200);
-    const double black = peak / twin_option(clip, "contrast", 1000);
-    const double reflected = twin_option(clip, "ambient", 250) * 0.005 / M_PI;
+    const double peak = clip_option(clip, "peak", 200);
+    const double black = peak / clip_option(clip, "contrast", 1000);
+    const double reflected = clip_option(clip, "ambient", 250) * 0.005 / M_PI;
     for (int i = 0; i < channels->width * channels->height; i++) {
         double v[3];
-        twin_signal(&clip->geometry, planes, i % channels->width, i / channels->width, v);
+        plain_c_signal(&clip->geometry, planes, i % channels->width, i / channels->width, v);
         for (int c = 0; c < 3; c++) {
             const double light = v[c] > 0.04045 ? pow((v[c] + 0.055) / 1.055, 2.4) : v[c] / 12.92;
             v[c] = black + reflected + peak * as_kept((1 - black / peak) * light);
@@ -89,9 +89,9 @@ static double filter_tap(double rate, int n_taps, int channel, int tap)
     return sum / n_taps;
 }
 
-static Level filter_in_time(const TwinClip *clip, int frame)
+static Level filter_in_time(const PlainClip *clip, int frame)
 {
-    const double rate = twin_option(clip, "fps", clip->geometry.frame_rate);
+    const double rate = clip_option(clip, "fps", clip->geometry.frame_rate);
     const int n_taps = 2 * (int)ceil(rate / 8) + 1, last = clip->n_frames - 1;
     double weights[N_FRAMES][4] = {0};
     for (int tap = 0; tap < n_taps; tap++) {
@@ -256,10 +256,10 @@ static void add_band(double norms[4], const double squares[4], const double weig
             soft_power(soft_power(squares[c], 0.5) * weights[c] * (c < 3 ? 1 : 0.808113456), 4);
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
-    const double pixel = twin_option(clip, "size", 30) * 0.0254 / hypot(3840, 2160);
-    const double nyquist = M_PI / 720 / atan(pixel / 2 / twin_option(clip, "distance", 0.7472));
+    const double pixel = clip_option(clip, "size", 30) * 0.0254 / hypot(3840, 2160);
+    const double nyquist = M_PI / 720 / atan(pixel / 2 / clip_option(clip, "distance", 0.7472));
     const int most_bands = ilogb(VH_MIN(clip->geometry.width[0], clip->geometry.height[0])) - 1;
     double norms[4] = {0}, frequency = INFINITY;
     Level level = filter_in_time(clip, frame);
@@ -287,12 +287,12 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     return 1;
 }
 
-static bool takes(const TwinClip *clip)
+static bool takes(const PlainClip *clip)
 {
     return clip->geometry.width[0] >= 4 && clip->geometry.height[0] >= 4;
 }
 
-const Twin twin_cvvdp = {
+const PlainC plain_c_cvvdp = {
     .metric = "cvvdp",
     .options = (const char *const[]){"", "fps=60:distance=3",
                                      "fps=24:size=200:peak=1000:contrast=100000:ambient=0", NULL},

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Float ADM on whole planes, with doubles and libm where libvmaf has them. */
-#include "kernel/metrics/adm_twin.h"
+#include "kernel/metrics/adm_plain_c.h"
 #include "metrics/float_adm/state.h"
 
 static double filter(const double samples[4], bool high, bool down, int scale, int depth)
@@ -98,19 +98,19 @@ static float norm_of(const Image part[3], const Image *masker, const float weigh
     return norm;
 }
 
-static Norms score_scale(const TwinClip *clip, const Scale *scale)
+static Norms score_scale(const PlainClip *clip, const Scale *scale)
 {
-    decouple(scale, twin_option(clip, "adm_enhn_gain_limit", 100));
+    decouple(scale, clip_option(clip, "adm_enhn_gain_limit", 100));
     float weights[3];
     for (int band = 0; band < 3; band++) {
         char name[] = "adm_f1s0";
         name[5] += band == 2;
         name[7] += scale->number;
-        weights[band] = (float)twin_option(clip, name, scale->weights[band]);
+        weights[band] = (float)clip_option(clip, name, scale->weights[band]);
     }
-    const bool masking = !twin_option(clip, "adm_bypass_cm", 0);
-    const double power = twin_option(clip, "adm_p_norm", 3);
-    const double noise = twin_option(clip, "adm_noise_weight", 0.03125);
+    const bool masking = !clip_option(clip, "adm_bypass_cm", 0);
+    const double power = clip_option(clip, "adm_p_norm", 3);
+    const double noise = clip_option(clip, "adm_noise_weight", 0.03125);
     return (Norms){
         .restored = norm_of(scale->restored, masking ? scale->added : NULL, weights, power, noise),
         .added = norm_of(scale->added, masking ? scale->restored : NULL, weights, power, 0),
@@ -118,11 +118,11 @@ static Norms score_scale(const TwinClip *clip, const Scale *scale)
     };
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
     static const AdmCsf modes[] = {ADM_CSF_WATSON, ADM_CSF_BARTEN, ADM_CSF_DLM};
     Norms norms[4];
-    score_scales(clip, frame, modes[(int)twin_option(clip, "adm_csf_mode", 0)], filter, score_scale,
+    score_scales(clip, frame, modes[(int)clip_option(clip, "adm_csf_mode", 0)], filter, score_scale,
                  norms);
     return write_outputs(clip, norms, 1, outputs);
 }
@@ -136,5 +136,5 @@ static const char *const options[] = {
     NULL,
 };
 
-const Twin twin_float_adm = {
+const PlainC plain_c_float_adm = {
     .metric = "float_adm", .options = options, .takes = large_enough, .score = score};

@@ -22,7 +22,7 @@ static float smoothed(Image image, int x, int y, const int quarter[3][3], int ra
     return sum;
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
     static const int narrow[3][3] = {{4, 2}, {2, 1}};
     static const int wide[3][3] = {{127, 52, 12}, {52, 31, 7}, {12, 7, 2}};
@@ -49,7 +49,7 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     return 2;
 }
 
-const Twin twin_float_ansnr = {
+const PlainC plain_c_float_ansnr = {
     .metric = "float_ansnr",
     .options = (const char *const[]){"", NULL},
     .score = score,

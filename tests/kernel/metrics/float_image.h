@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Whole float pictures, and the plain operations on them that the float twins share. */
+/* Whole float pictures, and the operations that the float metrics' plain C versions share. */
 #ifndef TESTS_KERNEL_FLOAT_IMAGE_H
 #define TESTS_KERNEL_FLOAT_IMAGE_H
 
@@ -27,7 +27,7 @@ static inline float *pixel(Image image, int x, int y)
     return &image.data[(size_t)y * image.width + x];
 }
 
-static inline Image image_of(TwinPlane plane, int depth, int offset)
+static inline Image image_of(PlainPlane plane, int depth, int offset)
 {
     const Image image = image_new(plane.width, plane.height);
     for (int y = 0; y < plane.height; y++)

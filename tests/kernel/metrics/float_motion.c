@@ -44,14 +44,14 @@ static Picture filtered(Picture source, int size, int step_x, int step_y)
     return target;
 }
 
-static Picture blurred(const TwinClip *clip, TwinPlane plane)
+static Picture blurred(const PlainClip *clip, PlainPlane plane)
 {
     const Picture picture = new_picture(plane.width, plane.height);
     for (int y = 0; y < plane.height; y++)
         for (int x = 0; x < plane.width; x++)
             picture.at[y * plane.width + x] =
                 ldexpf(plane.data[y * plane.stride + x], 8 - clip->geometry.depth) - 128;
-    const int size = (int)twin_option(clip, "motion_filter_size", 5);
+    const int size = (int)clip_option(clip, "motion_filter_size", 5);
     return filtered(filtered(picture, size, 0, 1), size, 1, 0);
 }
 
@@ -90,16 +90,16 @@ static float mean_difference(Picture a, Picture b)
     return total / (float)(a.width * a.height);
 }
 
-static double motion(const TwinClip *clip, int frame)
+static double motion(const PlainClip *clip, int frame)
 {
-    if (frame == 0 || frame == clip->n_frames || twin_option(clip, "motion_force_zero", 0))
+    if (frame == 0 || frame == clip->n_frames || clip_option(clip, "motion_force_zero", 0))
         return 0;
     double sum = 0;
-    for (int p = 0; p < (twin_option(clip, "motion_add_uv", 0) ? 3 : 1); p++) {
+    for (int p = 0; p < (clip_option(clip, "motion_add_uv", 0) ? 3 : 1); p++) {
         Picture earlier = blurred(clip, clip->frames[frame - 1].reference[p]);
         Picture current = blurred(clip, clip->frames[frame].reference[p]);
         float difference = mean_difference(earlier, current);
-        if (twin_option(clip, "motion_add_scale1", 0)) {
+        if (clip_option(clip, "motion_add_scale1", 0)) {
             earlier = halved(earlier);
             current = halved(current);
             difference += mean_difference(earlier, current);
@@ -108,29 +108,29 @@ static double motion(const TwinClip *clip, int frame)
         free(earlier.at);
         free(current.at);
     }
-    return sum * twin_option(clip, "motion_fps_weight", 1);
+    return sum * clip_option(clip, "motion_fps_weight", 1);
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
-    const double most = twin_option(clip, "motion_max_val", 10000);
-    const double factor = twin_option(clip, "motion_blend_factor", 1);
+    const double most = clip_option(clip, "motion_max_val", 10000);
+    const double factor = clip_option(clip, "motion_blend_factor", 1);
     const double own = motion(clip, frame);
     const double next = motion(clip, frame + 1);
     const double lesser = frame + 1 < clip->n_frames ? fmin(own, next) : own;
     const double unblended = frame ? lesser : next;
-    const double capped = fmin(twin_option(clip, "motion_blend_offset", 40), unblended);
+    const double capped = fmin(clip_option(clip, "motion_blend_offset", 40), unblended);
     int n = 0;
     outputs[n++] = fmin(lesser, most);
-    if (twin_option(clip, "debug", 1))
+    if (clip_option(clip, "debug", 1))
         outputs[n++] = fmin(own, most);
     outputs[n++] = fmin(unblended * factor + (1 - factor) * capped, most);
     return n;
 }
 
-static bool takes(const TwinClip *clip)
+static bool takes(const PlainClip *clip)
 {
-    return clip->geometry.n_planes == 3 || !twin_option(clip, "motion_add_uv", 0);
+    return clip->geometry.n_planes == 3 || !clip_option(clip, "motion_add_uv", 0);
 }
 
 static const char *const options[] = {
@@ -142,5 +142,5 @@ static const char *const options[] = {
     NULL,
 };
 
-const Twin twin_float_motion = {
+const PlainC plain_c_float_motion = {
     .metric = "float_motion", .options = options, .n_frames = 3, .takes = takes, .score = score};

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernel/metrics/window_ssim.h"
 
-static bool takes(const TwinClip *clip)
+static bool takes(const PlainClip *clip)
 {
     return clip->geometry.width[0] / 16 >= 11 && clip->geometry.height[0] / 16 >= 11;
 }
@@ -21,7 +21,7 @@ static Floats halve(Floats picture)
     return shrink(picture, weights, 9, 2);
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
     static const float powers[5] = {0.0448F, 0.2856F, 0.3001F, 0.2363F, 0.1333F};
     Floats a = floats_of(clip->frames[frame].reference[0], clip->geometry.depth);
@@ -40,10 +40,10 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     free(a.at);
     free(b.at);
     outputs[0] = as_logged(clip, product * pow(outputs[5], powers[4]));
-    return twin_option(clip, "enable_lcs", 0) ? 16 : 1;
+    return clip_option(clip, "enable_lcs", 0) ? 16 : 1;
 }
 
-const Twin twin_float_ms_ssim = {
+const PlainC plain_c_float_ms_ssim = {
     .metric = "float_ms_ssim",
     .options = (const char *const[]){"", "enable_lcs=true:enable_db=true:clip_db=true", NULL},
     .tolerance = 1e-10,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernel/metrics/float_image.h"
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
     const int depth = clip->geometry.depth;
     const Image ref = image_of(clip->frames[frame].reference[0], depth, 0);
@@ -17,7 +17,7 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     return 1;
 }
 
-const Twin twin_float_psnr = {
+const PlainC plain_c_float_psnr = {
     .metric = "float_psnr",
     .options = (const char *const[]){"", NULL},
     .score = score,

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernel/metrics/window_ssim.h"
 
-static int factor_of(const TwinClip *clip)
+static int factor_of(const PlainClip *clip)
 {
     const double side = fmin(clip->geometry.width[0], clip->geometry.height[0]);
-    return (int)twin_option(clip, "scale", fmax(round(side / 256), 1));
+    return (int)clip_option(clip, "scale", fmax(round(side / 256), 1));
 }
 
-static bool takes(const TwinClip *clip)
+static bool takes(const PlainClip *clip)
 {
     const int factor = factor_of(clip);
     const int width = clip->geometry.width[0], height = clip->geometry.height[0];
@@ -15,7 +15,7 @@ static bool takes(const TwinClip *clip)
     return width / factor + (width & odd) >= 11 && height / factor + (height & odd) >= 11;
 }
 
-static Floats prepared(const TwinClip *clip, TwinPlane plane)
+static Floats prepared(const PlainClip *clip, PlainPlane plane)
 {
     const Floats picture = floats_of(plane, clip->geometry.depth);
     const int factor = factor_of(clip);
@@ -29,7 +29,7 @@ static Floats prepared(const TwinClip *clip, TwinPlane plane)
     return small;
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
     const Floats a = prepared(clip, clip->frames[frame].reference[0]);
     const Floats b = prepared(clip, clip->frames[frame].distorted[0]);
@@ -40,10 +40,10 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     outputs[1] = found.luminance;
     outputs[2] = found.contrast;
     outputs[3] = found.structure;
-    return twin_option(clip, "enable_lcs", 0) ? 4 : 1;
+    return clip_option(clip, "enable_lcs", 0) ? 4 : 1;
 }
 
-const Twin twin_float_ssim = {
+const PlainC plain_c_float_ssim = {
     .metric = "float_ssim",
     .options = (const char *const[]){"", "scale=1:enable_lcs=true:enable_db=true",
                                      "scale=2:enable_db=true:clip_db=true",

@@ -52,10 +52,10 @@ static Image covariance_map(Image a, Image b, Image mean_a, Image mean_b, const 
     return map;
 }
 
-static Information measure(const TwinClip *clip, Image ref, Image dis, const Window *window)
+static Information measure(const PlainClip *clip, Image ref, Image dis, const Window *window)
 {
-    const double noise = twin_option(clip, "vif_sigma_nsq", 2);
-    const float gain_limit = (float)twin_option(clip, "vif_enhn_gain_limit", 100);
+    const double noise = clip_option(clip, "vif_sigma_nsq", 2);
+    const float gain_limit = (float)clip_option(clip, "vif_enhn_gain_limit", 100);
     const Image ref_mean = blurred(ref, window, 1), dis_mean = blurred(dis, window, 1);
     const Image maps[] = {covariance_map(ref, ref, ref_mean, ref_mean, window),
                           covariance_map(dis, dis, dis_mean, dis_mean, window),
@@ -76,30 +76,30 @@ static Information measure(const TwinClip *clip, Image ref, Image dis, const Win
     return total;
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
     static const char *const floors[] = {"", "vif_scale1_min_val", "vif_scale2_min_val",
                                          "vif_scale3_min_val"};
     static const int nominal_widths[] = {17, 9, 5, 3};
-    const TwinFrame *planes = &clip->frames[frame];
+    const PlainFrame *planes = &clip->frames[frame];
     Image pair[] = {image_of(planes->reference[0], clip->geometry.depth, -128),
                     image_of(planes->distorted[0], clip->geometry.depth, -128)};
     double kept = 0, whole = 0;
     for (int scale = 0; scale < 4; scale++) {
         const Window window =
-            gaussian_window(nominal_widths[scale], twin_option(clip, "vif_kernelscale", 1), 1);
+            gaussian_window(nominal_widths[scale], clip_option(clip, "vif_kernelscale", 1), 1);
         for (int i = 0; i < 2; i++) {
             if (scale == 0)
-                prescale(&pair[i], twin_option(clip, "vif_prescale", 1), clip->options);
+                prescale(&pair[i], clip_option(clip, "vif_prescale", 1), clip->options);
             else
                 image_replace(&pair[i], blurred(pair[i], &window, 2));
         }
-        const bool skipped = scale == 0 && twin_option(clip, "vif_skip_scale0", 0) != 0;
+        const bool skipped = scale == 0 && clip_option(clip, "vif_skip_scale0", 0) != 0;
         const Information sums =
             skipped ? (Information){0, -1} : measure(clip, pair[0], pair[1], &window);
         outputs[scale] = skipped ? 0 : (double)sums.kept / sums.whole;
         if (scale > 0)
-            outputs[scale] = fmax(outputs[scale], twin_option(clip, floors[scale], 0));
+            outputs[scale] = fmax(outputs[scale], clip_option(clip, floors[scale], 0));
         outputs[7 + 2 * scale] = sums.kept;
         outputs[8 + 2 * scale] = sums.whole;
         kept += sums.kept;
@@ -110,13 +110,13 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     outputs[6] = whole;
     free(pair[0].data);
     free(pair[1].data);
-    return twin_option(clip, "debug", 0) != 0 ? 15 : 4;
+    return clip_option(clip, "debug", 0) != 0 ? 15 : 4;
 }
 
-static bool takes(const TwinClip *clip)
+static bool takes(const PlainClip *clip)
 {
     const int side = VH_MIN(clip->geometry.width[0], clip->geometry.height[0]);
-    return prescaled_size(side, twin_option(clip, "vif_prescale", 1)) >= 8;
+    return prescaled_size(side, clip_option(clip, "vif_prescale", 1)) >= 8;
 }
 
 static const char *const options[] = {
@@ -130,7 +130,7 @@ static const char *const options[] = {
     NULL,
 };
 
-const Twin twin_float_vif = {
+const PlainC plain_c_float_vif = {
     .metric = "float_vif",
     .options = options,
     .takes = takes,

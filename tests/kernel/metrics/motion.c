@@ -20,7 +20,7 @@ static int64_t rounded(int64_t sum, int bits)
     return (int64_t)floor((double)sum / (1 << bits) + 0.5);
 }
 
-static int64_t blurred_difference(TwinPlane earlier, TwinPlane current, int depth, int x, int y)
+static int64_t blurred_difference(PlainPlane earlier, PlainPlane current, int depth, int x, int y)
 {
     int64_t sum = 0;
     for (int i = 0; i < 5; i++) {
@@ -36,32 +36,32 @@ static int64_t blurred_difference(TwinPlane earlier, TwinPlane current, int dept
     return rounded(sum, 16);
 }
 
-static int distance(const TwinClip *clip)
+static int distance(const PlainClip *clip)
 {
-    return twin_option(clip, "motion_five_frame_window", 0) ? 2 : 1;
+    return clip_option(clip, "motion_five_frame_window", 0) ? 2 : 1;
 }
 
-static double clipped(const TwinClip *clip, double motion)
+static double clipped(const PlainClip *clip, double motion)
 {
-    return fmin(motion, twin_option(clip, "motion_max_val", 10000));
+    return fmin(motion, clip_option(clip, "motion_max_val", 10000));
 }
 
-static double sad(const TwinClip *clip, int frame)
+static double sad(const PlainClip *clip, int frame)
 {
     if (frame < distance(clip) || frame >= clip->n_frames ||
-        twin_option(clip, "motion_force_zero", 0))
+        clip_option(clip, "motion_force_zero", 0))
         return 0;
-    const TwinPlane earlier = clip->frames[frame - distance(clip)].reference[0];
-    const TwinPlane current = clip->frames[frame].reference[0];
+    const PlainPlane earlier = clip->frames[frame - distance(clip)].reference[0];
+    const PlainPlane current = clip->frames[frame].reference[0];
     int64_t sum = 0;
     for (int y = 0; y < current.height; y++)
         for (int x = 0; x < current.width; x++)
             sum += llabs(blurred_difference(earlier, current, clip->geometry.depth, x, y));
     const double mean = (double)sum / 256 / (current.width * current.height);
-    return clipped(clip, mean * twin_option(clip, "motion_fps_weight", 1));
+    return clipped(clip, mean * clip_option(clip, "motion_fps_weight", 1));
 }
 
-static double motion2(const TwinClip *clip, int frame)
+static double motion2(const PlainClip *clip, int frame)
 {
     if (frame < distance(clip) || frame == clip->n_frames - 1)
         return sad(clip, frame);
@@ -70,23 +70,23 @@ static double motion2(const TwinClip *clip, int frame)
     return frame == 2 ? sad(clip, 3) : fmin(sad(clip, frame - 1), sad(clip, frame + 1));
 }
 
-static double blended(const TwinClip *clip, int frame)
+static double blended(const PlainClip *clip, int frame)
 {
     const double motion = frame < distance(clip) ? sad(clip, distance(clip)) : motion2(clip, frame);
-    const double factor = twin_option(clip, "motion_blend_factor", 1);
-    const double offset = twin_option(clip, "motion_blend_offset", 40);
+    const double factor = clip_option(clip, "motion_blend_factor", 1);
+    const double offset = clip_option(clip, "motion_blend_offset", 40);
     return clipped(clip, motion * factor + (1 - factor) * fmin(offset, motion));
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
     int n = 0;
     outputs[n++] = sad(clip, frame);
-    if (twin_option(clip, "debug", 0))
+    if (clip_option(clip, "debug", 0))
         outputs[n++] = outputs[0];
     outputs[n++] = motion2(clip, frame);
     double motion3 = blended(clip, frame);
-    if (twin_option(clip, "motion_moving_average", 0) && frame >= distance(clip))
+    if (clip_option(clip, "motion_moving_average", 0) && frame >= distance(clip))
         motion3 = (motion3 + blended(clip, frame - 1)) / 2;
     outputs[n++] = motion3;
     return n;
@@ -101,4 +101,5 @@ static const char *const options[] = {
     NULL,
 };
 
-const Twin twin_motion = {.metric = "motion", .options = options, .n_frames = 6, .score = score};
+const PlainC plain_c_motion = {
+    .metric = "motion", .options = options, .n_frames = 6, .score = score};

@@ -79,7 +79,7 @@ static float masking(int plane, int u, int v)
 }
 
 /* Returns how much error the block hides. */
-static float analyse(TwinPlane picture, int plane, int left, int top, Block *spectrum)
+static float analyse(PlainPlane picture, int plane, int left, int top, Block *spectrum)
 {
     Block block;
     for (int y = 0; y < 8; y++)
@@ -98,7 +98,7 @@ static float analyse(TwinPlane picture, int plane, int left, int top, Block *spe
     return whole > 0 ? sqrtf(energy * (quarters / whole)) / 32 : 0;
 }
 
-static float mean_error(TwinPlane first, TwinPlane second, int plane)
+static float mean_error(PlainPlane first, PlainPlane second, int plane)
 {
     float sum = 0;
     int count = 0;
@@ -120,9 +120,9 @@ static float mean_error(TwinPlane first, TwinPlane second, int plane)
     return sum / (float)count;
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
-    const TwinFrame *pictures = &clip->frames[frame];
+    const PlainFrame *pictures = &clip->frames[frame];
     const float peak = (float)((1 << clip->geometry.depth) - 1);
     double error[4];
     for (int p = 0; p < 3; p++)
@@ -133,7 +133,7 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     return 4;
 }
 
-static bool takes(const TwinClip *clip)
+static bool takes(const PlainClip *clip)
 {
     const VhGeometry *geometry = &clip->geometry;
     return geometry->n_planes == 3 && geometry->depth <= 12 && geometry->width[1] >= 8 &&
@@ -142,5 +142,5 @@ static bool takes(const TwinClip *clip)
 
 static const char *const options[] = {"", NULL};
 
-const Twin twin_psnr_hvs = {
+const PlainC plain_c_psnr_hvs = {
     .metric = "psnr_hvs", .options = options, .takes = takes, .score = score};

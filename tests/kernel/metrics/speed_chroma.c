@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "kernel/metrics/speed_twin.h"
+#include "kernel/metrics/speed_plain_c.h"
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
-    const TwinFrame *planes = &clip->frames[frame];
+    const PlainFrame *planes = &clip->frames[frame];
     const int depth = clip->geometry.depth;
     int n_scored = 0;
     for (int p = 1; p <= 2; p++)
@@ -11,11 +11,11 @@ static int score(const TwinClip *clip, int frame, double *outputs)
                              image_of(planes->distorted[p], depth, -128), clip, &outputs[p - 1]);
     outputs[2] = n_scored ? (outputs[0] + outputs[1]) / n_scored : 0;
     for (int i = 0; i < 3; i++)
-        outputs[i] = fmin(outputs[i], twin_option(clip, "speed_max_val", 1000));
+        outputs[i] = fmin(outputs[i], clip_option(clip, "speed_max_val", 1000));
     return 3;
 }
 
-static bool takes(const TwinClip *clip)
+static bool takes(const PlainClip *clip)
 {
     return speed_takes(clip, 1);
 }
@@ -31,7 +31,7 @@ static const char *const options[] = {
     NULL,
 };
 
-const Twin twin_speed_chroma = {
+const PlainC plain_c_speed_chroma = {
     .metric = "speed_chroma",
     .options = options,
     .tolerance = SPEED_TOLERANCE,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "kernel/metrics/speed_twin.h"
+#include "kernel/metrics/speed_plain_c.h"
 
-static Image change(TwinPlane before, TwinPlane now, int depth)
+static Image change(PlainPlane before, PlainPlane now, int depth)
 {
     const Image difference = image_of(before, depth, 0), later = image_of(now, depth, 0);
     for (int i = 0; i < later.width * later.height; i++)
@@ -10,13 +10,13 @@ static Image change(TwinPlane before, TwinPlane now, int depth)
     return difference;
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
     outputs[0] = 0;
     if (frame == 0)
         return 1;
-    const TwinFrame *before = &clip->frames[frame - 1], *now = &clip->frames[frame];
-    const bool to_reference = twin_option(clip, "speed_use_ref_diff", 0) != 0;
+    const PlainFrame *before = &clip->frames[frame - 1], *now = &clip->frames[frame];
+    const bool to_reference = clip_option(clip, "speed_use_ref_diff", 0) != 0;
     const int depth = clip->geometry.depth;
     speed_of(
         change(before->reference[0], now->reference[0], depth),
@@ -25,7 +25,7 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     return 1;
 }
 
-static bool takes(const TwinClip *clip)
+static bool takes(const PlainClip *clip)
 {
     return speed_takes(clip, 0);
 }
@@ -37,7 +37,7 @@ static const char *const options[] = {
     NULL,
 };
 
-const Twin twin_speed_temporal = {
+const PlainC plain_c_speed_temporal = {
     .metric = "speed_temporal",
     .options = options,
     .n_frames = 2,

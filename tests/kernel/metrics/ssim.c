@@ -22,7 +22,7 @@ static void make_taps(int taps[2 * RADIUS + 1])
     }
 }
 
-static Window window_at(TwinPlane first, TwinPlane second, const int *taps, int x, int y)
+static Window window_at(PlainPlane first, PlainPlane second, const int *taps, int x, int y)
 {
     Window sums = {0};
     for (int v = VH_MAX(y - RADIUS, 0); v <= y + RADIUS && v < first.height; v++) {
@@ -52,10 +52,10 @@ static long double similarity(Window sums, double peak)
            ((2 * covariance + c2) / (variance_a + variance_b + c2));
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
-    const TwinPlane first = clip->frames[frame].reference[0];
-    const TwinPlane second = clip->frames[frame].distorted[0];
+    const PlainPlane first = clip->frames[frame].reference[0];
+    const PlainPlane second = clip->frames[frame].distorted[0];
     const double peak = pow(2, clip->geometry.depth) - 1;
     int taps[2 * RADIUS + 1];
     make_taps(taps);
@@ -69,9 +69,9 @@ static int score(const TwinClip *clip, int frame, double *outputs)
         }
     }
     outputs[0] = (double)(1 - shortfall / weight);
-    if (twin_option(clip, "enable_db", 0))
+    if (clip_option(clip, "enable_db", 0))
         outputs[0] = -10 * log10(1 - outputs[0]);
-    if (twin_option(clip, "enable_db", 0) && twin_option(clip, "clip_db", 0))
+    if (clip_option(clip, "enable_db", 0) && clip_option(clip, "clip_db", 0))
         outputs[0] =
             fmin(outputs[0], ceil(10 * log10(2 * peak * peak * first.width * first.height)));
     return 1;
@@ -80,4 +80,5 @@ static int score(const TwinClip *clip, int frame, double *outputs)
 static const char *const options[] = {"", "enable_db=true", "enable_db=true:clip_db=true",
                                       "clip_db=true", NULL};
 
-const Twin twin_ssim = {.metric = "ssim", .options = options, .tolerance = 1e-9, .score = score};
+const PlainC plain_c_ssim = {
+    .metric = "ssim", .options = options, .tolerance = 1e-9, .score = score};

@@ -5,7 +5,7 @@
  */
 #include <stdlib.h>
 
-#include "kernel/light_twin.h"
+#include "kernel/light_plain_c.h"
 #include "metrics/ssimulacra2/weights.h"
 #include "metrics/ssimulacra2/xyb.h"
 #include "picture/light.h"
@@ -23,7 +23,7 @@ static Picture new_picture(int width, int height)
     return (Picture){width, height, {all, all + area, all + 2 * area}};
 }
 
-static Picture light_of(const VhGeometry *geometry, const TwinPlane planes[3])
+static Picture light_of(const VhGeometry *geometry, const PlainPlane planes[3])
 {
     VhJob job = {.geometry = geometry};
     for (int p = 0; p < geometry->n_planes; p++)
@@ -38,7 +38,7 @@ static Picture light_of(const VhGeometry *geometry, const TwinPlane planes[3])
             float rgb[3][VH_SIGNAL_SPAN];
             double exact[3];
             vh_signal_span_base(&signal, left, y, count, rgb);
-            twin_signal(geometry, planes, left + y % count, y, exact);
+            plain_c_signal(geometry, planes, left + y % count, y, exact);
             for (int c = 0; c < 3; c++) {
                 float *row = &light.channels[c][y * light.width + left];
                 for (int i = 0; i < count; i++)
@@ -189,7 +189,7 @@ static double weighted_norms(const float *a, const float *b, int width, int heig
     return total;
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
     Picture reference = light_of(&clip->geometry, clip->frames[frame].reference);
     Picture distorted = light_of(&clip->geometry, clip->frames[frame].distorted);
@@ -216,12 +216,12 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     return 1;
 }
 
-static bool takes(const TwinClip *clip)
+static bool takes(const PlainClip *clip)
 {
     return clip->geometry.width[0] >= 8 && clip->geometry.height[0] >= 8;
 }
 
-const Twin twin_ssimulacra2 = {
+const PlainC plain_c_ssimulacra2 = {
     .metric = "ssimulacra2",
     .options = (const char *const[]){"", NULL},
     .tolerance = 2e-5,

@@ -25,7 +25,7 @@ static Image new_image(int width, int height)
     return image;
 }
 
-static Image image_of(TwinPlane plane)
+static Image image_of(PlainPlane plane)
 {
     const Image image = new_image(plane.width, plane.height);
     for (int y = 0; y < plane.height; y++)
@@ -147,7 +147,7 @@ static void measure(const Image planes[2], int scale, int depth, double gain_lim
     free(shared.at);
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
     Image planes[2] = {image_of(clip->frames[frame].reference[0]),
                        image_of(clip->frames[frame].distorted[0])};
@@ -156,8 +156,8 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     for (int scale = 0; scale < 4; scale++) {
         const int depth = scale ? 16 : clip->geometry.depth;
         float fraction[2] = {0, -1};
-        if (scale || !twin_option(clip, "vif_skip_scale0", 0)) {
-            measure(planes, scale, depth, twin_option(clip, "vif_enhn_gain_limit", 100), fraction);
+        if (scale || !clip_option(clip, "vif_skip_scale0", 0)) {
+            measure(planes, scale, depth, clip_option(clip, "vif_enhn_gain_limit", 100), fraction);
             outputs[scale] = fraction[0] / fraction[1];
             totals[0] += fraction[0];
             totals[1] += fraction[1];
@@ -170,10 +170,10 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     outputs[4] = totals[0] / totals[1];
     free(planes[0].at);
     free(planes[1].at);
-    return twin_option(clip, "debug", 0) ? 15 : 4;
+    return clip_option(clip, "debug", 0) ? 15 : 4;
 }
 
-static bool takes(const TwinClip *clip)
+static bool takes(const PlainClip *clip)
 {
     return clip->geometry.width[0] >= 16 && clip->geometry.height[0] >= 16;
 }
@@ -185,4 +185,4 @@ static const char *const options[] = {
     NULL,
 };
 
-const Twin twin_vif = {.metric = "vif", .options = options, .takes = takes, .score = score};
+const PlainC plain_c_vif = {.metric = "vif", .options = options, .takes = takes, .score = score};

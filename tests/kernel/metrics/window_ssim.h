@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What the twins of float_ssim and float_ms_ssim share: SSIM on whole pictures of floats. */
+/*
+ * What the plain C versions of float_ssim and float_ms_ssim share: SSIM on whole pictures of
+ * floats.
+ */
 #ifndef TESTS_KERNEL_METRICS_WINDOW_SSIM_H
 #define TESTS_KERNEL_METRICS_WINDOW_SSIM_H
 
@@ -25,7 +28,7 @@ static inline Floats new_floats(int width, int height)
     return picture;
 }
 
-static inline Floats floats_of(TwinPlane plane, int depth)
+static inline Floats floats_of(PlainPlane plane, int depth)
 {
     const Floats picture = new_floats(plane.width, plane.height);
     for (int y = 0; y < plane.height; y++)
@@ -117,14 +120,14 @@ static inline Similarity similarity(Floats a, Floats b)
 }
 
 /* Applies enable_db and clip_db. */
-static inline double as_logged(const TwinClip *clip, double score)
+static inline double as_logged(const PlainClip *clip, double score)
 {
-    if (!twin_option(clip, "enable_db", 0))
+    if (!clip_option(clip, "enable_db", 0))
         return score;
     const double peak = pow(2, clip->geometry.depth) - 1;
     const double area = (double)clip->geometry.width[0] * clip->geometry.height[0];
     const double top =
-        twin_option(clip, "clip_db", 0) ? ceil(10 * log10(2 * area * peak * peak)) : INFINITY;
+        clip_option(clip, "clip_db", 0) ? ceil(10 * log10(2 * area * peak * peak)) : INFINITY;
     return score < 1 ? fmin(-10 * log10(1 - score), top) : top;
 }
 

@@ -8,15 +8,15 @@ typedef struct Block {
     int left, top, right, bottom;
 } Block;
 
-static int luma_at(const TwinClip *clip, int frame, int x, int y)
+static int luma_at(const PlainClip *clip, int frame, int x, int y)
 {
     if (frame < 0)
         return 0;
-    const TwinPlane plane = clip->frames[frame].reference[0];
+    const PlainPlane plane = clip->frames[frame].reference[0];
     return plane.data[y * plane.stride + x];
 }
 
-static int contrast(const TwinClip *clip, int frame, int x, int y, int cell)
+static int contrast(const PlainClip *clip, int frame, int x, int y, int cell)
 {
     static const int filters[2][6][6] = {
         {{-1, -2, -1}, {-2, 12, -2}, {-1, -2, -1}},
@@ -35,7 +35,7 @@ static int contrast(const TwinClip *clip, int frame, int x, int y, int cell)
     return abs(sum);
 }
 
-static int change(const TwinClip *clip, int frame, int x, int y, int cell)
+static int change(const PlainClip *clip, int frame, int x, int y, int cell)
 {
     int sums[3] = {0};
     for (int age = 0; age < 3; age++)
@@ -45,7 +45,7 @@ static int change(const TwinClip *clip, int frame, int x, int y, int cell)
     return abs(clip->geometry.frame_rate >= 32 ? latest - (sums[1] - sums[2]) : latest);
 }
 
-static double weight_of(const TwinClip *clip, int frame, Block b)
+static double weight_of(const PlainClip *clip, int frame, Block b)
 {
     const int width = clip->geometry.width[0], height = clip->geometry.height[0];
     const int cell = width * height > 2048 * 1152 ? 2 : 1;
@@ -81,7 +81,7 @@ static void smooth(double *weights, int across, int down)
     }
 }
 
-static int score(const TwinClip *clip, int frame, double *outputs)
+static int score(const PlainClip *clip, int frame, double *outputs)
 {
     const VhGeometry *g = &clip->geometry;
     const int width = g->width[0], height = g->height[0];
@@ -99,7 +99,7 @@ static int score(const TwinClip *clip, int frame, double *outputs)
         smooth(weights, across, down);
 
     for (int p = 0; p < g->n_planes; p++) {
-        const TwinPlane a = clip->frames[frame].reference[p], b = clip->frames[frame].distorted[p];
+        const PlainPlane a = clip->frames[frame].reference[p], b = clip->frames[frame].distorted[p];
         const int step_x = p ? 1 << g->chroma_shift_x : 1, step_y = p ? 1 << g->chroma_shift_y : 1;
         long double error = 0;
         double signal = 0;
@@ -117,7 +117,7 @@ static int score(const TwinClip *clip, int frame, double *outputs)
     return g->n_planes;
 }
 
-const Twin twin_xpsnr = {
+const PlainC plain_c_xpsnr = {
     .metric = "xpsnr",
     .n_frames = 3,
     .frame_rate = 31.9,

@@ -51,7 +51,7 @@ void vh_ssim_score_gpu(const VhSsimState *s, const VhJob *job)
     const int n_first =
         second < pyramid->n_levels ? pyramid->levels[second].first_block : pyramid->n_blocks;
     VhSsimArgs args = vh_ssim_args(job);
-    args.rider_sums = job->rider_results;
+    args.fused_sums = job->fused_results;
     vh_launch_from(job, "float_ssim", "float_ssim_score", (VhDim){n_first, 1, 1},
                    (VhDim){VH_SSIM_THREADS, 1, 1}, &args, sizeof args);
 }

@@ -51,7 +51,7 @@ typedef struct VhSsimArgs {
     const VhSsimPyramid *pyramid;
     float *scratch;
     VhSsimSums *sums;       /* by level */
-    VhSsimSums *rider_sums; /* gets the same as `sums`, from a launch of one level; or NULL */
+    VhSsimSums *fused_sums; /* gets the same as `sums`, from a launch of one level; or NULL */
     int first_block;        /* of a launch that scores */
     int level;              /* to make by shrinking */
     int factor;             /* by which to shrink */
@@ -83,7 +83,7 @@ VH_INLINE VhFloatSource vh_ssim_source(const VhSsimArgs *args, int level, int si
 /* The step of every filter here: a product that is rounded to a float, added to a double. */
 VH_INLINE double vh_add_product(double sum, float value, float weight, bool may_be_negative)
 {
-#if defined(__NVPTX__) || defined(__AMDGCN__) || defined(VH_STANDIN)
+#if defined(__NVPTX__) || defined(__AMDGCN__) || defined(VH_MOCK)
     /*
      * GPUs convert slowly. Moved to a double's places, a float's bits are its value times 2^-896,
      * and the addition undoes that factor exactly.

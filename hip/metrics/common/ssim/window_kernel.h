@@ -126,8 +126,8 @@ template <bool RINGING> VH_DEVICE void vh_ssim_score(const VhSsimArgs &args)
     for (int i = 0; i < N; i++)
         halves[i] = vh_fixed_sum(sums[i / 2]).halves[i % 2];
     vh_block_add<VH_SSIM_THREADS>((uint64_t *)&args.sums[index], halves);
-    if (args.rider_sums)
-        vh_block_add<VH_SSIM_THREADS>((uint64_t *)args.rider_sums, halves);
+    if (args.fused_sums)
+        vh_block_add<VH_SSIM_THREADS>((uint64_t *)args.fused_sums, halves);
 }
 
 #endif

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The pool of buffers for pictures. vmaf_picture_alloc has no context, so there is one pool for the
+ * process. It keeps returned buffers while any context is open. Any thread may call these.
+ */
+#ifndef VH_LIBVMAF_BUFFER_POOL_H
+#define VH_LIBVMAF_BUFFER_POOL_H
+
+#include <stdatomic.h>
+
+#include "compute/workers.h"
+#include "gpu/persistent.h"
+#include "libvmaf/api.h"
+
+/* A buffer. */
+struct VmafRef {
+    VmafRef *next;
+    void *memory;
+    size_t size; /* a multiple of 16 */
+    VhMemoryKind kind;
+    VhPlace place; /* unless it is plain */
+    bool is_blank;
+    VhPostedTask blanking;
+    atomic_int n_users;
+    struct VhPicturePool *pool; /* the pool whose limit it counts against, or NULL */
+};
+
+/* New, and blank. */
+int vh_buffer_create(VmafRef **created, VhMemoryKind kind, const VhPlace *place, size_t size,
+                     const VmafHipMessages *messages);
+/* With those that follow it. Takes NULL. */
+void vh_buffers_destroy(VmafRef *first);
+
+/* A blank buffer on the host, or NULL if memory is short. */
+VmafRef *vh_buffer_pool_take(size_t size);
+/* `workers` may be NULL. Else one of them blanks it first, so that its next user need not. */
+void vh_buffer_pool_put(VmafRef *buffer, VhWorkers *workers);
+
+/* Each context calls both. */
+void vh_buffer_pool_open(void);
+void vh_buffer_pool_close(void);
+
+/*
+ * While this request is registered, new buffers of its size are page-locked for its GPU, if
+ * possible.
+ */
+typedef struct VhPinRequest {
+    struct VhPinRequest *next;
+    VhPlace place;
+    size_t size;
+    bool failed;
+} VhPinRequest;
+
+void vh_add_pin_request(VhPinRequest *request);
+void vh_remove_pin_request(const VhPinRequest *request);
+
+#endif

@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The mock runtime's settings, its injected faults and its errors. */
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mock/state.h"
+
+#ifndef MOCK_DEFAULT_ARCH
+#define MOCK_DEFAULT_ARCH "gfx1100"
+#endif
+
+MockSettings settings;
+MockCounts counts;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t reconfigured = PTHREAD_COND_INITIALIZER;
+
+static long number_from(const char *variable, long initial)
+{
+    const char *text = getenv(variable);
+    return text ? strtol(text, NULL, 10) : initial;
+}
+
+MockSettings mock_defaults(void)
+{
+    const char *arch = getenv("MOCK_ARCH");
+    return (MockSettings){
+        .wave = (int)number_from("MOCK_WAVE", 32),
+        .n_devices = (int)number_from("MOCK_DEVICES", 1),
+        .arch = arch ? arch : MOCK_DEFAULT_ARCH,
+        .gpus = getenv("MOCK_GPUS"),
+        .rocm5 = number_from("MOCK_ROCM5", 0),
+        .matrices = number_from("MOCK_MATRICES", 0),
+        .keep_in = getenv("MOCK_KEEP_IN"),
+        .memory_limit = number_from("MOCK_MEMORY", 0),
+        .broken = getenv("MOCK_BREAK"),
+        .fault_at = number_from("MOCK_FAIL_AT", 0),
+        .fault_call = getenv("MOCK_FAIL_CALL"),
+        .hang = number_from("MOCK_HANG", 0),
+    };
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    settings = mock_defaults();
+}
+
+void mock_configure(MockSettings wanted)
+{
+    pthread_mutex_lock(&lock);
+    settings = wanted;
+    counts.calls = counts.uploads = counts.launches = counts.graph_launches = 0;
+    counts.new_streams = 0;
+    counts.uploaded_bytes = 0;
+    counts.faulted_call = NULL;
+    pthread_cond_broadcast(&reconfigured);
+    pthread_mutex_unlock(&lock);
+}
+
+MockCounts mock_counts(void)
+{
+    pthread_mutex_lock(&lock);
+    const MockCounts copy = counts;
+    pthread_mutex_unlock(&lock);
+    return copy;
+}
+
+int enter(const char *call)
+{
+    pthread_mutex_lock(&lock);
+    if (settings.sticky && counts.faulted_call)
+        return INJECTED_FAULT;
+    if (settings.fault_call && strcmp(settings.fault_call, call) != 0)
+        return 0;
+    if (++counts.calls != settings.fault_at)
+        return 0;
+    counts.faulted_call = call;
+    if (!settings.hang)
+        return INJECTED_FAULT;
+    while (settings.hang)
+        pthread_cond_wait(&reconfigured, &lock);
+    return 0;
+}
+
+int leave(int status)
+{
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+void *new_object(size_t size)
+{
+    void *object = calloc(1, size);
+    if (!object)
+        mock_misuse("out of memory");
+    counts.live_objects++;
+    return object;
+}
+
+void drop_object(void *object)
+{
+    counts.live_objects--;
+    free(object);
+}
+
+const char *hipGetErrorString(int status)
+{
+    switch (status) {
+    case OUT_OF_MEMORY:
+        return "out of memory";
+    case NO_DEVICE:
+        return "no ROCm-capable device is detected";
+    case INVALID_DEVICE:
+        return "hipErrorInvalidDevice";
+    case INJECTED_FAULT:
+        return "injected fault";
+    default:
+        return "refused by the mock runtime";
+    }
+}
