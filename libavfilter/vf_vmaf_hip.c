@@ -264,7 +264,7 @@ static bool is_gray(const AVFilterLink *link)
     return count == 1 || count == 2;
 }
 
-/* Says where libvmaf's own filter has FFmpeg convert an input without a word. */
+/* Says where libvmaf's own filter has FFmpeg convert an input silently. */
 static void announce_alias(AVFilterContext *ctx)
 {
     VMAFHIPContext *s = ctx->priv;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Which pixel formats are read as they are, and a negotiation that slips in no conversion. */
+/* The pixel formats that are read directly, and a negotiation that adds no hidden conversion. */
 #ifndef AVFILTER_VMAF_HIP_FORMATS_H
 #define AVFILTER_VMAF_HIP_FORMATS_H
 
@@ -15,7 +15,7 @@ bool ff_vmaf_hip_describe_format(enum AVPixelFormat pix_fmt, VmafHipFormat *form
 /* A planar format with this chroma layout and at least `depth` bits. */
 enum AVPixelFormat ff_vmaf_hip_planar_format(VmafHipChroma layout, int depth);
 
-/* What an input that is taken as RGB would else have been converted to. */
+/* The YUV format that an RGB input would have been converted to, were it not taken as RGB. */
 typedef struct VmafHipTarget {
     bool is_set;
     enum AVPixelFormat format;
@@ -29,13 +29,13 @@ typedef struct VmafHipNegotiation {
     bool match_chroma;     /* convert an input whose chroma layout differs; for two inputs only */
     bool chroma_converted; /* set if that was needed */
     bool libvmaf_would_dither; /* set if libvmaf's own filter would cut an input's bit depth */
-    /* Set for each rung that would meet another conversion of the reference in a run of its own. */
+    /* Set for each rung whose reference would be converted differently in a run of its own. */
     bool differs_alone[VMAF_HIP_MAX_RUNGS];
     bool sees_colour; /* take RGB as it is, and set its target */
     VmafHipTarget targets[VMAF_HIP_MAX_RUNGS + 1];
     /* Set for each rung that needs other YUV from an RGB reference than the first rung does. */
     VmafHipTarget own_targets[VMAF_HIP_MAX_RUNGS];
-    /* In a graph that is built anew: what each input was at the start. */
+    /* In a rebuilt graph: each input's format at the start. */
     bool has_earlier;
     enum AVPixelFormat earlier[VMAF_HIP_MAX_RUNGS + 1];
     bool postponed;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* One input: its waiting pictures, by number. It outlives its link if the graph is built anew. */
+/* One input's queue of pictures, by frame number. It outlives its link if the graph is rebuilt. */
 #ifndef AVFILTER_VMAF_HIP_INPUT_H
 #define AVFILTER_VMAF_HIP_INPUT_H
 
@@ -14,9 +14,9 @@ typedef struct VmafHipInput {
     enum AVPixelFormat first_format; /* of the first link */
     AVBufferRef *device;             /* of the first hardware frames: keeps their context alive */
     VmafHipSource source;
-    char name[32]; /* the program's for its stream, or "" */
+    char name[32]; /* the host program's name for its stream, or "" */
 
-    struct VmafHipInput *copy; /* gets the same frames, and converts them otherwise; or NULL */
+    struct VmafHipInput *copy; /* gets the same frames, and converts them differently; or NULL */
     uint64_t first_id;
 
     AVFifo *queue;
@@ -36,10 +36,10 @@ int ff_vmaf_hip_input_bind(VmafHipInput *in, AVFilterLink *link, const VmafHipTa
                            const AVVmafHipHost *host);
 void ff_vmaf_hip_input_uninit(VmafHipInput *in);
 
-/* Moves what has arrived on the link to the queue. Returns 1 if a frame or the end had. */
+/* Moves new frames from the link to the queue. Returns 1 if a frame or EOF had arrived. */
 int ff_vmaf_hip_input_pull(VmafHipInput *in);
 
-/* Takes a frame over, as if it had come on the link. */
+/* Takes ownership of a frame, as if it had come on the link. */
 int ff_vmaf_hip_input_add(VmafHipInput *in, AVFrame *frame);
 
 /* Whether it or a copy awaits a frame. */

@@ -14,7 +14,7 @@ typedef struct VmafHipOldOptions {
     int phone_model, enable_transform, enable_conf_interval;
     int psnr, ssim, ms_ssim;
 
-    char *spelling;       /* of the present options that say the same, or NULL if none is set */
+    char *spelling;       /* the same settings as current options, or NULL if none is set */
     const char *unusable; /* why model_path stands for an embedded model, or NULL */
 } VmafHipOldOptions;
 
@@ -26,7 +26,7 @@ void ff_vmaf_hip_old_options_preinit(VmafHipOldOptions *old);
 int ff_vmaf_hip_old_options_apply(VmafHipOldOptions *old, void *log_ctx, char **model,
                                   char **feature);
 
-/* Once the scorer is there. */
+/* Tells the user how the old options were read. Call it once the scorer exists. */
 void ff_vmaf_hip_old_options_announce(const VmafHipOldOptions *old, VmafHipLogContext *log);
 
 void ff_vmaf_hip_old_options_uninit(VmafHipOldOptions *old);

@@ -11,7 +11,7 @@
 #include "vmaf_hip_log.h"
 #include "vmaf_hip_rgb.h"
 
-/* The data of an AVBufferRef, so that the library can borrow it beyond its time in a queue. */
+/* The data of an AVBufferRef, so that the library can borrow it after it has left the queue. */
 typedef struct VmafHipPicture {
     AVFrame *frame;     /* as it came */
     AVFrame *yuv, *rgb; /* what was downloaded or converted; empty if nothing was */
@@ -27,14 +27,14 @@ typedef struct VmafHipPicture {
 typedef struct VmafHipReader {
     AVFilterLink *link;
     bool crops;      /* the frames' crop fields count */
-    bool holds_many; /* more frames than a decoder with a fixed pool can spare */
+    bool holds_many; /* more frames are held than a decoder's fixed pool allows */
     VmafHipTarget target;
     VmafHipRgb rgb;
     void *cuda_context;  /* whose frames the scorers read where they are, or NULL */
     VmafHipFormat first; /* of the input's first frame, once that has come */
 } VmafHipReader;
 
-/* Takes the frame over. Hardware frames that the scorers cannot read are downloaded. */
+/* Takes ownership of the frame. Hardware frames that the scorers cannot read are downloaded. */
 int ff_vmaf_hip_picture_read(AVBufferRef **picture, VmafHipReader *reader, AVFrame *frame,
                              VmafHipLogContext *log);
 

@@ -6,7 +6,7 @@
 #include "vmaf_hip_formats.h"
 #include "vmaf_hip_rung.h"
 
-/* Its pointers are the present filter's, and last only as long as that. */
+/* The pointers belong to the current filter, and are valid only while that exists. */
 typedef struct VmafHipParams {
     VmafHipConfig config;
     const char *log_path;

@@ -18,16 +18,16 @@ typedef struct VmafHipRung {
     AVRational time_base;              /* in which both inputs' times are compared */
 
     int asked;          /* the VmafHipMatch that awaits a frame, or -1 */
-    int64_t n_shown[2]; /* by that */
+    int64_t n_shown[2]; /* frames shown to matching, by VmafHipMatch */
     int64_t cursor;     /* the oldest reference frame that is still needed */
     int64_t last_reference;
     /* A distorted frame is matched, and then held until it leaves with its scores. */
     int64_t n_matched, n_sent, n_received;
     int max_held;
-    bool drives_graph; /* the program goes on until it has had all frames that it wants of this */
+    bool drives_graph; /* it feeds the graph's only sink, so the program pulls its frames */
     bool by_index;
-    bool repeats;        /* the last distorted frame, if the reference goes on */
-    AVFrame *last_frame; /* for that */
+    bool repeats;        /* repeat the last distorted frame if the reference is longer */
+    AVFrame *last_frame; /* the frame to repeat */
     int64_t end_pts;
 
     bool flushed;  /* the scorer knows that no pair follows */
@@ -45,8 +45,8 @@ bool ff_vmaf_hip_rung_is_closed(const VmafHipRung *rung);
 void ff_vmaf_hip_rung_end_outputs(const VmafHipRung *rung);
 
 /*
- * After the last frame: whether each open output asks for more, and so has had all its frames. One
- * that asks before the other is ended, since a filter that joins the two may be waiting for it.
+ * After the last frame: whether each open output requests more, and so has had all its frames. If
+ * only one does, it gets EOF, since a filter that joins the two may be waiting for that.
  */
 bool ff_vmaf_hip_rung_is_drained(const VmafHipRung *rung);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * For a program that runs graphs with vmaf_hip filters. In a session, their scores outlive the
- * graph: a graph that is built anew in mid-stream goes on with the same logs, and a missed gate is
+ * graph: a graph that is rebuilt in mid-stream goes on with the same logs, and a missed gate is
  * reported at the end, however the run ended. Without one, each filter stands alone.
  */
 #ifndef AVFILTER_VMAF_HIP_SESSION_H
@@ -29,7 +29,7 @@ typedef struct AVVmafHipHost {
     bool (*writes)(void *opaque, const char *path);
     /* May change the configuration of a distorted input's scorer, and name its log. */
     void (*configure)(void *opaque, int rung, VmafHipConfig *config, const char **log_path);
-    /* It keeps all of a graph's frames until each output has had one. */
+    /* The program buffers a graph's frames until each output has had one. */
     bool awaits_all_outputs;
 } AVVmafHipHost;
 

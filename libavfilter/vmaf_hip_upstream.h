@@ -9,10 +9,10 @@
 /* Where a link's pictures come from, or NULL. `hops` ends the walk in a graph with a loop. */
 AVFilterLink *ff_vmaf_hip_link_before(const AVFilterLink *link, unsigned hops);
 
-/* The filter with which its pictures begin. */
+/* The source filter from which a link's pictures come. */
 const AVFilterContext *ff_vmaf_hip_source_of(const AVFilterLink *link);
 
-/* The matrix that the scaler takes a tag for. */
+/* The matrix that FFmpeg's scaler uses for this tag. */
 enum AVColorSpace ff_vmaf_hip_matrix_meant(enum AVColorSpace tag);
 
 /* Raises the doubt "scaler" if one changes the scores. `role` is "distorted input" or the like. */

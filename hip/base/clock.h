@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The time. */
+/* A monotonic clock. */
 #ifndef VH_BASE_CLOCK_H
 #define VH_BASE_CLOCK_H
 
-/* Since some moment in the past. It never steps, whatever happens to the date. */
+/* Seconds from an arbitrary start. Setting the date does not affect it. */
 double vh_seconds(void);
 
 #endif

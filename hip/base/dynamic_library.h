@@ -6,9 +6,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* On failure, `why` has the loader's words, or is empty if there is no such library. */
+/* On failure, `why` has the loader's message, or is empty if there is no such library. */
 void *vh_library_open(const char *name, char *why, size_t why_size);
-/* Whether the process has it already. */
+/* Whether the process has already loaded it. */
 bool vh_library_is_loaded(const char *name);
 void *vh_library_symbol(void *library, const char *name);
 

@@ -10,10 +10,10 @@
 
 #include "base/text.h"
 
-/* For reading. NULL sets errno. */
+/* Opens a file for reading. On failure, returns NULL and sets errno. */
 FILE *vh_file_open(const char *path);
 
-/* Into an empty text. -EFBIG if there are more than `limit` bytes, and then it has the first. */
+/* Reads a file into an empty text. A longer one than `limit` bytes gives its start, and -EFBIG. */
 int vh_file_read(const char *path, size_t limit, VhText *text);
 
 /* Whether both paths lead to one file that exists. Either may be NULL. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Stands between a callee and the user's messages, to learn the words of its first error. */
+/* Intercepts a callee's messages, to keep the text of its first error. */
 #ifndef VH_BASE_FIRST_ERROR_H
 #define VH_BASE_FIRST_ERROR_H
 
@@ -15,7 +15,7 @@ typedef struct VhFirstError {
     char error[2048];
 } VhFirstError;
 
-/* It must not move afterwards. */
+/* The struct must not move afterwards, as its `messages` point to it. */
 void vh_first_error_watch(VhFirstError *first_error, const VmafHipMessages *user,
                           bool holds_errors);
 

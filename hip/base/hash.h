@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* FNV-1a: tells files apart by accident of content, not against an adversary. */
+/* FNV-1a: detects accidental differences between files. It is not cryptographic. */
 #ifndef VH_BASE_HASH_H
 #define VH_BASE_HASH_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Writes a file without harm to what is there. Failures are negative errnos, with no message. */
+/* Writes a file without damaging an existing one. Failures are negative errnos, with no message. */
 #ifndef VH_BASE_OUTPUT_FILE_H
 #define VH_BASE_OUTPUT_FILE_H
 
@@ -22,7 +22,7 @@ typedef struct VhOutputFile VhOutputFile;
  */
 int vh_output_open(VhOutputFile **file, const char *path, const VhOutputKind *kind, bool live);
 
-/* Fails where vh_output_open would. It leaves a pipe alone, whose reader would see an end. */
+/* Fails where vh_output_open would. It does not open a pipe, whose reader would see EOF. */
 int vh_output_check(const char *path, const VhOutputKind *kind);
 
 /* Unbuffered. A live regular file keeps no part of a write that failed. */
@@ -40,7 +40,7 @@ int vh_output_complete_with(VhOutputFile *file, const VhText *content);
 /* Whether completing it would replace an earlier output. */
 bool vh_output_replaces(const VhOutputFile *file);
 
-/* The words for a failure of those calls. */
+/* The message for a status from those calls. */
 const char *vh_output_error(const VhOutputKind *kind, int status);
 
 void vh_output_free(VhOutputFile **file);

@@ -15,7 +15,7 @@ typedef pthread_once_t VhOnce;
 
 /* Returns 0 or a negative errno. */
 int vh_thread_start(VhThread *thread, void *(*run)(void *), void *argument);
-/* Names the calling thread, and keeps its short sleeps short. */
+/* Names the calling thread, and lowers its timer slack so that short sleeps end on time. */
 void vh_thread_setup(const char *name);
 void vh_thread_join(VhThread thread);
 bool vh_thread_join_within(VhThread thread, double seconds);
@@ -39,7 +39,7 @@ static inline void vh_spin_pause(void)
 
 void vh_lock_init(VhLock *lock);
 void vh_lock_destroy(VhLock *lock);
-/* It tries for a while first: our locks are held for less time than falling asleep takes. */
+/* Spins before it sleeps, since our locks are held for less time than a sleep takes. */
 void vh_lock(VhLock *lock);
 void vh_unlock(VhLock *lock);
 

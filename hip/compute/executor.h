@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What stands behind vh_parallel_for and vh_launch. */
+/* The state that vh_parallel_for and vh_launch work on. */
 #ifndef VH_COMPUTE_EXECUTOR_H
 #define VH_COMPUTE_EXECUTOR_H
 
@@ -12,7 +12,7 @@ typedef struct VhLaunch {
     _Alignas(16) unsigned char args[];
 } VhLaunch;
 
-/* Launches are written down first, so that a metric's code never runs on the device's thread. */
+/* Launches are recorded first, so that a metric's code never runs on the device's thread. */
 typedef struct VhLaunchList {
     unsigned char *entries;
     size_t size, capacity;

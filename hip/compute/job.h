@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* One metric's work on one pair of frames, and the two ways to spread it. */
+/* One metric's work on one pair of frames, and how it runs in parallel on a CPU or a GPU. */
 #ifndef VH_COMPUTE_JOB_H
 #define VH_COMPUTE_JOB_H
 
@@ -9,7 +9,7 @@
 
 enum { VH_DISTORTED, VH_REFERENCE };
 
-/* The earlier frames whose derived pictures a job can read, and those whose planes it can. */
+/* How many earlier frames a job can read: their derived pictures, and their planes. */
 #define VH_MAX_HISTORY 32
 #define VH_MAX_PLANE_HISTORY 2
 

@@ -85,8 +85,8 @@ VH_DEVICE uint32_t vh_pick_bytes(uint32_t low, uint32_t high, uint32_t picks)
 #endif
 
 /*
- * `value`, but new to an AMD compiler each time. It would else keep every comparison with it in
- * scalar registers throughout a loop, and spill some.
+ * Hides `value` from the AMD compiler's optimiser. It would otherwise keep every comparison with it
+ * in scalar registers throughout a loop, and spill some.
  */
 template <typename T> VH_DEVICE T vh_opaque(T value)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What this machine's processor has to offer. */
+/* The CPU's cores and instruction sets. */
 #ifndef VH_COMPUTE_PROCESSOR_H
 #define VH_COMPUTE_PROCESSOR_H
 

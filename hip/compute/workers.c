@@ -11,7 +11,7 @@
 #include "base/thread.h"
 #include "compute/processor.h"
 
-/* Waking a thread can take as long as copying a frame, so one that expects work soon stays up. */
+/* Waking a thread can take as long as copying a frame, so one that expects work soon spins. */
 #define SPIN_SECONDS 250e-6
 
 typedef struct Loop {
@@ -195,7 +195,7 @@ int vh_workers_create(VhWorkers **created, int n_threads, size_t local_size,
     vh_cond_init(&workers->work_came);
     vh_cond_init(&workers->helper_left);
     workers->tasks_end = &workers->tasks;
-    /* With no core to spare, a spinning thread keeps out the one that it waits for. */
+    /* Without a free core, a spinning thread would delay the one that it waits for. */
     workers->may_spin = n_threads + 1 < vh_usable_cores();
 
     int status = 0;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The small table behind which the CPU and the GPUs stand. */
+/* The interface that the CPU backend and the GPU backend implement. */
 #ifndef VH_ENGINE_BACKEND_H
 #define VH_ENGINE_BACKEND_H
 
 #include "engine/slot.h"
 
-/* Each call that fails has told vh_engine_fail why. */
+/* A call that fails has passed its cause to vh_engine_fail. */
 typedef struct VhBackend {
     /* Sets n_slots, the workers and the names, and gives each ring its share of buffers. */
     int (*open)(VhEngine *engine, const VhEngineConfig *config);

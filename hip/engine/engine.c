@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* An engine's life: sizing it for its metrics, starting its backend, and its failures. */
+/* Sizes an engine for its metrics, starts its backend, and records its failures. */
 #include "engine/engine.h"
 
 #include <stdlib.h>
@@ -38,7 +38,7 @@ bool vh_engine_wait(VhEngine *engine)
         vh_cond_wait(&engine->progress, &engine->lock);
         return true;
     }
-    /* In short steps, so that time spent suspended is not held against the device. */
+    /* Waits in short steps, so that time spent suspended does not count towards the timeout. */
     const double deadline = vh_seconds() + engine->timeout / TIMEOUT_STEPS;
     if (engine->stuck)
         return false;

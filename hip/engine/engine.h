@@ -25,7 +25,7 @@ typedef enum VhTurn { VH_TURN_WHOLE, VH_TURN_EARLY, VH_TURN_LATE } VhTurn;
 typedef struct VhEngine VhEngine;
 
 typedef struct VhEngineConfig {
-    /* Set up for `geometry`. They must outlive the feed. */
+    /* Already set up for `geometry`. They must outlive the feed. */
     VhInstance *const *instances;
     int n_instances;
     VhGeometry geometry;
@@ -52,7 +52,7 @@ typedef struct VhUploadSizes {
 typedef enum VhSlotState {
     VH_SLOT_FREE,
     VH_SLOT_FILLING,   /* the caller has it */
-    VH_SLOT_ON_DEVICE, /* only here can it get stuck */
+    VH_SLOT_ON_DEVICE, /* the only state in which it can hang */
     VH_SLOT_WITH_WORKERS,
 } VhSlotState;
 

@@ -212,7 +212,7 @@ bool vh_feed_has_clamped(const VhFeed *feed)
     return feed->clamped;
 }
 
-/* How its samples are packed may change from frame to frame at no cost. */
+/* The layout of the samples is not compared: it may change from frame to frame at no cost. */
 static bool has_changed(const VhFeed *feed, int side, const VmafHipFrame *frame)
 {
     const VmafHipFormat *first = format_of(feed, side), *own = frame->format;
@@ -320,7 +320,7 @@ static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFram
     if (status < 0)
         return status;
     incoming[VH_DISTORTED].is_pinned = incoming[VH_REFERENCE].is_pinned = are_pinned;
-    /* The next frame takes a rescaled one's memory, so the workers may not read that later. */
+    /* The next frame overwrites a rescaled one, so that cannot be borrowed. */
     VhBorrowedFrames not_borrowed = {0};
     if (has_changed(feed, VH_DISTORTED, distorted) || has_changed(feed, VH_REFERENCE, reference))
         borrowed = &not_borrowed;
@@ -425,7 +425,7 @@ void vh_feed_close(VhFeed **closed)
     vh_lock(&engine->lock);
     vh_wait_for_borrowed(engine);
     wait_for_slots(feed);
-    /* A device that has failed may have left some. */
+    /* A device that has failed may not have released its borrowed frames. */
     for (int i = 0; i < engine->n_slots; i++)
         if (engine->slots[i].feed == feed)
             vh_borrow_end(&engine->slots[i]);

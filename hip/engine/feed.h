@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * A feed is one distorted video's way through an engine: pairs go in, and their records come out in
- * order. The feeds of one engine share its device and its references.
+ * A feed takes one distorted video through an engine: pairs go in, and their records come out in
+ * order. The feeds of one engine share its device and its reference frames.
  */
 #ifndef VH_ENGINE_FEED_H
 #define VH_ENGINE_FEED_H

@@ -38,7 +38,7 @@ typedef struct Gpu {
     size_t tables_size;
     VhThread thread;
     bool has_thread;
-    /* Of the thread and a caller that gave up on it, the second to leave frees everything. */
+    /* If the caller times out, whichever of it and the thread finishes last frees everything. */
     atomic_bool one_has_left;
     VhStreams streams;
 
@@ -140,7 +140,7 @@ static void copy_map_piece(void *context, int piece, void *local)
            VH_MIN(slot->engine->canvas.size - at, MAP_PIECE_BYTES));
 }
 
-/* A map leaves the pinned memory, since its user may keep it for longer than the device is open. */
+/* Copies a map out of pinned memory, since its user may keep it after the device is closed. */
 static void reduce_slot(void *context, void *local)
 {
     VhSlot *slot = context;

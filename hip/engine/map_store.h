@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The host's memory for finished maps. It is used again, since fresh pages cost more than all the
- * rest of a map. A map may outlive its feed, and vmafhip_release_map brings it back.
+ * A pool of host memory for finished maps, since page faults on new memory cost more than painting
+ * a map. A map may outlive its feed, and vmafhip_release_map returns it to the pool.
  */
 #ifndef VH_ENGINE_MAP_STORE_H
 #define VH_ENGINE_MAP_STORE_H
@@ -21,7 +21,7 @@ struct VmafHipMap {
 VhMapStore *vh_map_store_open(const VhCanvas *canvas);
 VmafHipMap *vh_map_store_take(VhMapStore *store);
 
-/* It goes with the last of its maps. Takes NULL. */
+/* The store is freed once its last map is released. Takes NULL. */
 void vh_map_store_close(VhMapStore *store);
 
 #endif

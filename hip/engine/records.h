@@ -11,7 +11,7 @@ typedef struct VhRecords {
     struct VhRecords *next; /* the caller may use it */
     enum { VH_RECORDS_PENDING, VH_RECORDS_COMPLETE, VH_RECORDS_LOST } state;
     bool clamped;    /* a sample in host memory was beyond its depth */
-    int n_turns;     /* in slots, that it still waits for */
+    int n_turns;     /* turns in a slot that it still waits for */
     VmafHipMap *map; /* or NULL */
     void *of[];
 } VhRecords;

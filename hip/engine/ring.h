@@ -8,12 +8,12 @@
 typedef struct VhBuffer {
     void *memory;
     unsigned planes;
-    bool for_all; /* it has every derived picture, not only those of frames that are skipped */
+    bool for_all; /* has all derived pictures, not just those that a skipped frame needs */
     int n_users;
     struct VhBuffer *next;
 } VhBuffer;
 
-/* Takes `memory` only if it succeeds. */
+/* Owns `memory` only if it succeeds. */
 bool vh_ring_add(VhBuffer **ring, void *memory);
 /* Removes any one buffer and returns its memory; NULL when the ring is empty. */
 void *vh_ring_remove(VhBuffer **ring);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A slot's turn: it is taken, gets its pictures, runs on the backend, and gives its records. */
+/* The steps of a slot: it is taken, gets its pictures, runs on the backend, and yields records. */
 #ifndef VH_ENGINE_SLOT_H
 #define VH_ENGINE_SLOT_H
 
@@ -17,7 +17,9 @@ VhSlot *vh_slot_take(VhEngine *engine);
  * in that, the side gets none.
  */
 void vh_slot_attach(VhSlot *slot, int side, const VhTransfer *incoming);
-/* Adds a ring's `history` buffers before those. `recent` holds them, and moves on by one. */
+/*
+ * Attaches the `history` earlier buffers from `recent`, and shifts the current one into `recent`.
+ */
 void vh_slot_recall(VhSlot *slot, int ring, VhBuffer **recent, int history);
 /* Frees the slot. Its records come out only if they are `complete`. */
 void vh_slot_done(VhSlot *slot, bool complete);
@@ -44,7 +46,7 @@ int vh_slot_fused_instance(const VhSlot *slot, int instance);
 bool vh_slot_is_fused(const VhSlot *slot, int instance);
 /* Whether the pair's map is made in this turn. */
 bool vh_slot_paints(const VhSlot *slot);
-/* Whether it falls to this instance to derive its picture of a side's frame. */
+/* Whether this instance is the one that makes the derived picture of a side's frame. */
 bool vh_slot_derives(const VhSlot *slot, int instance, int side);
 
 /* Turns the slot's results into its records, and frees it. */

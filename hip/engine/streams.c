@@ -180,7 +180,7 @@ int vh_streams_enqueue(VhStreams *streams, const VhSlot *slot)
     vh_upload(device, &streams->uploader, slot->scratch, &engine->layout, slot->transfers);
     vh_upload(device, &streams->uploader, slot->scratch, &engine->rgb_layout, slot->rgb_transfers);
     vh_device_launch_all(device, streams->uploader.stream, &own->derivations);
-    /* And so for all earlier uploads too, which may have brought a shared reference. */
+    /* This also waits for all earlier uploads, which may include a shared reference. */
     vh_stream_follow(device, own->stream, streams->uploader.stream, own->uploaded);
     VhGraphExec graph = device->api.use_graphs ? find_graph(device, own, slot) : NULL;
     if (graph)

@@ -31,7 +31,7 @@ typedef struct VhDevice {
     const char *library; /* the runtime's name or path */
     int version, n_devices, handle;
     char name[256], arch[64];
-    int lanes;            /* how many threads it runs at once, roughly: its size */
+    int lanes;            /* roughly how many threads it runs at once */
     bool has_matrix_unit; /* a fast one for compute/matrix.h */
 
     int status; /* 0, -ENOMEM when memory ran out, or another negative errno */

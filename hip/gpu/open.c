@@ -119,7 +119,7 @@ static bool has_usable_gpu(VhDevice *device)
     return false;
 }
 
-/* What the HIP runtimes that were no use have shown. */
+/* What was learnt from the HIP runtimes that could not be used. */
 typedef struct Misses {
     int n_libraries;
     void *libraries[MOST_RUNTIMES];

@@ -36,7 +36,7 @@ void vh_probe_device(VmafHipBackend backend, int index, VhDeviceInfo *info)
 
 enum { FLOOR_WIDTH = 3840, FLOOR_ROUNDS = 5, FLOOR_REPEATS = 10 };
 
-/* The best round counts: a floor is what the machine can do. */
+/* Takes the fastest round, since the result is meant as a lower bound. */
 static void time_floor(VhDevice *device, VhWorkers *workers, const VhLayout *layout,
                        const void *source, double *copy_ms, double *pcie_ms)
 {

@@ -14,7 +14,7 @@ enum { TIMEOUT_STEPS = 16 };
 typedef struct Task {
     VmafHipBackend backend;
     VhSurvey survey;
-    /* Of the thread and a caller that gave up on it, the second to leave frees this. */
+    /* If the caller times out, whichever of it and the thread finishes last frees this. */
     atomic_bool one_has_left;
 } Task;
 
@@ -47,7 +47,7 @@ static void *look(void *argument)
     return NULL;
 }
 
-/* In short steps, so that time spent suspended is not held against the driver. */
+/* Waits in short steps, so that time spent suspended does not count towards the timeout. */
 static bool join_patiently(VhThread thread, double timeout)
 {
     for (int step = 0; step < TIMEOUT_STEPS; step++)

@@ -3,7 +3,7 @@
 
 int vh_uploader_open(VhDevice *device, VhUploader *uploader)
 {
-    /* Urgent, so that a new frame does not queue behind other frames' kernels. */
+    /* High priority, so that a new frame does not queue behind other frames' kernels. */
     uploader->stream = vh_stream_create(device, true);
     uploader->handover = vh_event_create(device);
     return device->status;
@@ -30,7 +30,7 @@ int vh_upload_packed(VhDevice *device, VhUploader *uploader, const VhPackedFrame
     const size_t size = (size_t)atomic_load(&packed->n_lines) * VH_LINE;
     if (!size)
         return device->status;
-    /* Only now, since streams beyond the hardware's few queues hold one another up. */
+    /* Created on first use, since streams beyond the hardware's few queues block one another. */
     if (!uploader->pcie)
         uploader->pcie = vh_stream_create(device, true);
     VH_GPU(device, upload, landing, packed->memory, size, uploader->pcie);

@@ -153,7 +153,7 @@ static void add_idle(VmafRef *buffer)
     unlock_and_trim();
 }
 
-/* Past the cache: lines that another core holds would slow down the program's copy. */
+/* Bypasses the cache: lines that another core holds would slow down the program's copy. */
 static void blank_and_add(void *context, void *local)
 {
     typedef uint64_t Piece __attribute__((vector_size(16)));

@@ -18,25 +18,25 @@ struct VmafRef {
     void *memory;
     size_t size; /* a multiple of 16 */
     VhMemoryKind kind;
-    VhPlace place; /* unless it is plain */
+    VhPlace place; /* its GPU, unless the kind is VH_MEMORY_PLAIN */
     bool is_blank;
     VhPostedTask blanking;
     atomic_int n_users;
     struct VhPicturePool *pool; /* the pool whose limit it counts against, or NULL */
 };
 
-/* New, and blank. */
+/* Allocates a buffer of zeros. */
 int vh_buffer_create(VmafRef **created, VhMemoryKind kind, const VhPlace *place, size_t size,
                      const VmafHipMessages *messages);
-/* With those that follow it. Takes NULL. */
+/* Frees a list of buffers. Takes NULL. */
 void vh_buffers_destroy(VmafRef *first);
 
-/* A blank buffer on the host, or NULL if memory is short. */
+/* A zeroed buffer on the host, or NULL if memory is short. */
 VmafRef *vh_buffer_pool_take(size_t size);
-/* `workers` may be NULL. Else one of them blanks it first, so that its next user need not. */
+/* If `workers` is not NULL, one of them zeroes the buffer, which saves its next user the time. */
 void vh_buffer_pool_put(VmafRef *buffer, VhWorkers *workers);
 
-/* Each context calls both. */
+/* Each context calls these when it opens and when it closes. */
 void vh_buffer_pool_open(void);
 void vh_buffer_pool_close(void);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A context's life, its features, and its preallocated pictures. */
+/* Opens and closes a context, and handles its features and its preallocated pictures. */
 #include "libvmaf/context.h"
 
 #include "libvmaf/dictionary.h"

@@ -7,7 +7,7 @@
 #include "libvmaf/picture_pool.h"
 #include "libvmaf/sources.h"
 
-/* Scores lie in arrays by index, so a wild one must not take all memory. 51 days at 60 fps. */
+/* Scores are stored by index, so a huge index would take all memory. This is 51 days at 60 fps. */
 #define VH_INDEX_LIMIT (1U << 28)
 
 struct VmafContext {
@@ -18,15 +18,15 @@ struct VmafContext {
     VhSettings settings;
 
     VhRequest wanted;    /* the features, which are never set up here */
-    VhFeature **waiting; /* the link to those that have no extraction yet */
+    VhFeature **waiting; /* points to the list's features that have no extraction yet */
     VhExtraction *extractions;
     VhSources sources;
     VhNamedValues aggregates;
 
-    VmafHipFormat format; /* with the next, of all pictures, once n_pairs is not 0 */
+    VmafHipFormat format; /* of all pictures, as is pictures_context, once n_pairs is not 0 */
     void *pictures_context;
     unsigned n_pairs, last_index;
-    unsigned end; /* of the indices that have any score */
+    unsigned end; /* one past the last index that has any score */
     bool is_flushed;
     int failure; /* that stopped the reading */
     double start_time, end_time;

@@ -28,7 +28,7 @@ bool vh_extraction_has_read(const VhExtraction *extraction, unsigned index)
     return turns_through(extraction, index) > 0;
 }
 
-/* The engine's news would make more than the one line that says what ran. */
+/* Lowers the engine's info messages to verbose, so that only one line says what ran. */
 static void pass_on_quietly(void *extraction, VmafHipLevel level, const char *text)
 {
     const VhExtraction *x = extraction;

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Features at work on a context's pairs. It keeps every pair's records, and works out a score when
- * it is asked for one. An engine's metrics are fixed, so features that a program adds in mid-stream
- * get an extraction of their own.
+ * An extraction runs a set of features on a context's pairs. It keeps every pair's records, and
+ * computes a score on request. An engine's metrics are fixed, so features that a program adds in
+ * mid-stream get an extraction of their own.
  *
- * Starting a GPU takes longer than the CPU needs for a few pairs. So unless a backend is named, it
- * holds on to the first pairs. Their scores come from the CPU if they are wanted early, and if more
- * pairs follow it settles on a backend and feeds that from the start.
+ * Starting a GPU takes longer than the CPU needs for a few pairs. So unless a backend is named, the
+ * first pairs are held back. If their scores are wanted early, the CPU computes them. If more pairs
+ * follow, a backend is chosen and gets all pairs from the first.
  */
 #ifndef VH_LIBVMAF_EXTRACTION_H
 #define VH_LIBVMAF_EXTRACTION_H
@@ -28,13 +28,13 @@ typedef struct VhExtraction {
     VhFeed *feed;
     bool is_settled, is_flushed;
     int failure;
-    VhPinRequest pin_request; /* stands if it has a size */
+    VhPinRequest pin_request; /* registered if its size is not 0 */
 
-    /* Of turns, which are the pairs in the order in which they came. */
+    /* The pairs in the order in which they came. A turn is a position in that order. */
     VhByIndex turns;
     unsigned n_turns, n_fed, n_taken;
     VhByIndex turn_numbers; /* by index; counted from 1 */
-    unsigned end;           /* of the indices */
+    unsigned end;           /* one past the highest index */
 } VhExtraction;
 
 /* For `features` and those that follow it, and pictures like `picture`. Starts no backend. */
@@ -53,7 +53,7 @@ int vh_extraction_flush(VhExtraction *extraction, VhNamedValues *aggregates);
 int vh_extraction_score(VhExtraction *extraction, const VhFeature *feature, int output,
                         unsigned index, double *score);
 
-/* Those that have time to spare, beside a GPU; or NULL. */
+/* The engine's workers if it runs on a GPU, which leaves them mostly idle; else NULL. */
 VhWorkers *vh_extraction_workers(const VhExtraction *extraction);
 
 void vh_extraction_destroy(VhExtraction *extraction);

@@ -9,7 +9,7 @@
 struct VmafModel {
     VhModel *model;
     char *name;
-    int first_output;  /* of the model's outputs, those from here on are this one's to give */
+    int first_output;  /* the first of the model's outputs that this handle reports */
     VhText input_keys; /* items */
     uint64_t identity; /* equal for models that give equal scores; never 0 */
 };

@@ -13,7 +13,7 @@ typedef struct VhPicturePool VhPicturePool;
 /* `device` is NULL for pictures on the host. NULL if memory is short. */
 VhPicturePool *vh_picture_pool_create(const VmafHipFormat *format, unsigned limit,
                                       const VhPlace *device);
-/* It lives on until its last picture is back. Takes NULL. */
+/* The pool is freed once its last picture is back. Takes NULL. */
 void vh_picture_pool_close(VhPicturePool *pool);
 
 /* Waits while the program holds as many as the limit. */

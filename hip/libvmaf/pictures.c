@@ -141,7 +141,7 @@ void vh_picture_release(VmafPicture *picture, VhWorkers *workers)
 
 int vmaf_picture_unref(VmafPicture *picture)
 {
-    /* Without a word: libaom unrefs every picture that vmaf_read_pictures has taken. */
+    /* No message, since libaom unrefs every picture that vmaf_read_pictures has taken. */
     if (!picture || !picture->ref)
         return -EINVAL;
     vh_picture_pool_detach(picture->ref);

@@ -10,7 +10,7 @@ int vh_picture_format(VmafHipFormat *format, enum VmafPixelFormat layout, unsign
                       unsigned width, unsigned height, const VmafHipMessages *messages);
 size_t vh_picture_size(const VmafHipFormat *format);
 
-/* Makes a picture of a buffer that has that size and no user. */
+/* Makes a picture from an unused buffer of vh_picture_size bytes. */
 void vh_picture_wrap(VmafPicture *picture, const VmafHipFormat *format, VmafRef *buffer);
 
 VmafHipFrame vh_picture_frame(const VmafPicture *picture);

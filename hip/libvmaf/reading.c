@@ -76,7 +76,7 @@ static void state_colour(const VmafContext *context, const json_t *tags)
     vh_text_free(&text);
 }
 
-/* What libvmaf's calls cannot tell us. */
+/* Reports what had to be guessed, because libvmaf's API cannot pass it. */
 static void state_guesses(VmafContext *context, VhExtraction *x)
 {
     vh_context_give_advice(context, &x->request);
@@ -159,7 +159,7 @@ static void take_picture(const VmafContext *context, VmafPicture *picture)
 
 static int flush(VmafContext *context)
 {
-    /* libvmaf's threads do not mind. */
+    /* libvmaf allows a flush without any pair, but only if it runs with threads. */
     if (!context->n_pairs && *context->waiting && !context->settings.n_threads)
         return vh_fail(&context->messages, -EINVAL, "there is nothing to flush: no pair was read");
     for (VhExtraction *x = context->extractions; x && !context->failure; x = x->next)
@@ -184,7 +184,7 @@ int vmaf_read_pictures(VmafContext *context, VmafPicture *reference, VmafPicture
     const VmafPicture pair[2] = {[VH_DISTORTED] = *distorted, [VH_REFERENCE] = *reference};
     status = read_pair(context, pair, index);
     if (status == 0) {
-        /* One picture may stand for both sides. */
+        /* The same picture may be passed for both sides. */
         if (distorted->ref != reference->ref)
             take_picture(context, distorted);
         take_picture(context, reference);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What a context runs with: the program's configuration, and what only the environment can say. */
+/* A context's settings: the program's configuration, and those from environment variables. */
 #ifndef VH_LIBVMAF_SETTINGS_H
 #define VH_LIBVMAF_SETTINGS_H
 

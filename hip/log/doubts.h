@@ -9,7 +9,7 @@
 typedef enum VhWeight {
     VH_NO_WEIGHT,     /* advice, or a doubt that is allowed */
     VH_FAILS_STRICT,  /* a code of the caller's own */
-    VH_FAILS_A_GATE,  /* the score is right, but is not the whole story */
+    VH_FAILS_A_GATE,  /* the score is right, but leaves something out */
     VH_FAILS_THE_RUN, /* the score is wrong */
 } VhWeight;
 

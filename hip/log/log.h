@@ -53,10 +53,9 @@ typedef struct VhLog {
     double fps;
     VhNamedValues notes;
     VhWarnings warnings;
-    VhText errors; /* items: why the run failed, or else the gates that it missed */
-    size_t
-        doubts_length; /* of the last of those, with its end, if it is about the doubts; else 0 */
-    VhText chunk;      /* the JSON value of the member "chunk" */
+    VhText errors;        /* items: why the run failed, or else the gates that it missed */
+    size_t doubts_length; /* of the last error, with its end, if it is about doubts; else 0 */
+    VhText chunk;         /* the JSON value of the member "chunk" */
 
     /* For the writers. A percentile is a fifth pooled value. */
     VhLogFormat format;
@@ -72,7 +71,7 @@ static inline const char *vh_log_text(const VhLog *log, VhMember member)
     return vh_json_text(log->members[member]);
 }
 
-/* Takes `value` over. -ENOMEM if it is NULL. */
+/* Takes ownership of `value`. Returns -ENOMEM if it is NULL. */
 int vh_log_set(VhLog *log, VhMember member, json_t *value);
 
 /* Sets the version to ours, and the backend and the device. */

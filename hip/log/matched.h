@@ -17,7 +17,7 @@
 /* Adds nothing if `match` is NULL. */
 void vh_describe_match(VhText *text, const json_t *match);
 
-/* The doubt about a run's events names so many of them. */
+/* The most events that the doubt about them lists. */
 enum { VH_EVENTS_NAMED = 3 };
 
 /* Such as "a freeze of 20 frames at 0:00:01.200 (frame 30)". */

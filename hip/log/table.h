@@ -38,7 +38,7 @@ typedef struct VhSums {
 void vh_sums_add(VhSums *sums, double score);
 
 typedef struct VhColumn {
-    int line; /* the column that heads the closing line with this one in it, or -1 */
+    int line; /* the first column of the closing line that shows this one, or -1 */
     bool is_model;
     bool is_unpooled; /* the log gives it no pooled values */
     char *source;     /* a model's version or path, or NULL; the table frees it */

@@ -38,7 +38,7 @@ typedef struct VhWarner {
     const VmafHipMessages *user;
 } VhWarner;
 
-/* Drops one that the run has already. */
+/* Ignores a warning that the run already has. */
 void vh_warn(const VhWarner *warner, const char *code, const char *format, ...) VH_PRINTF(3, 4);
 
 #endif

@@ -72,9 +72,9 @@ typedef struct VhNeeds {
     const VhDerivation *derivation; /* or NULL */
     size_t derived_size;
     /*
-     * Earlier frames of which a job reads the derived pictures alone, to VH_MAX_HISTORY. Before
-     * its first frame the title is mirrored, back and forth if it is short, so the job always has
-     * them all. Only a title of one frame has none. Not together with the histories above.
+     * How many earlier frames' derived pictures a job reads, up to VH_MAX_HISTORY. Their planes are
+     * not kept. Temporal padding mirrors the title before its first frame, so the job always has
+     * them all, unless the title has only one frame. Cannot be combined with the histories above.
      */
     int long_history;
 
@@ -143,7 +143,7 @@ typedef struct VhMetric {
                  const VmafHipMessages *messages);
     void (*release)(void *state); /* optional; also runs after a failed setup, or none */
 
-    /* Both leave results from which reduce gets the same bits. */
+    /* Both must write results from which reduce gets the same bits. */
     VhRun *run_cpu[VH_CPU_LEVELS];
     VhRun *run_gpu;
     /*

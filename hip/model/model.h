@@ -62,7 +62,7 @@ int vh_model_load_file(VhModel **model, const char *path, const VmafHipMessages 
 int vh_model_load_embedded(VhModel **model, const char *version, const VmafHipMessages *messages);
 /* The embedded versions, counted from 0; then NULL. */
 const char *vh_model_embedded_version(int index);
-/* Leaves of a bootstrap collection only the model itself. */
+/* Reduces a bootstrap collection to its main model. */
 void vh_model_drop_fits(VhModel *model);
 void vh_model_free(VhModel **model);
 

@@ -12,7 +12,7 @@ enum { VH_GRID_DEPTH = 12, VH_GRID_PEAK = (1 << VH_GRID_DEPTH) - 1 };
 typedef struct VhGrid {
     VhSamples plane; /* its step is positive, and at most 4 */
     int columns, rows;
-    int band; /* of so many rows, only the middle one is read */
+    int band; /* only the middle row of each band of this many is read */
     uint16_t *cells;
 } VhGrid;
 

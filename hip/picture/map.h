@@ -29,7 +29,10 @@ typedef struct VhMapRecipe {
 } VhMapRecipe;
 
 #ifndef __cplusplus
-/* Takes a layer without its offset and steps, and its cells' size in pixels. Returns the offset. */
+/*
+ * Adds a layer whose cells have the given size in pixels. Fills in its steps and its offset, and
+ * returns the offset.
+ */
 size_t vh_add_layer(VhMapRecipe *recipe, VhLayer layer, double cell_width, double cell_height);
 #endif
 

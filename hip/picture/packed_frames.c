@@ -5,7 +5,7 @@
 
 /* Small enough to share out evenly, large enough that most of it is prefetched. */
 enum { BAND_BYTES = 128 << 10, MAX_PLANES = 6 };
-/* By then, memory is the limit. */
+/* With more, memory bandwidth is the limit. */
 enum { MOST_USEFUL_WORKERS = 15 };
 
 typedef struct Packing {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A strip is packed in the cache, since its size decides its place, and then streamed out. */
+/* A strip is packed in the cache and then streamed out, since its place is reserved by size. */
 #include <string.h>
 
 #include "picture/packed_frames.h"
@@ -39,7 +39,7 @@ VH_INLINE uint32_t add_tiles_as(Strip *strip, const uint8_t *from, ptrdiff_t pit
     for (int tile = 0; tile < count; tile++, from += VH_LINE) {
         VhTileWords above, steps[VH_MOST_TILE_ROWS - 1], unlike_lower_bit = {0};
         memcpy(&above, from, VH_LINE);
-        /* The tile below, since the processor foresees so many short rows badly. */
+        /* Prefetches the tile below, since the hardware does not predict so many short rows. */
 #pragma unroll
         for (int y = 0; y < VH_MOST_TILE_ROWS; y++)
             if (y <= n_bits)
@@ -97,7 +97,7 @@ static bool convert_and_add(Strip *strip, VhConversion part, int across, int top
     return clamped;
 }
 
-/* Past the cache, which spares reading what is overwritten. */
+/* Non-temporal stores, which avoid reading the memory that they overwrite. */
 static void stream_out(VhTileWords *to, const VhTileWords *lines, int count)
 {
     for (int i = 0; i < count; i++)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Gives a frame whose format has changed in mid-stream the one that the metrics see, on the host.
- */
+/* Converts a frame whose format has changed in mid-stream to the metrics' format, on the host. */
 #ifndef VH_PICTURE_RESCALER_H
 #define VH_PICTURE_RESCALER_H
 
@@ -13,7 +12,7 @@ typedef struct VhRescaler {
     void *tables, *pixels;
 } VhRescaler;
 
-/* Makes `transfer` one of a frame in the rescaler's memory, which lasts until the next call. */
+/* Points `transfer` at the converted frame, which is valid until the next call. */
 int vh_rescale(VhRescaler *rescaler, VhTransfer *transfer, const VhLayout *layout,
                const VhKernel *kernel, VhWorkers *workers, VhCpuLevel level,
                const VmafHipMessages *messages);

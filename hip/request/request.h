@@ -19,7 +19,7 @@ typedef struct VhFeature {
     VhInstance *instance;
     json_t *options;
     bool listed;     /* wanted for itself, not only by a model */
-    bool required;   /* not a mere default */
+    bool required;   /* the user asked for it, so it cannot be left out */
     char *left_out;  /* why it cannot take the format, or NULL */
     int index;       /* among the features */
     int first_value; /* of its outputs, among a frame's values */
@@ -47,7 +47,7 @@ typedef struct VhShownColour {
 typedef struct VhRequest {
     VmafHipMessages messages;
     bool lenient; /* warns where the libvmaf filter ignores a mistake */
-    /* Items. They wait for the start, because FFmpeg also creates filters that never run. */
+    /* Items, sent only when the run starts, because FFmpeg also creates filters that never run. */
     VhText warnings;
     VhFeature *features;
     VhRequestedModel *models;
@@ -64,7 +64,7 @@ typedef struct VhRequest {
     int n_features;
     int look_back, look_ahead; /* records around a frame that its scores depend on */
     int margin_before;         /* likewise, but pictures */
-    int long_history;          /* the title's frames before this one depend on all up to it */
+    int long_history;          /* frames before this number depend on all frames up to it */
     int n_values;
     double *values;         /* one frame's: the features' outputs, then the models' */
     int *column_values;     /* the value that each column of the table shows */

@@ -27,13 +27,13 @@ struct VmafHip {
     VhFeed *feed;
     VmafHipMap *map; /* of the last pair that was received, unless the caller has kept it */
     VmafHipInputs inputs;
-    char *strings[3];       /* its own */
+    char *strings[3];       /* copies that the scorer frees */
     VhInstance *thumbnails; /* for the guard, where the caller makes the pairs; or NULL */
 
     bool pairs_frames, counts_gaps;
     VhMatch matching;
     VmafHipMatch last_answer;
-    int64_t match, last_match; /* of the pair to be submitted, or -1; of the last one received */
+    int64_t match, last_match; /* reference frames: the next pair's or -1; the last received */
     int64_t n_dropped, n_repeated;
 
     int64_t start_frame, end_frame;

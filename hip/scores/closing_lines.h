@@ -9,7 +9,7 @@
 int vh_send_closing_lines(const VhTable *table, const VhPooling *pooling,
                           const VmafHipMessages *messages);
 
-/* After a failure: in words that no program takes for the score of the whole video. */
+/* After a failure. It is worded so that no parser takes it for the whole video's score. */
 void vh_send_partial_scores(const VhTable *table, const VhPooling *pooling,
                             const VmafHipMessages *messages);
 

@@ -7,16 +7,16 @@
 
 typedef struct VhPoint {
     double rate, quality; /* higher quality is better */
-    int id;               /* the place of its encode */
+    int id;               /* the index of its encode */
 } VhPoint;
 
-/* Those of one reference and group make a curve. */
+/* The encodes of one reference and group make a curve. */
 typedef struct VhEncode {
     const char *reference, *group;
     double rate, quality; /* it is no point unless the rate is above 0 and the quality finite */
 } VhEncode;
 
-/* The place of the first encode of the same curve. */
+/* The index of the first encode of the same curve. */
 int vh_first_of_curve(const VhEncode *encodes, int place);
 
 /* Gives the points of the curve that starts at `first`, by rising rate. Returns how many. */

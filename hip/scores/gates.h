@@ -26,7 +26,7 @@ int vh_gates_parse(VhGates *gates, const char *below, const char *above, const V
 /* Checks the keys. One that the table lacks may be KEY@POOL, which then gets its own pooling. */
 int vh_gates_resolve(VhGates *gates, const VhTable *table, const VmafHipMessages *messages);
 
-/* Adds an item to `missed` for each gate that is. */
+/* Adds an item to `missed` for each missed gate. */
 int vh_gates_judge(const VhGates *gates, const VhTable *table, VhText *missed,
                    const VmafHipMessages *messages);
 

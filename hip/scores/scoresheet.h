@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A run's scores and what becomes of them: the log, the gates and the closing lines. */
+/* A run's scores and their outputs: the log, the gates and the closing lines. */
 #ifndef VH_SCORES_SCORESHEET_H
 #define VH_SCORES_SCORESHEET_H
 

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-/* Up to a NULL. */
+/* Adds the arguments up to a NULL. */
 void argv_add(VhText *argv, ...) __attribute__((sentinel));
 void argv_append(VhText *argv, const VhText *more);
 
@@ -15,7 +15,7 @@ int split_flags(VhText *argv, const char *line, const char *command);
 /* What follows the last `flag`, or NULL. */
 const char *argv_value(const VhText *argv, const char *flag);
 
-/* As one line for a shell. */
+/* Adds the arguments as one line, quoted for a shell. */
 void add_as_command(VhText *line, const VhText *argv);
 
 /* Whether it has the form of one of ffmpeg's flags, and so is no secret. */

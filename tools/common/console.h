@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What the subcommands say on standard error. */
+/* The subcommands' messages on stderr. */
 #ifndef VH_TOOLS_COMMON_CONSOLE_H
 #define VH_TOOLS_COMMON_CONSOLE_H
 

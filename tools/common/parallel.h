@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Runs the turns of a loop side by side. */
+/* Runs the iterations of a loop in parallel. */
 #ifndef VH_TOOLS_COMMON_PARALLEL_H
 #define VH_TOOLS_COMMON_PARALLEL_H
 
 #include "compute/workers.h"
 
-/* On up to `n_threads`, the caller's among them. */
+/* Uses up to `n_threads` threads, including the caller's. */
 static inline void parallel_for(int count, int n_threads, VhTask *task, void *context)
 {
     VhWorkers *workers = NULL;

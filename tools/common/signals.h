@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Lets a signal end the work in good order. */
+/* Graceful shutdown on a signal. */
 #ifndef VH_TOOLS_COMMON_SIGNALS_H
 #define VH_TOOLS_COMMON_SIGNALS_H
 

@@ -159,7 +159,7 @@ static int score(const Trial *t, VmafHipBackend backend, int device, double time
         status = take_records(feed, &backlog, messages);
     if (status == 0)
         read_scores(t, &backlog, scores);
-    /* While this feed is open, the driver need not start afresh for each. */
+    /* Keeping this feed open saves restarting the driver for each map. */
     for (int i = 0; i < t->n_instances && status == 0; i++)
         if (is_to_be_mapped(t, i))
             status = paint(t, config, i, &scores[i].map_hash);

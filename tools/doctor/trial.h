@@ -35,7 +35,7 @@ int trial_run_on_gpu(Trial *trial, VmafHipBackend backend, int device, double ti
 
 /*
  * Describes the first of a metric's values that differs, if any. Returns how many are finite and
- * not 0, since a broken kernel may give the others too.
+ * not 0, since even a broken kernel may give 0 or NaN.
  */
 int trial_compare(const Trial *trial, const VhMetric *metric, VhText *difference);
 

@@ -13,7 +13,10 @@
 /* Adds a graph's part from [INDEX:V:0] to [inINDEX], with its semicolon. `chain` may be NULL. */
 void media_add_chain(VhText *description, const char *chain, int index);
 
-/* Where the first filter starts that is none of those, or where it is no plain chain. Else NULL. */
+/*
+ * Points to the first filter that is not in that list, or to where the text stops being a plain
+ * chain. NULL if there is neither.
+ */
 const char *media_find_temporal_filter(const char *chain);
 
 #endif

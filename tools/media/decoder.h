@@ -35,7 +35,8 @@ typedef struct MediaDecoder {
 
 /*
  * Returns once it has the first frame. A `seek` above 0 is in seconds, and unlike -ss leaves the
- * timestamps as they are. Close the decoder even if this fails. The cause is the input's.
+ * timestamps as they are. Close the decoder even if this fails. The cause of a failure is in the
+ * input.
  */
 int media_decoder_open(MediaDecoder *decoder, const MediaSource *source, MediaDecoding decoding,
                        MediaDevices *devices, double seek);
@@ -43,10 +44,10 @@ int media_decoder_open(MediaDecoder *decoder, const MediaSource *source, MediaDe
 /* Gives the caller a frame as ffmpeg would send it to a graph, or AVERROR_EOF. */
 int media_decoder_read(MediaDecoder *decoder, AVFrame **frame);
 
-/* Ends its thread, so that the input can be looked at. */
+/* Stops the decoding thread, so that the caller can safely read the input's fields. */
 void media_decoder_stop(MediaDecoder *decoder);
 
-/* Takes one that is all zeros. */
+/* Safe on a zeroed struct. */
 void media_decoder_close(MediaDecoder *decoder);
 
 #endif

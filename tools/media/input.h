@@ -43,10 +43,10 @@ int media_input_read(MediaInput *input, AVPacket *packet);
 /* As -ss does, to a keyframe. Where that fails, the input stays at its start. */
 void media_input_seek(MediaInput *input, int64_t microseconds);
 
-/* Of the whole stream, or NaN. Reads a file anew unless the input has been through all of it. */
+/* The whole stream's bit rate, or NaN. Reads the file again unless all of it has been read. */
 double media_input_kbps(const MediaInput *input);
 
-/* Takes one that is all zeros. */
+/* Safe on a zeroed struct. */
 void media_input_close(MediaInput *input);
 
 #endif

@@ -8,13 +8,13 @@
 
 #include "base/text.h"
 
-/* Takes FFmpeg's log over. It may be called again. */
+/* Installs our callback for FFmpeg's log. It may be called again. */
 void media_init(void);
 
 /* From now on the log goes to stderr. Call it before any thread starts. */
 void media_show_log(void);
 
-/* Before a call whose failure media_fail may have to explain. */
+/* Clears this thread's saved error. Call it before a call that media_fail may have to explain. */
 void media_clear_error(void);
 
 /* Adds this thread's first error since then, or else the text of `status`, which it returns. */

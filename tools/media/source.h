@@ -12,7 +12,7 @@ typedef struct MediaSource {
     const char *filter;   /* a chain, or NULL */
 } MediaSource;
 
-/* What its head tells. */
+/* What the start of the file tells about the video. */
 typedef struct MediaInfo {
     int width, height, depth; /* as stored */
     double seconds;           /* NaN if it is not known */
@@ -22,7 +22,7 @@ typedef struct MediaInfo {
 /* Whether tools/media takes these input flags. The cause holds no secret. */
 int media_check_flags(const VhText *flags, VhText *cause);
 
-/* Appends what keeps FFmpeg from taking the name of a file that exists for a pattern. */
+/* Adds the flags that stop FFmpeg from reading an existing file's name as a pattern. */
 void media_add_literal_flags(VhText *flags, const char *location);
 
 #endif

@@ -28,7 +28,7 @@ typedef struct MediaVideo {
 int media_video_open(MediaVideo *video, const MediaSource *source);
 
 /*
- * Makes that frame the video's own `frame`, or gives AVERROR_EOF. Any order will do. It seeks where
+ * Decodes that frame into video->frame, or returns AVERROR_EOF. Any order will do. It seeks where
  * that is exact, for which it lists the packets once. Elsewhere it decodes from the start.
  */
 int media_video_read(MediaVideo *video, int64_t number);
@@ -36,7 +36,7 @@ int media_video_read(MediaVideo *video, int64_t number);
 /* The same for the frame that is nearest to a time in seconds. The earlier wins a tie. */
 int media_video_read_at(MediaVideo *video, double time);
 
-/* Takes one that is all zeros. */
+/* Safe on a zeroed struct. */
 void media_video_close(MediaVideo *video);
 
 #endif

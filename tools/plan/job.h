@@ -5,7 +5,7 @@
 
 #include "tools/plan/options.h"
 
-/* A chunk's log is this and its number, which counts from 1 as the lines do. */
+/* A chunk's log is named by this prefix and its number, which counts from 1 like the job lines. */
 #define CHUNK_PREFIX "chunk-"
 
 /* Adds one line, without its end. A split of one chunk needs no timelines. */

@@ -7,7 +7,7 @@
 
 /*
  * Adds members of the type Still in page/viewer.js, in at most `share` bytes, or fails with a
- * `cause`. `level` starts as 0, and carries from one call to the next how much had to be given up.
+ * `cause`. `level` starts as 0, and remembers between calls how far the quality had to be lowered.
  */
 int compress_pictures(VhText *out, const Pictures *pictures, size_t share, int *level,
                       VhText *cause);

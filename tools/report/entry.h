@@ -36,11 +36,13 @@ typedef struct ReportEntry {
     VhText conversion, colour[2];
     VhFindings findings;
     int64_t skipped[2]; /* by side: what to add to the log's numbers to get the video's */
-    bool by_time;       /* the log does not give away those numbers */
+    bool by_time;       /* the log does not tell those numbers, so frames are found by time */
 } ReportEntry;
 
-/* The log must have a frame, and a sound match if any. `key` ranks the moments. If it is NULL or no
- * quality, the log's first quality does. */
+/*
+ * The log must have a frame, and a valid match if it has one. `key` ranks the moments. If it is
+ * NULL or no quality, the log's first quality does.
+ */
 int report_entry_fill(ReportEntry *entry, const VhLog *log, const char *key);
 void report_entry_free(ReportEntry *entry);
 

@@ -11,7 +11,7 @@
  */
 int report_log_read(VhLog *log, json_t **summary, const char *path);
 
-/* For that. `text` is UTF-8. */
+/* The readers that it calls. `text` is UTF-8. */
 int read_xml_log(VhLog *log, const char *path, const char *text);
 int read_csv_log(VhLog *log, const char *path, const char *text);
 

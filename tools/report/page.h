@@ -18,7 +18,7 @@ typedef struct Report {
 
 extern const VhOutputKind page_kind;
 
-/* The ending, in lower case, of a name that promises another format than a page. Else NULL. */
+/* The name's extension in lower case, if it suggests a format other than HTML. Else NULL. */
 const char *report_foreign_ending(const char *path);
 
 /* Says why if it fails. */

@@ -16,7 +16,7 @@ typedef struct Ladder {
     Row *rungs[MOST_RUNGS];
     int n_rungs;
     Gpu gpu;
-    bool has_pipe, is_retry; /* either means that no GPU is chosen to decode */
+    bool has_pipe, is_retry; /* either one rules out choosing a GPU decoder */
 } Ladder;
 
 /* The index after the last rung's is the reference's. */

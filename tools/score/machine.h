@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What this machine has for the batches. */
+/* The GPUs and the memory that the batches can use. */
 #ifndef VH_TOOLS_SCORE_MACHINE_H
 #define VH_TOOLS_SCORE_MACHINE_H
 

@@ -29,7 +29,7 @@ typedef struct ScoreOptions {
 
     VhTable keys;         /* the columns of a run with these metrics, and no rows */
     int first_key;        /* the column of the first metric */
-    json_t *key_settings; /* what stands behind each key, whatever the encode */
+    json_t *key_settings; /* the settings that determine each key, for any encode */
 } ScoreOptions;
 
 extern const char score_help[];

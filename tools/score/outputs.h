@@ -15,7 +15,10 @@ typedef struct Outputs {
     VhOutputFile *files[N_OUTPUTS];
 } Outputs;
 
-/* Names the rows' logs and tries every file: now, and not after an hour's scoring. Says why not. */
+/*
+ * Names the rows' logs, and checks that every file can be written, so that a mistake does not show
+ * only after an hour's scoring. Says why if it fails.
+ */
 int outputs_open(Outputs *outputs, const ScoreOptions *options, Rows *rows);
 
 /* Prints the table too. False, after saying why, if a file could not be written. */

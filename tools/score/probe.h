@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What is learnt of the videos before any is scored. */
+/* Probes the videos before any is scored. */
 #ifndef VH_TOOLS_SCORE_PROBE_H
 #define VH_TOOLS_SCORE_PROBE_H
 
 #include "tools/score/options.h"
 
-/* Fills in each video, or its problem. It reads only their heads, and nothing of a pipe. */
+/* Fills in each video, or its problem. It reads only their starts, and nothing of a pipe. */
 void probe_videos(const ScoreOptions *options, Rows *rows);
 
 #endif

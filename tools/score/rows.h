@@ -36,7 +36,7 @@ typedef struct Row {
     json_t *match, *events; /* as in its log, or NULL */
     VhText known_match;     /* the filter's option, once the whole title has been surveyed */
     VhWarnings warnings;
-    VhWeight doubt;  /* the heaviest of those that count */
+    VhWeight doubt;  /* the most serious doubt that is not allowed */
     VhText errors;   /* items: why it failed, or else the gates that it missed */
     VhText log_path; /* with --logs */
     bool has_log, lost_log;
@@ -73,7 +73,7 @@ void row_fail_to_read(Row *row, const Video *video, const char *cause);
 /* `text` starts empty. */
 void row_join_errors(VhText *text, const Row *row, const char *between);
 
-/* Not if it failed: the scores of its first frames would pass for those of the encode. */
+/* False for a failed row: the scores of its first frames could be mistaken for the encode's. */
 bool row_has_scores(const Row *row);
 
 /* NaN if the row has no such score. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What stands behind each key's score. Two scores can be compared only if they share it. */
+/* The settings that determine each key's score. Two scores are comparable only if these agree. */
 #ifndef VH_TOOLS_SCORE_SETTINGS_H
 #define VH_TOOLS_SCORE_SETTINGS_H
 

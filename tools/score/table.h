@@ -12,7 +12,7 @@ typedef struct Outcome {
     Comparisons comparisons;
 } Outcome;
 
-/* Adds a row's cells as items, or for NULL the titles. Returns how many at the left are words. */
+/* Adds a row's cells as items, or for NULL the titles. Returns how many at the left are text. */
 int add_cells(VhText *cells, const Outcome *outcome, const Row *row);
 
 /* Adds as items the BD-rates, what is wrong with each row, and the advice. */

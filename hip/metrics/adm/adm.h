@@ -33,7 +33,7 @@ typedef struct AdmArgs {
     uint64_t *fused_sums; /* the sums again for a gain limit of 1, or NULL */
 } AdmArgs;
 
-/* What a kernel leaves beside its sums. */
+/* What a kernel computes besides its own sums. */
 typedef enum AdmExtra { ADM_ALONE, ADM_WITH_MAP, ADM_FUSED, ADM_EXTRAS } AdmExtra;
 
 VH_INLINE AdmGain adm_gain(double limit)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Butteraugli's way from light to bands of detail, for one pixel. Each stage blurs the planes that
- * the one before it left, and splits them into the blur and the rest. The constants are libjxl's:
- * see LICENSE in this folder.
+ * Butteraugli's split of linear light into frequency bands, for one pixel. Each stage blurs the
+ * planes that the one before it left, and splits them into the blur and the rest. The constants are
+ * libjxl's: see LICENSE in this folder.
  *
  * X is red against green, Y is brightness and B is blue. B meets only linear steps, so just its
  * difference between the two pictures is carried.

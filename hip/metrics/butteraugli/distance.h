@@ -78,8 +78,8 @@ VH_INLINE float ba_add_lines(float sum, bool solid, const float *centre, ptrdiff
 #define BA_NO_ACTIVITY __builtin_inff() /* beyond the picture */
 
 /*
- * Only the calmest places nearby hide an error: a blend of the three lowest of nine activities.
- * None is negative, so their bits sort as they do.
+ * Masking comes from the least active places nearby: a blend of the three lowest of nine
+ * activities. None is negative, so their bits sort as they do.
  */
 VH_INLINE float ba_masking(const float *centre, ptrdiff_t stride)
 {

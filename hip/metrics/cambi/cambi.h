@@ -51,7 +51,7 @@ typedef struct CambiScale {
     int first_rate_block, first_pool_block;
 } CambiScale;
 
-/* How one of the two inputs is looked at. */
+/* The settings with which one of the two inputs is analysed. */
 typedef struct CambiView {
     int width, height; /* after resampling */
     int window;

@@ -81,7 +81,7 @@ typedef struct CvvdpPicture {
     int width, height, stride, top;
 } CvvdpPicture;
 
-/* 32 bits hold every index, and spare a GPU half the work. */
+/* Every index fits 32 bits, which halves a GPU's address arithmetic. */
 VH_INLINE float *cvvdp_at(CvvdpPicture picture, int x, int y, int plane)
 {
     return picture.data +
@@ -130,8 +130,8 @@ typedef struct CvvdpTaps {
 } CvvdpTaps;
 
 /*
- * Edges are reflected. But the reference mends the last column by the parity of the height, not of
- * the width, and its scores show that.
+ * Edges are reflected. But the reference corrects the last column by the parity of the height, not
+ * of the width, and its scores show that.
  */
 VH_INLINE CvvdpTaps cvvdp_halving_taps(CvvdpPicture fine, bool last_column)
 {

@@ -18,7 +18,7 @@ typedef struct CvvdpState {
 /* A CPU task compares CVVDP_SUM_ROWS rows of so many columns. */
 enum { CVVDP_TILE_COLUMNS = 240, CVVDP_LINE = CVVDP_TILE_COLUMNS + 16 };
 
-/* Its lines begin CVVDP_BLUR_REACH columns before the tile. Rows take their places in turn. */
+/* Its lines begin CVVDP_BLUR_REACH columns before the tile. Rows are kept in a ring. */
 typedef struct CvvdpLines {
     float doubled[3][CVVDP_PLANES][CVVDP_LINE]; /* coarse rows, at the fine width */
     float shared[CVVDP_CHANNELS][CVVDP_LINE];

@@ -87,7 +87,7 @@ VH_INLINE HvsPairs hvs_times_q15(HvsPairs values, int16_t factor)
 #endif
 }
 
-/* Comparing the bit patterns spares the check for NaN. */
+/* Comparing the bit patterns avoids the check for NaN. */
 VH_INLINE HvsFloats hvs_at_least(HvsFloats values, HvsFloats floor)
 {
     return (HvsFloats)__builtin_elementwise_max((HvsInts)values, (HvsInts)floor);

@@ -62,7 +62,7 @@ VH_INLINE void load_strip(int scale, bool wide, const Tile *tile, const Sources 
                        *lower_row = sources->at[2 * pair + 1][plane];
             upper[plane] = (Words)(load_samples(upper_row, at, wide) << shift);
             lower[plane] = (Words)(load_samples(lower_row, at, wide) << shift);
-            /* The processor does not follow so many rows by itself. */
+            /* The hardware prefetcher does not track this many rows. */
             __builtin_prefetch(upper_row + ahead);
             __builtin_prefetch(lower_row + ahead);
         }

@@ -22,7 +22,8 @@ template <int THREADS> VH_DEVICE void load_logs(const VifArgs &args, LogTable &l
 VH_DEVICE int logarithm(const LogTable &logs, int value)
 {
 #ifdef __NVPTX__
-    /* It can cut a float short. Clang 19 turns the builtin for that into a conversion that rounds.
+    /*
+     * It can truncate a float. Clang 19 turns the builtin for that into a conversion that rounds.
      */
     float cut;
     asm("cvt.rz.f32.s32 %0, %1;" : "=f"(cut) : "r"(value));

@@ -50,7 +50,7 @@ VH_INLINE ptrdiff_t list_textured(Textured *list, ptrdiff_t length, Ints is_text
 #endif
 }
 
-/* Uses the list up. */
+/* Consumes the list. */
 static void add_textured(const VifArgs *args, Textured *list, int count, uint64_t *sums)
 {
     list_textured(list, count, ~(Ints){0}, (Ints){0}, (Ints){0}, (Ints){0});

@@ -211,7 +211,7 @@ static void run_gpu(const void *state, const VhJob *job)
     }
 }
 
-/* As a model and its `neg` version ask for. */
+/* A model and its `neg` version differ only in the gain limit, so one run can serve both. */
 static bool can_fuse(const void *state, const VhMetric *other, const void *other_state)
 {
     const VifState *s = state, *fused = other_state;

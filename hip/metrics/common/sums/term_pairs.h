@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * For metrics that add up two float terms for each sample, in the order of row_sums.h. The two
- * kinds take turns by row, as terms and as row sums.
+ * kinds alternate by row, as terms and as row sums.
  */
 #ifndef VH_METRICS_COMMON_SUMS_TERM_PAIRS_H
 #define VH_METRICS_COMMON_SUMS_TERM_PAIRS_H
