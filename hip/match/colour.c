@@ -13,6 +13,8 @@
 /* By how much a change must lower chi-squared, if the tags ask for just that one and if not. */
 #define IF_TAGGED 8.0
 #define IF_UNTAGGED 45.0
+/* A matrix must fit in its strength too, and then gains up to 14 by chance. */
+#define IF_UNTAGGED_MATRIX 20.0
 /* So many frames say as much as one that is independent of them. */
 #define ALIKE_FRAMES 4
 /* Beyond this, the encode was graded in some other way. */
@@ -154,9 +156,9 @@ static double advantage(Trial a, Trial b)
 }
 
 /* A flat picture has only its brightness to go by, which may be off for many a reason. */
-static double least_gain(const Moments *s)
+static double unless_flat(const Moments *s, double least_gain)
 {
-    return s->covariances[0][0] > FLAT ? IF_UNTAGGED : INFINITY;
+    return s->covariances[0][0] > FLAT ? least_gain : INFINITY;
 }
 
 static VhColourChange tagged_change(const VmafHipTags tags[2])
@@ -188,7 +190,7 @@ static void find_range(VhColourFinder *f, const Moments *s, VhColourChange *chan
         memcpy(other.ranges, ranges[i], sizeof other.ranges);
         const double miss = try_change(s, other, 1).miss;
         const bool is_tagged = ranges[i][0] == tagged.ranges[0];
-        if (now.miss - miss > (is_tagged ? IF_TAGGED : least_gain(s)) &&
+        if (now.miss - miss > (is_tagged ? IF_TAGGED : unless_flat(s, IF_UNTAGGED)) &&
             (miss < LARGEST_MISS || (is_tagged && miss < now.miss / 8)))
             *change = other;
         lead = fmin(lead, miss - now.miss);
@@ -229,7 +231,8 @@ static void find_matrix(VhColourFinder *f, const Moments *s, VhColourChange *cha
         memcpy(other.matrices, matrices[i], sizeof other.matrices);
         const Trial trial = try_change(s, other, 1);
         const bool is_tagged = !memcmp(matrices[i], tagged.matrices, sizeof tagged.matrices);
-        const double gain = advantage(now, trial) - (is_tagged ? IF_TAGGED : least_gain(s));
+        const double gain =
+            advantage(now, trial) - (is_tagged ? IF_TAGGED : unless_flat(s, IF_UNTAGGED_MATRIX));
         const bool fits = advantage(trial, try_change(s, other, 0.4)) <= 0 &&
                           advantage(trial, try_change(s, other, 1.8)) <= 0;
         if (gain > best && (fits || is_tagged)) {

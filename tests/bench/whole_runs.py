@@ -22,19 +22,22 @@ SHORT_RUN_FRAMES = 48
 class Runs:
     args: argparse.Namespace
 
-    def seconds(self, graph: str, rungs: int, input_flags: Sequence[str], *flags: str) -> float:
+    def once(self, graph: str, rungs: int, input_flags: Sequence[str], *flags: str) -> float:
         args = self.args
         command: list[str | Path] = [args.ffmpeg, "-nostats", *flags]
         for path in [args.distorted] * rungs + [args.reference]:
             command += [*input_flags, "-i", path]
-        times = []
-        for _ in range(args.repeat):
-            start = time.perf_counter()
-            stderr = run([*command, "-lavfi", graph, "-f", "null", "-"]).stderr
-            times.append(time.perf_counter() - start)
-            if ("cuda(" in stderr) != (NVDEC[0] in input_flags):
-                raise BenchError("refusing to time software decoding: NVDEC was asked for")
-        return statistics.median(times)
+        start = time.perf_counter()
+        stderr = run([*command, "-lavfi", graph, "-f", "null", "-"]).stderr
+        seconds = time.perf_counter() - start
+        if ("cuda(" in stderr) != (NVDEC[0] in input_flags):
+            raise BenchError("refusing to time software decoding: NVDEC was asked for")
+        return seconds
+
+    def seconds(self, graph: str, rungs: int, input_flags: Sequence[str], *flags: str) -> float:
+        return statistics.median(
+            self.once(graph, rungs, input_flags, *flags) for _ in range(self.args.repeat)
+        )
 
     def scoring(self, *input_flags: str, rungs: int = 1, feed: str = "null") -> float:
         feeds = "".join(f"[{i}:v]{feed}[v{i}];" for i in range(rungs + 1))
@@ -55,6 +58,12 @@ class Runs:
     def against_separate_runs(self, *flags: str) -> tuple[float, float]:
         return self.scoring(*flags, rungs=RUNGS), RUNGS * self.scoring(*flags)
 
+    def against_no_matching(self, *flags: str) -> tuple[float, float]:
+        """The two take turns, since they differ by less than a shared machine drifts."""
+        graph = f"[0:v][1:v]vmaf_hip=backend={self.args.backend}:guard="
+        times = [self.once(graph + guard, 1, flags) for guard in "10" * self.args.repeat]
+        return statistics.median(times[::2]), statistics.median(times[1::2])
+
     def short_run(self) -> tuple[float, float]:
         feed = f"trim=end_frame={SHORT_RUN_FRAMES}"
         driver = ("-init_hw_device", "cuda") if self.args.backend == "cuda" else ()
@@ -66,6 +75,8 @@ CASES: dict[str, tuple[str, Callable[[Runs], tuple[float, float]]]] = {
     "nvdec": ("decoding alone", lambda runs: runs.against_decoding(*NVDEC)),
     "ladder": (f"{RUNGS} separate runs", Runs.against_separate_runs),
     "nvdec-ladder": (f"{RUNGS} separate runs", lambda runs: runs.against_separate_runs(*NVDEC)),
+    "matching": ("guard=0", Runs.against_no_matching),
+    "nvdec-matching": ("guard=0", lambda runs: runs.against_no_matching(*NVDEC)),
     "short": (f"the driver and {SHORT_RUN_FRAMES} frames' decoding", Runs.short_run),
 }
 
@@ -85,7 +96,7 @@ def main() -> int:
         for name in runs.args.cases:
             baseline, measure = CASES[name]
             ours, theirs = measure(runs)
-            print(f"| {name} | {ours:.2f} | {baseline} | {theirs:.2f} | {ours / theirs:.2f} |")
+            print(f"| {name} | {ours:.2f} | {baseline} | {theirs:.2f} | {ours / theirs:.3f} |")
     except BenchError as error:
         print(f"bench: {error}", file=sys.stderr)
         return 1

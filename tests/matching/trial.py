@@ -177,20 +177,21 @@ def random_encode(case: Case) -> None:
 
 def random_true_pair(case: Case) -> None:
     rng, count = case.rng, case.n_frames
+    still = f"trim=end_frame=1,loop={count}:1,{RETIME}"
     kinds = {
         "plain": "null",
         "black": f"tpad=start={rng.randint(5, 120)}:stop={rng.randint(0, 30)}",
-        "still": f"trim=end_frame=1,loop={count}:1,{RETIME}",
+        "still": still,
         "fades": f"fade=in:{rng.randint(0, 5)}:{count // 3},fade=out:{count // 2}:{count // 3}",
         "slides": f"select='not(mod(n,{rng.randint(10, 30)}))',fps=25",
         "cartoon": f"select='not(mod(n,{rng.randint(2, 3)}))',fps=25",
         "loop": f"trim=end_frame={rng.randint(2, 12)},loop=10:12,{RETIME}",
         "grain": f"noise=alls={rng.randint(8, 30)}:allf=t",
-        "grainy still": f"trim=end_frame=1,loop={count}:1,{RETIME},noise=alls=20:allf=t",
+        "grainy still": f"{still},noise=alls=20:allf=t",
         "dark": "lutyuv=y=16+(val-16)/8:u=128+(val-128)/8:v=128+(val-128)/8",
         "gray": "lutyuv=u=128:v=128",
         "bars": "pad=iw:ih+120:0:60",
-        "pan": f"trim=end_frame=1,loop={count}:1,{RETIME},crop=iw-120:ih-40:min(n\\,119):20:exact=1",
+        "pan": f"{still},crop=iw-120:ih-40:min(n\\,119):20:exact=1",
         "interlaced": "tinterlace=interleave_top",
     }
     case.reference.append(kinds[rng.choice(list(kinds))])
@@ -293,10 +294,8 @@ class Trial:
             found = f"{got:.2f} for {truth:.2f}"
         verdict = "refused" if status else "right" if is_right else "wrong"
         if verdict != "right":
-            print(
-                f"{verdict} {seed}: {found}, {doubts} {log.get('match', '')} {log.get('events', '')}\n    {case['about']}",
-                flush=True,
-            )
+            done = f"{log.get('match', '')} {log.get('events', '')}"
+            print(f"{verdict} {seed}: {found}, {doubts} {done}\n    {case['about']}", flush=True)
         return verdict
 
 
@@ -326,9 +325,8 @@ def main() -> int:
     counts = {verdict: verdicts.count(verdict) for verdict in ("right", "refused", "wrong")}
     least = len(verdicts) * (1 if trial.true_pairs else LEAST_SHARE)
     passed = counts["right"] >= least and not counts["wrong"]
-    print(
-        f"{'ok' if passed else 'FAIL'} {options.kind}: {', '.join(f'{n} {verdict}' for verdict, n in counts.items())}"
-    )
+    tally = ", ".join(f"{n} {verdict}" for verdict, n in counts.items())
+    print(f"{'ok' if passed else 'FAIL'} {options.kind}: {tally}")
     return not passed
 
 

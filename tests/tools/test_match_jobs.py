@@ -15,7 +15,8 @@ CODEC = "-fps_mode passthrough -c:v mpeg4 -q:v 3 -g 12"
 @pytest.fixture(scope="module")
 def lab(tool, ffmpeg, tmp_path_factory):
     lab = ScoreLab(tool, ffmpeg, tmp_path_factory.mktemp("matched"))
-    scene = "mandelbrot=s=256x144:r=25:end_pts=60[a];testsrc2=s=256x144:r=25[b];[a][b]blend=all_mode=average"
+    scene = "mandelbrot=s=256x144:r=25:end_pts=60[a];testsrc2=s=256x144:r=25[b];"
+    scene += "[a][b]blend=all_mode=average"
     lab.make(f"-lavfi {scene} -frames:v 460 -pix_fmt yuv420p long.y4m")
     lab.make("-i long.y4m -frames:v 90 master.y4m")
     return lab
@@ -69,7 +70,9 @@ def test_the_table_tells_a_doubt_from_a_poor_score(lab):
     assert f"{second['scores']['psnr_y']:.3f}" not in rows[other]
     assert first["events"] == [{"kind": "drop", "frameNum": 40, "pts_time": 1.6, "frames": 5}]
     assert "a drop of 5 frames at 0:00:01.600" in done.stdout and "--allow frames" in done.stdout
-    assert lab.encodes("-r", "master.y4m", dropped, *PSNR, "--allow=frames")[0]["status"] == "passed"
+    assert (
+        lab.encodes("-r", "master.y4m", dropped, *PSNR, "--allow=frames")[0]["status"] == "passed"
+    )
 
 
 @pytest.fixture
