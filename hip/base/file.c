@@ -34,8 +34,8 @@ int vh_make_folders(const char *path)
 static int read_bytes(FILE *file, size_t limit, VhText *bytes)
 {
     char block[16384];
-    for (size_t count; !bytes->failed && (count = fread(block, 1, sizeof block, file));) {
-        const size_t room = limit - bytes->length;
+    while (!bytes->failed && !feof(file) && !ferror(file)) {
+        const size_t count = fread(block, 1, sizeof block, file), room = limit - bytes->length;
         vh_text_append(bytes, block, count < room ? count : room);
         if (count > room)
             return -EFBIG;
@@ -63,7 +63,7 @@ static int read_text(FILE *file, size_t limit, VhText *text)
 {
     const int status = read_bytes(file, limit, text);
     const char *start = vh_text_string(text);
-    if (!strncmp(start, "\xef\xbb\xbf", 3))
+    if (text->data && !strncmp(start, "\xef\xbb\xbf", 3))
         memmove(text->data, start + 3, (text->length -= 3) + 1);
     else if (!strncmp(start, "\xff\xfe", 2) || !strncmp(start, "\xfe\xff", 2))
         return convert_from_utf16(text) ?: status;
@@ -83,7 +83,8 @@ int vh_file_read(const char *path, size_t limit, VhText *text)
 FILE *vh_file_open(const char *path)
 {
     FILE *file = fopen(path, "rbe");
-    if (!file || ungetc(getc(file), file) < 0xef)
+    const int first = file ? getc(file) : EOF;
+    if (first == EOF || ungetc(first, file) < 0xef)
         return file;
     VhText text = {0};
     const int status = read_text(file, MOST_CONVERTED_BYTES, &text);

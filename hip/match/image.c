@@ -6,7 +6,7 @@
 
 VhImage vh_image_alloc(VhPixels *pixels, int width, int height)
 {
-    float *at = pixels->status ? NULL : calloc((size_t)width * height, sizeof *at);
+    float *at = pixels->status ? NULL : calloc(VH_MAX((size_t)width * height, 1), sizeof *at);
     if (at)
         return (VhImage){width, height, at};
     vh_pixels_lack_memory(pixels);

@@ -174,7 +174,8 @@ int vh_search(VhPixels *pixels, const VhSearched sides[2], double stretch,
         /* As the tags say, with square samples, or with one picture stretched over the other. */
         const double widenings[] = {ours->pixel / theirs->pixel / stretch, 1 / stretch,
                                     lit_shape(theirs) / lit_shape(ours)};
-        for (size_t i = 0; i < VH_COUNT(widenings) - (stretch != 1) && !pixels->status; i++)
+        const int count = stretch == 1 ? 3 : 2;
+        for (int i = 0; i < count && !pixels->status; i++)
             if (!i || (fabs(widenings[i] / widenings[0] - 1) > 0.04 &&
                        fabs(widenings[i] / widenings[i - 1] - 1) > 0.04))
                 try_both_ways(pixels, pictures, turn, widenings[i], kept);

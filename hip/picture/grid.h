@@ -42,6 +42,7 @@ VH_INLINE double vh_grid_unit(const VhSamples *plane)
 
 VH_INLINE uint16_t vh_grid_mean(double sum, double unit)
 {
+    /* NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative, and this vectorizes */
     return (uint16_t)VH_MIN((int)(sum * unit + 0.5), VH_GRID_PEAK);
 }
 

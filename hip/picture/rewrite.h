@@ -66,6 +66,7 @@ VH_INLINE float vh_recolour_across(const VhRecolour *job, int x, float left, flo
 VH_INLINE int vh_recolour_word(const VhRecolour *job, int own, float mixed)
 {
     const float value = job->weights[0] * (float)own + mixed + job->offset;
+    /* NOLINTNEXTLINE(bugprone-incorrect-roundings): negatives become 0, and this vectorizes */
     return vh_clamp((int)(value + 0.5F), 0, (1 << job->to.depth) - 1) << job->to.shift;
 }
 

@@ -229,8 +229,9 @@ class Trial:
     def probe(self, footage: Path) -> tuple[int, int]:
         """Its height at the trial's width, and its number of frames."""
         entries = "stream=width,height,nb_read_packets"
-        command = [Path(self.ffmpeg).with_name("ffprobe"), "-v", "fatal", "-select_streams", "v:0"]
-        command += ["-count_packets", "-show_entries", entries, "-of", "json", footage]
+        ffprobe = str(Path(self.ffmpeg).with_name("ffprobe"))
+        command = [ffprobe, "-v", "fatal", "-select_streams", "v:0", "-count_packets"]
+        command += ["-show_entries", entries, "-of", "json", str(footage)]
         stream = json.loads(subprocess.check_output(command))["streams"][0]
         height = 2 * round(self.width * stream["height"] / stream["width"] / 2)
         return height, int(stream["nb_read_packets"])
