@@ -13,8 +13,10 @@
 /* By how much a change must lower chi-squared, if the tags ask for just that one and if not. */
 #define IF_TAGGED 8.0
 #define IF_UNTAGGED 45.0
-/* A matrix must fit in its strength too, and then gains up to 14 by chance. */
-#define IF_UNTAGGED_MATRIX 20.0
+/* Likewise, for the mean over the opening's samples. Poor encodes reach 4 by chance. */
+#define IF_SAMPLED 5.0
+/* A first sample that speaks so much against a change needs no others. */
+#define CLEARLY_UNCHANGED 20.0
 /* So many frames say as much as one that is independent of them. */
 #define ALIKE_FRAMES 4
 /* Beyond this, the encode was graded in some other way. */
@@ -100,7 +102,8 @@ typedef struct Moments {
     double means[4], covariances[4][4];
 } Moments;
 
-static Moments moments_of(VhPixels *pixels, const VhView views[2], bool with_chroma)
+static Moments moments_of(VhPixels *pixels, const VhView views[2], VhGridShape shape,
+                          bool with_chroma)
 {
     enum { CELLS = COLUMNS * ROWS };
     uint16_t cells[4][CELLS];
@@ -108,9 +111,8 @@ static Moments moments_of(VhPixels *pixels, const VhView views[2], bool with_chr
     Moments moments = {.means = {0, 128, 128}};
     for (int i = 0; i < 4; i += with_chroma ? 1 : OURS) {
         const VhView *view = &views[i == OURS ? VH_DISTORTED : VH_REFERENCE];
-        vh_pixels_grid(pixels, view, &view->planes[i % OURS], (VhGridShape){COLUMNS, ROWS, true},
-                       cells[i]);
-        planes[i] = vh_signature_of(cells[i], COLUMNS, ROWS, pixels->level);
+        vh_pixels_grid(pixels, view, &view->planes[i % OURS], shape, cells[i]);
+        planes[i] = vh_signature_of(cells[i], shape.columns, shape.rows, pixels->level);
         moments.means[i] = planes[i].mean;
         for (int k = 0; k <= i; k += with_chroma ? 1 : OURS)
             moments.covariances[i][k] = moments.covariances[k][i] =
@@ -156,9 +158,9 @@ static double advantage(Trial a, Trial b)
 }
 
 /* A flat picture has only its brightness to go by, which may be off for many a reason. */
-static double unless_flat(const Moments *s, double least_gain)
+static double least_gain(const Moments *s)
 {
-    return s->covariances[0][0] > FLAT ? least_gain : INFINITY;
+    return s->covariances[0][0] > FLAT ? IF_UNTAGGED : INFINITY;
 }
 
 static VhColourChange tagged_change(const VmafHipTags tags[2])
@@ -190,7 +192,7 @@ static void find_range(VhColourFinder *f, const Moments *s, VhColourChange *chan
         memcpy(other.ranges, ranges[i], sizeof other.ranges);
         const double miss = try_change(s, other, 1).miss;
         const bool is_tagged = ranges[i][0] == tagged.ranges[0];
-        if (now.miss - miss > (is_tagged ? IF_TAGGED : unless_flat(s, IF_UNTAGGED)) &&
+        if (now.miss - miss > (is_tagged ? IF_TAGGED : least_gain(s)) &&
             (miss < LARGEST_MISS || (is_tagged && miss < now.miss / 8)))
             *change = other;
         lead = fmin(lead, miss - now.miss);
@@ -231,8 +233,7 @@ static void find_matrix(VhColourFinder *f, const Moments *s, VhColourChange *cha
         memcpy(other.matrices, matrices[i], sizeof other.matrices);
         const Trial trial = try_change(s, other, 1);
         const bool is_tagged = !memcmp(matrices[i], tagged.matrices, sizeof tagged.matrices);
-        const double gain =
-            advantage(now, trial) - (is_tagged ? IF_TAGGED : unless_flat(s, IF_UNTAGGED_MATRIX));
+        const double gain = advantage(now, trial) - (is_tagged ? IF_TAGGED : least_gain(s));
         const bool fits = advantage(trial, try_change(s, other, 0.4)) <= 0 &&
                           advantage(trial, try_change(s, other, 1.8)) <= 0;
         if (gain > best && (fits || is_tagged)) {
@@ -243,6 +244,43 @@ static void find_matrix(VhColourFinder *f, const Moments *s, VhColourChange *cha
         f->matrix_lead += is_tagged && i <= 1 ? advantage(trial, now) / ALIKE_FRAMES : 0;
     }
     f->knows_matrix |= fmax(lead, f->matrix_lead) > 2 * IF_TAGGED || best > 0;
+}
+
+static bool are_in_colour(const VhView views[2])
+{
+    return views[VH_DISTORTED].n_planes == 3 && views[VH_REFERENCE].n_planes == 3;
+}
+
+bool vh_colour_sample(VhColourFinder *f, VhPixels *pixels, const VhView views[2],
+                      const VmafHipTags tags[2])
+{
+    static const double strengths[VH_COUNT(f->samples.gains)] = {1, 0.2, 2.5};
+    const uint8_t to = vh_convertible_matrix(tags[VH_DISTORTED].matrix);
+    const uint8_t from = vh_convertible_matrix(tags[VH_REFERENCE].matrix)
+                             ?: to == VH_BT709 ? VH_BT601
+                                               : VH_BT709;
+    if (f->knows_matrix || !to || from == to || !are_in_colour(views))
+        return false;
+    /* Large cells keep little of the encoder's noise, and most of the colour. */
+    const Moments moments = moments_of(pixels, views, (VhGridShape){16, 8, false}, true);
+    const double rest = try_change(&moments, (VhColourChange){0}, 1).rest;
+    f->samples.change = (VhColourChange){.matrices = {from, to}};
+    for (size_t i = 0; i < VH_COUNT(strengths); i++)
+        f->samples.gains[i] +=
+            N_ERRORS * log(rest / try_change(&moments, f->samples.change, strengths[i]).rest);
+    return f->samples.count++ || f->samples.gains[0] > -CLEARLY_UNCHANGED;
+}
+
+/* Returns whether they have settled the matrix. */
+static bool use_samples(VhColourFinder *f)
+{
+    const VhColourSamples samples = f->samples;
+    f->samples = (VhColourSamples){0};
+    if (samples.gains[0] <=
+        fmax(IF_SAMPLED * samples.count, fmax(samples.gains[1], samples.gains[2])))
+        return false;
+    memcpy(f->change.matrices, samples.change.matrices, sizeof f->change.matrices);
+    return true;
 }
 
 bool vh_colour_has_new_tags(const VhColourFinder *f, const VmafHipTags tags[2])
@@ -262,15 +300,16 @@ bool vh_colour_is_open(const VhColourFinder *f, const VmafHipTags tags[2])
 void vh_colour_inspect(VhColourFinder *f, VhPixels *pixels, const VhView views[2],
                        const VmafHipTags tags[2], bool is_first)
 {
-    const bool in_colour = views[VH_DISTORTED].n_planes == 3 && views[VH_REFERENCE].n_planes == 3;
-    const Moments moments = moments_of(pixels, views, in_colour);
+    const bool in_colour = are_in_colour(views), seeks_matrix = in_colour && !use_samples(f);
+    const Moments moments =
+        moments_of(pixels, views, (VhGridShape){COLUMNS, ROWS, true}, in_colour);
     if (vh_colour_has_new_tags(f, tags)) {
         f->knows_range = f->knows_matrix = false;
         f->range_lead = f->matrix_lead = 0;
         is_first = true;
     }
     memcpy(f->tags, tags, sizeof f->tags);
-    f->knows_matrix |= !in_colour;
+    f->knows_matrix |= !seeks_matrix;
     VhColourFinder trial = *f;
     /* Each can hide the other. */
     for (int round = 0; round < 2; round++) {
@@ -279,7 +318,7 @@ void vh_colour_inspect(VhColourFinder *f, VhPixels *pixels, const VhView views[2
         trial.range_lead = f->range_lead;
         trial.matrix_lead = f->matrix_lead;
         find_range(&trial, &moments, &trial.change);
-        if (in_colour)
+        if (seeks_matrix)
             find_matrix(&trial, &moments, &trial.change);
     }
     const bool is_confirmed = !memcmp(&trial.change, &f->proposed, sizeof f->proposed) ||

@@ -11,12 +11,21 @@ typedef struct VhColourChange {
     uint8_t ranges[2], matrices[2];
 } VhColourChange;
 
+/* The evidence of several pairs for the change of matrix that the distorted video's tag suggests.
+ */
+typedef struct VhColourSamples {
+    VhColourChange change;
+    int count;
+    double gains[3]; /* sums: for that change, for a much weaker and for a much stronger one */
+} VhColourSamples;
+
 /* Starts as zeros. */
 typedef struct VhColourFinder {
     VhColourChange change, proposed;
     bool knows_range, knows_matrix; /* the pictures have told */
     double range_lead, matrix_lead; /* what faint evidence there has been against the tags */
     VmafHipTags tags[2];            /* by side, of the last pair */
+    VhColourSamples samples;
 } VhColourFinder;
 
 static inline bool vh_changes_colour(VhColourChange change)
@@ -28,6 +37,13 @@ bool vh_colour_has_new_tags(const VhColourFinder *finder, const VmafHipTags tags
 
 /* Whether this pair is worth a look: its tags are new, or there is something left to learn. */
 bool vh_colour_is_open(const VhColourFinder *finder, const VmafHipTags tags[2]);
+
+/*
+ * In pale footage, one pair cannot tell. This adds one to those that the next vh_colour_inspect
+ * goes by, and returns whether more would help.
+ */
+bool vh_colour_sample(VhColourFinder *finder, VhPixels *pixels, const VhView views[2],
+                      const VmafHipTags tags[2]);
 
 /* The views are framed. With `is_first`, this one pair is enough for a change. */
 void vh_colour_inspect(VhColourFinder *finder, VhPixels *pixels, const VhView views[2],

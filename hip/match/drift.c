@@ -14,6 +14,7 @@ enum { STRETCH = 8, LONGEST_STRETCH = 64, TIME_STREAK = 4, SPACE_STREAK = 3 };
 #define MOTION 4.0
 #define LEAST_CORRELATION 0.25
 #define IF_MUCH_IS_MISSED 0.7
+#define IN_LINE 0.8
 
 void vh_time_drift_free(VhTimeDrift *drift)
 {
@@ -36,9 +37,13 @@ static bool judge_stretch(VhTimeDrift *drift, const VhSignature *const pair[2])
     const double correlation =
         vh_joint_change(ours, theirs) / fmin(sqrt(our_change * change), change);
     const double mismatch = vh_mismatch(ours[1], theirs[1], vh_covariance(ours[1], theirs[1]));
-    /* A steady zoom looks much the same at any moment, but no encoder misses so much of it. */
-    const bool misses_much = mismatch > ours[1]->variance / 4 && change > theirs[1]->variance / 16;
+    /* The poorest encodes lose much of the motion, and miss as much where they are in line. */
+    const bool is_poor = our_change < change / 2 || mismatch < 1.5 * drift->usual_mismatch;
+    /* A steady zoom looks much the same at any moment, but no other encode misses so much of it. */
+    const bool misses_much =
+        !is_poor && mismatch > ours[1]->variance / 4 && change > theirs[1]->variance / 16;
     const bool is_apart = correlation < (misses_much ? IF_MUCH_IS_MISSED : LEAST_CORRELATION);
+    drift->usual_mismatch = correlation > IN_LINE ? mismatch : drift->usual_mismatch;
     drift->streak = is_apart ? drift->streak + 1 : 0;
     ++*(is_apart ? &drift->n_apart : &drift->n_together);
     return true;

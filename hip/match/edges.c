@@ -12,12 +12,15 @@
 #define LEAST_ERROR 0.03
 /* A poor encoder moves whole blocks alike, so that more samples do not help. */
 #define CODING_ERROR 1.1
+#define CODING_ERROR_OF_MANY 0.65
 /* What speaks against an edge, as the logarithm of a likelihood. */
 #define FINE_TO_CROP 2.0
 #define FINE_TO_CROP_BOTH 2.0
 #define FINE_FOR_A_PIXEL 0.25
 #define FINE_IF_ODD 2.5
 enum { MOST_TRIMMED = 12, CELLS = 16 };
+/* In lines: how far the edge of a bar is blurred, and how far a poor encoder smears it. */
+enum { BLUR = 3, SMEAR = 9 };
 
 /* One axis, in pixels: position x of the distorted picture is scale * x + offset in the reference.
  */
@@ -26,6 +29,12 @@ typedef struct Line {
     double scale, offset, error;
 } Line;
 
+double vh_coding_error(const VhFit *fit)
+{
+    return LEAST_ERROR + (fit->n_frames > 3 ? CODING_ERROR_OF_MANY : CODING_ERROR) *
+                             sqrt(fmax(1 - fit->agreement, 0));
+}
+
 static Line line_of(const VhFit *fit, const VhFraming framings[2], int axis)
 {
     const VhFraming *ours = &framings[VH_DISTORTED], *theirs = &framings[VH_REFERENCE];
@@ -33,9 +42,8 @@ static Line line_of(const VhFit *fit, const VhFraming framings[2], int axis)
         .sizes = {axis ? ours->height : ours->width, axis ? theirs->height : theirs->width}};
     line.scale = fit->placement.scale[axis] * line.sizes[1] / line.sizes[0];
     line.offset = fit->placement.offset[axis] * line.sizes[1];
-    line.error = fmax(fit->errors[axis] * line.sizes[1],
-                      (LEAST_ERROR + CODING_ERROR * sqrt(fmax(1 - fit->agreement, 0))) *
-                          fmax(line.scale, 1));
+    line.error =
+        fmax(fit->errors[axis] * line.sizes[1], vh_coding_error(fit) * fmax(line.scale, 1));
     return line;
 }
 
@@ -135,6 +143,23 @@ void vh_round_edges(const VhFit *fit, VhFraming framings[2])
     }
 }
 
+double vh_rounding_miss(const VhFit *fit, const VhFraming framings[2])
+{
+    double largest = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        const Line line = line_of(fit, framings, axis);
+        double middles[2];
+        for (int side = 0; side < 2; side++) {
+            const VhRect crop = framings[side].crop;
+            middles[side] = axis ? crop.y + crop.height / 2.0 : crop.x + crop.width / 2.0;
+        }
+        const double miss =
+            line.scale * middles[VH_DISTORTED] + line.offset - middles[VH_REFERENCE];
+        largest = fmax(largest, fabs(miss) / fmax(line.scale, 1));
+    }
+    return largest;
+}
+
 /* A picture's lines along one axis, each as a few cells. */
 static VhImage lines_of(VhPixels *pixels, const VhView *view, int axis, int count)
 {
@@ -168,7 +193,6 @@ static bool is_lit(const float *line)
  */
 static int bar_size(const VhImage *lines, bool from_last)
 {
-    enum { BLUR = 3 };
     int end = 0;
     while (end + BLUR < lines->height * 3 / 4 && mean_of(line_at(lines, end, from_last)) < VH_BLACK)
         end++;
@@ -204,12 +228,19 @@ static int count_covered(const VhImage lines[2], bool from_last, bool counts_com
 {
     const int sizes[2] = {bar_size(&lines[0], from_last), bar_size(&lines[1], from_last)};
     const int wider = sizes[1] > sizes[0], end = sizes[wider];
+    const VhImage *other = &lines[!wider];
+    if (!end || counts_common_bars)
+        return end;
+    /* A poor encoder smears the picture into a bar of the same size, but only its nearest lines. */
+    const bool is_deep = end >= SMEAR && is_lit(line_at(other, end - SMEAR, from_last));
+    const float inside = is_deep ? 0 : mean_of(line_at(other, end + BLUR, from_last));
     int n_lit = 0;
-    for (int i = VH_MAX(end - 2, 0); i < end; i++)
-        n_lit += is_lit(line_at(&lines[!wider], i, from_last)) &&
-                 mean_of(line_at(&lines[!wider], i, from_last)) >
-                     mean_of(line_at(&lines[wider], i, from_last)) + 12;
-    return n_lit == 2 || counts_common_bars ? end : 0;
+    for (int i = VH_MAX(end - 2, 0); i < end; i++) {
+        const float black = mean_of(line_at(&lines[wider], i, from_last));
+        const float *line = line_at(other, i, from_last);
+        n_lit += is_lit(line) && mean_of(line) > fmaxf(black + 12, (black + inside) / 2);
+    }
+    return n_lit == 2 ? end : 0;
 }
 
 static void trim_axis(VhPixels *pixels, const VhView views[2], const VhFit *fit,

@@ -9,7 +9,6 @@
 
 enum { ITERATIONS = 10, SCOUTS = 3, PROBES = 7, SEARCH_STEP = 8, LEAST_SIDE = 32 };
 
-#define LEAST_DETAIL 1.0
 /* Agreements: one that ends the search, and the least that counts as a match. */
 #define GOOD 0.9
 #define FAIR 0.78
@@ -18,6 +17,10 @@ enum { ITERATIONS = 10, SCOUTS = 3, PROBES = 7, SEARCH_STEP = 8, LEAST_SIDE = 32
  */
 #define LARGEST_ERROR 0.3
 #define ERROR_AT_LAST 1.0
+/* A fit that is so far from the likeliest crop lies between two. */
+#define LARGEST_MISS 0.8
+/* Where coding moves an edge so far, an odd crop may be the even one beside it. */
+#define ERROR_IF_ODD 0.25
 /* A crop must leave less than this share of the plain misfit. */
 #define CLEARLY 0.93
 /* In shares of the reference: how near two placements are that a pan may confuse. */
@@ -43,13 +46,31 @@ static bool is_plain(const VhFraming framings[2])
     return !framings[0].turn && !vh_is_cropped(&framings[0]) && !vh_is_cropped(&framings[1]);
 }
 
-static bool is_within(const VhFramer *f, const VhFit *fit, double error)
+/* A pixel of the smaller picture, as a share of the reference. */
+static double pixel_of(const VhFramer *f, const VhFit *fit, int axis)
 {
     const VhFraming ours =
         vh_whole_framing(&f->prober.tracks[VH_DISTORTED].format, fit->placement.turn);
     const VmafHipFormat *theirs = &f->prober.tracks[VH_REFERENCE].format;
-    return fit->errors[0] * fmin(theirs->width, ours.width / fit->placement.scale[0]) < error &&
-           fit->errors[1] * fmin(theirs->height, ours.height / fit->placement.scale[1]) < error;
+    return fmax(1.0 / (axis ? theirs->height : theirs->width),
+                fit->placement.scale[axis] / (axis ? ours.height : ours.width));
+}
+
+static bool is_within(const VhFramer *f, const VhFit *fit, double error)
+{
+    return fit->errors[0] < error * pixel_of(f, fit, 0) &&
+           fit->errors[1] < error * pixel_of(f, fit, 1);
+}
+
+static bool is_ambiguous(const VhFramer *f, const VhFit *fit)
+{
+    VhFraming framings[2];
+    frame_by(f, fit, framings);
+    if (!vh_is_cropped(&framings[0]) && !vh_is_cropped(&framings[1]))
+        return false;
+    const VhRect crop = framings[VH_REFERENCE].crop;
+    return vh_rounding_miss(fit, framings) > LARGEST_MISS ||
+           ((crop.x | crop.y) & 1 && vh_coding_error(fit) > ERROR_IF_ODD);
 }
 
 static double missing_share(const VhFramer *f)
@@ -79,6 +100,7 @@ static int settle(VhFramer *f, const VhProbe *probe)
     VhView views[2];
     f->has_probe = true;
     f->probe = *probe;
+    f->is_ambiguous = is_ambiguous(f, &probe->fit);
     frame_by(f, &probe->fit, f->framings);
     for (int side = 0; side < 2; side++) {
         const VhShown *shown = shown_at(f, side, probe->numbers[side]);
@@ -146,7 +168,7 @@ static int choose_frames(const VhFramer *f, int64_t first, int64_t end, int most
         best = fmax(best, shown_at(f, VH_DISTORTED, number)->detail);
     for (int64_t number = VH_MAX(first, 0); number < end && n_detailed < VH_MOST_CANDIDATES;
          number++)
-        if (shown_at(f, VH_DISTORTED, number)->detail >= fmax(best / 8, LEAST_DETAIL))
+        if (shown_at(f, VH_DISTORTED, number)->detail >= fmax(best / 8, VH_LEAST_DETAIL))
             detailed[n_detailed++] = number;
     const int count = VH_MIN(n_detailed, most);
     for (int i = 0; i < count; i++)
@@ -218,20 +240,24 @@ static void search(const VhFramer *f, const int64_t *scouts, int n_scouts, VhPro
 }
 
 /* The value that is nearest to all others, each in its own errors, and so passes over outliers. */
-static double middle_edge(const VhProbe *probes, int count, int axis, int last)
+static double middle_edge(const VhFramer *f, const VhProbe *probes, int count, int axis, int last)
 {
-    double middle = 0, lowest = INFINITY, sum = 0, weights = 0;
+    double errors[PROBES + 1], middle = 0, lowest = INFINITY, sum = 0, weights = 0;
+    for (int i = 0; i < count; i++) {
+        const VhFit *fit = &probes[i].fit;
+        errors[i] = hypot(fit->errors[axis], vh_coding_error(fit) * pixel_of(f, fit, axis));
+    }
     for (int i = 0; i < count; i++) {
         double distance = 0;
         for (int k = 0; k < count; k++)
             distance +=
                 fabs(edge_of(&probes[i].fit, axis, last) - edge_of(&probes[k].fit, axis, last)) /
-                probes[k].fit.errors[axis];
+                errors[k];
         middle = distance < lowest ? edge_of(&probes[i].fit, axis, last) : middle;
         lowest = fmin(lowest, distance);
     }
     for (int i = 0; i < count; i++) {
-        const double edge = edge_of(&probes[i].fit, axis, last), error = probes[i].fit.errors[axis];
+        const double edge = edge_of(&probes[i].fit, axis, last), error = errors[i];
         const double weight = fabs(edge - middle) <= 2 * error ? 1 / (error * error) : 0;
         sum += weight * edge;
         weights += weight;
@@ -240,12 +266,13 @@ static double middle_edge(const VhProbe *probes, int count, int axis, int last)
 }
 
 /* Where the probes disagree about an edge, its error is that much larger. */
-static VhFit combine(const VhProbe *probes, int count)
+static VhFit combine(const VhFramer *f, const VhProbe *probes, int count)
 {
     VhFit fit = probes[count / 2].fit;
+    fit.n_frames = count;
     for (int axis = 0; axis < 2; axis++) {
-        const double edges[2] = {middle_edge(probes, count, axis, 0),
-                                 middle_edge(probes, count, axis, 1)};
+        const double edges[2] = {middle_edge(f, probes, count, axis, 0),
+                                 middle_edge(f, probes, count, axis, 1)};
         double least = INFINITY, misses = 0;
         for (int i = 0; i < count; i++) {
             const VhFit *own = &probes[i].fit;
@@ -301,6 +328,19 @@ static int drop_outliers(VhProbe *probes, int count)
             1 - probes[i].fit.agreement < 2.5 * (1 - best) + 0.005)
             probes[n_kept++] = probes[i];
     return n_kept;
+}
+
+/* Returns how many are left. A frame that is there twice would count double. */
+static int merge_last(VhProbe *probes, int count)
+{
+    const VhProbe *last = &probes[count - 1];
+    for (int i = 0; i < count - 1; i++) {
+        if (probes[i].numbers[VH_DISTORTED] == last->numbers[VH_DISTORTED]) {
+            probes[i] = last->fit.misfit < probes[i].fit.misfit ? *last : probes[i];
+            return count - 1;
+        }
+    }
+    return count;
 }
 
 /* Puts the picture within the distorted video's bars on that within the reference's. */
@@ -364,9 +404,9 @@ static VhProbe refine(const VhFramer *f, const VhProbe *found)
     for (int i = 0; i < count; i++)
         probes[i] = place(f, numbers[i], found->fit.placement, ITERATIONS);
     probes[count] = *found;
-    vh_probe_climb(&f->prober, &probes[count++], ITERATIONS);
-    count = drop_outliers(probes, count);
-    const VhPlacement rough = combine(probes, count).placement;
+    vh_probe_climb(&f->prober, &probes[count], ITERATIONS);
+    count = drop_outliers(probes, merge_last(probes, count + 1));
+    const VhPlacement rough = combine(f, probes, count).placement;
     Misfit misfit = {0};
     for (int i = 0; i < count; i++) {
         probes[i] = place(f, probes[i].numbers[VH_DISTORTED], rough, 0);
@@ -383,7 +423,7 @@ static VhProbe refine(const VhFramer *f, const VhProbe *found)
         vh_probe_fit(&f->prober, &probes[i], VH_MEDIUM, VH_FINE, ITERATIONS);
         allow_for_lag(f, &probes[i]);
     }
-    result.fit = combine(probes, count);
+    result.fit = combine(f, probes, count);
     const VhPlacement barred = bars_on_bars(f, &result);
     if (explains(f, probes, count, barred, misfit))
         result.fit.placement = barred;
@@ -414,9 +454,7 @@ static bool look_closely(const VhFramer *f, VhProbe *best)
     return true;
 }
 
-/* The input that lags, or VMAFHIP_MATCHED if both have shown `count` frames or all that they may.
- */
-static int input_short_of(const VhFramer *f, int64_t count)
+int vh_framer_await(const VhFramer *f, int64_t count)
 {
     const VhTrack *tracks = f->prober.tracks;
     const bool ours =
@@ -437,30 +475,33 @@ int vh_framer_step(VhFramer *f)
 {
     const VhTrack *tracks = f->prober.tracks;
     VhProbe probe;
+    if (f->has_probe)
+        return VMAFHIP_MATCHED;
     if (is_too_small(&tracks[0]) || is_too_small(&tracks[1])) {
         /* They may have detail, so a difference in shape must not pass as harmless. */
-        f->tried_detail = LEAST_DETAIL;
+        f->tried_detail = VH_LEAST_DETAIL;
         return guess(f);
     }
     while (!f->prober.pixels->status) {
-        const int lacking = input_short_of(f, f->n_seen + 1);
+        const int lacking = vh_framer_await(f, f->n_seen + 1);
         if (lacking != VMAFHIP_MATCHED)
             return lacking;
         if (!tracks[VH_DISTORTED].end || !tracks[VH_REFERENCE].end)
             break;
         const VhShown *shown = shown_at(f, VH_DISTORTED, f->n_seen++);
-        if (shown && shown->detail > fmax(LEAST_DETAIL, 2 * f->tried_detail)) {
+        if (shown && shown->detail > fmax(VH_LEAST_DETAIL, 2 * f->tried_detail)) {
             f->tried_detail = shown->detail;
             if (looks_plain(f, f->n_seen - 1, &probe) && is_within(f, &probe.fit, LARGEST_ERROR))
                 return settle(f, &probe);
             if (!f->next_search)
                 f->next_search = f->first_search = f->n_seen + VH_PATIENCE;
         }
-        const bool is_last = !shown && input_short_of(f, f->next_search) == VMAFHIP_MATCHED;
+        const bool is_last = !shown && vh_framer_await(f, f->next_search) == VMAFHIP_MATCHED;
         if (!is_last && f->n_seen != f->next_search)
             continue;
         const bool has_found = f->next_search && look_closely(f, &probe);
-        if (has_found && is_within(f, &probe.fit, is_last ? ERROR_AT_LAST : LARGEST_ERROR))
+        if (has_found && is_within(f, &probe.fit, is_last ? ERROR_AT_LAST : LARGEST_ERROR) &&
+            (is_last || !is_ambiguous(f, &probe.fit)))
             return settle(f, &probe);
         if (is_last)
             break;

@@ -19,10 +19,14 @@ typedef struct VhFramer {
     VhFraming framings[2];
     bool has_probe;
     VhProbe probe;
-    double missing; /* the share of the reference's picture that the crop leaves out */
+    bool is_ambiguous; /* another crop fits about as well */
+    double missing;    /* the share of the reference's picture that the crop leaves out */
 } VhFramer;
 
 /* Returns which input it needs more of, or VMAFHIP_MATCHED once it has its results. */
 int vh_framer_step(VhFramer *framer);
+
+/* Likewise, until both have shown `count` frames or all that they may. */
+int vh_framer_await(const VhFramer *framer, int64_t count);
 
 #endif

@@ -175,9 +175,43 @@ static void watch_for_displacement(VhMatch *m)
     drift->largest_misfit = pixels > 1 ? 0.35 : 0.7;
 }
 
+static bool sample_colour(VhMatch *m, const VhProbe *probe)
+{
+    VhView views[2];
+    VmafHipTags tags[2];
+    for (int side = 0; side < 2; side++) {
+        const VhShown *shown = vh_track_at(&m->tracks[side], probe->numbers[side]);
+        views[side] =
+            vh_view_framed(vh_view_of(&shown->format, &shown->frame), &m->framer.framings[side]);
+        tags[side] = shown->frame.tags;
+    }
+    return vh_colour_sample(&m->colour, &m->pixels, views, tags);
+}
+
+/* Scores cannot be taken back, so a matrix that is in question is settled before the first. */
+static int sample_opening(VhMatch *m)
+{
+    enum { STRIDE = 7 };
+    VhProbe probe = m->framer.probe;
+    if (!m->colour.samples.count && !sample_colour(m, &probe))
+        return VMAFHIP_MATCHED;
+    const int answer = vh_framer_await(&m->framer, probe.numbers[VH_DISTORTED] + VH_PATIENCE);
+    for (int64_t number = 0; answer == VMAFHIP_MATCHED && number < m->tracks[VH_DISTORTED].end;
+         number += STRIDE) {
+        probe.numbers[VH_DISTORTED] = number;
+        if (vh_track_at(&m->tracks[VH_DISTORTED], number)->detail < VH_LEAST_DETAIL)
+            continue;
+        vh_probe_find_frame(&m->framer.prober, &probe);
+        sample_colour(m, &probe);
+    }
+    return answer;
+}
+
 static int frame_pictures(VhMatch *m)
 {
-    const int answer = vh_framer_step(&m->framer);
+    int answer = vh_framer_step(&m->framer);
+    if (answer == VMAFHIP_MATCHED && m->framer.has_probe)
+        answer = sample_opening(m);
     if (answer != VMAFHIP_MATCHED)
         return answer;
     for (int side = 0; side < 2; side++)
@@ -218,6 +252,10 @@ static void doubt_crop(VhMatch *m)
                  "The shapes differ, %dx%d against the reference's %dx%d, and the pictures do not "
                  "show how one lies in the other. Crop or turn one input to fit the other.",
                  ours->width, ours->height, theirs->width, theirs->height);
+    if (m->framer.is_ambiguous)
+        vh_doubt(&m->doubter, "misaligned",
+                 "One input is cropped, but the pictures are too poor to show to the pixel where. "
+                 "Give the other input the same crop.");
     if (m->findings.missing > MOST_MISSING)
         vh_doubt(
             &m->doubter, "cropped",

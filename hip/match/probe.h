@@ -38,4 +38,7 @@ void vh_probe_climb(const VhProber *prober, VhProbe *probe, int n_iterations);
 /* The mean square of a signature's gradient, along the axis where that is less. */
 double vh_detail(const VhSignature *signature);
 
+/* Below this, a frame is flat. */
+#define VH_LEAST_DETAIL 1.0
+
 #endif

@@ -10,6 +10,7 @@ typedef struct VhFit {
     double agreement; /* the correlation of the pictures' gradients; 0 if they hardly overlap */
     double misfit;    /* the variance that is left, in squared steps of 8 bits */
     double errors[2]; /* by axis: the standard error of an edge, as a share of the reference */
+    int n_frames;     /* that agree on it, if it was combined from several */
 } VhFit;
 
 /*

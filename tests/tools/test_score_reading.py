@@ -273,7 +273,7 @@ def stalling(lab):
 
 @pytest.mark.parametrize("path", ["0/master.y4m", "200000/master.y4m", "playlist"])
 def test_a_server_that_stalls_fails_its_row_alone(lab, stalling, path):
-    name, flags = f"{stalling[0]}/{path}", "-rw_timeout 700000"
+    name, flags = f"{stalling[0]}/{path}", "-rw_timeout 2000000"
     if path == "playlist":
         name, flags = "a.m3u8", f"{flags} -protocol_whitelist file,http,tcp"
         segment = f"#EXTINF:1,\n{stalling[0]}/0/a.ts\n"
@@ -284,14 +284,16 @@ def test_a_server_that_stalls_fails_its_row_alone(lab, stalling, path):
     start = time.monotonic()
     stalled, good = lab.encodes(*job, env=NO_PROXY, status=1)
     assert time.monotonic() - start < 20
-    assert stalled["status"] == "failed" and "sent no video for 0.7 s" in stalled["errors"][0]
+    assert stalled["status"] == "failed" and "sent no video for 2 s" in stalled["errors"][0]
     assert good["status"] == "passed"
     assert scores([good]) == scores(lab.encodes(*MASTER, "good.mkv", *PSNR))
 
 
 def test_a_reference_that_stalls_fails_its_rows_and_their_logs(lab, stalling):
     job = ("-r", f"{stalling[0]}/300000/master.y4m", "good.mkv", *PSNR, "--logs", ".")
-    (encode,) = lab.encodes(*job, "--reference-flags", "-rw_timeout 700000", env=NO_PROXY, status=1)
+    (encode,) = lab.encodes(
+        *job, "--reference-flags", "-rw_timeout 2000000", env=NO_PROXY, status=1
+    )
     assert "cannot read its reference" in encode["errors"][0]
     assert "sent no video" in json.loads((lab.folder / encode["log"]).read_text())["errors"][0]
 
