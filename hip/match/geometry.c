@@ -282,7 +282,7 @@ static VhFit combine(const VhFramer *f, const VhProbe *probes, int count)
                     fmin(fabs(edge_of(own, axis, last) - edges[last]) / own->errors[axis], 3) /
                     (2 * count);
         }
-        fit.errors[axis] = least * fmax(misses, count > 1 ? 0.7 : 1);
+        fit.errors[axis] = least * fmax(misses, 0.7);
         fit.placement.offset[axis] = edges[0];
         fit.placement.scale[axis] = edges[1] - edges[0];
     }
@@ -299,7 +299,7 @@ static void allow_for_lag(const VhFramer *f, VhProbe *probe)
     vh_probe_fit(&f->prober, &own, VH_MEDIUM, VH_MEDIUM, ITERATIONS);
     vh_probe_fit(&f->prober, &neighbour, VH_MEDIUM, VH_MEDIUM, ITERATIONS);
     const double share =
-        fmin(own.fit.misfit / neighbour.fit.misfit, 1) * (probe->numbers[VH_DISTORTED] ? 0.7 : 0.3);
+        fmin(own.fit.misfit / neighbour.fit.misfit, 1) * (probe->numbers[VH_DISTORTED] ? 0.7 : 0.2);
     for (int axis = 0; axis < 2; axis++) {
         const double motion =
             fmax(fabs(edge_of(&own.fit, axis, 0) - edge_of(&neighbour.fit, axis, 0)),
@@ -347,10 +347,13 @@ static int merge_last(VhProbe *probes, int count)
 static VhPlacement bars_on_bars(const VhFramer *f, const VhProbe *probe)
 {
     VhArea areas[2];
+    int sizes[2][2];
     VhPlacement placement = {.turn = probe->fit.placement.turn};
     for (int side = 0; side < 2; side++) {
         const VhView view = vh_probe_view(&f->prober, probe, side);
         areas[side] = vh_area_within_bars(f->prober.pixels, &view);
+        sizes[side][0] = view.planes[0].width;
+        sizes[side][1] = view.planes[0].height;
     }
     for (int axis = 0; axis < 2; axis++) {
         const double ours[2] = {areas[0].from[axis], areas[0].to[axis]};
@@ -359,7 +362,13 @@ static VhPlacement bars_on_bars(const VhFramer *f, const VhProbe *probe)
         for (int last = 0; last < 2; last++) {
             const double found =
                 probe->fit.placement.offset[axis] + probe->fit.placement.scale[axis] * ours[last];
-            theirs[last] = fabs(found - theirs[last]) < NEAR / 5 ? theirs[last] : found;
+            const double distance = fabs(found - theirs[last]);
+            /* A bar of an odd size is more often blurred, or has met a dark edge of the picture. */
+            const bool is_odd = (lround(ours[last] * sizes[VH_DISTORTED][axis]) |
+                                 lround(theirs[last] * sizes[VH_REFERENCE][axis])) &
+                                1;
+            const bool is_blurred = is_odd && distance < 1.5 * pixel_of(f, &probe->fit, axis);
+            theirs[last] = distance < NEAR / 5 && !is_blurred ? theirs[last] : found;
         }
         placement.scale[axis] = (theirs[1] - theirs[0]) / (ours[1] - ours[0]);
         placement.offset[axis] = theirs[0] - placement.scale[axis] * ours[0];

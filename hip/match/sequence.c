@@ -94,8 +94,9 @@ int vh_sequence_add(VhSequence *s, const VhSignature *signature, double time)
     return 0;
 }
 
-double vh_sequence_change(const VhSequence *s, int64_t from, int64_t to)
+double vh_sequence_change(const VhSequence *s, int64_t one, int64_t other)
 {
+    const int64_t from = VH_MIN(one, other), to = VH_MAX(one, other);
     VhMoment *entry = vh_moment(s, to);
     if (from == to)
         return 0;

@@ -39,8 +39,8 @@ static inline bool vh_sequence_has(const VhSequence *sequence, int64_t number)
     return number >= sequence->first && number < sequence->end;
 }
 
-/* vh_change between two of its frames, of which `from` is not the later. */
-double vh_sequence_change(const VhSequence *sequence, int64_t from, int64_t to);
+/* vh_change between two of its frames. */
+double vh_sequence_change(const VhSequence *sequence, int64_t one, int64_t other);
 
 void vh_sequence_drop_before(VhSequence *sequence, int64_t number);
 void vh_sequence_free(VhSequence *sequence);

@@ -41,8 +41,9 @@ VhView vh_view_of(const VmafHipFormat *format, const VmafHipFrame *frame)
     for (int p = 0; p < view.n_planes; p++) {
         const bool shares = p && interleaved;
         const bool is_second = shares && (p == 2) == (format->packing == VMAFHIP_INTERLEAVED_UV);
+        uint8_t *data = (uint8_t *)frame->data[shares ? 1 : p];
         view.planes[p] = (VhSamples){
-            .data = (uint8_t *)frame->data[shares ? 1 : p] + (is_second ? size : 0),
+            .data = is_second ? data + size : data,
             .step = shares ? 2 * size : size,
             .pitch = frame->linesize[shares ? 1 : p],
             .width = VH_DIV_UP(format->width, p ? 1 << view.shift_x : 1),
