@@ -79,6 +79,22 @@ def test_an_encode_gets_its_true_score(lab, shot, source, conversion, key, tags)
     assert column(raw, "psnr_y")[0] < column(true, "psnr_y")[0] - 3
 
 
+@pytest.mark.usefixtures("zimg")
+@pytest.mark.parametrize(
+    ("tagging", "match"),
+    [
+        ("zscale=min=470bg:m=709:rin=tv:r=tv", {"matrix": change("bt470bg", "bt709")}),
+        ("setparams=colorspace=bt709", {}),
+    ],
+    ids=["converted", "only tagged"],
+)
+def test_many_frames_tell_the_matrix_of_pale_footage(lab, footage, tagging, match):
+    pale = lab.convert(footage[1], "r.y4m", "-vf", "lutyuv=u=128+(val-128)/20:v=128+(val-128)/20")
+    encode = lab.convert(pale, "d.mkv", "-vf", tagging, "-c:v", "mpeg4", "-q:v", "20")
+    result = lab.score(encode, pale)
+    assert (result.match, result.warnings) == (match, [])
+
+
 def test_gray_is_converted_as_luma_is(lab, shot):
     expected = column(lab.filtered(shot, TO_FULL).scores, "mse_y")
     result = lab.filtered(

@@ -26,6 +26,14 @@ def test_a_crop_at_an_odd_place(lab, shot):
     assert (result.match, result.scores) == ({"reference_crop": crop(249, 139, 3, 1)}, true)
 
 
+def test_a_crop_that_noise_leaves_open_fails_the_run(lab, shot):
+    chain = "format=yuv444p,crop=248:136:3:5,noise=alls=60:allf=t,format=yuv420p"
+    encode = lab.convert(shot[1], "d.mkv", "-vf", chain, "-c:v", "mpeg4", "-q:v", "15")
+    result = lab.score(encode, shot[1], fails=True)
+    assert result.doubts == {"misaligned"}
+    assert "too poor to show to the pixel" in result.messages("warning")[-1]
+
+
 def test_two_crops_of_one_size(lab, shot):
     true = truth(lab, shot, *["crop=244:136:6:4"] * 2)
     result = lab.filtered(shot, "crop=250:140:6:0", "crop=250:140:0:4")

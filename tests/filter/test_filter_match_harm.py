@@ -45,6 +45,23 @@ def test_a_true_pair_is_left_alone(lab, footage, source):
     assert not harmed
 
 
+def test_a_bar_that_the_encoder_has_smeared_is_no_crop(lab, shot):
+    bars = "lutyuv=y=val/2+120,pad=256:192:0:24"
+    smeared = f"{bars},drawbox=0:0:256:4:0x303030:fill,drawbox=0:22:256:2:0x404040:fill"
+    true = truth(lab, shot, smeared, bars)
+    result = lab.filtered(shot, smeared, bars)
+    assert (result.scores, result.match) == (true, {})
+
+
+def test_the_poorest_encode_is_not_out_of_line(lab, footage):
+    if b" libx264 " not in lab.ffmpeg("-encoders").stdout:
+        pytest.skip("ffmpeg was built without libx264")
+    worst = ("-c:v", "libx264", "-preset", "veryfast", "-crf", "51", "-threads", "1")
+    encode = lab.convert(footage[1], "d.mkv", "-s", "128x72", *worst)
+    result = lab.score(encode, footage[1], options="strict=1")
+    assert (result.match, result.events) == ({}, [])
+
+
 @pytest.mark.parametrize(
     "edit",
     ["unsharp=5:5:1.5", "gblur=2", "noise=alls=30:allf=t", "lutyuv=u=128:v=128"],
