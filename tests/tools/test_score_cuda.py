@@ -41,7 +41,9 @@ def test_a_ladders_frames_stay_on_the_gpu(lab):
         lab, "-r", "master.mp4", "a.mp4", "small.mkv", "deep.mp4", "av1.mkv", "soft.mp4"
     )
     assert stderr.count("-hwaccel_output_format cuda") == 5
-    assert "640x360 nv12" in stderr and "-lavfi" not in stderr.partition("-lavfi")[2]
+    # Not every card decodes AV1.
+    assert stderr.count("-lavfi") == 1 + (f"av1.mkv {RETRY}" in stderr)
+    assert "640x360 nv12" in stderr
 
 
 def test_passes_share_a_device(lab):
