@@ -18,6 +18,8 @@
 #define FINE_TO_CROP_BOTH 2.0
 #define FINE_FOR_A_PIXEL 0.25
 #define FINE_IF_ODD 2.5
+/* In pixels. Further from an odd offset, a fit has more likely strayed from an even one. */
+#define MISS_IF_ODD 0.3
 enum { MOST_TRIMMED = 12, CELLS = 16 };
 /* In lines: how far the edge of a bar is blurred, and how far a poor encoder smears it. */
 enum { BLUR = 3, SMEAR = 9 };
@@ -110,7 +112,7 @@ static Line snapped(Line line)
         const double fine = miss * miss / 2 + (offset & 1) * FINE_IF_ODD +
                             (offset * rest < 0) * 2 * FINE_TO_CROP_BOTH +
                             (offset && rest && abs(offset - rest) > 2) * FINE_TO_CROP / 2;
-        if (fine < lowest) {
+        if (fine < lowest && !(offset & 1 && fabs(exact - offset) > MISS_IF_ODD)) {
             lowest = fine;
             line.offset = offset;
         }

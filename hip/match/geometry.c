@@ -21,8 +21,9 @@ enum { ITERATIONS = 10, SCOUTS = 3, PROBES = 7, SEARCH_STEP = 8, LEAST_SIDE = 32
 #define LARGEST_MISS 0.8
 /* Where coding moves an edge so far, an odd crop may be the even one beside it. */
 #define ERROR_IF_ODD 0.25
-/* A crop must leave less than this share of the plain misfit. */
+/* A crop must leave less than these shares of the plain misfit. */
 #define CLEARLY 0.93
+#define BY_GRADIENTS_ALONE 0.6
 /* In shares of the reference: how near two placements are that a pan may confuse. */
 #define NEAR 0.1
 /* The least that a crop keeps of either picture. */
@@ -398,7 +399,9 @@ static bool explains(const VhFramer *f, const VhProbe *probes, int count, VhPlac
     Misfit own = {0};
     for (int i = 0; i < count; i++)
         add_misfit(&own, place(f, probes[i].numbers[VH_DISTORTED], simple, 0).fit);
-    return fmax(found.levels - own.levels, found.gradients - own.gradients) > count * log(CLEARLY);
+    const double levels = exp((found.levels - own.levels) / count);
+    const double gradients = exp((found.gradients - own.gradients) / count);
+    return gradients > CLEARLY || (levels > CLEARLY && gradients > BY_GRADIENTS_ALONE);
 }
 
 /* A pan makes a neighbour look like a crop, so the frames are chosen anew under one placement. */
