@@ -5,9 +5,10 @@
 
 #include "match/edges.h"
 #include "match/follower.h"
+#include "match/refine.h"
 #include "match/search.h"
 
-enum { ITERATIONS = 10, SCOUTS = 3, PROBES = 7, SEARCH_STEP = 8, LEAST_SIDE = 32 };
+enum { SCOUTS = 3, SEARCH_STEP = 8, LEAST_SIDE = 32 };
 
 /* Agreements: one that ends the search, and the least that counts as a match. */
 #define GOOD 0.9
@@ -21,11 +22,8 @@ enum { ITERATIONS = 10, SCOUTS = 3, PROBES = 7, SEARCH_STEP = 8, LEAST_SIDE = 32
 #define LARGEST_MISS 0.8
 /* Where coding moves an edge so far, an odd crop may be the even one beside it. */
 #define ERROR_IF_ODD 0.25
-/* A crop must leave less than these shares of the plain misfit. */
-#define CLEARLY 0.93
-#define BY_GRADIENTS_ALONE 0.6
-/* In shares of the reference: how near two placements are that a pan may confuse. */
-#define NEAR 0.1
+/* In shares of the reference. */
+#define NEARLY_WHOLE 0.01
 /* The least that a crop keeps of either picture. */
 #define LEAST_AREA 0.08
 
@@ -47,20 +45,10 @@ static bool is_plain(const VhFraming framings[2])
     return !framings[0].turn && !vh_is_cropped(&framings[0]) && !vh_is_cropped(&framings[1]);
 }
 
-/* A pixel of the smaller picture, as a share of the reference. */
-static double pixel_of(const VhFramer *f, const VhFit *fit, int axis)
-{
-    const VhFraming ours =
-        vh_whole_framing(&f->prober.tracks[VH_DISTORTED].format, fit->placement.turn);
-    const VmafHipFormat *theirs = &f->prober.tracks[VH_REFERENCE].format;
-    return fmax(1.0 / (axis ? theirs->height : theirs->width),
-                fit->placement.scale[axis] / (axis ? ours.height : ours.width));
-}
-
 static bool is_within(const VhFramer *f, const VhFit *fit, double error)
 {
-    return fit->errors[0] < error * pixel_of(f, fit, 0) &&
-           fit->errors[1] < error * pixel_of(f, fit, 1);
+    return fit->errors[0] < error * vh_probe_pixel(&f->prober, fit, 0) &&
+           fit->errors[1] < error * vh_probe_pixel(&f->prober, fit, 1);
 }
 
 static bool is_ambiguous(const VhFramer *f, const VhFit *fit)
@@ -137,12 +125,12 @@ static VhProbe scout(const VhFramer *f, int64_t number, VhPlacement placement)
 {
     VhProbe probe = {{number, 0}, {.placement = placement}};
     vh_probe_find_frame(&f->prober, &probe);
-    vh_probe_fit(&f->prober, &probe, VH_COARSE / 2, VH_COARSE, ITERATIONS);
+    vh_probe_fit(&f->prober, &probe, VH_COARSE / 2, VH_COARSE, VH_ITERATIONS);
     /* A rough placement may have led to the wrong frame. */
     VhProbe same = {{number, number},
                     {.placement = probe.fit.agreement >= FAIR ? probe.fit.placement : placement}};
     if (probe.numbers[VH_REFERENCE] != number && shown_at(f, VH_REFERENCE, number))
-        vh_probe_fit(&f->prober, &same, VH_COARSE / 2, VH_COARSE, ITERATIONS);
+        vh_probe_fit(&f->prober, &same, VH_COARSE / 2, VH_COARSE, VH_ITERATIONS);
     probe = same.fit.agreement > probe.fit.agreement ? same : probe;
     return probe;
 }
@@ -153,39 +141,15 @@ static bool looks_plain(VhFramer *f, int64_t number, VhProbe *probe)
     VhFraming framings[2];
     *probe = scout(f, number, VH_PLAIN_PLACEMENT);
     if (probe->fit.agreement >= FAIR_IF_FINE)
-        vh_probe_fit(&f->prober, probe, VH_MEDIUM, VH_FINE / 2, ITERATIONS);
+        vh_probe_fit(&f->prober, probe, VH_MEDIUM, VH_FINE / 2, VH_ITERATIONS);
     frame_by(f, &probe->fit, framings);
     return probe->fit.agreement >= FAIR_IF_FINE && is_plain(framings);
-}
-
-/* Spreads the numbers over the detailed frames from `first` up to `end`. Returns how many. */
-static int choose_frames(const VhFramer *f, int64_t first, int64_t end, int most, int64_t *numbers)
-{
-    int64_t detailed[VH_MOST_CANDIDATES];
-    double best = 0;
-    int n_detailed = 0;
-    end = VH_MIN(end, f->prober.tracks[VH_DISTORTED].end);
-    for (int64_t number = VH_MAX(first, 0); number < end; number++)
-        best = fmax(best, shown_at(f, VH_DISTORTED, number)->detail);
-    for (int64_t number = VH_MAX(first, 0); number < end && n_detailed < VH_MOST_CANDIDATES;
-         number++)
-        if (shown_at(f, VH_DISTORTED, number)->detail >= fmax(best / 8, VH_LEAST_DETAIL))
-            detailed[n_detailed++] = number;
-    const int count = VH_MIN(n_detailed, most);
-    for (int i = 0; i < count; i++)
-        numbers[i] = detailed[i ? i * (n_detailed - 1) / (count - 1) : 0];
-    return count;
-}
-
-static double edge_of(const VhFit *fit, int axis, int last)
-{
-    return fit->placement.offset[axis] + last * fit->placement.scale[axis];
 }
 
 static bool is_whole(const VhFit *fit)
 {
     for (int edge = 0; edge < 4; edge++)
-        if (fabs(edge_of(fit, edge / 2, edge & 1) - (edge & 1)) > NEAR / 10)
+        if (fabs(vh_edge_of(fit, edge / 2, edge & 1) - (edge & 1)) > NEARLY_WHOLE)
             return false;
     return true;
 }
@@ -216,7 +180,7 @@ static void search_pair(const VhFramer *f, const int64_t numbers[2], double stre
     const int count = vh_search(f->prober.pixels, sides, stretch, placements);
     for (int i = 0; i < count && best->fit.agreement < GOOD; i++) {
         VhProbe probe = {{numbers[0], numbers[1]}, {.placement = placements[i]}};
-        vh_probe_fit(&f->prober, &probe, VH_COARSE / 2, VH_COARSE / 2, ITERATIONS);
+        vh_probe_fit(&f->prober, &probe, VH_COARSE / 2, VH_COARSE / 2, VH_ITERATIONS);
         keep_better(best, scout(f, numbers[VH_DISTORTED], probe.fit.placement));
     }
 }
@@ -240,212 +204,10 @@ static void search(const VhFramer *f, const int64_t *scouts, int n_scouts, VhPro
                     best);
 }
 
-/* The value that is nearest to all others, each in its own errors, and so passes over outliers. */
-static double middle_edge(const VhFramer *f, const VhProbe *probes, int count, int axis, int last)
-{
-    double errors[PROBES + 1], middle = 0, lowest = INFINITY, sum = 0, weights = 0;
-    for (int i = 0; i < count; i++) {
-        const VhFit *fit = &probes[i].fit;
-        errors[i] = hypot(fit->errors[axis], vh_coding_error(fit) * pixel_of(f, fit, axis));
-    }
-    for (int i = 0; i < count; i++) {
-        double distance = 0;
-        for (int k = 0; k < count; k++)
-            distance +=
-                fabs(edge_of(&probes[i].fit, axis, last) - edge_of(&probes[k].fit, axis, last)) /
-                errors[k];
-        middle = distance < lowest ? edge_of(&probes[i].fit, axis, last) : middle;
-        lowest = fmin(lowest, distance);
-    }
-    for (int i = 0; i < count; i++) {
-        const double edge = edge_of(&probes[i].fit, axis, last), error = errors[i];
-        const double weight = fabs(edge - middle) <= 2 * error ? 1 / (error * error) : 0;
-        sum += weight * edge;
-        weights += weight;
-    }
-    return sum / weights;
-}
-
-/* Where the probes disagree about an edge, its error is that much larger. */
-static VhFit combine(const VhFramer *f, const VhProbe *probes, int count)
-{
-    VhFit fit = probes[count / 2].fit;
-    fit.n_frames = count;
-    for (int axis = 0; axis < 2; axis++) {
-        const double edges[2] = {middle_edge(f, probes, count, axis, 0),
-                                 middle_edge(f, probes, count, axis, 1)};
-        double least = INFINITY, misses = 0;
-        for (int i = 0; i < count; i++) {
-            const VhFit *own = &probes[i].fit;
-            least = fmin(least, own->errors[axis]);
-            for (int last = 0; last < 2; last++)
-                misses +=
-                    fmin(fabs(edge_of(own, axis, last) - edges[last]) / own->errors[axis], 3) /
-                    (2 * count);
-        }
-        fit.errors[axis] = least * fmax(misses, 0.7);
-        fit.placement.offset[axis] = edges[0];
-        fit.placement.scale[axis] = edges[1] - edges[0];
-    }
-    return fit;
-}
-
-/* An encoder lags behind what moves, by a part of a frame that grows as its quality falls. */
-static void allow_for_lag(const VhFramer *f, VhProbe *probe)
-{
-    VhProbe own = *probe, neighbour = *probe;
-    neighbour.numbers[VH_REFERENCE] += probe->numbers[VH_REFERENCE] ? -1 : 1;
-    if (!shown_at(f, VH_REFERENCE, neighbour.numbers[VH_REFERENCE]))
-        return;
-    vh_probe_fit(&f->prober, &own, VH_MEDIUM, VH_MEDIUM, ITERATIONS);
-    vh_probe_fit(&f->prober, &neighbour, VH_MEDIUM, VH_MEDIUM, ITERATIONS);
-    const double share =
-        fmin(own.fit.misfit / neighbour.fit.misfit, 1) * (probe->numbers[VH_DISTORTED] ? 0.7 : 0.2);
-    for (int axis = 0; axis < 2; axis++) {
-        const double motion =
-            fmax(fabs(edge_of(&own.fit, axis, 0) - edge_of(&neighbour.fit, axis, 0)),
-                 fabs(edge_of(&own.fit, axis, 1) - edge_of(&neighbour.fit, axis, 1)));
-        probe->fit.errors[axis] = hypot(probe->fit.errors[axis], share * motion);
-    }
-}
-
-static VhProbe place(const VhFramer *f, int64_t number, VhPlacement placement, int n_iterations)
-{
-    VhProbe probe = {{number, 0}, {.placement = placement}};
-    vh_probe_find_frame(&f->prober, &probe);
-    vh_probe_climb(&f->prober, &probe, n_iterations);
-    return probe;
-}
-
-/* Returns how many are left. A frame whose partner is not held finds only a similar one. */
-static int drop_outliers(VhProbe *probes, int count)
-{
-    double best = 0;
-    int n_kept = 0;
-    for (int i = 0; i < count; i++)
-        best = fmax(best, probes[i].fit.agreement);
-    for (int i = 0; i < count; i++)
-        if (probes[i].fit.agreement == best ||
-            1 - probes[i].fit.agreement < 2.5 * (1 - best) + 0.005)
-            probes[n_kept++] = probes[i];
-    return n_kept;
-}
-
-/* Returns how many are left. A frame that is there twice would count double. */
-static int merge_last(VhProbe *probes, int count)
-{
-    const VhProbe *last = &probes[count - 1];
-    for (int i = 0; i < count - 1; i++) {
-        if (probes[i].numbers[VH_DISTORTED] == last->numbers[VH_DISTORTED]) {
-            probes[i] = last->fit.misfit < probes[i].fit.misfit ? *last : probes[i];
-            return count - 1;
-        }
-    }
-    return count;
-}
-
-/* Puts the picture within the distorted video's bars on that within the reference's. */
-static VhPlacement bars_on_bars(const VhFramer *f, const VhProbe *probe)
-{
-    VhArea areas[2];
-    int sizes[2][2];
-    VhPlacement placement = {.turn = probe->fit.placement.turn};
-    for (int side = 0; side < 2; side++) {
-        const VhView view = vh_probe_view(&f->prober, probe, side);
-        areas[side] = vh_area_within_bars(f->prober.pixels, &view);
-        sizes[side][0] = view.planes[0].width;
-        sizes[side][1] = view.planes[0].height;
-    }
-    for (int axis = 0; axis < 2; axis++) {
-        const double ours[2] = {areas[0].from[axis], areas[0].to[axis]};
-        double theirs[2] = {areas[1].from[axis], areas[1].to[axis]};
-        /* An edge that is far from the other's was cropped, or is too dark to be seen. */
-        for (int last = 0; last < 2; last++) {
-            const double found =
-                probe->fit.placement.offset[axis] + probe->fit.placement.scale[axis] * ours[last];
-            const double distance = fabs(found - theirs[last]);
-            /* A bar of an odd size is more often blurred, or has met a dark edge of the picture. */
-            const bool is_odd = (lround(ours[last] * sizes[VH_DISTORTED][axis]) |
-                                 lround(theirs[last] * sizes[VH_REFERENCE][axis])) &
-                                1;
-            const bool is_blurred = is_odd && distance < 1.5 * pixel_of(f, &probe->fit, axis);
-            theirs[last] = distance < NEAR / 5 && !is_blurred ? theirs[last] : found;
-        }
-        placement.scale[axis] = (theirs[1] - theirs[0]) / (ours[1] - ours[0]);
-        placement.offset[axis] = theirs[0] - placement.scale[axis] * ours[0];
-    }
-    return placement;
-}
-
-/* Sums of logarithms. A shift can mend the levels of a smooth ramp, but not its gradients. */
-typedef struct Misfit {
-    double levels, gradients;
-} Misfit;
-
-static void add_misfit(Misfit *sum, VhFit fit)
-{
-    sum->levels += log(fit.misfit);
-    sum->gradients += log(1.0001 - fit.agreement);
-}
-
-/* Whether a simple placement is near the one that was found, and fits about as well. */
-static bool explains(const VhFramer *f, const VhProbe *probes, int count, VhPlacement simple,
-                     Misfit found)
-{
-    const VhFit *fit = &probes[0].fit, other = {.placement = simple};
-    for (int edge = 0; edge < 4; edge++)
-        if (fabs(edge_of(fit, edge / 2, edge & 1) - edge_of(&other, edge / 2, edge & 1)) > NEAR)
-            return false;
-    Misfit own = {0};
-    for (int i = 0; i < count; i++)
-        add_misfit(&own, place(f, probes[i].numbers[VH_DISTORTED], simple, 0).fit);
-    const double levels = exp((found.levels - own.levels) / count);
-    const double gradients = exp((found.gradients - own.gradients) / count);
-    return gradients > CLEARLY || (levels > CLEARLY && gradients > BY_GRADIENTS_ALONE);
-}
-
-/* A pan makes a neighbour look like a crop, so the frames are chosen anew under one placement. */
-static VhProbe refine(const VhFramer *f, const VhProbe *found)
-{
-    const int64_t offset = found->numbers[VH_REFERENCE] - found->numbers[VH_DISTORTED];
-    int64_t numbers[PROBES] = {found->numbers[VH_DISTORTED]};
-    VhProbe probes[PROBES + 1];
-    int count = choose_frames(f, offset < -2 ? 2 - offset : 0,
-                              f->prober.tracks[VH_REFERENCE].end - offset, PROBES, numbers);
-    count = VH_MAX(count, 1);
-    for (int i = 0; i < count; i++)
-        probes[i] = place(f, numbers[i], found->fit.placement, ITERATIONS);
-    probes[count] = *found;
-    vh_probe_climb(&f->prober, &probes[count], ITERATIONS);
-    count = drop_outliers(probes, merge_last(probes, count + 1));
-    const VhPlacement rough = combine(f, probes, count).placement;
-    Misfit misfit = {0};
-    for (int i = 0; i < count; i++) {
-        probes[i] = place(f, probes[i].numbers[VH_DISTORTED], rough, 0);
-        add_misfit(&misfit, probes[i].fit);
-    }
-    VhProbe result = probes[count / 2];
-    const VhPlacement plain = {rough.turn, .scale = {1, 1}};
-    if (explains(f, probes, count, plain, misfit)) {
-        result = place(f, result.numbers[VH_DISTORTED], plain, 0);
-        result.fit.errors[0] = result.fit.errors[1] = 0;
-        return result;
-    }
-    for (int i = 0; i < count; i++) {
-        vh_probe_fit(&f->prober, &probes[i], VH_MEDIUM, VH_FINE, ITERATIONS);
-        allow_for_lag(f, &probes[i]);
-    }
-    result.fit = combine(f, probes, count);
-    const VhPlacement barred = bars_on_bars(f, &result);
-    if (explains(f, probes, count, barred, misfit))
-        result.fit.placement = barred;
-    return result;
-}
-
 static bool look_closely(const VhFramer *f, VhProbe *best)
 {
     int64_t scouts[SCOUTS];
-    const int n_scouts = choose_frames(f, 0, INT64_MAX, SCOUTS, scouts);
+    const int n_scouts = vh_probe_choose_frames(&f->prober, 0, INT64_MAX, SCOUTS, scouts);
     *best = (VhProbe){0};
     for (int i = 0; i < n_scouts; i++)
         keep_better(best, scout(f, scouts[i], VH_PLAIN_PLACEMENT));
@@ -462,7 +224,7 @@ static bool look_closely(const VhFramer *f, VhProbe *best)
     }
     if (best->fit.agreement < FAIR)
         return false;
-    *best = refine(f, best);
+    *best = vh_refine(&f->prober, best);
     return true;
 }
 

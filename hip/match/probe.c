@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "compute/job.h"
+#include "match/paths.h"
 
 /* In pixels of the reference. */
 #define PRECISE 0.1
@@ -150,6 +151,35 @@ void vh_probe_climb(const VhProber *prober, VhProbe *probe, int n_iterations)
             *probe = is_better ? next : *probe;
         }
     }
+}
+
+double vh_probe_pixel(const VhProber *prober, const VhFit *fit, int axis)
+{
+    const VhFraming ours =
+        vh_whole_framing(&prober->tracks[VH_DISTORTED].format, fit->placement.turn);
+    const VmafHipFormat *theirs = &prober->tracks[VH_REFERENCE].format;
+    return fmax(1.0 / (axis ? theirs->height : theirs->width),
+                fit->placement.scale[axis] / (axis ? ours.height : ours.width));
+}
+
+int vh_probe_choose_frames(const VhProber *prober, int64_t first, int64_t end, int most,
+                           int64_t *numbers)
+{
+    int64_t detailed[VH_MOST_CANDIDATES];
+    double best = 0;
+    int n_detailed = 0;
+    end = VH_MIN(end, prober->tracks[VH_DISTORTED].end);
+    for (int64_t number = VH_MAX(first, 0); number < end; number++)
+        best = fmax(best, vh_track_at(&prober->tracks[VH_DISTORTED], number)->detail);
+    for (int64_t number = VH_MAX(first, 0); number < end && n_detailed < VH_MOST_CANDIDATES;
+         number++)
+        if (vh_track_at(&prober->tracks[VH_DISTORTED], number)->detail >=
+            fmax(best / 8, VH_LEAST_DETAIL))
+            detailed[n_detailed++] = number;
+    const int count = VH_MIN(n_detailed, most);
+    for (int i = 0; i < count; i++)
+        numbers[i] = detailed[i ? i * (n_detailed - 1) / (count - 1) : 0];
+    return count;
 }
 
 double vh_detail(const VhSignature *signature)

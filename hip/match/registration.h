@@ -13,6 +13,12 @@ typedef struct VhFit {
     int n_frames;     /* that agree on it, if it was combined from several */
 } VhFit;
 
+/* Where the distorted picture's first or last edge lies, as a share of the reference. */
+static inline double vh_edge_of(const VhFit *fit, int axis, int last)
+{
+    return fit->placement.offset[axis] + last * fit->placement.scale[axis];
+}
+
 /*
  * The images are by side, at about one scale, and the distorted one is turned. Only their `lit`
  * areas count. With no iterations, it just measures the placement.
