@@ -84,6 +84,7 @@ typedef struct Span {
     int count;
     double mismatch;   /* its mean */
     double changes[2]; /* by side */
+    double step;       /* the reference's mean change from one pair to the next */
     double correlation;
 } Span;
 
@@ -105,6 +106,10 @@ static Span span_of(const VhFollower *f, const VhChain *chain)
                  .changes = {vh_change(ours[0], ours[1]), vh_change(theirs[0], theirs[1])}};
     for (int i = first; i <= last; i++)
         span.mismatch += vh_paths_mismatch(p, p->first + i, chain->at[i]->frame) / span.count;
+    for (int i = first + 1; i <= last; i++)
+        span.step += vh_sequence_change(&p->sequences[VH_REFERENCE], chain->at[i - 1]->frame,
+                                        chain->at[i]->frame) /
+                     (last - first);
     span.correlation =
         vh_joint_change(ours, theirs) / sqrt(span.changes[0] * span.changes[1] + 0.01);
     return span;
@@ -261,9 +266,11 @@ static int consider_start(VhFollower *f, const VhChain *chain, bool must, bool i
         return GO_ON;
     const bool end_together =
         vh_paths_end_together(&f->paths, f->paths.end - 1, chain->at[chain->count - 1]->frame);
+    /* An encode that is further from its source than two frames are apart lags all along. */
+    const double by_lag = 1 + chain->count * (span.mismatch > 2 * span.step ? 0.03 : 0.01);
     const bool is_plausible =
         may_be_lag(chain)
-            ? support >= (end_together ? 0 : 1 + 0.01 * chain->count)
+            ? support >= (end_together ? 0 : by_lag)
             : support >= CONFIRMED / 2 || (span.count > LOOK_AHEAD && span.correlation > 0.6);
     /* Steady motion lends any offset some support, so that alone does not overrule a clock. */
     const bool beats_clock =

@@ -62,6 +62,12 @@ static bool is_ambiguous(const VhFramer *f, const VhFit *fit)
            ((crop.x | crop.y) & 1 && vh_coding_error(fit) > ERROR_IF_ODD);
 }
 
+static bool is_enough(const VhFramer *f, const VhFit *fit, bool is_last_try)
+{
+    return is_last_try ? is_within(f, fit, ERROR_AT_LAST)
+                       : is_within(f, fit, LARGEST_ERROR) && !is_ambiguous(f, fit);
+}
+
 static double missing_share(const VhFramer *f)
 {
     const VhFraming *framing = &f->framings[VH_REFERENCE];
@@ -273,9 +279,7 @@ int vh_framer_step(VhFramer *f)
         const bool is_last = !shown && vh_framer_await(f, f->next_search) == VMAFHIP_MATCHED;
         if (!is_last && f->n_seen != f->next_search)
             continue;
-        const bool has_found = f->next_search && look_closely(f, &probe);
-        if (has_found && is_within(f, &probe.fit, is_last ? ERROR_AT_LAST : LARGEST_ERROR) &&
-            (is_last || !is_ambiguous(f, &probe.fit)))
+        if (f->next_search && look_closely(f, &probe) && is_enough(f, &probe.fit, is_last))
             return settle(f, &probe);
         if (is_last)
             break;
