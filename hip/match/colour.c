@@ -13,6 +13,8 @@
 /* By how much a change must lower chi-squared, if the tags ask for just that one and if not. */
 #define IF_TAGGED 8.0
 #define IF_UNTAGGED 45.0
+/* Likewise, for a tagged range that then fits closely. The poorest encodes show no more. */
+#define IF_TAGGED_AND_CLOSE 3.5
 /* Likewise, for the mean over the opening's samples. Poor encodes reach 4 by chance. */
 #define IF_SAMPLED 5.0
 /* A first sample that speaks so much against a change needs no others. */
@@ -192,7 +194,8 @@ static void find_range(VhColourFinder *f, const Moments *s, VhColourChange *chan
         memcpy(other.ranges, ranges[i], sizeof other.ranges);
         const double miss = try_change(s, other, 1).miss;
         const bool is_tagged = ranges[i][0] == tagged.ranges[0];
-        if (now.miss - miss > (is_tagged ? IF_TAGGED : least_gain(s)) &&
+        const double if_tagged = miss < 1 ? IF_TAGGED_AND_CLOSE : IF_TAGGED;
+        if (now.miss - miss > (is_tagged ? if_tagged : least_gain(s)) &&
             (miss < LARGEST_MISS || (is_tagged && miss < now.miss / 8)))
             *change = other;
         lead = fmin(lead, miss - now.miss);

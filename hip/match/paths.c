@@ -287,8 +287,10 @@ static void offer_starts(const VhPaths *p, const VhPath *from)
     for (int64_t frame = row->first; frame < row->end; frame++) {
         const bool are_first = !p->end && !frame && !p->is_lined_up;
         const VhPath path = go_on(from, are_first ? 0 : foreseen, frame, VH_START);
+        /* A leader before a trimmed start would be a cheap way round the first frame's evidence. */
+        const bool does_both = from->move == VH_START && vh_is_frame(foreseen) && frame > foreseen;
         if (frame != foreseen)
-            offer_jump(p, path, are_first ? FINE_FOR_FIRST_FRAMES : fine);
+            offer_jump(p, path, are_first ? FINE_FOR_FIRST_FRAMES : does_both ? 2 * fine : fine);
     }
 }
 
