@@ -269,6 +269,15 @@ static void offer_time(const VhPaths *p, VhPath path)
         offer(p, path, FINE_TO_NUDGE);
 }
 
+/* No lag can make the first frame resemble one from before its start. */
+static double keyframe_cost(const VhPaths *p, int64_t foreseen, int64_t frame)
+{
+    if (p->end || frame < foreseen || !vh_sequence_has(&p->sequences[VH_REFERENCE], foreseen))
+        return 0;
+    const double excess = log(vh_paths_mismatch(p, 0, frame) / vh_paths_mismatch(p, 0, foreseen));
+    return fmin(4 * fmax(excess - 0.1, 0), MOST_COST);
+}
+
 static void offer_starts(const VhPaths *p, const VhPath *from)
 {
     const Row *row = row_of(p, p->end);
@@ -289,8 +298,10 @@ static void offer_starts(const VhPaths *p, const VhPath *from)
         const VhPath path = go_on(from, are_first ? 0 : foreseen, frame, VH_START);
         /* A leader before a trimmed start would be a cheap way round the first frame's evidence. */
         const bool does_both = from->move == VH_START && vh_is_frame(foreseen) && frame > foreseen;
-        if (frame != foreseen)
-            offer_jump(p, path, are_first ? FINE_FOR_FIRST_FRAMES : does_both ? 2 * fine : fine);
+        if (frame != foreseen && are_first)
+            offer_jump(p, path, FINE_FOR_FIRST_FRAMES);
+        else if (frame != foreseen)
+            offer_jump(p, path, (does_both ? 2 * fine : fine) + keyframe_cost(p, foreseen, frame));
     }
 }
 
