@@ -269,13 +269,14 @@ static void offer_time(const VhPaths *p, VhPath path)
         offer(p, path, FINE_TO_NUDGE);
 }
 
-/* No lag can make the first frame resemble one from before its start. */
-static double keyframe_cost(const VhPaths *p, int64_t foreseen, int64_t frame)
+/* No lag can make an encode's first frames resemble a part that was trimmed off before them. */
+static double cost_of_trim(const VhPaths *p, int64_t foreseen, int64_t frame)
 {
-    if (p->end || frame < foreseen || !vh_sequence_has(&p->sequences[VH_REFERENCE], foreseen))
+    if (frame < foreseen || !vh_sequence_has(&p->sequences[VH_REFERENCE], foreseen))
         return 0;
-    const double excess = log(vh_paths_mismatch(p, 0, frame) / vh_paths_mismatch(p, 0, foreseen));
-    return fmin(4 * fmax(excess - 0.1, 0), MOST_COST);
+    const double ratio =
+        vh_paths_mismatch(p, p->end, frame) / vh_paths_mismatch(p, p->end, foreseen);
+    return fmin(4 * fmax(log(ratio) - 0.1, 0), MOST_COST);
 }
 
 static void offer_starts(const VhPaths *p, const VhPath *from)
@@ -301,7 +302,7 @@ static void offer_starts(const VhPaths *p, const VhPath *from)
         if (frame != foreseen && are_first)
             offer_jump(p, path, FINE_FOR_FIRST_FRAMES);
         else if (frame != foreseen)
-            offer_jump(p, path, (does_both ? 2 * fine : fine) + keyframe_cost(p, foreseen, frame));
+            offer_jump(p, path, (does_both ? 2 * fine : fine) + cost_of_trim(p, foreseen, frame));
     }
 }
 
