@@ -147,7 +147,16 @@ static VhGraphExec capture_work(VhDevice *device, const VhSlotStream *own, const
     queue_work(device, own, slot);
     VhGraph graph = NULL;
     VhGraphExec exec = NULL;
-    VH_GPU_ALWAYS(device, capture_end, own->stream, &graph);
+    const int result = device->api.capture_end(own->stream, &graph);
+    /*
+     * Another thread spoils a capture by waiting for the whole context, as NVDEC does when it
+     * closes. Nothing has run, so the work can be launched one call at a time.
+     */
+    if (result == VH_GPU_CAPTURE_INVALIDATED) {
+        device->status = 0;
+        return NULL;
+    }
+    vh_device_check(device, result, offsetof(VhGpuApi, capture_end));
     VH_GPU(device, graph_instantiate, &exec, graph, 0);
     if (graph)
         VH_GPU_ALWAYS(device, graph_destroy, graph);

@@ -28,7 +28,8 @@ typedef struct MockSettings {
     long fault_at;
     const char *fault_call; /* count only calls of this name [MOCK_FAIL_CALL] */
     bool hang;
-    bool sticky; /* all later calls fail too, as on a device that was lost */
+    bool spoils_captures; /* as another thread does that waits for the whole device */
+    bool sticky;          /* all later calls fail too, as on a device that was lost */
 } MockSettings;
 
 typedef struct MockCounts {

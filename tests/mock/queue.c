@@ -303,7 +303,8 @@ static int destroy_graph(Queue *graph, int status)
 
 int hipStreamEndCapture(Stream *stream, Queue **graph)
 {
-    const int fault = enter(__func__);
+    enum { CAPTURE_INVALIDATED = 901 };
+    const int fault = enter(__func__) ?: settings.spoils_captures ? CAPTURE_INVALIDATED : 0;
     Queue *captured = stream->capture;
     stream->capture = NULL;
     *graph = fault ? NULL : captured;

@@ -67,6 +67,17 @@ static void fail_each_call(int in_flight, bool sticky)
     CHECK(same_scores(&expected, &got) && (in_flight > 1 || n_graph_faults));
 }
 
+static void a_spoiled_capture_is_no_failure(void)
+{
+    const RunSetup setup = setup_for(VMAFHIP_BACKEND_HIP);
+    MockSettings settings = mock_defaults();
+    settings.spoils_captures = true;
+    mock_configure(settings);
+    run_clip(&setup, &got);
+    CHECK_THAT(!got.status && same_scores(&expected, &got), "%s", captured_text());
+    CHECK(mock_counts().live_objects == 0);
+}
+
 static void each_runtime_call_fails(void)
 {
     fail_each_call(1, false);
@@ -212,6 +223,7 @@ int main(void)
     clip = make_clip(vh_geometry(24, 18, 8, VMAFHIP_CHROMA_420), 10, PATTERN_SCENE, 1);
     const RunSetup plain = setup_for(VMAFHIP_BACKEND_CPU);
     run_clip(&plain, &expected);
+    RUN(a_spoiled_capture_is_no_failure);
     RUN(each_runtime_call_fails);
     RUN(the_device_is_lost_at_each_call);
     RUN(frames_before_a_failure_are_kept);
