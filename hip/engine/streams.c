@@ -148,10 +148,7 @@ static VhGraphExec capture_work(VhDevice *device, const VhSlotStream *own, const
     VhGraph graph = NULL;
     VhGraphExec exec = NULL;
     const int result = device->api.capture_end(own->stream, &graph);
-    /*
-     * Another thread spoils a capture by waiting for the whole context, as NVDEC does when it
-     * closes. Nothing has run, so the work can be launched one call at a time.
-     */
+    /* Another thread has waited for the context. Nothing has run, so plain launches will do. */
     if (result == VH_GPU_CAPTURE_INVALIDATED) {
         device->status = 0;
         return NULL;
@@ -161,6 +158,15 @@ static VhGraphExec capture_work(VhDevice *device, const VhSlotStream *own, const
     if (graph)
         VH_GPU_ALWAYS(device, graph_destroy, graph);
     return exec;
+}
+
+/*
+ * NVDEC waits for its whole context when it closes. NVIDIA's driver can crash if that happens
+ * during a capture, so there is none in a caller's context.
+ */
+static bool may_capture(const VhDevice *device)
+{
+    return device->api.use_graphs && (device->api.is_hip || device->owns_context);
 }
 
 /* The graph of the slot's work, or NULL if it is to be launched one call at a time. */
@@ -191,7 +197,7 @@ int vh_streams_enqueue(VhStreams *streams, const VhSlot *slot)
     vh_device_launch_all(device, streams->uploader.stream, &own->derivations);
     /* This also waits for all earlier uploads, which may include a shared reference. */
     vh_stream_follow(device, own->stream, streams->uploader.stream, own->uploaded);
-    VhGraphExec graph = device->api.use_graphs ? find_graph(device, own, slot) : NULL;
+    VhGraphExec graph = may_capture(device) ? find_graph(device, own, slot) : NULL;
     if (graph)
         VH_GPU(device, graph_launch, graph, own->stream);
     else
