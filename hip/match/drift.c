@@ -38,12 +38,16 @@ static bool judge_stretch(VhTimeDrift *drift, const VhSignature *const pair[2])
         vh_joint_change(ours, theirs) / fmin(sqrt(our_change * change), change);
     const double mismatch = vh_mismatch(ours[1], theirs[1], vh_covariance(ours[1], theirs[1]));
     /* The poorest encodes lose much of the motion, and miss as much where they are in line. */
-    const bool is_poor = our_change < change / 2 || mismatch < 1.5 * drift->usual_mismatch;
+    const bool loses_motion = our_change < change / 2;
+    const bool is_poor = drift->least_mismatch > 0
+                             ? mismatch < (loses_motion ? 8 : 2) * drift->least_mismatch
+                             : loses_motion;
     /* A steady zoom looks much the same at any moment, but no other encode misses so much of it. */
     const bool misses_much =
         !is_poor && mismatch > ours[1]->variance / 4 && change > theirs[1]->variance / 16;
     const bool is_apart = correlation < (misses_much ? IF_MUCH_IS_MISSED : LEAST_CORRELATION);
-    drift->usual_mismatch = correlation > IN_LINE ? mismatch : drift->usual_mismatch;
+    if (correlation > IN_LINE && (drift->least_mismatch == 0 || mismatch < drift->least_mismatch))
+        drift->least_mismatch = fmax(mismatch, 0.01);
     drift->streak = is_apart ? drift->streak + 1 : 0;
     ++*(is_apart ? &drift->n_apart : &drift->n_together);
     return true;

@@ -11,7 +11,7 @@ typedef struct VhTimeDrift {
     VhSignature *earlier[2];         /* by side */
     int age;                         /* of those */
     double first_change;             /* of the reference, in the frame after them */
-    double usual_mismatch;           /* where the two last moved as one */
+    double least_mismatch;           /* where the two have moved as one; or 0 */
     int streak, n_apart, n_together; /* of stretches in which the two move */
 } VhTimeDrift;
 
