@@ -54,11 +54,14 @@ static Video *find_reference(Rows *rows, const char *name, const char *folder)
 int rows_add(Rows *rows, const char *reference, const char *encode, const char *group,
              const char *folder)
 {
-    Row *items = realloc(rows->items, (rows->count + 1) * sizeof *items);
-    if (!items)
-        return vh_out_of_memory(&console);
-    rows->items = items;
-    Row *row = &items[rows->count++];
+    if (rows->count == rows->capacity) {
+        Row *items = realloc(rows->items, (2 * rows->count + 1) * sizeof *items);
+        if (!items)
+            return vh_out_of_memory(&console);
+        rows->items = items;
+        rows->capacity = 2 * rows->count + 1;
+    }
+    Row *row = &rows->items[rows->count++];
     *row = (Row){.reference = find_reference(rows, reference, folder),
                  .group = group ? strdup(group) : NULL,
                  .kbps = NAN};

@@ -48,7 +48,7 @@ typedef struct Row {
 /* Starts as zeros. */
 typedef struct Rows {
     Row *items;
-    int count;
+    int count, capacity;
     Video **references;
     int n_references;
     bool has_groups;
