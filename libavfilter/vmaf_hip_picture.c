@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "config.h"
 
-#include <string.h>
-
 #include "libavutil/avstring.h"
 #include "libavutil/bprint.h"
 #include "libavutil/hwcontext.h"
@@ -123,10 +121,13 @@ static VmafHipTags tags_of(const AVFrame *frame)
 static bool stays_on_device(const VmafHipReader *reader, VmafHipPicture *p,
                             const AVHWFramesContext *frames)
 {
+    const VmafHipFormat *first = &reader->first, *own = &p->format;
+
     return reader->cuda_context &&
            !(reader->holds_many && ff_vmaf_hip_is_from_fixed_pool(p->frame)) &&
            cuda_context_of(frames, &p->view.cuda_stream) == reader->cuda_context &&
-           !memcmp(&reader->first, &p->format, sizeof(p->format));
+           own->width == first->width && own->height == first->height &&
+           own->depth == first->depth && own->chroma == first->chroma;
 }
 
 static int describe(VmafHipPicture *p, VmafHipReader *reader, VmafHipLogContext *log)

@@ -31,6 +31,11 @@ typedef struct AVVmafHipHost {
     void (*configure)(void *opaque, int rung, VmafHipConfig *config, const char **log_path);
     /* The program buffers a graph's frames until each output has had one. */
     bool awaits_all_outputs;
+    /*
+     * NULL, or the CUcontext to score in. A link of 4:2:0 in host memory that comes straight from a
+     * source may then also carry CUDA frames of that context.
+     */
+    void *cuda_context;
 } AVVmafHipHost;
 
 /* Before avfilter_graph_config. Makes the session if *session is NULL and the graph needs one. */

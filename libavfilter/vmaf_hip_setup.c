@@ -170,6 +170,8 @@ static void set_up_readers(VmafHipRun *run)
 
     for (int i = 0; i < run->n_rungs && !context; i++)
         context = ff_vmaf_hip_cuda_context(run->rungs[i].distorted.reader.link);
+    if (!context && run->host)
+        context = run->host->cuda_context;
     if (config->backend == VMAFHIP_BACKEND_HIP || config->backend == VMAFHIP_BACKEND_CPU)
         context = NULL;
     for (int i = 0; i <= run->n_rungs; i++)

@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/media/decoder.h"
 
-#include <libavutil/display.h>
-#include <libavutil/pixdesc.h>
-
+#include "tools/media/frames.h"
 #include "tools/media/messages.h"
 
 enum { QUEUED_FRAMES = 3 };
@@ -24,7 +22,8 @@ static int open_codec(MediaDecoder *d, MediaDevices *devices)
         status = media_attach_device(d->codec, devices, &in->flags);
     if (status < 0)
         return media_fail(&in->cause, status);
-    d->uses_hardware = d->codec->hw_device_ctx;
+    d->device = d->codec->hw_device_ctx;
+    d->uses_hardware = d->device;
     d->codec->pkt_timebase = in->stream->time_base;
     d->codec->thread_count = 0;
     d->codec->apply_cropping = 0;
@@ -39,53 +38,15 @@ static int open_codec(MediaDecoder *d, MediaDevices *devices)
     return status < 0 ? media_fail(&in->cause, status) : 0;
 }
 
-static int download(AVFrame *frame, enum AVPixelFormat format)
-{
-    AVFrame *copy = av_frame_alloc();
-    if (!copy)
-        return AVERROR(ENOMEM);
-    copy->format = format;
-    int status = av_hwframe_transfer_data(copy, frame, 0);
-    if (status >= 0)
-        status = av_frame_copy_props(copy, frame);
-    av_frame_unref(frame);
-    av_frame_move_ref(frame, copy);
-    av_frame_free(&copy);
-    return status;
-}
-
-/* The graph turns a frame by the display matrix that this leaves on it. */
-static int apply_rotation_flags(AVFrame *frame, const MediaFlags *flags)
-{
-    if (!flags->autorotate || media_flags_set_rotation(flags))
-        av_frame_remove_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
-    if (!flags->autorotate || !media_flags_set_rotation(flags))
-        return 0;
-    const AVFrameSideData *matrix =
-        av_frame_new_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX, sizeof(int32_t[9]));
-    if (!matrix)
-        return AVERROR(ENOMEM);
-    av_display_rotation_set((int32_t *)matrix->data, isnan(flags->rotation) ? 0 : -flags->rotation);
-    av_display_matrix_flip((int32_t *)matrix->data, flags->hflip > 0, flags->vflip > 0);
-    return 0;
-}
-
 static int complete_frame(MediaDecoder *d, AVFrame *frame)
 {
     MediaInput *in = &d->input;
-    const AVRational aspect = in->stream->sample_aspect_ratio.num
-                                  ? in->stream->sample_aspect_ratio
-                                  : in->stream->codecpar->sample_aspect_ratio;
     int status = 0;
     media_clear_error();
     if (frame->hw_frames_ctx && frame->format != in->flags.hwaccel_format)
-        status = download(frame, in->flags.hwaccel_format);
-    if (status >= 0 && (in->flags.cropping == CROP_ALL || in->flags.cropping == CROP_CODEC))
-        status = av_frame_apply_cropping(frame, AV_FRAME_CROP_UNALIGNED);
+        status = media_download(frame, in->flags.hwaccel_format);
     if (status >= 0)
-        status = apply_rotation_flags(frame, &in->flags);
-    if (aspect.num)
-        frame->sample_aspect_ratio = aspect;
+        status = media_shape_frame(frame, in);
     media_retime_frame(&d->clock, in, d->codec, frame);
     d->n_frames++;
     return status < 0 ? media_fail(&in->cause, status) : 0;

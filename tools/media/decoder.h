@@ -20,7 +20,9 @@ typedef enum MediaDecoding {
 /* It must not move. */
 typedef struct MediaDecoder {
     MediaInput input;
-    bool uses_hardware; /* also if that has failed */
+    bool uses_hardware;        /* also if that has failed */
+    bool mixes_frames;         /* any of its frames may be in host memory or on the GPU */
+    const AVBufferRef *device; /* that it decodes on, or NULL */
 
     AVCodecContext *codec;
     AVPacket *packet;

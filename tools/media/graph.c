@@ -4,9 +4,11 @@
 #include <inttypes.h>
 #include <libavfilter/buffersink.h>
 #include <libavfilter/buffersrc.h>
+#include <libavutil/avstring.h>
 #include <libavutil/display.h>
 
 #include "tools/common/signals.h"
+#include "tools/media/frames.h"
 #include "tools/media/messages.h"
 
 #define HAS_ALPHA_MODE (LIBAVFILTER_VERSION_INT >= AV_VERSION_INT(11, 8, 100))
@@ -31,16 +33,34 @@ static void add_rotation(VhText *chain, const int32_t matrix[9])
         vh_text_printf(chain, ",rotate=%f*PI/180", clockwise);
 }
 
-/* What ffmpeg puts between an input and the graph that it is given. */
-static void add_implicit_filters(VhText *chain, const MediaInput *in, const AVFrame *frame)
+/* The graph is built as for software decoding, so that it converts the other inputs alike. */
+static bool passes_for_software(const MediaGraphInput *in, const AVFrame *frame)
 {
+    return frame->hw_frames_ctx && in->decoder && in->decoder->mixes_frames;
+}
+
+static enum AVPixelFormat format_of(const MediaGraphInput *in, const AVFrame *frame)
+{
+    return passes_for_software(in, frame) ? media_planar_format(frame) : frame->format;
+}
+
+/* NULL if its link is one of frames in host memory. */
+static AVBufferRef *hardware_of(const MediaGraphInput *in, const AVFrame *frame)
+{
+    return passes_for_software(in, frame) ? NULL : frame->hw_frames_ctx;
+}
+
+/* What ffmpeg puts between an input and the graph that it is given. */
+static void add_implicit_filters(VhText *chain, const MediaGraphInput *input)
+{
+    const MediaInput *in = &input->decoder->input;
     const uint32_t *crop = in->crop;
     const bool has_start = in->flags.start != AV_NOPTS_VALUE;
     if (crop[0] | crop[1] | crop[2] | crop[3])
         vh_text_printf(chain, ",crop=iw-%u-%u:ih-%u-%u:%u:%u", crop[2], crop[3], crop[0], crop[1],
                        crop[2], crop[0]);
-    if (!frame->hw_frames_ctx)
-        add_rotation(chain, display_matrix(frame));
+    if (!hardware_of(input, input->model))
+        add_rotation(chain, display_matrix(input->model));
     if (in->flags.duration != AV_NOPTS_VALUE)
         vh_text_printf(chain, ",trim=%sduration=%" PRId64 "us", has_start ? "start=0:" : "",
                        in->flags.duration);
@@ -61,7 +81,7 @@ static int set_parameters(const MediaGraphInput *in)
     AVBufferSrcParameters *p = av_buffersrc_parameters_alloc();
     if (!p)
         return AVERROR(ENOMEM);
-    p->format = frame->format;
+    p->format = format_of(in, frame);
     p->width = frame->width;
     p->height = frame->height;
     p->time_base = frame->time_base;
@@ -69,7 +89,7 @@ static int set_parameters(const MediaGraphInput *in)
     p->sample_aspect_ratio = frame->sample_aspect_ratio;
     p->color_space = frame->colorspace;
     p->color_range = frame->color_range;
-    p->hw_frames_ctx = frame->hw_frames_ctx;
+    p->hw_frames_ctx = hardware_of(in, frame);
 #if HAS_ALPHA_MODE
     p->alpha_mode = frame->alpha_mode;
 #endif
@@ -78,16 +98,17 @@ static int set_parameters(const MediaGraphInput *in)
     return status;
 }
 
-static bool needs_new_graph(const AVFrame *a, const AVFrame *b)
+static bool needs_new_graph(const MediaGraphInput *in, const AVFrame *b)
 {
+    const AVFrame *a = in->model;
+    const AVBufferRef *pools[2] = {hardware_of(in, a), hardware_of(in, b)};
 #if HAS_ALPHA_MODE
     if (a->alpha_mode != b->alpha_mode)
         return true;
 #endif
-    return a->format != b->format || a->width != b->width || a->height != b->height ||
+    return format_of(in, a) != format_of(in, b) || a->width != b->width || a->height != b->height ||
            a->colorspace != b->colorspace || a->color_range != b->color_range ||
-           (a->hw_frames_ctx ? a->hw_frames_ctx->data : NULL) !=
-               (b->hw_frames_ctx ? b->hw_frames_ctx->data : NULL) ||
+           (pools[0] ? pools[0]->data : NULL) != (pools[1] ? pools[1]->data : NULL) ||
            memcmp(display_matrix(a), display_matrix(b), sizeof(int32_t[9])) != 0;
 }
 
@@ -113,7 +134,7 @@ static int prepare_filters(MediaGraph *g)
         const MediaDecoder *decoder = g->inputs[i].decoder;
         g->inputs[i].source = find_filter(g, "buffer@input", i);
         status = set_parameters(&g->inputs[i]);
-        device = decoder && decoder->uses_hardware ? decoder->codec->hw_device_ctx : device;
+        device = decoder && decoder->device ? decoder->device : device;
     }
     for (unsigned i = 0; i < g->filters->nb_filters && status >= 0; i++)
         if (g->filters->filters[i]->filter->flags & AVFILTER_FLAG_HWDEVICE)
@@ -130,7 +151,7 @@ static int create_filters(MediaGraph *g)
     for (int i = 0; i < g->n_inputs; i++) {
         vh_text_printf(&text, ";buffer@input%d", i);
         if (g->inputs[i].decoder)
-            add_implicit_filters(&text, &g->inputs[i].decoder->input, g->inputs[i].model);
+            add_implicit_filters(&text, &g->inputs[i]);
         vh_text_printf(&text, "[%d:V:0]", i);
     }
     for (int i = 0; i < g->n_outputs; i++)
@@ -162,7 +183,10 @@ static int end_input(MediaGraphInput *in, int flags)
 
 static int build(MediaGraph *g)
 {
-    const AVVmafHipHost host = {.opaque = g, .describe = describe, .configure = g->configure};
+    const AVVmafHipHost host = {.opaque = g,
+                                .describe = describe,
+                                .configure = g->configure,
+                                .cuda_context = g->cuda_context};
     int status = avfilter_vmaf_hip_drain(g->session, g->filters);
     avfilter_graph_free(&g->filters);
     g->filters = avfilter_graph_alloc();
@@ -192,14 +216,28 @@ static int take_frame(MediaGraphInput *in, AVFrame **frame)
     return status;
 }
 
+/* No other filter expects a hardware frame on a link that was not made for one. */
+static bool feeds_scorer_directly(const MediaGraphInput *in)
+{
+    const AVFilterContext *next = in->source->outputs[0]->dst;
+    while (av_match_name(next->filter->name, "null,trim"))
+        next = next->outputs[0]->dst;
+    return !strcmp(next->filter->name, "vmaf_hip");
+}
+
 /* Takes the frame over. */
 static int send_frame(MediaGraphInput *in, AVFrame *frame, int flags)
 {
     if (!frame)
         return AVERROR(ENOMEM);
-    if (!frame->hw_frames_ctx)
+    if (!hardware_of(in, frame))
         av_frame_remove_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
-    const int status = av_buffersrc_add_frame_flags(in->source, frame, flags);
+    int status = passes_for_software(in, frame) && !feeds_scorer_directly(in)
+                     ? media_download_planar(frame)
+                     : 0;
+    if (status >= 0)
+        status = av_buffersrc_add_frame_flags(in->source, frame,
+                                              flags | AV_BUFFERSRC_FLAG_NO_CHECK_FORMAT);
     av_frame_free(&frame);
     in->is_refused = status == AVERROR_EOF;
     return in->is_refused ? 0 : status;
@@ -233,7 +271,7 @@ static int feed(MediaGraph *g)
     int status = take_frame(in, &frame);
     if (status < 0)
         return status == AVERROR_EOF ? end_input(in, AV_BUFFERSRC_FLAG_PUSH) : end_input(in, 0) ?: status;
-    if (!needs_new_graph(in->model, frame))
+    if (!needs_new_graph(in, frame))
         return send_frame(in, frame, AV_BUFFERSRC_FLAG_PUSH);
     av_frame_free(&in->model);
     in->model = frame;

@@ -27,6 +27,7 @@ typedef struct MediaGraph {
     int n_inputs, n_outputs;
     /* NULL, or as in AVVmafHipHost, with this graph for `opaque`. */
     void (*configure)(void *opaque, int rung, VmafHipConfig *config, const char **log_path);
+    void *cuda_context; /* likewise */
 
     AVFilterGraph *filters;
     AVFilterContext **sinks;
