@@ -8,6 +8,9 @@
 #include "compute/cpu.h"
 
 int vh_usable_cores(void);
+
+/* The bytes that are free, within any limit of a container. */
+double vh_usable_memory(void);
 void vh_cpu_model(char *name, size_t size);
 
 /* The best that this machine runs, or less if VMAF_HIP_CPU says "base" or "avx2". */

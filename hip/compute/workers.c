@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "compute/workers.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,8 @@
 #include "base/thread.h"
 #include "compute/processor.h"
 
-/* Waking a thread can take as long as copying a frame, so one that expects work soon spins. */
+/* Waking a thread can take as long as copying a frame, so one that expects work soon spins. It
+ * yields its core meanwhile to any decoder that wants it. */
 #define SPIN_SECONDS 250e-6
 
 typedef struct Loop {
@@ -86,7 +88,7 @@ static bool wait_for_work(VhWorkers *workers, bool spin)
     if (spin && workers->may_spin) {
         vh_unlock(&workers->lock);
         while (atomic_load(&workers->generation) == seen && vh_seconds() < deadline)
-            vh_spin_pause();
+            sched_yield();
         vh_lock(&workers->lock);
     }
     if (atomic_load(&workers->generation) != seen)

@@ -2,6 +2,7 @@
 #include "gpu/device.h"
 
 #include "base/c_locale.h"
+#include "gpu/cache.h"
 #include "gpu/modules.h"
 
 int vh_device_fail(VhDevice *device, int status, const char *format, ...)
@@ -61,27 +62,47 @@ int vh_device_launch_all(VhDevice *device, VhStream stream, const VhLaunchList *
     return device->status;
 }
 
+static int ask_runtime(const VhGpuApi *api, void **memory, bool is_pinned, size_t size)
+{
+    return is_pinned ? api->pinned_alloc(memory, size, 0) : api->device_alloc(memory, size);
+}
+
+static void *allocate(VhDevice *device, bool is_pinned, size_t size)
+{
+    void *memory = device->status ? NULL : vh_cache_take(device, is_pinned, size);
+    if (memory || device->status)
+        return memory;
+    int result = ask_runtime(&device->api, &memory, is_pinned, size);
+    if (result == VH_GPU_OUT_OF_MEMORY && vh_cache_flush(device))
+        result = ask_runtime(&device->api, &memory, is_pinned, size);
+    vh_device_check(device, result,
+                    is_pinned ? offsetof(VhGpuApi, pinned_alloc)
+                              : offsetof(VhGpuApi, device_alloc));
+    if (result != VH_GPU_SUCCESS)
+        return NULL;
+    vh_cache_add(device, is_pinned, size, memory);
+    return memory;
+}
+
 void *vh_device_alloc(VhDevice *device, size_t size)
 {
-    void *memory = NULL;
-    return VH_GPU(device, device_alloc, &memory, VH_MAX(size, 1)) ? NULL : memory;
+    return allocate(device, false, VH_MAX(size, 1));
 }
 
 void vh_device_free(VhDevice *device, void *memory)
 {
-    if (memory)
+    if (memory && !vh_cache_give_back(device, memory))
         VH_GPU_ALWAYS(device, device_free, memory);
 }
 
 void *vh_pinned_alloc(VhDevice *device, size_t size)
 {
-    void *memory = NULL;
-    return VH_GPU(device, pinned_alloc, &memory, VH_MAX(size, 1), 0) ? NULL : memory;
+    return allocate(device, true, VH_MAX(size, 1));
 }
 
 void vh_pinned_free(VhDevice *device, void *memory)
 {
-    if (memory)
+    if (memory && !vh_cache_give_back(device, memory))
         VH_GPU_ALWAYS(device, pinned_free, memory);
 }
 

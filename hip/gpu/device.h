@@ -20,6 +20,7 @@ typedef struct VhCode {
     void *image;
     VhLibrary library; /* of a kernel alone; it owns the handle */
     VhModule handle;
+    bool is_cached; /* and so never unloaded */
     int result;
     size_t failed_call;
 } VhCode;
@@ -37,7 +38,9 @@ typedef struct VhDevice {
     int status; /* 0, -ENOMEM when memory ran out, or another negative errno */
     char error[512];
 
-    int n_codes, n_loaded, n_kernels;
+    struct VhGpuCache *cache; /* or NULL */
+    int n_wanted, n_codes, n_kernels;
+    const char *wanted[VH_MAX_KERNELS]; /* the modules that are to be loaded next */
     VhCode codes[VH_MAX_KERNELS];
     struct {
         const char *module, *name;

@@ -50,6 +50,7 @@ enum {
     F(device_get, hipDeviceGet, cuDeviceGet, (int *device, int index)) \
     F(device_name, hipDeviceGetName, cuDeviceGetName, (char *name, int size, int device)) \
     F(device_attribute, hipDeviceGetAttribute, cuDeviceGetAttribute, (int *value, int attribute, int device)) \
+    F(memory_info, hipMemGetInfo, cuMemGetInfo_v2, (size_t *free, size_t *total)) \
     F(device_alloc, hipMalloc, cuMemAlloc_v2, (void **memory, size_t size)) \
     F(device_free, hipFree, cuMemFree_v2, (void *memory)) \
     F(pinned_alloc, hipHostMalloc, cuMemHostAlloc, (void **memory, size_t size, unsigned flags)) \

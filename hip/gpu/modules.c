@@ -11,6 +11,7 @@
 
 #include "compute/processor.h"
 #include "compute/workers.h"
+#include "gpu/cache.h"
 #include "gpu/images.h"
 
 enum { MOST_COMPILERS = 16 };
@@ -42,9 +43,33 @@ static void add_each_kernel(VhDevice *device, const char *module, const char *pt
 
 void vh_want_module(VhDevice *device, const char *name)
 {
+    if (device->n_wanted < VH_MAX_KERNELS)
+        device->wanted[device->n_wanted++] = name;
+}
+
+static bool has_module(const VhDevice *device, const char *name)
+{
     for (int i = 0; i < device->n_codes; i++)
         if (!strcmp(device->codes[i].module, name))
-            return;
+            return true;
+    return false;
+}
+
+static void borrow_module(VhDevice *device, const VhGpuCache *cache, const char *name)
+{
+    for (const VhCode *cached = cache->codes; cached < cache->codes + cache->n_codes; cached++) {
+        VhCode *code = strcmp(cached->module, name) ? NULL : add_code(device, name);
+        if (code)
+            *code = *cached;
+    }
+}
+
+static void add_module(VhDevice *device, const char *name)
+{
+    if (device->cache && !has_module(device, name))
+        borrow_module(device, device->cache, name);
+    if (has_module(device, name))
+        return;
     void *image = NULL;
     const int status = device->status ? 0 : vh_kernel_image(name, device->arch, &image);
     if (status == -ENOMEM)
@@ -69,12 +94,19 @@ static bool note_result(VhCode *code, int result, size_t call)
 }
 #define TRY(call, ...) note_result(code, api->call(__VA_ARGS__), offsetof(VhGpuApi, call))
 
+typedef struct Loading {
+    VhDevice *device;
+    VhCode *codes[VH_MAX_KERNELS];
+    int count;
+} Loading;
+
 static void load_code(void *context, int index, void *local)
 {
     (void)local;
-    VhDevice *device = context;
+    const Loading *loading = context;
+    const VhDevice *device = loading->device;
     const VhGpuApi *api = &device->api;
-    VhCode *code = &device->codes[device->n_loaded + index];
+    VhCode *code = loading->codes[index];
     VhLibrary library;
     VhModule module;
     if (!api->cuda_library_load) {
@@ -86,22 +118,51 @@ static void load_code(void *context, int index, void *local)
     }
 }
 
-int vh_load_modules(VhDevice *device)
+static void load_codes(Loading *loading)
 {
-    const int count = device->status ? 0 : device->n_codes - device->n_loaded;
-    const int n_threads = VH_MIN(VH_MIN(vh_usable_cores(), MOST_COMPILERS), count);
+    VhDevice *device = loading->device;
+    const int n_threads = VH_MIN(VH_MIN(vh_usable_cores(), MOST_COMPILERS), loading->count);
     VhWorkers *workers = NULL;
     if (device->api.cuda_library_load && n_threads > 1 &&
         vh_workers_create(&workers, n_threads - 1, 0, NULL) == 0)
-        vh_workers_for(workers, count, load_code, device, NULL);
-    for (int i = 0; i < count && !device->status; i++) {
-        const VhCode *code = &device->codes[device->n_loaded + i];
+        vh_workers_for(workers, loading->count, load_code, loading, NULL);
+    for (int i = 0; i < loading->count && !device->status; i++) {
         if (!workers)
-            load_code(device, i, NULL);
-        vh_device_check(device, code->result, code->failed_call);
+            load_code(loading, i, NULL);
+        vh_device_check(device, loading->codes[i]->result, loading->codes[i]->failed_call);
     }
     vh_workers_destroy(&workers);
-    device->n_loaded = device->n_codes;
+}
+
+static void cache_codes(VhGpuCache *cache, const Loading *loading)
+{
+    if (cache->n_codes + loading->count > VH_MAX_KERNELS)
+        return;
+    for (int i = 0; i < loading->count; i++) {
+        loading->codes[i]->is_cached = true;
+        cache->codes[cache->n_codes++] = *loading->codes[i];
+    }
+}
+
+int vh_load_modules(VhDevice *device)
+{
+    VhGpuCache *cache = device->cache;
+    Loading loading = {.device = device};
+    const int first = device->n_codes;
+    if (cache)
+        vh_lock(&cache->code_lock);
+    for (int i = 0; i < device->n_wanted; i++)
+        add_module(device, device->wanted[i]);
+    device->n_wanted = 0;
+    for (int i = first; i < device->n_codes && !device->status; i++)
+        if (!device->codes[i].is_cached)
+            loading.codes[loading.count++] = &device->codes[i];
+    if (loading.count)
+        load_codes(&loading);
+    if (cache && !device->status)
+        cache_codes(cache, &loading);
+    if (cache)
+        vh_unlock(&cache->code_lock);
     return device->status;
 }
 
@@ -136,11 +197,13 @@ void vh_unload_modules(VhDevice *device)
 {
     while (device->n_codes) {
         const VhCode *code = &device->codes[--device->n_codes];
+        if (code->is_cached)
+            continue;
         if (code->library)
             VH_GPU_ALWAYS(device, cuda_library_unload, code->library);
         else if (code->handle)
             VH_GPU_ALWAYS(device, module_unload, code->handle);
         free(code->image);
     }
-    device->n_loaded = device->n_kernels = 0;
+    device->n_wanted = device->n_kernels = 0;
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/dynamic_library.h"
+#include "gpu/cache.h"
 #include "gpu/hip_search.h"
 #include "gpu/images.h"
 
@@ -180,7 +181,9 @@ int vh_device_open(VhDevice *device, VmafHipBackend backend, int index, void *cu
         return device->status;
     if (device->api.is_hip) {
         vh_device_describe(device, index);
-        return vh_device_enter(device);
+        vh_device_enter(device);
+        vh_cache_attach(device);
+        return device->status;
     }
     VhContext context = cuda_context;
     if (!context && !vh_device_describe(device, index))
@@ -189,5 +192,6 @@ int vh_device_open(VhDevice *device, VmafHipBackend backend, int index, void *cu
     vh_device_enter(device);
     if (cuda_context && !VH_GPU(device, cuda_context_device, &device->handle))
         describe(device, 0);
+    vh_cache_attach(device);
     return device->status;
 }

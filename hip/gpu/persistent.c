@@ -74,6 +74,17 @@ int vh_keep_open(VhPlace *place, const VmafHipMessages *messages)
     return status;
 }
 
+static void measure_memory(Task *task, VhDevice *device)
+{
+    VH_GPU(device, memory_info, &task->size, &(size_t){0});
+}
+
+size_t vh_free_device_memory(const VhPlace *place)
+{
+    Task task = {measure_memory, .place = *place};
+    return run_on_thread(&task, NULL) < 0 ? 0 : task.size;
+}
+
 static void allocate(Task *task, VhDevice *device)
 {
     if (task->kind == VH_MEMORY_PINNED) {

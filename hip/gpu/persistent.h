@@ -27,6 +27,9 @@ static inline bool vh_same_place(const VhPlace *a, const VhPlace *b)
  */
 int vh_keep_open(VhPlace *place, const VmafHipMessages *messages);
 
+/* In bytes, or 0 if the GPU cannot be used. */
+size_t vh_free_device_memory(const VhPlace *place);
+
 /* Pinned or device memory, of zeros. */
 int vh_persistent_alloc(void **memory, const VhPlace *place, VhMemoryKind kind, size_t size,
                         const VmafHipMessages *messages);

@@ -77,6 +77,14 @@ MemoryKind memory_kind(const void *start, size_t size)
     return PAGEABLE;
 }
 
+int hipMemGetInfo(size_t *free_bytes, size_t *total)
+{
+    ENTER();
+    *total = settings.memory_limit ? settings.memory_limit : (size_t)8 << 30;
+    *free_bytes = *total - counts.device_bytes;
+    return leave(0);
+}
+
 int hipMalloc(void **memory, size_t size)
 {
     ENTER();

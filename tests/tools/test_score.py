@@ -250,7 +250,8 @@ def test_raw_video(lab):
 def test_gpus_share_the_rows(lab, mock_env):
     rungs = [lab.encode(f"{q}.mp4", f"-q:v {q}") for q in (4, 8, 12, 16)]
     env = {**mock_env, "MOCK_GPUS": "gfx1100:2,gfx1100:48,gfx1100:48"}
-    done = lab.score(*MASTER, *rungs, *PSNR, "--verbose", "--summary", "gpus.json", env=env)
+    job = (*MASTER, *rungs, *PSNR, "--set", "backend=gpu")
+    done = lab.score(*job, "--verbose", "--summary", "gpus.json", env=env)
     used = [f"backend=hip:device={n}" in done.stderr for n in range(3)]
     assert used == [False, True, True]
     on_gpus = json.loads((lab.folder / "gpus.json").read_text())["encodes"]

@@ -2,6 +2,8 @@
 """vmaf-hip score gives the same bits with NVDEC as in software. These tests need an NVIDIA GPU."""
 
 import json
+import os
+import re
 
 import pytest
 from chunk_lab import run
@@ -25,7 +27,8 @@ def lab(tool, ffmpeg, tmp_path_factory):
 
 def on_gpu(lab, *job, flags=()):
     """Checks the rows against the CPU's. Returns the stderr of the run on the GPU."""
-    done = lab.score(*job, *flags, *METRICS, "-s", "backend=cuda", "-v", "--summary", "-")
+    env = {**os.environ, "VMAF_HIP_DECODERS": "software=1:frames=1"}
+    done = lab.score(*job, *flags, *METRICS, "-s", "backend=cuda", "-v", "--summary", "-", env=env)
     expected = lab.encodes(*job, *METRICS, "-s", "backend=cpu")
     for encode, other in zip(json.loads(done.stdout)["encodes"], expected, strict=True):
         for member in ("scores", "frames", "kbps", "settings", "worst_frame"):
@@ -33,27 +36,29 @@ def on_gpu(lab, *job, flags=()):
     return done.stderr
 
 
-def test_a_ladders_frames_stay_on_the_gpu(lab):
+def hardware_pieces(stderr, name):
+    return sum(map(int, re.findall(rf"{name}: \d+ pieces, (\d+) in hardware", stderr)))
+
+
+def test_a_ladder_is_decoded_in_one_pass(lab):
     lab.make(f"-i master.y4m -s 320x180 {X264} small.mkv")
     lab.make("-i master.y4m -c:v libx265 -preset ultrafast -pix_fmt yuv420p10le deep.mp4")
     lab.make("-i master.y4m -c:v libsvtav1 -preset 12 av1.mkv -c:v mpeg4 soft.mp4")
     stderr = on_gpu(
         lab, "-r", "master.mp4", "a.mp4", "small.mkv", "deep.mp4", "av1.mkv", "soft.mp4"
     )
-    assert stderr.count("-hwaccel_output_format cuda") == 5
-    # Not every card decodes AV1.
-    assert stderr.count("-lavfi") == 1 + (f"av1.mkv {RETRY}" in stderr)
-    assert "640x360 nv12" in stderr
+    assert stderr.count("-lavfi") == 1
+    assert all(hardware_pieces(stderr, name) for name in ("master.mp4", "small.mkv", "deep.mp4"))
 
 
 def test_passes_share_a_device(lab):
     stderr = on_gpu(lab, "-r", "master.mp4", *["a.mp4"] * 6, "--batch", "1")
-    assert stderr.count("640x360 nv12.") == 6 and RETRY not in stderr
+    assert hardware_pieces(stderr, "master.mp4") and RETRY not in stderr
 
 
 def test_a_users_filter_gets_frames_in_host_memory(lab):
     stderr = on_gpu(lab, "-r", "master.mp4", "a.mp4", "--distorted-filter", "format=yuv420p,gblur")
-    assert stderr.count("-hwaccel cuda") == 2 and RETRY not in stderr
+    assert hardware_pieces(stderr, "a.mp4") and RETRY not in stderr
 
 
 @pytest.mark.parametrize("flags", ["-hwaccel auto", "-hwaccel cuda -hwaccel_device 0"])
@@ -62,9 +67,16 @@ def test_the_users_own_hwaccel(lab, flags):
     assert "640x360 nv12" in stderr and RETRY not in stderr
 
 
-def test_a_stream_that_nvdec_refuses_is_retried(lab):
+def test_a_stream_that_nvdec_refuses_goes_to_software_alone(lab):
     lab.make(f"-i master.y4m -s 32x18 {X264} tiny.mp4")
-    assert f"tiny.mp4 {RETRY}" in on_gpu(lab, "-r", "master.mp4", "a.mp4", "tiny.mp4")
+    stderr = on_gpu(lab, "-r", "master.mp4", "a.mp4", "tiny.mp4")
+    assert stderr.count("-lavfi") == 1 and hardware_pieces(stderr, "a.mp4")
+    assert "tiny.mp4: 5 pieces, 0 in hardware" in stderr
+
+
+def test_rgb_is_converted_as_for_software_decoding(lab):
+    lab.make("-i master.y4m -c:v png rgb.mkv")
+    assert hardware_pieces(on_gpu(lab, "-r", "master.mp4", "rgb.mkv"), "master.mp4")
 
 
 def test_a_damaged_stream_is_retried(lab):
@@ -80,7 +92,7 @@ def test_a_size_that_changes_in_mid_stream(lab):
 
 
 def test_the_printed_command_gives_the_same_scores(lab):
-    job = ("-r", "master.mp4", "a.mp4", *METRICS)
+    job = ("-r", "master.mp4", "a.mp4", *METRICS, "-s", "backend=cuda")
     command = lab.score(*job, "--dry-run").stdout
     assert command.count("-hwaccel cuda") == 2
     run("sh", "-c", command, cwd=lab.folder)

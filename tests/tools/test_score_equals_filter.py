@@ -210,7 +210,7 @@ def test_a_containers_crop_is_applied(lab):
 
 def test_a_ladder_of_all_kinds(lab):
     rungs = ["a.mp4", "resized.ts", "late.mkv", "turned90.mp4", "small.ts", "uneven.mkv"]
-    job = ("-r", "long.y4m", *rungs, "-m", "psnr", "--allow=all")
+    job = ("-r", "long.y4m", *rungs, "-m", "psnr", "--allow=all", "-s", "backend=cpu")
     encodes = lab.encodes(*job, "--logs", "logs")
     run("sh", "-c", lab.score(*job, "--dry-run").stdout, cwd=lab.folder)
     for n, encode in enumerate(encodes):

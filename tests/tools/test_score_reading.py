@@ -242,12 +242,12 @@ def test_a_log_that_cannot_be_written_costs_no_score(lab):
 
 
 @pytest.mark.parametrize("side", ["distorted", "reference"])
-def test_a_device_that_cannot_open_leaves_the_row_to_software(lab, side):
+def test_a_device_that_cannot_open_leaves_its_input_to_software(lab, side):
     rungs = ("good.mkv", lab.encode("poor.mkv", "-q:v 20"))
     job = (*MASTER, *rungs, *PSNR)
     done = lab.score(*job, f"--{side}-flags", NO_DEVICE, "--verbose", "--summary", "-")
     assert "is left to software decoding" in done.stderr
-    assert done.stderr.count("vmaf_hip=distorted=2") == 2 and "distorted=1" not in done.stderr
+    assert done.stderr.count("vmaf_hip=distorted=2") == 1 and "distorted=1" not in done.stderr
     assert json.loads(done.stdout) == lab.summary(*job)
 
 

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/media/devices.h"
 
+#include "tools/media/messages.h"
+
 typedef struct MediaDevice {
     struct MediaDevice *next;
     AVBufferRef *context;
@@ -8,9 +10,13 @@ typedef struct MediaDevice {
     char name[];
 } MediaDevice;
 
-const AVCodec *media_hardware_decoder(const MediaFlags *flags, enum AVCodecID id)
+enum AVHWDeviceType media_device_type(const AVBufferRef *device)
 {
-    const enum AVHWDeviceType type = av_hwdevice_find_type_by_name(flags->hwaccel);
+    return device ? ((const AVHWDeviceContext *)device->data)->type : AV_HWDEVICE_TYPE_NONE;
+}
+
+const AVCodec *media_find_decoder(enum AVCodecID id, enum AVHWDeviceType type)
+{
     const AVCodecHWConfig *config;
     void *state = NULL;
     for (const AVCodec *codec; type && (codec = av_codec_iterate(&state));)
@@ -18,6 +24,20 @@ const AVCodec *media_hardware_decoder(const MediaFlags *flags, enum AVCodecID id
             if (av_codec_is_decoder(codec) && config->device_type == type)
                 return codec;
     return avcodec_find_decoder(id);
+}
+
+int media_prepare_codec(AVCodecContext **context, const AVCodec *codec,
+                        const AVCodecParameters *parameters, AVRational time_base,
+                        atomic_bool *warned)
+{
+    *context = avcodec_alloc_context3(codec);
+    if (!*context)
+        return AVERROR(ENOMEM);
+    (*context)->pkt_timebase = time_base;
+    (*context)->thread_count = 0;
+    (*context)->apply_cropping = 0;
+    media_watch_decoder(*context, warned);
+    return avcodec_parameters_to_context(*context, parameters);
 }
 
 static int find_or_open(MediaDevice **found, MediaDevices *devices, enum AVHWDeviceType type,
@@ -41,18 +61,27 @@ static int find_or_open(MediaDevice **found, MediaDevices *devices, enum AVHWDev
     return 0;
 }
 
+int media_find_device(const AVBufferRef **found, MediaDevices *devices, enum AVHWDeviceType type,
+                      const char *name)
+{
+    MediaDevice *device;
+    vh_lock(&devices->lock);
+    const int status = find_or_open(&device, devices, type, name);
+    vh_unlock(&devices->lock);
+    *found = device ? device->context : NULL;
+    return status;
+}
+
 int media_attach_device(AVCodecContext *codec, MediaDevices *devices, const MediaFlags *flags)
 {
     const enum AVHWDeviceType type = av_hwdevice_find_type_by_name(flags->hwaccel);
     const char *name = flags->hwaccel_device ? flags->hwaccel_device : "";
     const AVCodecHWConfig *config;
-    MediaDevice *device = NULL;
-    vh_lock(&devices->lock);
-    const int status = type ? find_or_open(&device, devices, type, name) : 0;
+    const AVBufferRef *device = NULL;
+    const int status = type ? media_find_device(&device, devices, type, name) : 0;
     for (int i = 0; !type && !device && (config = avcodec_get_hw_config(codec->codec, i)); i++)
-        find_or_open(&device, devices, config->device_type, name);
-    vh_unlock(&devices->lock);
-    return device ? av_buffer_replace(&codec->hw_device_ctx, device->context) : status;
+        media_find_device(&device, devices, config->device_type, name);
+    return device ? av_buffer_replace(&codec->hw_device_ctx, device) : status;
 }
 
 void media_devices_close(MediaDevices *devices)

@@ -46,6 +46,18 @@ int media_download(AVFrame *frame, enum AVPixelFormat format)
     return replace_samples(frame, copy, av_hwframe_transfer_data(copy, frame, 0));
 }
 
+int media_copy_on_device(AVFrame *frame, AVBufferRef *frames)
+{
+    AVFrame *copy = av_frame_alloc();
+    if (!copy)
+        return AVERROR(ENOMEM);
+    const int status =
+        av_hwframe_get_buffer(frames, copy, 0) ?: av_hwframe_transfer_data(copy, frame, 0);
+    copy->width = frame->width;
+    copy->height = frame->height;
+    return replace_samples(frame, copy, status);
+}
+
 static void deinterleave(AVFrame *to, const AVFrame *from)
 {
     static VhStageRows *const variants[] = VH_CPU_VARIANTS(vh_stage_rows);

@@ -17,6 +17,14 @@ int media_download(AVFrame *frame, enum AVPixelFormat format);
 /* Into media_planar_format. */
 int media_download_planar(AVFrame *frame);
 
+/* Into a buffer of another AVHWFramesContext of its size and device. */
+int media_copy_on_device(AVFrame *frame, AVBufferRef *frames);
+
+static inline bool media_is_damaged(const AVFrame *frame)
+{
+    return frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
+}
+
 /* Crops it, and gives it the rotation and the aspect ratio that the input asks for. */
 int media_shape_frame(AVFrame *frame, const MediaInput *input);
 

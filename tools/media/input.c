@@ -2,6 +2,8 @@
 #include "tools/media/input.h"
 
 #include <fcntl.h>
+#include <libavutil/avstring.h>
+#include <libavutil/imgutils.h>
 #include <libavutil/intreadwrite.h>
 #include <libavutil/opt.h>
 #include <libavutil/time.h>
@@ -101,6 +103,24 @@ static void choose_options(AVDictionary **options, const MediaInput *in,
     }
 }
 
+/* FFmpeg would decode a whole PNG to learn its size. The decoder finds the real format later. */
+static void read_png_size(AVFormatContext *file)
+{
+    uint8_t header[24];
+    if (strcmp(file->iformat->name, "png_pipe") != 0 ||
+        !(file->pb->seekable & AVIO_SEEKABLE_NORMAL))
+        return;
+    const bool has_size = avio_read(file->pb, header, sizeof header) == sizeof header &&
+                          !memcmp(header + 12, "IHDR", 4);
+    AVCodecParameters *p = file->streams[0]->codecpar;
+    if (avio_seek(file->pb, 0, SEEK_SET) == 0 && has_size &&
+        av_image_check_size(AV_RB32(header + 16), AV_RB32(header + 20), 0, NULL) == 0) {
+        p->width = (int)AV_RB32(header + 16);
+        p->height = (int)AV_RB32(header + 20);
+        p->format = AV_PIX_FMT_RGB24;
+    }
+}
+
 static int open_file(MediaInput *in)
 {
     const AVInputFormat *format = in->flags.format ? av_find_input_format(in->flags.format) : NULL;
@@ -128,6 +148,13 @@ static int open_file(MediaInput *in)
     return status;
 }
 
+/* FFmpeg would decode a frame to learn its format, which the parser tells too. */
+static bool is_h264_in_mp4(const AVFormatContext *file, const AVStream *stream)
+{
+    return stream->codecpar->codec_id == AV_CODEC_ID_H264 && stream->codecpar->width > 0 &&
+           av_match_name("mov", file->iformat->name);
+}
+
 /* As ffmpeg does, it goes on with what is known if the analysis fails. */
 static int find_stream(MediaInput *in)
 {
@@ -135,12 +162,22 @@ static int find_stream(MediaInput *in)
     AVDictionary **options = (AVDictionary **)av_calloc(count + 1, sizeof *options);
     if (!options)
         return fail(in, AVERROR(ENOMEM));
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < count; i++) {
         av_dict_copy(&options[i], in->flags.codec_options, 0);
+        if (in->is_glance && is_h264_in_mp4(in->file, in->file->streams[i])) {
+            av_dict_set(&options[i], "skip_frame", "all", 0);
+            in->file->streams[i]->codecpar->format = AV_PIX_FMT_YUV420P;
+        }
+    }
     restart_timeout(in);
     avformat_find_stream_info(in->file, options);
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < count; i++) {
+        AVStream *stream = in->file->streams[i];
+        const AVCodecParserContext *parser = av_stream_get_parser(stream);
+        if (in->is_glance && is_h264_in_mp4(in->file, stream))
+            stream->codecpar->format = parser ? parser->format : AV_PIX_FMT_NONE;
         av_dict_free(&options[i]);
+    }
     av_free((void *)options);
     for (unsigned i = 0; i < in->file->nb_streams; i++) {
         AVStream *stream = in->file->streams[i];
@@ -212,22 +249,34 @@ static void find_offset(MediaInput *in)
     in->offset = av_sat_sub64(in->flags.offset, zero);
 }
 
-int media_input_open(MediaInput *in, const MediaSource *source)
+static int open_input(MediaInput *in, const MediaSource *source, bool is_glance)
 {
     *in = (MediaInput){*source, .totals = {.first_pts = NAN, .last_pts = NAN},
-                       .is_pipe = is_pipe(source->location)};
+                       .is_pipe = is_pipe(source->location), .is_glance = is_glance};
     int status = media_flags_parse(&in->flags, source->flags, &in->cause);
     media_clear_error();
     restart_timeout(in);
     if (status == 0)
         status = open_file(in);
-    if (status == 0)
+    if (status == 0) {
+        read_png_size(in->file);
         status = find_stream(in);
+    }
     if (status < 0)
         return status;
     describe(in);
     find_offset(in);
     return 0;
+}
+
+int media_input_open(MediaInput *in, const MediaSource *source)
+{
+    return open_input(in, source, false);
+}
+
+int media_input_glance(MediaInput *in, const MediaSource *source)
+{
+    return open_input(in, source, true);
 }
 
 static void count_packet(MediaTotals *totals, const AVPacket *packet)

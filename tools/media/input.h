@@ -29,13 +29,16 @@ typedef struct MediaInput {
 
     atomic_bool is_cancelled; /* any thread may set it, to end a call that waits */
     double waited, last_poll;
-    bool is_pipe, has_stalled;
+    bool is_pipe, has_stalled, is_glance;
     int pipe_descriptor;
     AVIOContext *pipe;
 } MediaInput;
 
 /* Close the input even if this fails. A server that stalls gives AVERROR(ETIMEDOUT). */
 int media_input_open(MediaInput *input, const MediaSource *source);
+
+/* The same, faster, for a caller that reads only its info. That may miss a full range. */
+int media_input_glance(MediaInput *input, const MediaSource *source);
 
 /* With the file's own timestamps. As for ffmpeg, an error in reading is the end: AVERROR_EOF. */
 int media_input_read(MediaInput *input, AVPacket *packet);

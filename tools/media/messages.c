@@ -38,12 +38,18 @@ static void show(const char *name, VhText *text)
     is_within_line = text->length && text->data[text->length - 1] != '\n';
 }
 
+/* After the keyframe of an open GOP, H.264 releases pictures that a piece's decoder never had. */
+static bool is_harmless(const char *format)
+{
+    return !strcmp(format, "mmco: unref short failure\n");
+}
+
 static void take_message(void *context, int level, const char *format, va_list values)
 {
     const AVClass *class = context ? *(const AVClass **)context : NULL;
     const AVCodecContext *codec = class == avcodec_get_class() ? context : NULL;
     level &= 0xff; /* the rest is a colour */
-    if (level <= AV_LOG_WARNING && codec && codec->get_format == get_format)
+    if (level <= AV_LOG_WARNING && codec && codec->get_format == get_format && !is_harmless(format))
         *(atomic_bool *)codec->opaque = true;
     if (level > (is_shown ? AV_LOG_INFO : AV_LOG_ERROR))
         return;

@@ -4,6 +4,8 @@
 #include <libavutil/avstring.h>
 #include <libavutil/murmur3.h>
 
+#include "tools/common/paths.h"
+#include "tools/media/chain.h"
 #include "tools/media/decoder.h"
 #include "tools/media/messages.h"
 
@@ -100,8 +102,9 @@ static int match_decoder(Timeline *t, const MediaSource *source, VhText *cause)
     MediaDecoder decoder;
     AVFrame *frame = NULL;
     int64_t lost = 0;
-    int status = media_decoder_open(&decoder, &(MediaSource){source->location, source->flags, NULL},
-                                    MEDIA_IN_SOFTWARE, NULL, 0);
+    int status =
+        media_decoder_open_at(&decoder, &(MediaSource){source->location, source->flags, NULL}, NULL,
+                              0, HEAD_FRAMES * MEDIA_FRAMES_A_THREAD);
     if (status < 0)
         vh_text_add(cause, vh_text_string(&decoder.input.cause));
     for (int i = 0; i < HEAD_FRAMES && status == 0 && media_decoder_read(&decoder, &frame) == 0;
@@ -140,6 +143,63 @@ void timeline_free(Timeline *timeline)
 {
     free(timeline->frames);
     *timeline = (Timeline){0};
+}
+
+typedef struct SharedTimeline {
+    struct SharedTimeline *next;
+    MediaSource source;
+    VhLock lock; /* held while it is read */
+    Timeline timeline;
+} SharedTimeline;
+
+/* Some flags and filters number the frames otherwise than the packets do. */
+static bool keeps_numbers(const MediaSource *source)
+{
+    MediaFlags flags;
+    VhText ignored = {0};
+    const bool keeps = media_flags_parse(&flags, source->flags, &ignored) == 0 &&
+                       flags.start == AV_NOPTS_VALUE && flags.duration == AV_NOPTS_VALUE &&
+                       !flags.rate.num &&
+                       !(source->filter && media_find_temporal_filter(source->filter));
+    media_flags_free(&flags);
+    vh_text_free(&ignored);
+    return keeps;
+}
+
+const Timeline *timelines_find(Timelines *timelines, const MediaSource *source)
+{
+    if (is_pipe(source->location) || !keeps_numbers(source))
+        return NULL;
+    vh_lock(&timelines->lock);
+    SharedTimeline *shared = timelines->first;
+    while (shared && (shared->source.flags != source->flags ||
+                      strcmp(shared->source.location, source->location) != 0))
+        shared = shared->next;
+    const bool is_new = !shared && (shared = malloc(sizeof *shared));
+    if (is_new) {
+        *shared = (SharedTimeline){timelines->first, *source, .lock = VH_LOCK_INIT};
+        timelines->first = shared;
+        vh_lock(&shared->lock);
+    }
+    vh_unlock(&timelines->lock);
+    if (!shared)
+        return NULL;
+    VhText ignored = {0};
+    if (!is_new)
+        vh_lock(&shared->lock);
+    else if (timeline_read(&shared->timeline, source, false, &ignored) < 0)
+        timeline_free(&shared->timeline);
+    vh_unlock(&shared->lock);
+    vh_text_free(&ignored);
+    return shared->timeline.n_frames ? &shared->timeline : NULL;
+}
+
+void timelines_free(Timelines *timelines)
+{
+    for (SharedTimeline *shared; (shared = timelines->first); free(shared)) {
+        timelines->first = shared->next;
+        timeline_free(&shared->timeline);
+    }
 }
 
 int64_t timeline_frame_at(const Timeline *t, double time)

@@ -3,6 +3,7 @@
 #ifndef VH_TOOLS_MEDIA_TIMELINE_H
 #define VH_TOOLS_MEDIA_TIMELINE_H
 
+#include "base/thread.h"
 #include "tools/media/source.h"
 
 /* The time to ask a container for, so that it lands on a keyframe or just before. */
@@ -29,6 +30,16 @@ typedef struct Timeline {
  */
 int timeline_read(Timeline *timeline, const MediaSource *source, bool with_hash, VhText *cause);
 void timeline_free(Timeline *timeline);
+
+/* Reads each source once, for any number of threads. Starts as {VH_LOCK_INIT}. */
+typedef struct Timelines {
+    VhLock lock;
+    struct SharedTimeline *first;
+} Timelines;
+
+/* NULL if it has none, or if its frames do not have the numbers of its packets. */
+const Timeline *timelines_find(Timelines *timelines, const MediaSource *source);
+void timelines_free(Timelines *timelines);
 
 static inline double timeline_seconds(const Timeline *timeline, int64_t frame)
 {

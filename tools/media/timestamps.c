@@ -87,12 +87,11 @@ void media_retime_packet(MediaClock *clock, const MediaInput *in, AVPacket *pack
 }
 
 /* The first that is known, in ffmpeg's order of trust. A duration of 1 is often made up. */
-static int64_t frame_duration(const MediaClock *clock, const MediaInput *in,
-                              const AVCodecContext *codec, const AVFrame *frame)
+static int64_t frame_duration(const MediaClock *clock, const MediaInput *in, AVRational coded_rate,
+                              const AVFrame *frame)
 {
     const int64_t step = clock->has_frame ? av_sat_sub64(frame->pts, clock->pts) : 0;
-    const int64_t coded =
-        duration_of_fields(frame->repeat_pict + 2, codec->framerate, frame->time_base);
+    const int64_t coded = duration_of_fields(frame->repeat_pict + 2, coded_rate, frame->time_base);
     const int64_t stated = frame->duration == 1 && step > 2 ? 0 : frame->duration;
     const int64_t guesses[] = {
         in->file->iformat->flags & AVFMT_NOTIMESTAMPS ? coded : stated,
@@ -108,7 +107,7 @@ static int64_t frame_duration(const MediaClock *clock, const MediaInput *in,
     return 1;
 }
 
-void media_retime_frame(MediaClock *clock, const MediaInput *in, const AVCodecContext *codec,
+void media_retime_frame(MediaClock *clock, const MediaInput *in, AVRational coded_rate,
                         AVFrame *frame)
 {
     const bool has_rate = in->flags.rate.num;
@@ -117,7 +116,7 @@ void media_retime_frame(MediaClock *clock, const MediaInput *in, const AVCodecCo
     frame->pts = has_rate || frame->best_effort_timestamp == AV_NOPTS_VALUE
                      ? av_sat_add64(clock->pts, clock->duration)
                      : frame->best_effort_timestamp;
-    clock->duration = has_rate ? 1 : frame_duration(clock, in, codec, frame);
+    clock->duration = has_rate ? 1 : frame_duration(clock, in, coded_rate, frame);
     clock->pts = frame->pts;
     clock->has_frame = true;
 }

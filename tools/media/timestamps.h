@@ -5,7 +5,7 @@
 
 #include "tools/media/input.h"
 
-/* Starts as zeros. */
+/* Starts as zeros. One thread may time the packets, and another the frames. */
 typedef struct MediaClock {
     bool has_packet;
     int64_t jumps, dts, next_dts; /* in microseconds */
@@ -14,7 +14,8 @@ typedef struct MediaClock {
 } MediaClock;
 
 void media_retime_packet(MediaClock *clock, const MediaInput *input, AVPacket *packet);
-void media_retime_frame(MediaClock *clock, const MediaInput *input, const AVCodecContext *codec,
+/* `coded_rate` is the one that the bitstream states. */
+void media_retime_frame(MediaClock *clock, const MediaInput *input, AVRational coded_rate,
                         AVFrame *frame);
 
 #endif

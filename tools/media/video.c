@@ -6,8 +6,7 @@
 #include "tools/media/chain.h"
 #include "tools/media/messages.h"
 
-/* To decode this many frames costs less than to list a long file's packets, or to open it again. */
-enum { NEAR_FRAMES = 16 };
+enum { ALL_FRAMES = 0 };
 
 static int fail(MediaVideo *v, int status, const VhText *cause)
 {
@@ -28,74 +27,69 @@ static int read_next(MediaVideo *v)
 }
 
 /* Opening it anew leaves nothing of the old place in the demuxer, the decoder or the filters. */
-static int restart(MediaVideo *v, double seek)
+static int restart(MediaVideo *v, double seek, int64_t n_frames)
 {
     media_graph_close(&v->graph);
     media_decoder_close(&v->decoder);
     v->input = (MediaGraphInput){.decoder = &v->decoder};
     v->graph = (MediaGraph){v->chain.data, &v->input, .n_inputs = 1, .n_outputs = 1};
     v->number = -1;
-    const int status =
-        media_decoder_open(&v->decoder, &v->source, MEDIA_IN_SOFTWARE, &v->devices, seek);
+    v->reads_on = !n_frames;
+    const int status = media_decoder_open_at(&v->decoder, &v->source, &v->devices, seek, n_frames);
     return status < 0 ? fail(v, status, &v->decoder.input.cause) : read_next(v);
 }
 
-int media_video_open(MediaVideo *v, const MediaSource *source)
+int media_video_open(MediaVideo *v, const MediaSource *source, Timelines *timelines)
 {
     *v = (MediaVideo){*source, .devices = {.lock = VH_LOCK_INIT}, .frame = av_frame_alloc()};
     media_add_chain(&v->chain, source->filter, 0);
     vh_text_add(&v->chain, "[in0]null[out0]");
     if (!v->frame || v->chain.failed)
         return media_refuse(&v->cause, "out of host memory");
-    const int status = restart(v, 0);
+    const int status = restart(v, 0, timelines ? 1 : ALL_FRAMES);
     v->width = v->frame->width;
     v->height = v->frame->height;
-    const MediaFlags *flags = &v->decoder.input.flags;
-    /* These would number the frames otherwise than the packets do. */
-    v->has_listed = flags->start != AV_NOPTS_VALUE || flags->duration != AV_NOPTS_VALUE ||
-                    flags->rate.num || v->decoder.input.is_pipe ||
-                    (source->filter && media_find_temporal_filter(source->filter));
+    v->timelines = timelines;
     return status;
 }
 
 static bool can_seek(MediaVideo *v)
 {
-    VhText ignored = {0};
-    if (!v->has_listed && timeline_read(&v->timeline, &v->source, false, &ignored) < 0)
-        timeline_free(&v->timeline);
-    v->has_listed = true;
-    vh_text_free(&ignored);
-    return v->timeline.n_frames;
+    if (v->timelines)
+        v->timeline = timelines_find(v->timelines, &v->source);
+    v->timelines = NULL;
+    return v->timeline;
 }
 
 /* A seek counts only if the keyframe then comes out of the decoder. */
 static int seek(MediaVideo *v, int64_t number, int64_t key)
 {
-    int status = restart(v, timeline_seek_time(&v->timeline, number));
-    while (status == 0 && v->frame->pts < v->timeline.frames[key].pts)
+    int status = restart(v, timeline_seek_time(v->timeline, number), number - key + 1);
+    while (status == 0 && v->frame->pts < v->timeline->frames[key].pts)
         status = read_next(v);
-    if (status == 0 && v->frame->pts == v->timeline.frames[key].pts) {
+    if (status == 0 && v->frame->pts == v->timeline->frames[key].pts) {
         av_log(NULL, AV_LOG_INFO, "Frame %" PRId64 " is decoded from frame %" PRId64 ".\n", number,
                key);
         v->number = key;
         return 0;
     }
-    timeline_free(&v->timeline);
-    return restart(v, 0);
+    v->timeline = NULL;
+    return restart(v, 0, ALL_FRAMES);
 }
 
 int media_video_read(MediaVideo *v, int64_t number)
 {
     const bool is_behind = number < v->number;
-    const bool is_far = number > NEAR_FRAMES && (is_behind || number - v->number > NEAR_FRAMES);
+    const bool is_far =
+        number > MEDIA_NEAR_FRAMES && (is_behind || number - v->number > MEDIA_NEAR_FRAMES);
     int status = 0;
     if (is_far && can_seek(v)) {
-        if (number >= v->timeline.n_frames)
+        if (number >= v->timeline->n_frames)
             return fail(v, AVERROR_EOF, NULL);
-        const int64_t key = timeline_key_before(&v->timeline, number);
-        status = is_behind || key > v->number ? seek(v, number, key) : 0;
-    } else if (is_behind) {
-        status = restart(v, 0);
+        const int64_t key = timeline_key_before(v->timeline, number);
+        status = is_behind || key > v->number || !v->reads_on ? seek(v, number, key) : 0;
+    } else if (is_behind || (is_far && !v->reads_on)) {
+        status = restart(v, 0, ALL_FRAMES);
     }
     while (status == 0 && v->number < number)
         status = read_next(v);
@@ -109,15 +103,17 @@ static bool is_nearer(double later, double earlier, double time)
 
 int media_video_read_at(MediaVideo *v, double time)
 {
-    const Timeline *t = &v->timeline;
     if (can_seek(v)) {
+        const Timeline *t = v->timeline;
         const int64_t before = timeline_frame_at(t, time),
                       after = FFMIN(before + 1, t->n_frames - 1);
         return media_video_read(
             v, is_nearer(timeline_seconds(t, after), timeline_seconds(t, before), time) ? after
                                                                                         : before);
     }
-    int status = v->number == INT64_MAX || media_seconds(v->frame) > time ? restart(v, 0) : 0;
+    int status = v->number == INT64_MAX || media_seconds(v->frame) > time || !v->reads_on
+                     ? restart(v, 0, ALL_FRAMES)
+                     : 0;
     while (status == 0 && media_seconds(v->frame) < time - 1e-5) {
         const double earlier = media_seconds(v->frame);
         const int64_t number = v->number;
@@ -134,7 +130,6 @@ void media_video_close(MediaVideo *v)
     media_graph_close(&v->graph);
     media_decoder_close(&v->decoder);
     media_devices_close(&v->devices);
-    timeline_free(&v->timeline);
     av_frame_free(&v->frame);
     vh_text_free(&v->chain);
     vh_text_free(&v->cause);

@@ -6,6 +6,9 @@
 #include "tools/media/graph.h"
 #include "tools/media/timeline.h"
 
+/* To decode this many frames costs less than to list a long file's packets, or to open it again. */
+enum { MEDIA_NEAR_FRAMES = 16 };
+
 /* It must not move. */
 typedef struct MediaVideo {
     MediaSource source;
@@ -18,14 +21,18 @@ typedef struct MediaVideo {
     VhText chain;
     MediaGraphInput input;
     MediaGraph graph;
-    Timeline timeline; /* has no frames where a seek is not safe */
-    bool has_listed;
-    AVFrame *frame; /* the last that was decoded */
-    int64_t number; /* its number, or -1 */
+    Timelines *timelines;     /* NULL once it has been asked, or is not to be */
+    const Timeline *timeline; /* NULL where a seek is not safe */
+    bool reads_on;            /* its decoder was opened to read many frames */
+    AVFrame *frame;           /* the last that was decoded */
+    int64_t number;           /* its number, or -1 */
 } MediaVideo;
 
-/* Decodes in software, and reads the first frame. Close the video even if this fails. */
-int media_video_open(MediaVideo *video, const MediaSource *source);
+/*
+ * Decodes in software, and reads the first frame. `timelines` is NULL for a reader that takes every
+ * frame in turn. Close the video even if this fails.
+ */
+int media_video_open(MediaVideo *video, const MediaSource *source, Timelines *timelines);
 
 /*
  * Decodes that frame into video->frame, or returns AVERROR_EOF. Any order will do. It seeks where

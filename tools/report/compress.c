@@ -116,6 +116,8 @@ static int encode(AVPacket *packet, AVFrame *frame, int quantiser)
     encoder->time_base = frame->time_base;
     encoder->flags |= AV_CODEC_FLAG_QSCALE;
     encoder->global_quality = frame->quality = quantiser * FF_QP2LAMBDA;
+    /* zlib's usual level takes four times as long, to save a tenth. */
+    encoder->compression_level = 1;
     if (!quantiser)
         av_opt_set(encoder->priv_data, "pred", "mixed", 0);
     const int status = avcodec_open2(encoder, codec, NULL) ?: avcodec_send_frame(encoder, frame) ?: avcodec_receive_packet(encoder, packet);
@@ -202,21 +204,33 @@ static int try_level(VhText *out, const Pictures *pictures, const Level *level, 
     return status;
 }
 
-int compress_pictures(VhText *out, const Pictures *pictures, size_t share, int *level,
-                      VhText *cause)
+static double area_of(const Level *level, const AVFrame *map)
+{
+    return (double)VH_MIN(level->width, map->width) * VH_MIN(level->height, map->height);
+}
+
+int compress_pictures(VhText *out, VhText *better, const Pictures *pictures, size_t share, VhText *cause)
 {
     const AVFrame *map = pictures->layers[LAYER_MAP];
-    /* The three PNG files of a camera's pictures seldom take less, in bytes a pixel. */
-    const bool may_fit_whole = 2 * (size_t)map->width * map->height <= share;
+    const Level *last = &levels[VH_COUNT(levels) - 1];
+    /* The three PNG files of a camera's pictures seldom take less. */
+    double bytes_a_pixel = 2;
     Point spot = {0};
     int status = find_worst_spot(&spot, map);
-    for (int i = may_fit_whole ? 0 : VH_MAX(*level - 1, 1); status == 0; i++) {
-        if (i == VH_COUNT(levels))
+    for (const Level *level = levels; status == 0; level++) {
+        if (level > last)
             return media_refuse(cause, "they do not fit the page's budget");
-        status = try_level(out, pictures, &levels[i], spot, cause);
-        *level = i;
+        if (area_of(level, map) > area_of(last, map) &&
+            bytes_a_pixel * area_of(level, map) > (double)share)
+            continue;
+        status = try_level(out, pictures, level, spot, cause);
         if (out->length <= share)
             break;
+        /* Some of that was the JPEG files, which do not shrink with the region. */
+        bytes_a_pixel = 0.7 * (double)out->length / area_of(level, map);
+        vh_text_free(better);
+        *better = *out;
+        *out = (VhText){0};
     }
     return status;
 }

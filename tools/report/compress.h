@@ -7,9 +7,9 @@
 
 /*
  * Adds members of the type Still in page/viewer.js, in at most `share` bytes, or fails with a
- * `cause`. `level` starts as 0, and remembers between calls how far the quality had to be lowered.
+ * `cause`. `better` gets those of the last try that did not fit, if there was one.
  */
-int compress_pictures(VhText *out, const Pictures *pictures, size_t share, int *level,
+int compress_pictures(VhText *out, VhText *better, const Pictures *pictures, size_t share,
                       VhText *cause);
 
 /* The colours of a map's levels, as a list of red, green and blue in turn. */

@@ -4,45 +4,24 @@
 #include "base/option_syntax.h"
 #include "compute/job.h"
 #include "tools/common/argv.h"
-#include "tools/common/secrets.h"
 #include "tools/common/signals.h"
 #include "tools/survey/survey.h"
 
-/* Secrets go before the quoting, which would disguise them. */
-static void show_command(const ScoreOptions *options, const Ladder *ladder)
-{
-    VhText argv = {0}, public = {0}, line = {0};
-    add_ladder_command(&argv, options, ladder, NULL);
-    for (const char *arg = NULL; (arg = vh_text_next_item(&argv, arg));) {
-        add_public_text(&public, arg);
-        vh_text_end_item(&public);
-    }
-    add_as_command(&line, &public);
-    av_log(NULL, AV_LOG_INFO, "%s\n", vh_text_string(&line));
-    vh_text_free(&argv);
-    vh_text_free(&public);
-    vh_text_free(&line);
-}
-
 static bool attempt(Scoring *s, const Ladder *ladder)
 {
-    if (!ladder->n_rungs || was_interrupted())
-        return false;
-    if (s->options->verbose)
-        show_command(s->options, ladder);
-    return run_pass(s, ladder);
+    return ladder->n_rungs && !was_interrupted() && run_pass(s, ladder);
 }
 
 static void score_with_retries(Scoring *s, const Ladder *ladder)
 {
     const bool used_hardware = attempt(s, ladder);
-    Ladder rest = {.gpu = ladder->gpu, .is_retry = true};
+    Ladder rest = {.is_retry = true};
     for (int i = 0; i < ladder->n_rungs; i++)
         if (ladder->rungs[i]->state == ROW_WAITING)
             rest.rungs[rest.n_rungs++] = ladder->rungs[i];
     if (used_hardware && rest.n_rungs) {
-        /* An error can leave a GPU's context useless. */
-        media_devices_close(&s->devices);
+        /* The GPU may have been short of memory. */
+        media_pool_trim(s->machine.pool);
         attempt(s, &rest);
     }
     rest.n_rungs = 1;
@@ -81,7 +60,7 @@ static bool learns_more(const ScoreOptions *o, Row *row)
 
 void score_ladder(Scoring *s, const Ladder *ladder)
 {
-    Ladder again = {.gpu = ladder->gpu};
+    Ladder again = {0};
     score_with_retries(s, ladder);
     for (int i = 0; i < ladder->n_rungs && !ladder->has_pipe; i++) {
         if (learns_more(s->options, ladder->rungs[i]) && !was_interrupted()) {

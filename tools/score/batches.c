@@ -5,33 +5,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compute/portable.h"
+#include "compute/processor.h"
 #include "tools/common/argv.h"
 #include "tools/common/console.h"
 #include "tools/common/parallel.h"
 #include "tools/common/signals.h"
 #include "tools/score/attempt.h"
-#include "tools/score/machine.h"
+#include "tools/score/cost.h"
 
 /* Beyond this, the reference's share of the work is too small to matter. */
 enum { USEFUL_RUNGS = 16 };
+/* For each GPU. So many short passes keep its decoders busy while others start and end. */
+enum { FEWEST_PASSES = 8, MOST_PASSES = 16 };
+/* A pass of so many pixels keeps a GPU's decoders, or a core, busy by itself. */
+#define ENOUGH_FOR_A_GPU 4e9
+#define ENOUGH_FOR_A_CORE 5e7
 
 typedef struct Queue {
-    const ScoreOptions *options;
     Rows *rows;
-    Progress progress;
-    Gpu gpus[MOST_GPUS];
-    VhLock lock;
     bool *taken; /* by row */
-    int next, most_rungs;
-    double memory; /* for one ladder */
-} Queue;
+    int next, most_rungs, n_gpus;
+    double memory; /* for all passes */
 
-/* A decoder holds some 30 frames of an input, and matching as a rule no more than 80. */
-static double memory_for(const Video *video)
-{
-    return 110 * 1.5 * video->info.width * video->info.height * (video->info.depth > 8 ? 2 : 1);
-}
+    Scoring *scoring;
+    double enough_pixels;
+    VhLock lock, turn; /* whoever has the turn starts the next pass */
+    VhCondition has_ended;
+    int n_running;
+    double load; /* of those passes: 1 is all that the machine should take */
+} Queue;
 
 static bool has_pipe(const Row *row)
 {
@@ -41,11 +43,13 @@ static bool has_pipe(const Row *row)
 /* Returns whether the ladder has room for more. */
 static bool add_rung(const Queue *q, Ladder *ladder, Row *row, double *memory)
 {
-    *memory += memory_for(&row->encode) + (ladder->n_rungs ? 0 : memory_for(row->reference));
-    const bool is_full =
-        ladder->n_rungs == q->most_rungs || (ladder->n_rungs && *memory > q->memory);
+    const double more =
+        host_memory_for(&row->encode) + (ladder->n_rungs ? 0 : host_memory_for(row->reference));
+    const bool is_full = ladder->n_rungs == q->most_rungs ||
+                         (ladder->n_rungs && *memory + more > q->memory / q->n_gpus);
     if (is_full && !ladder->has_pipe)
         return false;
+    *memory += more;
     q->taken[row - q->rows->items] = true;
     if (ladder->n_rungs < MOST_RUNGS)
         ladder->rungs[ladder->n_rungs++] = row;
@@ -59,56 +63,55 @@ static bool add_rung(const Queue *q, Ladder *ladder, Row *row, double *memory)
  * Takes the next pending row, and as many more of its reference as fit. False if none is left. The
  * rows with a pipe all go together, and apart from the others, which can then be retried.
  */
-static bool take_ladder(Queue *q, Ladder *ladder)
+static bool take_ladder(Queue *q, Ladder *ladder, double *memory)
 {
     const Rows *rows = q->rows;
-    double memory = 0;
+    *memory = 0;
     ladder->n_rungs = 0;
-    vh_lock(&q->lock);
     while (q->next < rows->count && q->taken[q->next])
         q->next++;
     for (Row *first = rows->items + q->next, *row = first; row < rows->items + rows->count; row++) {
         ladder->has_pipe = has_pipe(first);
         if (!q->taken[row - rows->items] && row->reference == first->reference &&
-            has_pipe(row) == ladder->has_pipe && !add_rung(q, ladder, row, &memory))
+            has_pipe(row) == ladder->has_pipe && !add_rung(q, ladder, row, memory))
             break;
     }
-    vh_unlock(&q->lock);
     return ladder->n_rungs;
 }
 
-static int open_queue(Queue *q, const ScoreOptions *o, Rows *rows)
+static int count_waiting(const Rows *rows)
 {
-    *q = (Queue){.options = o, .rows = rows, .taken = calloc(rows->count, sizeof *q->taken)};
-    if (!q->taken)
-        return vh_out_of_memory(&console);
-    vh_lock_init(&q->lock);
-    int n_waiting = 0;
-    for (int i = 0; i < rows->count; i++) {
-        q->taken[i] = rows->items[i].state != ROW_WAITING;
-        n_waiting += !q->taken[i];
-    }
-    const int n_gpus = choose_gpus(o, n_waiting, q->gpus);
-    q->memory = usable_memory() / 2 / n_gpus;
-    q->most_rungs = o->batch ? o->batch : vh_clamp(VH_DIV_UP(n_waiting, n_gpus), 1, USEFUL_RUNGS);
-    return n_gpus;
+    int count = 0;
+    for (int i = 0; i < rows->count; i++)
+        count += rows->items[i].state == ROW_WAITING;
+    return count;
 }
 
-static void close_queue(Queue *q)
+static int open_queue(Queue *q, const ScoreOptions *o, Rows *rows, int n_gpus)
 {
-    vh_lock_destroy(&q->lock);
-    free(q->taken);
+    *q = (Queue){
+        .rows = rows,
+        .taken = calloc(rows->count, sizeof *q->taken),
+        .most_rungs = o->batch ?: vh_clamp(VH_DIV_UP(count_waiting(rows), n_gpus), 1, USEFUL_RUNGS),
+        .n_gpus = n_gpus,
+        .memory = HOST_FOR_PASSES * vh_usable_memory(),
+    };
+    for (int i = 0; q->taken && i < rows->count; i++)
+        q->taken[i] = rows->items[i].state != ROW_WAITING;
+    return q->taken ? 0 : vh_out_of_memory(&console);
 }
 
 void print_commands(const ScoreOptions *options, Rows *rows)
 {
     Queue queue;
     Ladder ladder = {0};
-    const int n_gpus = open_queue(&queue, options, rows);
-    for (int n = 0; n_gpus > 0 && take_ladder(&queue, &ladder); n++) {
+    Gpu gpus[MEDIA_MOST_GPUS] = {0};
+    const int n_gpus = count_waiting(rows) > 1 ? choose_gpus(options, gpus) : 1;
+    open_queue(&queue, options, rows, n_gpus);
+    for (int n = 0; queue.taken && take_ladder(&queue, &ladder, &(double){0}); n++) {
         VhText prefix = {0}, argv = {0}, line = {0};
         vh_text_printf(&prefix, "batch%d-rung", n);
-        ladder.gpu = queue.gpus[n % n_gpus];
+        ladder.gpu = gpus[n % n_gpus];
         add_ladder_command(&argv, options, &ladder, vh_text_string(&prefix));
         add_as_command(&line, &argv);
         puts(vh_text_string(&line));
@@ -116,30 +119,92 @@ void print_commands(const ScoreOptions *options, Rows *rows)
         vh_text_free(&argv);
         vh_text_free(&line);
     }
-    if (n_gpus > 0)
-        close_queue(&queue);
+    free(queue.taken);
 }
 
-static void work(void *context, int gpu, void *local)
+/* Two long passes on a GPU cover each other's pauses. On the cores they would only take memory. */
+static double load_of(const Queue *q, const Ladder *ladder, double memory)
 {
-    (void)local;
+    double pixels = 0;
+    for (int i = 0; i < ladder->n_rungs; i++)
+        pixels += pixels_to_score(ladder->rungs[i]);
+    const double most = q->enough_pixels == ENOUGH_FOR_A_GPU ? 0.5 : 1;
+    return fmax(memory / q->memory, fmin(pixels / q->enough_pixels, most) / q->n_gpus);
+}
+
+/* Waits until the machine has room for the next pass. Returns its load, or -1 if none is left. */
+static double start_pass(Queue *q, Ladder *ladder)
+{
+    double memory;
+    vh_lock(&q->turn);
+    const double load = take_ladder(q, ladder, &memory) ? load_of(q, ladder, memory) : -1;
+    vh_lock(&q->lock);
+    while (load >= 0 && q->n_running && q->load + load > 1)
+        vh_cond_wait(&q->has_ended, &q->lock);
+    q->n_running += load >= 0;
+    q->load += fmax(load, 0);
+    vh_unlock(&q->lock);
+    vh_unlock(&q->turn);
+    return load;
+}
+
+static void work(void *context, int index, void *local)
+{
+    (void)index, (void)local;
     Queue *q = context;
-    Scoring scoring = {q->options, &q->progress, {.lock = VH_LOCK_INIT}};
-    Ladder ladder = {.gpu = q->gpus[gpu]};
-    while (!was_interrupted() && take_ladder(q, &ladder))
-        score_ladder(&scoring, &ladder);
-    media_devices_close(&scoring.devices);
+    Ladder ladder = {0};
+    for (double load; !was_interrupted() && (load = start_pass(q, &ladder)) >= 0;) {
+        score_ladder(q->scoring, &ladder);
+        vh_lock(&q->lock);
+        q->n_running--;
+        q->load -= load;
+        vh_cond_signal(&q->has_ended);
+        vh_unlock(&q->lock);
+    }
+}
+
+static int run_passes(Scoring *scoring, Rows *rows)
+{
+    Machine *machine = &scoring->machine;
+    const int n_waiting = count_waiting(rows), n_cores = vh_usable_cores();
+    Queue q;
+    if (open_queue(&q, scoring->options, rows, n_waiting > 1 ? machine_count_gpus(machine) : 1) < 0)
+        return -ENOMEM;
+    const bool has_gpu = machine->has_driver || q.n_gpus > 1;
+    const int n_threads = q.n_gpus * vh_clamp(n_cores, has_gpu ? FEWEST_PASSES : 1, MOST_PASSES);
+    q.scoring = scoring;
+    scoring->has_many_passes = rows->n_references >= FEWEST_PASSES;
+    q.enough_pixels = has_gpu ? ENOUGH_FOR_A_GPU : ENOUGH_FOR_A_CORE * n_cores;
+    vh_lock_init(&q.lock);
+    vh_lock_init(&q.turn);
+    vh_cond_init(&q.has_ended);
+    progress_start(&scoring->progress, scoring->options, rows);
+    parallel_for(VH_MIN(n_threads, n_waiting), n_threads, work, &q);
+    progress_end(&scoring->progress);
+    vh_cond_destroy(&q.has_ended);
+    vh_lock_destroy(&q.turn);
+    vh_lock_destroy(&q.lock);
+    free(q.taken);
+    return 0;
 }
 
 int score_rows(const ScoreOptions *options, Rows *rows)
 {
-    Queue queue;
-    const int n_gpus = open_queue(&queue, options, rows);
-    if (n_gpus < 0)
-        return n_gpus;
-    progress_start(&queue.progress, options, rows);
-    parallel_for(n_gpus, n_gpus, work, &queue);
-    progress_end(&queue.progress);
-    close_queue(&queue);
-    return 0;
+    if (!count_waiting(rows))
+        return 0;
+    ScoreOptions chosen = *options;
+    VhText settings = {0};
+    vh_text_printf(&settings, "%s:backend=cpu", vh_text_string(&options->settings));
+    if (!options->backend && !options->device && !settings.failed && is_small_job(options, rows)) {
+        chosen.backend = "cpu";
+        chosen.settings = settings;
+    }
+    Scoring scoring = {.options = &chosen};
+    int status = machine_open(&scoring.machine, &chosen, pixels_for_hardware(rows));
+    if (status == 0) {
+        status = run_passes(&scoring, rows);
+        machine_close(&scoring.machine);
+    }
+    vh_text_free(&settings);
+    return status;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Scores the rows: as ladders that fit the memory, shared among the GPUs. */
+/* Scores the rows: as ladders that fit the memory, several at a time. */
 #ifndef VH_TOOLS_SCORE_BATCHES_H
 #define VH_TOOLS_SCORE_BATCHES_H
 

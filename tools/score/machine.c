@@ -1,16 +1,21 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/score/machine.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
+#include <glob.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "compute/portable.h"
+#include "compute/processor.h"
+#include "gpu/cache.h"
+#include "gpu/persistent.h"
 #include "gpu/survey.h"
+#include "tools/common/console.h"
+#include "tools/common/quote.h"
+#include "tools/media/nvdec.h"
 
-enum { SURVEY_SECONDS = 20 };
+enum { SURVEY_SECONDS = 20, MOST_SCORING = 4 };
+
+MediaDevices machine_devices = {.lock = VH_LOCK_INIT};
 
 static bool may_use(const ScoreOptions *o, const char *vendor)
 {
@@ -18,34 +23,172 @@ static bool may_use(const ScoreOptions *o, const char *vendor)
            !strcmp(o->backend, "gpu");
 }
 
-int choose_gpus(const ScoreOptions *options, int n_rows, Gpu gpus[MOST_GPUS])
+/* Returns 0 if there is none. */
+static int find_gpus(const ScoreOptions *o, Gpu gpus[MEDIA_MOST_GPUS])
 {
     static const VmafHipBackend vendors[] = {VMAFHIP_BACKEND_HIP, VMAFHIP_BACKEND_CUDA};
+    const bool is_named = o->device && strcmp(o->device, "best") != 0;
+    const long named = is_named ? strtol(o->device, NULL, 10) : -1;
     VhSurvey surveys[2] = {0};
     int largest = 0, count = 0;
-    for (int v = 0; v < 2 && n_rows > 1 && !options->device; v++) {
-        if (may_use(options, v ? "cuda" : "hip"))
+    for (int v = 0; v < 2; v++) {
+        if (may_use(o, v ? "cuda" : "hip"))
             vh_survey(&surveys[v], vendors[v], SURVEY_SECONDS);
         for (int i = 0; i < surveys[v].n_gpus; i++)
             largest = VH_MAX(largest, surveys[v].lanes[i]);
     }
     /* A processor's own graphics would hold the others up. */
+    const int least = named >= 0 ? 1 : o->device ? largest : largest / 4 + 1;
     for (int v = 0; v < 2; v++)
-        for (int i = 0; i < surveys[v].n_gpus && count < VH_MIN(n_rows, MOST_GPUS); i++)
-            if (surveys[v].lanes[i] > largest / 4)
+        for (int i = 0; i < surveys[v].n_gpus && count < (o->device ? 1 : MEDIA_MOST_GPUS); i++)
+            if (largest && surveys[v].lanes[i] >= least && (named < 0 || i == named))
                 gpus[count++] = (Gpu){vendors[v], i};
+    return count;
+}
+
+int choose_gpus(const ScoreOptions *options, Gpu gpus[MEDIA_MOST_GPUS])
+{
+    const int count = find_gpus(options, gpus);
     if (count < 2)
         gpus[0] = (Gpu){VMAFHIP_BACKEND_AUTO, 0};
     return VH_MAX(count, 1);
 }
 
-double usable_memory(void)
+static const AVBufferRef *open_decoders(Gpu gpu)
 {
-    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    VhText limit = {0};
-    if (vh_file_read("/sys/fs/cgroup/memory.max", 64, &limit) == 0 &&
-        strtod(vh_text_string(&limit), NULL) > 0)
-        memory = fmin(memory, strtod(limit.data, NULL));
-    vh_text_free(&limit);
-    return memory;
+    const AVBufferRef *device = NULL;
+    char index[16];
+    vh_snprintf(index, sizeof index, "%d", gpu.index);
+    if (gpu.backend == VMAFHIP_BACKEND_CUDA)
+        media_find_device(&device, &machine_devices, AV_HWDEVICE_TYPE_CUDA, gpu.index ? index : "");
+    else if (access("/dev/kfd", F_OK) == 0 && access("/dev/dri", F_OK) == 0)
+        media_find_device(&device, &machine_devices, AV_HWDEVICE_TYPE_VAAPI, "");
+    return device;
+}
+
+/* The scorers work in the decoders' context, so that a GPU has only one. */
+static void start_gpu(Machine *m, MachineGpu *own, Gpu gpu, bool is_alone)
+{
+    const AVBufferRef *device = m->wants_hardware ? open_decoders(gpu) : NULL;
+    own->gpu = is_alone ? (Gpu){VMAFHIP_BACKEND_AUTO, 0} : gpu;
+    own->is_real = true;
+    own->cuda_context = media_cuda_context(device);
+    const double memory =
+        (double)vh_free_device_memory(&(VhPlace){gpu.backend, gpu.index, own->cuda_context});
+    own->memory = DEVICE_FOR_PASSES * memory;
+    if (device)
+        own->in_pool = media_pool_add_gpu(m->pool, device, media_count_nvdec(device),
+                                          DEVICE_FOR_DECODERS * memory);
+}
+
+static void *start_gpus(void *machine)
+{
+    Machine *m = machine;
+    Gpu gpus[MEDIA_MOST_GPUS];
+    const int count = find_gpus(m->options, gpus);
+    m->gpus[0].memory = INFINITY;
+    for (int i = 0; i < count; i++)
+        start_gpu(m, &m->gpus[i], gpus[i], count == 1);
+    media_pool_expect_no_gpus(m->pool);
+    vh_lock(&m->lock);
+    m->n_gpus = VH_MAX(count, 1);
+    m->is_ready = true;
+    vh_cond_broadcast(&m->changed);
+    vh_unlock(&m->lock);
+    return NULL;
+}
+
+/* By the device files, since starting a driver only to ask would take a third of a second. */
+static size_t count_files(const char *pattern)
+{
+    glob_t found = {0};
+    const size_t count = glob(pattern, 0, NULL, &found) ? 0 : found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
+void machine_preload(const ScoreOptions *o, const Rows *rows)
+{
+    enum { LARGE = 100 << 20 };
+    double bytes = 0;
+    for (int i = 0; i < rows->count + rows->n_references; i++) {
+        const Video *video =
+            i < rows->count ? &rows->items[i].encode : rows->references[i - rows->count];
+        struct stat about;
+        bytes +=
+            stat(path_of_location(video->location.data), &about) == 0 ? (double)about.st_size : 0;
+    }
+    if (!o->backend && bytes > LARGE)
+        vmafhip_preload(VMAFHIP_BACKEND_AUTO);
+}
+
+int machine_open(Machine *m, const ScoreOptions *o, double hardware_pixels)
+{
+    const bool has_driver = (may_use(o, "cuda") && count_files("/dev/nvidiactl")) ||
+                            (may_use(o, "hip") && count_files("/dev/kfd"));
+    *m = (Machine){o, .has_driver = has_driver,
+                   .wants_hardware = hardware_pixels > 0 && has_driver && !o->software_decoding};
+    m->pool = media_pool_open(HOST_FOR_DECODERS * vh_usable_memory(),
+                              m->wants_hardware ? hardware_pixels : 0, has_driver);
+    if (!m->pool)
+        return vh_out_of_memory(&console);
+    vh_lock_init(&m->lock);
+    vh_cond_init(&m->changed);
+    vh_enable_gpu_caches();
+    m->has_starter = vh_thread_start(&m->starter, start_gpus, m) == 0;
+    if (!m->has_starter)
+        start_gpus(m);
+    return 0;
+}
+
+int machine_count_gpus(Machine *m)
+{
+    if (m->options->device || (count_files("/dev/nvidia[0-9]*") == 1 && !count_files("/dev/kfd")))
+        return 1;
+    vh_lock(&m->lock);
+    while (!m->is_ready)
+        vh_cond_wait(&m->changed, &m->lock);
+    vh_unlock(&m->lock);
+    return m->n_gpus;
+}
+
+static MachineGpu *least_busy(Machine *m, GpuClaim claim)
+{
+    MachineGpu *best = NULL;
+    for (MachineGpu *gpu = m->gpus; gpu < m->gpus + m->n_gpus; gpu++)
+        if ((!gpu->n_passes || (gpu->taken + claim.memory <= gpu->memory &&
+                                (!claim.is_decoded || gpu->n_passes < MOST_SCORING))) &&
+            (!best || gpu->n_passes < best->n_passes))
+            best = gpu;
+    return best;
+}
+
+MachineGpu *machine_take_gpu(Machine *m, GpuClaim claim)
+{
+    MachineGpu *gpu;
+    vh_lock(&m->lock);
+    while (!(gpu = least_busy(m, claim)))
+        vh_cond_wait(&m->changed, &m->lock);
+    gpu->n_passes++;
+    gpu->taken += claim.memory;
+    vh_unlock(&m->lock);
+    return gpu;
+}
+
+void machine_leave_gpu(Machine *m, MachineGpu *gpu, GpuClaim claim)
+{
+    vh_lock(&m->lock);
+    gpu->n_passes--;
+    gpu->taken -= claim.memory;
+    vh_cond_broadcast(&m->changed);
+    vh_unlock(&m->lock);
+}
+
+void machine_close(Machine *m)
+{
+    if (m->has_starter)
+        vh_thread_join(m->starter);
+    media_pool_close(m->pool);
+    vh_cond_destroy(&m->changed);
+    vh_lock_destroy(&m->lock);
 }

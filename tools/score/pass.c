@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/score/pass.h"
 
+#include "tools/common/argv.h"
 #include "tools/common/parallel.h"
 #include "tools/common/secrets.h"
 #include "tools/common/signals.h"
 #include "tools/media/graph.h"
+#include "tools/score/cost.h"
 #include "tools/score/results.h"
 
 typedef struct Input {
     Video *video;
-    VhText flags;
     MediaDecoder decoder;
     int failure;
 } Input;
@@ -19,6 +20,8 @@ typedef struct Pass {
     Scoring *scoring;
     const Ladder *asked;
     Input *inputs; /* of that ladder */
+    GpuClaim claim;
+    MachineGpu *gpu;
     bool uses_hardware;
 
     Ladder ladder; /* the rungs that could be opened, which the graph scores */
@@ -40,12 +43,54 @@ static void open_input(void *context, int index, void *local)
     Pass *p = context;
     Input *in = &p->inputs[index];
     in->video = ladder_input(p->asked, index);
-    add_input_flags(&in->flags, p->scoring->options, p->asked, in->video);
-    const MediaSource source = {in->video->location.data, &in->flags, in->video->filter};
+    const MediaSource source = {in->video->location.data, &in->video->flags, in->video->filter};
+    const MediaDecoding decoding = decoding_of(p->asked);
     in->failure =
-        media_decoder_open(&in->decoder, &source, decoding_of(p->asked), &p->scoring->devices, 0);
+        decoding == MEDIA_STRICT
+            ? media_decoder_join(&in->decoder, &source, &machine_devices, p->scoring->machine.pool)
+            : media_decoder_open(&in->decoder, &source, decoding, &machine_devices);
     if (in->video->is_pipe)
         in->video->info = in->decoder.input.info;
+}
+
+/* Secrets go before the quoting, which would disguise them. */
+static void show_command(const ScoreOptions *options, const Ladder *ladder)
+{
+    VhText argv = {0}, public = {0}, line = {0};
+    add_ladder_command(&argv, options, ladder, NULL);
+    for (const char *arg = NULL; (arg = vh_text_next_item(&argv, arg));) {
+        add_public_text(&public, arg);
+        vh_text_end_item(&public);
+    }
+    add_as_command(&line, &public);
+    av_log(NULL, AV_LOG_INFO, "%s\n", vh_text_string(&line));
+    vh_text_free(&argv);
+    vh_text_free(&public);
+    vh_text_free(&line);
+}
+
+static bool is_joining(const Pass *p, const Input *in)
+{
+    return !in->failure && decoding_of(p->asked) == MEDIA_STRICT;
+}
+
+static void share_cores(Pass *p)
+{
+    const Input *end = p->inputs + p->asked->n_rungs + 1;
+    for (const Input *in = p->inputs; in < end; in++)
+        if (is_joining(p, in) && media_decoder_needs_cores(&in->decoder))
+            return;
+    for (Input *in = p->inputs; in < end; in++)
+        media_decoder_offer_cores(&in->decoder);
+}
+
+static void await_input(void *context, int index, void *local)
+{
+    (void)local;
+    Pass *p = context;
+    Input *in = &p->inputs[index];
+    if (is_joining(p, in))
+        in->failure = media_decoder_await(&in->decoder, p->gpu ? p->gpu->in_pool : MEDIA_NO_GPU);
 }
 
 /* Side by side, since one program may be writing to two of them. False if nothing can be scored. */
@@ -53,8 +98,22 @@ static bool open_inputs(Pass *p)
 {
     const int n = p->asked->n_rungs;
     parallel_for(n + 1, n + 1, open_input, p);
+    share_cores(p);
+    bool needs_gpu = false;
+    for (int i = 0; i <= n; i++)
+        needs_gpu |= is_joining(p, &p->inputs[i]) && media_decoder_needs_gpu(&p->inputs[i].decoder);
+    if (!needs_gpu)
+        parallel_for(n + 1, n + 1, await_input, p);
+    p->claim = (GpuClaim){device_memory_for(p->scoring->options, p->asked), is_still(p->asked)};
+    p->gpu = machine_take_gpu(&p->scoring->machine, p->claim);
+    if (needs_gpu)
+        parallel_for(n + 1, n + 1, await_input, p);
     p->ladder = *p->asked;
+    p->ladder.gpu = p->gpu->gpu;
+    if (p->scoring->options->verbose)
+        show_command(p->scoring->options, &p->ladder);
     p->ladder.n_rungs = 0;
+    p->uses_hardware = p->gpu->cuda_context && !p->asked->is_retry;
     for (int i = 0; i <= n; i++) {
         p->uses_hardware |= p->inputs[i].decoder.uses_hardware;
         if (p->inputs[i].failure)
@@ -69,7 +128,13 @@ static bool open_inputs(Pass *p)
 
 static void configure(void *opaque, int rung, VmafHipConfig *config, const char **log_path)
 {
-    const Row *row = ((Pass *)opaque)->ladder.rungs[rung];
+    const Pass *p = opaque;
+    const Row *row = p->ladder.rungs[rung];
+    /* Each frame in flight has buffers to allocate, and short passes overlap one another instead.
+     */
+    if (!config->frames_in_flight && p->gpu->is_real && p->scoring->has_many_passes &&
+        is_short(&p->ladder))
+        config->frames_in_flight = is_still(&p->ladder) ? 1 : 2;
     config->names_flags = true;
     config->match = row->known_match.length ? row->known_match.data : config->match;
     *log_path = row->log_path.data;
@@ -107,8 +172,10 @@ static bool run_graph(Pass *p)
     AVFrame *frame = av_frame_alloc();
     add_ladder_graph(&description, o, &p->ladder, NULL);
     vh_text_printf(&key, "lavfi.vmaf_hip.%s", o->keys.keys[o->first_key]);
-    p->graph = (MediaGraph){description.data, p->graph_inputs, p->ladder.n_rungs + 1,
-                            p->ladder.n_rungs, .configure = configure};
+    p->graph = (MediaGraph){
+        description.data,       p->graph_inputs,
+        p->ladder.n_rungs + 1,  p->ladder.n_rungs,
+        .configure = configure, .cuda_context = p->ladder.is_retry ? NULL : p->gpu->cuda_context};
     int output = frame && !description.failed && !key.failed ? 0 : AVERROR(ENOMEM);
     while (output >= 0 || (output != AVERROR_EOF && !was_interrupted() && survives_failure(p))) {
         output = media_graph_read(&p->graph, frame);
@@ -213,7 +280,7 @@ bool run_pass(Scoring *scoring, const Ladder *ladder)
     Pass p = {.scoring = scoring,
               .asked = ladder,
               .inputs = calloc(ladder->n_rungs + 1, sizeof *p.inputs),
-              .progress = {scoring->progress, .n_rungs = ladder->n_rungs}};
+              .progress = {&scoring->progress, .n_rungs = ladder->n_rungs}};
     for (int i = 0; i < ladder->n_rungs; i++) {
         p.progress.seconds += seconds_to_score(ladder->rungs[i]);
         if (!p.inputs)
@@ -227,10 +294,9 @@ bool run_pass(Scoring *scoring, const Ladder *ladder)
     settle_rows(&p, reached_end);
     progress_end_pass(&p.progress);
     media_graph_close(&p.graph);
-    for (int i = 0; i <= ladder->n_rungs; i++) {
+    for (int i = 0; i <= ladder->n_rungs; i++)
         media_decoder_close(&p.inputs[i].decoder);
-        vh_text_free(&p.inputs[i].flags);
-    }
+    machine_leave_gpu(&scoring->machine, p.gpu, p.claim);
     free(p.inputs);
     return p.uses_hardware;
 }

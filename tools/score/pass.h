@@ -3,20 +3,21 @@
 #ifndef VH_TOOLS_SCORE_PASS_H
 #define VH_TOOLS_SCORE_PASS_H
 
-#include "tools/media/devices.h"
-#include "tools/score/ladder.h"
+#include "tools/score/machine.h"
 #include "tools/score/progress.h"
 
-/* What one thread's passes share. */
+/* What all passes share. */
 typedef struct Scoring {
     const ScoreOptions *options;
-    Progress *progress;
-    MediaDevices devices;
+    Progress progress;
+    Machine machine;
+    bool has_many_passes;
 } Scoring;
 
 /*
  * Gives each row its results, or leaves it pending if a retry alone or with software decoding may
- * do better. Returns whether any input was decoded in hardware, or was meant to be.
+ * do better. Returns whether any input was decoded in hardware, or was meant to be. The ladder's
+ * GPU is not read: the pass takes one that is free.
  */
 bool run_pass(Scoring *scoring, const Ladder *ladder);
 

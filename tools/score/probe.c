@@ -53,7 +53,7 @@ static void probe_nth(void *context, int index, void *local)
     if (video->is_pipe || video->problem.length)
         return;
     MediaInput input;
-    if (media_input_open(&input, &(MediaSource){video->location.data, &video->flags, NULL}) < 0)
+    if (media_input_glance(&input, &(MediaSource){video->location.data, &video->flags, NULL}) < 0)
         vh_text_add(&video->problem, input.cause.length ? input.cause.data : "out of host memory");
     else
         video->info = input.info;

@@ -9,6 +9,7 @@
 #include "tools/media/messages.h"
 #include "tools/score/baseline.h"
 #include "tools/score/batches.h"
+#include "tools/score/machine.h"
 #include "tools/score/outputs.h"
 #include "tools/score/pairs_file.h"
 #include "tools/score/probe.h"
@@ -74,14 +75,12 @@ static int rehearse(Run *run)
     return status;
 }
 
-static void prepare_process(const ScoreOptions *o)
+static void prepare_process(const ScoreOptions *o, const Rows *rows)
 {
     catch_signals();
     if (o->verbose)
         media_show_log();
-    /* The driver then loads while the inputs are opened. */
-    if (!o->backend)
-        vmafhip_preload(VMAFHIP_BACKEND_AUTO);
+    machine_preload(o, rows);
 }
 
 static int score(Run *run)
@@ -96,7 +95,7 @@ static int score(Run *run)
         (!o->dry_run && outputs_open(&run->outputs, o, &run->rows) < 0))
         return EXIT_FAILURE;
     if (!o->dry_run)
-        prepare_process(o);
+        prepare_process(o, &run->rows);
     probe_videos(o, &run->rows);
     if (!was_interrupted())
         fail_unreadable(&run->rows);

@@ -48,7 +48,7 @@ static void read_one(void *context, int side, void *local)
     vh_text_printf(&chain, "%s,scale=%d:%d:flags=area,format=gray16",
                    source.filter ? source.filter : "null", OUTLINE_COLUMNS, OUTLINE_ROWS);
     source.filter = chain.data;
-    int status = chain.failed ? AVERROR(ENOMEM) : media_video_open(&video, &source);
+    int status = chain.failed ? AVERROR(ENOMEM) : media_video_open(&video, &source, NULL);
     const double start = status == 0 ? media_seconds(video.frame) : 0;
     while (status == 0 && !was_interrupted() &&
            add_frame(outline, video.frame, media_seconds(video.frame) - start))

@@ -64,8 +64,7 @@ static int run_survey(Survey *survey, const MediaSource sources[2], const int64_
     MediaGraph graph = {description.data, inputs, 2, 1, .configure = spare_the_metrics};
     int status = frame && !description.failed ? 0 : AVERROR(ENOMEM);
     for (int side = 0; side < 2 && status >= 0; side++)
-        status =
-            media_decoder_open(&decoders[side], &sources[side], MEDIA_IN_SOFTWARE, &devices, 0);
+        status = media_decoder_open(&decoders[side], &sources[side], MEDIA_IN_SOFTWARE, &devices);
     while (status >= 0)
         status = media_graph_read(&graph, frame);
     media_graph_finish(&graph);
