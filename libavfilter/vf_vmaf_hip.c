@@ -71,7 +71,7 @@ typedef struct VMAFHIPContext {
 /* clang-format off */
 static const AVOption vmaf_hip_options[] = {
     { "log_path",     "set the file to write the log to",                     OFFSET(log_path),     AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
-    { "log_fmt",      "set the log's format (xml, json, csv, sub, jsonl, chunk) (default \"xml\")", OFFSET(log_fmt), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
+    { "log_fmt",      "set the log's format (xml, json, csv, sub, jsonl, chunk), else by its extension (default \"xml\")", OFFSET(log_fmt), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
     { "pool",         "set how scores are pooled (mean, min, max, harmonic_mean, median, percN)", OFFSET(pool), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
     { "n_threads",    "set the number of threads (0 = choose)",               OFFSET(n_threads),    AV_OPT_TYPE_INT,      { .i64 = 0 },     0, INT_MAX, FLAGS },
     { "n_subsample",  "score every nth frame",                                OFFSET(n_subsample),  AV_OPT_TYPE_INT,      { .i64 = 1 },     1, INT_MAX, FLAGS },
@@ -160,6 +160,20 @@ static VmafHipPairing get_pairing(const VMAFHIPContext *s)
     return s->pair == PAIR_BY_TIME ? VMAFHIP_PAIR_BY_TIME : VMAFHIP_PAIR_AUTO;
 }
 
+/* libvmaf's filter writes XML whatever the log's name. */
+static const char *get_log_format(const VMAFHIPContext *s)
+{
+    const char *dot = s->log_path ? strrchr(s->log_path, '.') : NULL;
+    static const char *const formats[] = {"json", "csv", "sub", "jsonl"};
+
+    if (s->is_alias || !dot || (s->log_fmt && *s->log_fmt))
+        return s->log_fmt;
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(formats); i++)
+        if (!av_strcasecmp(dot + 1, formats[i]))
+            return formats[i];
+    return NULL;
+}
+
 static VmafHipParams get_params(AVFilterContext *ctx)
 {
     const VMAFHIPContext *s = ctx->priv;
@@ -181,7 +195,7 @@ static VmafHipParams get_params(AVFilterContext *ctx)
         .pool = s->pool,
         .fail_below = s->fail_below,
         .fail_above = s->fail_above,
-        .log_format = s->log_fmt,
+        .log_format = get_log_format(s),
         .max_precision = s->precision == PRECISION_MAX,
         .messages = {log_errors, ctx},
         .strict = s->strict == 1,

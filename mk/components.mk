@@ -4,19 +4,22 @@
 FF_KINDS := protocol indev demuxer muxer decoder encoder parser bsf hwaccel filter
 FF_protocol := concat concatf crypto fd file http pipe tcp
 FF_indev := lavfi
-FF_demuxer := aac ac3 asf av1 avi concat eac3 flac flv h264 hevc hls image2 image2pipe ivf m4v \
-              matroska mov mp3 mpegps mpegts mpegvideo mxf nut obu ogg rawvideo vc1 vc1t vvc wav webvtt \
-              yuv4mpegpipe $(foreach kind,dpx exr j2k jpeg png tiff webp,image_$(kind)_pipe)
-FF_muxer := avi dash framecrc framemd5 h264 hevc hls image2 image2pipe ivf m4v matroska md5 mov mp4 \
-            mpeg2video mpegts mxf null nut obu rawvideo segment wav webm yuv4mpegpipe
-FF_decoder := av1 cfhd dnxhd dpx exr ffv1 ffvhuff h264 hevc huffyuv jpeg2000 mjpeg mpeg1video \
-              mpeg2video mpeg4 png prores rawvideo tiff utvideo v210 vc1 vp8 vp9 vvc webp wmv3 \
-              wrapped_avframe \
+# Every picture format is recognised, so that an error can name one that has no decoder.
+FF_demuxer := aac ac3 apng asf av1 avi concat eac3 flac flv gif h264 hevc hls image2 image2pipe ivf \
+              jpegxl_anim m4v matroska mov mp3 mpegps mpegts mpegvideo mxf nut obu ogg rawvideo vc1 \
+              vc1t vmaf_hip_heif vvc wav 'web*' yuv4mpegpipe 'image_*_pipe'
+FF_muxer := avi dash framecrc framemd5 gif h264 hevc hls image2 image2pipe ivf m4v matroska md5 mov \
+            mp4 mpeg2video mpegts mxf null nut obu rawvideo segment wav webm yuv4mpegpipe
+FF_decoder := av1 cfhd dnxhd ffv1 ffvhuff h264 hevc huffyuv mpeg1video mpeg2video mpeg4 prores \
+              rawvideo utvideo v210 vc1 vp8 vp9 vvc wmv3 wrapped_avframe \
+              apng bmp dpx exr gif jpeg2000 mjpeg pam pbm pfm pgm png ppm qoi targa tiff 'webp*' \
               aac aac_latm ac3 alac dca eac3 flac mp2 mp3 opus 'pcm_*' s302m truehd vorbis \
               ass movtext subrip webvtt
-FF_encoder := cfhd dpx exr ffv1 jpeg2000 mjpeg mpeg2video mpeg4 png rawvideo tiff wrapped_avframe \
-              h264_nvenc hevc_nvenc aac flac mp2 pcm_s16le pcm_s24le ass movtext subrip
-FF_parser := av1 dpx h264 hevc jpeg2000 mjpeg mpeg4video mpegvideo png vc1 vp8 vp9 vvc webp \
+FF_encoder := cfhd ffv1 mpeg2video mpeg4 rawvideo wrapped_avframe h264_nvenc hevc_nvenc \
+              bmp dpx exr gif jpeg2000 mjpeg pam pgm png ppm tiff \
+              aac ac3 flac mp2 pcm_s16le pcm_s24le ass movtext subrip webvtt
+FF_parser := av1 h264 hevc mpeg4video mpegvideo vc1 vp8 vp9 vvc \
+             bmp dpx gif jpeg2000 jpegxl mjpeg png pnm qoi webp \
              aac aac_latm ac3 dca flac mlp mpegaudio opus vorbis
 FF_bsf := extract_extradata h264_mp4toannexb hevc_mp4toannexb noise setts
 FF_hwaccel := $(addsuffix _nvdec,av1 h264 hevc mpeg2 mpeg4 vc1 vp8 vp9)
@@ -35,13 +38,15 @@ FF_filter := vmaf_hip identity msad psnr ssim vif xpsnr \
              adelay aformat anullsink anullsrc aresample asetpts sine
 
 # Each is used if pkg-config finds it: its packages, then what it adds to FFmpeg's configure line.
-FF_LIBRARIES := dav1d x264 x265 svt-av1 libvpx opus zimg gnutls libxml2 drawtext libva
+FF_LIBRARIES := dav1d x264 x265 svt-av1 libvpx opus libjxl lcms2 zimg gnutls libxml2 drawtext libva
 FF_WITH_dav1d := dav1d | libdav1d decoder=libdav1d
 FF_WITH_x264 := x264 | gpl libx264 encoder=libx264
 FF_WITH_x265 := x265 | gpl libx265 encoder=libx265
 FF_WITH_svt-av1 := SvtAv1Enc | libsvtav1 encoder=libsvtav1
 FF_WITH_libvpx := vpx | libvpx encoder=libvpx_vp8,libvpx_vp9
 FF_WITH_opus := opus | libopus encoder=libopus
+FF_WITH_libjxl := libjxl libjxl_threads | libjxl decoder='libjxl*' encoder=libjxl
+FF_WITH_lcms2 := lcms2 | lcms2
 FF_WITH_zimg := zimg | libzimg filter=zscale
 FF_WITH_gnutls := gnutls | gnutls protocol=https,tls
 FF_WITH_libxml2 := libxml-2.0 | libxml2 demuxer=dash,imf

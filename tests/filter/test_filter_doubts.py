@@ -194,8 +194,8 @@ def test_an_earlier_log_is_replaced(lab, pictures, log_fmt, encoding):
         ("log_path=x.log", None),
     ],
 )
-def test_a_misleading_log_name(lab, pictures, options, advice):
-    result = lab.run(f"vmaf_hip={PSNR}:backend=cpu:{options}", *pictures, output=NULL)
+def test_a_misleading_log_name(lab, pictures, alias, options, advice):
+    result = lab.run(f"libvmaf={PSNR}:backend=cpu:{options}", *pictures, output=NULL)
     assert result.warnings == ([result.warning(advice)] if advice else [])
     assert (lab.folder / re.search(r"=([^:]+)", options)[1]).read_text().startswith("<VMAF")
 

@@ -153,3 +153,27 @@ def test_through_the_libraries(build_dir, tmp_path):
         [build_dir / "av" / "filter_api"], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("graph", "start"),
+    [
+        ("vmaf_hip=log_path=log.csv", "Frame,"),
+        ("vmaf_hip=log_path=log.JSON", "{\n"),
+        ("vmaf_hip=log_path=log.jsonl", '{"frameNum"'),
+        ("vmaf_hip=log_path=log.txt", "<VMAF"),
+        ("vmaf_hip=log_path=log.csv:log_fmt=xml", "<VMAF"),
+        ("libvmaf=log_path=log.csv", "<VMAF"),
+    ],
+)
+def test_the_extension_chooses_the_format_under_our_own_name(lab, pictures, request, graph, start):
+    if graph.startswith("libvmaf"):
+        request.getfixturevalue("alias")
+    lab.run(f"{graph}:backend=cpu:model='':feature=name=psnr", *pictures)
+    assert next(lab.folder.glob("log.*")).read_text().startswith(start)
+
+
+def test_a_video_with_sound_becomes_matroska_with_no_options(lab, pictures):
+    lab.ffmpeg("-i", pictures[1], "-f", "lavfi", "-i", "sine=d=0.2", "with_sound.mp4")
+    lab.ffmpeg("-i", "with_sound.mp4", "out.mkv")
+    assert lab.ffmpeg("-i", "out.mkv", "-map", "0:a", "-f", "wav", "-").stdout.startswith(b"RIFF")
