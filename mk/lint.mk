@@ -20,13 +20,15 @@ tidy/%cpu.c: tidy_flags += $(if $(filter %.avx2.o,$(LIB_OBJECTS)),-march=x86-64-
 tidy/%.hip: tidy_flags = $(KERNEL_FLAGS) $(filter-out -c,$(call amd_flags,gfx1100))
 tidy/%.cpp: tidy_flags = $(filter-out -std=%,$(HOST_FLAGS)) -std=c++17 -Itests
 tidy/tests/headers/%: tidy_flags = $(header_flags)
-tidy/libavfilter/%: tidy_flags = -std=c17 -D_XOPEN_SOURCE=600 -DHAVE_AV_CONFIG_H $(WARNINGS) \
+av_tidy_flags = -std=c17 -D_XOPEN_SOURCE=600 -DHAVE_AV_CONFIG_H $(WARNINGS) \
     -Wno-missing-field-initializers -Ihip/include \
-    -isystem $(FF_HEADERS) -isystem $(FF_HEADERS)/libavfilter -isystem $(NV_HEADERS)/include
+    -isystem $(FF_HEADERS) -isystem $(FF_HEADERS)/$1 -isystem $(NV_HEADERS)/include
+tidy/libavfilter/%: tidy_flags = $(call av_tidy_flags,libavfilter)
+tidy/configure-patch/%: tidy_flags = $(call av_tidy_flags,libavformat)
 $(addprefix tidy/,$(AV_SOURCES) $(AV_TOOL_SOURCES)): tidy_flags += $(call av_tool_flags,$(FF_HEADERS))
 
 TIDY_TARGETS := $(addprefix tidy/,$(filter-out %.h $(filter-out $(HEADER_CHECKS),tests/headers/cuda.cpp),$(C_FILES)))
-$(filter $(addprefix tidy/,libavfilter/% $(AV_SOURCES) $(AV_TOOL_SOURCES)),$(TIDY_TARGETS)): \
+$(filter $(addprefix tidy/,libavfilter/% configure-patch/% $(AV_SOURCES) $(AV_TOOL_SOURCES)),$(TIDY_TARGETS)): \
     $(filter $(FF_TREE)/%,$(FF_HEADERS)/.configured) $(NV_HEADERS)/.tried
 $(TIDY_TARGETS): tidy/%: $(MODEL_LIST)
 	@out=$$($(CLANG_TIDY) --quiet $* -- $(tidy_flags) 2>&1) || { printf '%s\n' "$$out"; exit 1; }

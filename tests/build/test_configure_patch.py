@@ -16,6 +16,11 @@ SKELETON = {
     "fftools/ffmpeg_filter.c": '#include "ffmpeg.h"\ntypedef struct FilterGraphThread {\n'
     "ret = avfilter_graph_config(fgt->graph\nret = fgt->graph ? read_frames(\n"
     "    fg_thread_uninit(&fgt);\n        ist = ist_find_unused(type);\n",
+    "fftools/ffmpeg_demux.c": '#include "ffmpeg.h"\n    f->ctx = ic;\n',
+    "libavformat/allformats.c": "extern const FFInputFormat  ff_vmd_demuxer;\n",
+    "libavformat/Makefile": "OBJS-$(CONFIG_VMD_DEMUXER) += x.o\n",
+    "libavcodec/pngdec.c": '#include "libavutil/bprint.h"\n'
+    "        prim = av_csp_primaries_id_from_desc(&desc);\n",
     "doc/filters.texi": "@section vmafmotion\n",
 }
 
