@@ -2,6 +2,7 @@
 #include "tools/media/input.h"
 
 #include <fcntl.h>
+#include <libavformat/vmaf_hip_heif.h>
 #include <libavutil/intreadwrite.h>
 #include <libavutil/opt.h>
 #include <libavutil/time.h>
@@ -119,6 +120,8 @@ static int open_file(MediaInput *in)
     if (status == 0)
         status = avformat_open_input(&in->file, is_stdin ? "fd:" : in->source.location, format,
                                      &options);
+    if (status == 0)
+        status = vmaf_hip_heif_reopen(&in->file);
     status = status < 0 ? fail(in, status) : 0;
     for (const AVDictionaryEntry *e = NULL; status == 0 && (e = av_dict_iterate(options, e));)
         if (av_dict_get(in->flags.format_options, e->key, NULL, 0) &&
