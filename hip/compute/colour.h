@@ -22,6 +22,7 @@ typedef enum VhCurve {
     VH_CURVE_LINEAR,
     VH_CURVE_PQ,
     VH_CURVE_HLG,
+    VH_CURVE_CAMERA, /* the inverse of BT.709's OETF */
 } VhCurve;
 
 typedef enum VhPrimaries {
@@ -30,7 +31,9 @@ typedef enum VhPrimaries {
     VH_PRIMARIES_525,
     VH_PRIMARIES_2020,
     VH_PRIMARIES_P3,
-    VH_PRIMARIES_EBU
+    VH_PRIMARIES_EBU,
+    VH_PRIMARIES_ADOBE,
+    VH_PRIMARIES_PROPHOTO
 } VhPrimaries;
 
 typedef enum VhSiting {
@@ -49,6 +52,7 @@ typedef struct VhColour {
     VhPrimaries primaries;
     VhSiting siting;
     int shift; /* by which the samples were moved up to the depth of their picture */
+    int has_alpha;
 } VhColour;
 
 #endif

@@ -33,9 +33,15 @@ typedef struct VhGeometry {
 
 VhGeometry vh_geometry(int width, int height, int depth, VmafHipChroma chroma);
 
+static inline bool vh_has_alpha(const VhGeometry *geometry)
+{
+    return geometry->colour[VH_DISTORTED].has_alpha || geometry->colour[VH_REFERENCE].has_alpha;
+}
+
 typedef struct VhPicture {
     VhPlane plane[3]; /* data is NULL for a plane that no metric asked for */
     VhPlane rgb[3];   /* of an input that has VH_MATRIX_RGB; frame 0 only */
+    VhPlane alpha;    /* likewise, of one that has alpha */
 } VhPicture;
 
 typedef struct VhExecutor VhExecutor;

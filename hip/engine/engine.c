@@ -70,6 +70,14 @@ static VhLayout rgb_layout_of(const VhGeometry *geometry)
     return vh_layout(&rgb, VH_LUMA | VH_CHROMA);
 }
 
+static VhLayout alpha_layout_of(const VhGeometry *geometry)
+{
+    if (!vh_has_alpha(geometry))
+        return (VhLayout){0};
+    const VhLayout rgb = rgb_layout_of(geometry);
+    return vh_layout(&rgb.geometry, VH_LUMA);
+}
+
 static void widen_room(VhUploadSizes *room, const VhGeometry *geometry, unsigned planes)
 {
     const VhLayout layout = vh_layout(geometry, planes);
@@ -89,7 +97,8 @@ VhUploadSizes vh_upload_sizes(const VhEngineConfig *config)
         widen_room(&room, &own, vh_planes_read(config));
     }
     const VhLayout rgb = rgb_layout_of(&config->geometry);
-    room.packed += 2 * vh_max_packed_size(&rgb);
+    const VhLayout alpha = alpha_layout_of(&config->geometry);
+    room.packed += 2 * (vh_max_packed_size(&rgb) + vh_max_packed_size(&alpha));
     return room;
 }
 
@@ -144,7 +153,8 @@ static int first_to_derive(const VhEngineConfig *config, int instance)
 static void lay_out_buffers(VhEngine *engine, const VhEngineConfig *config)
 {
     engine->rgb_layout = rgb_layout_of(&config->geometry);
-    engine->buffer_size = engine->layout.size + engine->rgb_layout.size;
+    engine->alpha_layout = alpha_layout_of(&config->geometry);
+    engine->buffer_size = engine->layout.size + engine->rgb_layout.size + engine->alpha_layout.size;
     for (int i = 0; i < config->n_instances; i++) {
         const VhNeeds *needs = &config->instances[i]->needs;
         if (!needs->derivation)

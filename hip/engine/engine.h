@@ -74,7 +74,7 @@ typedef struct VhSlot {
     VhTurn turn;
     VhRecords *records;
     VhBuffer *buffers[VH_RINGS][1 + VH_MAX_HISTORY];
-    VhTransfer transfers[2], rgb_transfers[2];
+    VhTransfer transfers[2], rgb_transfers[2], alpha_transfers[2];
     VhBorrowedFrames borrowed; /* set while the engine still reads the frames */
     bool is_packing;           /* the workers are packing those frames */
 
@@ -105,8 +105,8 @@ struct VhEngine {
     VhCpuLevel level;
     VhWorkers *workers;
 
-    /* A buffer holds a frame's planes, then its RGB planes, then its derived pictures. */
-    VhLayout layout, rgb_layout;
+    /* A buffer holds a frame's planes, then its RGB planes, its alpha and its derived pictures. */
+    VhLayout layout, rgb_layout, alpha_layout;
     size_t buffer_size, history_buffer_size;
     VhUploadSizes upload_sizes; /* for the first feed's frames */
     int history, long_history;

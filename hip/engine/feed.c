@@ -12,6 +12,9 @@
 #include "picture/format.h"
 #include "picture/rescaler.h"
 
+/* The parts of a frame, each of which has a layout of its own. */
+enum { YUV, RGB, ALPHA, N_PARTS };
+
 struct VhFeed {
     VhEngine *engine;
     VhEngineConfig config;
@@ -19,7 +22,7 @@ struct VhFeed {
     int history[2];
     VhScaling scalings[2];
     void *tables[2];
-    VhRescaler rescalers[2];
+    VhRescaler rescalers[2][N_PARTS];
     bool rgb_for_history; /* so frames that are skipped need their RGB planes too */
     bool clamped, sent_failure;
     VhMapStore *maps; /* or NULL */
@@ -127,8 +130,10 @@ static void free_feed(VhFeed *feed)
 {
     free(feed->tables[VH_DISTORTED]);
     free(feed->tables[VH_REFERENCE]);
-    vh_rescaler_free(&feed->rescalers[VH_DISTORTED]);
-    vh_rescaler_free(&feed->rescalers[VH_REFERENCE]);
+    for (int part = 0; part < N_PARTS; part++) {
+        vh_rescaler_free(&feed->rescalers[VH_DISTORTED][part]);
+        vh_rescaler_free(&feed->rescalers[VH_REFERENCE][part]);
+    }
     vh_map_store_close(feed->maps);
     free(feed);
 }
@@ -181,30 +186,19 @@ const char *vh_feed_device_name(const VhFeed *feed)
     return feed->engine->device_name;
 }
 
-static VhTransfer rgb_transfer(const VhFeed *feed, int side, const VmafHipFrame *frame, bool all)
-{
-    const VmafHipFormat *format = format_of(feed, side);
-    const int depth = feed->config.rgb_depths[side];
-    VhTransfer transfer = {
-        .format = {format->width, format->height, depth, .chroma = VMAFHIP_CHROMA_444}};
-    if (!depth || !(all || feed->rgb_for_history))
-        return transfer;
-    transfer.planes = VH_LUMA | VH_CHROMA;
-    memcpy((void *)transfer.frame.data, (const void *)frame->rgb, sizeof frame->rgb);
-    memcpy(transfer.frame.linesize, frame->rgb_linesize, sizeof frame->rgb_linesize);
-    return transfer;
-}
-
-static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VhTransfer *incoming)
+static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VhTransfer parts[N_PARTS])
 {
     const int history_ring = VH_HISTORY_RING + side;
-    vh_slot_attach(slot, side, incoming);
+    vh_slot_attach(slot, side, &parts[YUV]);
     vh_slot_recall(slot, side, feed->recent[side], feed->history[side]);
     vh_slot_recall(slot, history_ring, feed->recent[history_ring], feed->engine->long_history);
-    if (!slot->transfers[side].planes || !feed->config.rgb_depths[side])
+    if (!slot->transfers[side].planes || !parts[RGB].planes)
         return;
-    slot->rgb_transfers[side] = rgb_transfer(feed, side, &incoming->frame, slot->all);
-    slot->rgb_transfers[side].to = (uint8_t *)slot->transfers[side].to + feed->engine->layout.size;
+    uint8_t *rgb = (uint8_t *)slot->transfers[side].to + feed->engine->layout.size;
+    slot->rgb_transfers[side] = parts[RGB];
+    slot->rgb_transfers[side].to = rgb;
+    slot->alpha_transfers[side] = parts[ALPHA];
+    slot->alpha_transfers[side].to = rgb + feed->engine->rgb_layout.size;
 }
 
 bool vh_feed_has_clamped(const VhFeed *feed)
@@ -226,19 +220,15 @@ static int check_frame(const VhFeed *feed, int side, const VmafHipFrame *frame, 
     if (frame->on_device && (!config->cuda_context || feed->engine->kind == VMAFHIP_BACKEND_CPU))
         return vh_fail(&config->messages, -EINVAL,
                        "frames on the device need the cuda backend and their cuda_context");
-    const VhTransfer rgb = rgb_transfer(feed, side, frame, all);
-    if (rgb.planes &&
-        vh_check_frame(&rgb.frame, &rgb.format, rgb.planes, "RGB", &config->messages) < 0)
-        return -EINVAL;
     const char *role = side == VH_REFERENCE ? "reference" : "distorted";
     if (!frame->format)
         return vh_check_frame(frame, format_of(feed, side), feed->planes[all][side], role,
                               &config->messages);
-    if (has_changed(feed, side, frame) && (frame->on_device || config->rgb_depths[side]))
-        return vh_fail(
-            &config->messages, -EINVAL,
-            "the %s video changed its size in mid-stream, which %s cannot. Put scale on it.", role,
-            frame->on_device ? "frames on the device" : "RGB for a colour metric");
+    if (has_changed(feed, side, frame) && frame->on_device)
+        return vh_fail(&config->messages, -EINVAL,
+                       "the %s video changed its size in mid-stream, which frames on the device "
+                       "cannot. Put scale on it.",
+                       role);
     return vh_check_format(frame->format, role, &config->messages)
                ?: vh_check_frame(frame, frame->format, feed->planes[all][side], role,
                                  &config->messages);
@@ -258,8 +248,54 @@ static int describe_transfer(VhTransfer *transfer, VhFeed *feed, int side,
         return -EINVAL;
     if (!has_changed(feed, side, frame) || !transfer->planes)
         return 0;
-    return vh_rescale(&feed->rescalers[side], transfer, &engine->layout, &feed->config.kernel,
+    return vh_rescale(&feed->rescalers[side][YUV], transfer, &engine->layout, &feed->config.kernel,
                       engine->workers, engine->level, &feed->config.messages);
+}
+
+/* These are scaled on the host. */
+static int describe_rgb_or_alpha(VhTransfer *transfer, VhFeed *feed, int side, int part,
+                                 const VmafHipFrame *frame)
+{
+    const VhEngine *engine = feed->engine;
+    const VhEngineConfig *config = &feed->config;
+    const VmafHipFormat *own = frame->format ? frame->format : format_of(feed, side);
+    *transfer = (VhTransfer){
+        .format = {own->width, own->height, config->rgb_depths[side], .chroma = VMAFHIP_CHROMA_444},
+        .frame = {.data = {frame->alpha}, .linesize = {frame->alpha_linesize}},
+        .planes = part == RGB ? VH_LUMA | VH_CHROMA : VH_LUMA,
+    };
+    if (part == RGB) {
+        memcpy((void *)transfer->frame.data, (const void *)frame->rgb, sizeof frame->rgb);
+        memcpy(transfer->frame.linesize, frame->rgb_linesize, sizeof frame->rgb_linesize);
+    }
+    if (vh_check_frame(&transfer->frame, &transfer->format, transfer->planes,
+                       part == RGB ? "RGB" : "alpha", &config->messages) < 0)
+        return -EINVAL;
+    if (!vh_needs_scaling(own, &config->geometry, VH_LUMA))
+        return 0;
+    return vh_rescale(&feed->rescalers[side][part], transfer,
+                      part == RGB ? &engine->rgb_layout : &engine->alpha_layout, &config->kernel,
+                      engine->workers, engine->level, &config->messages);
+}
+
+static int describe_parts(VhTransfer parts[N_PARTS], VhFeed *feed, int side,
+                          const VmafHipFrame *frame, bool all)
+{
+    const bool has_rgb = feed->config.rgb_depths[side] && (all || feed->rgb_for_history);
+    int status = describe_transfer(&parts[YUV], feed, side, frame, all);
+    parts[RGB].planes = parts[ALPHA].planes = 0;
+    if (status == 0 && has_rgb)
+        status = describe_rgb_or_alpha(&parts[RGB], feed, side, RGB, frame);
+    if (status == 0 && has_rgb && feed->config.geometry.colour[side].has_alpha)
+        status = describe_rgb_or_alpha(&parts[ALPHA], feed, side, ALPHA, frame);
+    return status;
+}
+
+static bool is_rescaled(const VhFeed *feed, int side, const VmafHipFrame *frame)
+{
+    return has_changed(feed, side, frame) ||
+           (feed->config.rgb_depths[side] &&
+            vh_needs_scaling(format_of(feed, side), &feed->config.geometry, VH_LUMA));
 }
 
 static void hand_slot(const VhFeed *feed, VhSlot *slot, VhRecords *records, bool all)
@@ -313,16 +349,16 @@ static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFram
                   bool all, bool are_pinned, VhBorrowedFrames *borrowed)
 {
     VhEngine *engine = feed->engine;
-    VhTransfer incoming[2];
+    VhTransfer incoming[2][N_PARTS];
     const int status =
-        describe_transfer(&incoming[VH_DISTORTED], feed, VH_DISTORTED, distorted, all)
-            ?: describe_transfer(&incoming[VH_REFERENCE], feed, VH_REFERENCE, reference, all);
+        describe_parts(incoming[VH_DISTORTED], feed, VH_DISTORTED, distorted, all)
+            ?: describe_parts(incoming[VH_REFERENCE], feed, VH_REFERENCE, reference, all);
     if (status < 0)
         return status;
-    incoming[VH_DISTORTED].is_pinned = incoming[VH_REFERENCE].is_pinned = are_pinned;
+    incoming[VH_DISTORTED][YUV].is_pinned = incoming[VH_REFERENCE][YUV].is_pinned = are_pinned;
     /* The next frame overwrites a rescaled one, so that cannot be borrowed. */
     VhBorrowedFrames not_borrowed = {0};
-    if (has_changed(feed, VH_DISTORTED, distorted) || has_changed(feed, VH_REFERENCE, reference))
+    if (is_rescaled(feed, VH_DISTORTED, distorted) || is_rescaled(feed, VH_REFERENCE, reference))
         borrowed = &not_borrowed;
     VhRecords *records = allocate_records(feed, all);
     if (!records)
@@ -342,8 +378,8 @@ static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFram
     feed->queue_end = &records->next;
     if (slot) {
         hand_slot(feed, slot, records, all);
-        attach_pictures(feed, slot, VH_DISTORTED, &incoming[VH_DISTORTED]);
-        attach_pictures(feed, slot, VH_REFERENCE, &incoming[VH_REFERENCE]);
+        attach_pictures(feed, slot, VH_DISTORTED, incoming[VH_DISTORTED]);
+        attach_pictures(feed, slot, VH_REFERENCE, incoming[VH_REFERENCE]);
         vh_padding_add(&feed->padding, slot);
     }
     const bool workers_stage = slot && vh_borrow_start(slot, borrowed);

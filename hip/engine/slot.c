@@ -56,6 +56,7 @@ static VhBuffer *choose_buffer(VhSlot *slot, int side, const VhTransfer *incomin
 void vh_slot_attach(VhSlot *slot, int side, const VhTransfer *incoming)
 {
     slot->transfers[side].planes = slot->rgb_transfers[side].planes = 0;
+    slot->alpha_transfers[side].planes = 0;
     slot->transfers[side].frame.on_device = false;
     vh_buffer_hold(&slot->buffers[side][0], choose_buffer(slot, side, incoming));
     /* A side's two rings move together, so this also fits a reference that is there already. */
@@ -87,6 +88,8 @@ bool vh_slot_stage(VhSlot *slot)
     bool clamped = stage(slot, &engine->layout, slot->transfers);
     if (engine->rgb_layout.size)
         clamped |= stage(slot, &engine->rgb_layout, slot->rgb_transfers);
+    if (engine->alpha_layout.size)
+        clamped |= stage(slot, &engine->alpha_layout, slot->alpha_transfers);
     return clamped;
 }
 
@@ -107,6 +110,9 @@ VhJob vh_slot_job(const VhSlot *slot)
         const VhPicture rgb = vh_layout_picture(&engine->rgb_layout, memory + engine->layout.size,
                                                 VH_LUMA | VH_CHROMA);
         memcpy(pictures->rgb, rgb.plane, sizeof rgb.plane);
+        memory += engine->layout.size + engine->rgb_layout.size;
+        if (job.geometry->colour[side].has_alpha)
+            pictures->alpha = vh_layout_picture(&engine->alpha_layout, memory, VH_LUMA).plane[0];
     }
     return job;
 }

@@ -194,6 +194,8 @@ int vh_streams_enqueue(VhStreams *streams, const VhSlot *slot)
     vh_upload_packed(device, &streams->uploader, &slot->packed, slot->scratch);
     vh_upload(device, &streams->uploader, slot->scratch, &engine->layout, slot->transfers);
     vh_upload(device, &streams->uploader, slot->scratch, &engine->rgb_layout, slot->rgb_transfers);
+    vh_upload(device, &streams->uploader, slot->scratch, &engine->alpha_layout,
+              slot->alpha_transfers);
     vh_device_launch_all(device, streams->uploader.stream, &own->derivations);
     /* This also waits for all earlier uploads, which may include a shared reference. */
     vh_stream_follow(device, own->stream, streams->uploader.stream, own->uploaded);

@@ -114,7 +114,11 @@ typedef struct VmafHipFrame {
     const VmafHipFormat *format;
     VmafHipTags tags; /* read only where the scorer pairs the frames */
 
-    uint64_t reserved[8];
+    /* Read only where VmafHipInputs says so: of the RGB planes, which are not premultiplied. */
+    const void *alpha;
+    ptrdiff_t alpha_linesize;
+
+    uint64_t reserved[6];
 } VmafHipFrame;
 
 /* How a map looks. The first two are 8-bit 4:2:0: BT.709, limited range, with centred chroma. */
@@ -245,6 +249,11 @@ typedef struct VmafHipInputs {
     VmafHipSource distorted_source, reference_source;
     int n_rungs; /* scorers that share the reference, and so the memory for the frames that they
                     hold */
+    /*
+     * With an RGB depth: the frames have an alpha plane of that depth, by which colour metrics put
+     * them on their backgrounds. The other metrics take the YUV as it is.
+     */
+    bool distorted_has_alpha, reference_has_alpha;
 
     uint64_t reserved[16];
 } VmafHipInputs;

@@ -16,21 +16,40 @@ static void point_to(VmafHipFrame *frame, const VhView *view, const VmafHipForma
     frame->cuda_stream = view->stream;
 }
 
-static void adjust_rgb(VhMatch *m, int side, const VmafHipFormat *own, VhAdjusted *adjusted)
+/* Crops and turns RGB planes, or with VMAFHIP_CHROMA_NONE one of alpha. */
+static VhView adjust_planes(VhMatch *m, int side, VhView view, VmafHipChroma chroma,
+                            const VhAdjusted *adjusted)
 {
     const VhFraming *framing = &m->findings.framings[side];
     const VmafHipFormat format = {adjusted->format.width, adjusted->format.height,
-                                  m->rgb_depths[side], .chroma = VMAFHIP_CHROMA_444};
-    const VhView from =
-        vh_view_framed(vh_view_of_rgb(own, &adjusted->frame, format.depth), framing);
-    const VhView to =
-        framing->turn ? vh_pixels_buffer(&m->pixels, VH_RGB_BUFFERS + side, &format, &from) : from;
-    if (framing->turn)
-        vh_pixels_copy(&m->pixels, &from, &to);
+                                  m->rgb_depths[side], .chroma = chroma};
+    const int buffers = chroma == VMAFHIP_CHROMA_NONE ? VH_ALPHA_BUFFERS : VH_RGB_BUFFERS;
+    const VhView from = vh_view_framed(view, framing);
+    if (!framing->turn)
+        return from;
+    const VhView to = vh_pixels_buffer(&m->pixels, buffers + side, &format, &from);
+    vh_pixels_copy(&m->pixels, &from, &to);
+    return to;
+}
+
+static void adjust_rgb(VhMatch *m, int side, const VmafHipFormat *own, VhAdjusted *adjusted)
+{
+    VmafHipFrame *frame = &adjusted->frame;
+    const int depth = m->rgb_depths[side];
+    const VhView rgb =
+        adjust_planes(m, side, vh_view_of_rgb(own, frame, depth), VMAFHIP_CHROMA_444, adjusted);
     for (int p = 0; p < 3; p++) {
-        adjusted->frame.rgb[p] = to.planes[p].data;
-        adjusted->frame.rgb_linesize[p] = to.planes[p].pitch;
+        frame->rgb[p] = rgb.planes[p].data;
+        frame->rgb_linesize[p] = rgb.planes[p].pitch;
     }
+    if (!frame->alpha)
+        return;
+    const VhView whole =
+        vh_view_of(&(VmafHipFormat){own->width, own->height, depth, .chroma = VMAFHIP_CHROMA_NONE},
+                   &(VmafHipFrame){.data = {frame->alpha}, .linesize = {frame->alpha_linesize}});
+    const VhView alpha = adjust_planes(m, side, whole, VMAFHIP_CHROMA_NONE, adjusted);
+    frame->alpha = alpha.planes[0].data;
+    frame->alpha_linesize = alpha.planes[0].pitch;
 }
 
 /* Rungs that treat the reference differently must not take each other's upload of it. */

@@ -18,11 +18,12 @@ typedef struct VhPixels {
     int status;
     VhWorkers *workers; /* the engine's, once that has started */
     VhGpuHelper *gpu;
-    void *buffers[VH_HELPER_BUFFERS + 2]; /* on the host: as the helper's, and each input's RGB */
-    size_t sizes[VH_HELPER_BUFFERS + 2];
+    /* On the host: as the helper's, and each input's RGB and alpha. */
+    void *buffers[VH_HELPER_BUFFERS + 4];
+    size_t sizes[VH_HELPER_BUFFERS + 4];
 } VhPixels;
 
-enum { VH_RGB_BUFFERS = VH_HELPER_BUFFERS };
+enum { VH_RGB_BUFFERS = VH_HELPER_BUFFERS, VH_ALPHA_BUFFERS = VH_RGB_BUFFERS + 2 };
 
 typedef struct VhGridShape {
     int columns, rows;
