@@ -24,6 +24,7 @@
 #include "vmaf_hip_map.h"
 #include "vmaf_hip_old_options.h"
 #include "vmaf_hip_run.h"
+#include "vmaf_hip_still.h"
 
 /* An option whose default depends on the filter's name or on other options. */
 #define UNSET (-1)
@@ -309,6 +310,14 @@ VmafHipRun **ff_vmaf_hip_run_of(AVFilterContext *ctx)
     const AVClass *class = ctx->filter->priv_class;
 
     return class && class->option == vmaf_hip_options ? &((VMAFHIPContext *)ctx->priv)->run : NULL;
+}
+
+bool ff_vmaf_hip_is_still(const AVFilterLink *link)
+{
+    const VMAFHIPContext *s = link->dst->priv;
+    const AVVmafHipSource source = ff_vmaf_hip_describe_source(link, s->run ? s->run->host : NULL);
+
+    return (!s->is_alias || s->negotiation.sees_colour) && ff_vmaf_hip_is_picture_format(&source);
 }
 
 /* With whichever output is configured first. */

@@ -14,6 +14,8 @@
 #include "version.h"
 #include "video.h"
 #include "vmaf_hip_formats.h"
+#include "vmaf_hip_planes.h"
+#include "vmaf_hip_still.h"
 #include "vmaf_hip_upstream.h"
 
 /* What vmaf_hip_rgb.c needs. */
@@ -165,10 +167,40 @@ static enum AVPixelFormat native_format(AVFilterLink *link)
     return list ? list->formats[0] : AV_PIX_FMT_NONE;
 }
 
-/* The format to ask of a link whose partner has `other`. AV_PIX_FMT_NONE leaves it open. */
-static enum AVPixelFormat choose_format(AVFilterLink *link, enum AVPixelFormat other)
+/* Against RGB, or against a still in colour, a gray still is RGB. */
+static bool stands_for_rgb(AVFilterLink *link, AVFilterLink *partner)
 {
-    enum AVPixelFormat own = native_format(link), common;
+    enum AVPixelFormat other = native_format(partner);
+
+    return CAN_CONVERT && ff_vmaf_hip_is_gray(native_format(link)) && ff_vmaf_hip_is_still(link) &&
+           (is_rgb(other) || (other != AV_PIX_FMT_NONE && !ff_vmaf_hip_is_gray(other) &&
+                              ff_vmaf_hip_is_still(partner)));
+}
+
+static enum AVPixelFormat meant_format(AVFilterLink *link, AVFilterLink *partner)
+{
+    enum AVPixelFormat own = native_format(link);
+
+    return stands_for_rgb(link, partner)
+               ? ff_vmaf_hip_planes_format(av_pix_fmt_desc_get(own)->comp[0].depth, false)
+               : own;
+}
+
+/* A video's alpha counts only against a still, since many decoders and encoders drop it. */
+static bool counts_alpha(AVFilterLink *link)
+{
+    AVFilterLink *reference = link->dst->inputs[link->dst->nb_inputs - 1];
+
+    return ff_vmaf_hip_has_alpha(native_format(link)) &&
+           (ff_vmaf_hip_is_still(reference) ||
+            (ff_vmaf_hip_is_still(link) && !ff_vmaf_hip_has_alpha(native_format(reference))));
+}
+
+/* The format to ask of a link whose partner gets `other`. AV_PIX_FMT_NONE leaves it open. */
+static enum AVPixelFormat choose_format(AVFilterLink *link, AVFilterLink *partner,
+                                        enum AVPixelFormat other)
+{
+    enum AVPixelFormat own = meant_format(link, partner), common;
     VmafHipFormat ours, theirs;
 
     if (own != AV_PIX_FMT_NONE && !is_accepted(own))
@@ -181,7 +213,7 @@ static enum AVPixelFormat choose_format(AVFilterLink *link, enum AVPixelFormat o
         return own;
 
     common = ff_vmaf_hip_planar_format(theirs.chroma, theirs.depth);
-    if (is_rgb(native_format(link)))
+    if (is_rgb(meant_format(link, partner)))
         return common;
     if (!is_offered(link, &pixel_format, common))
         return own;
@@ -249,9 +281,9 @@ static const AVFilterFormats *tags_for(AVFilterLink *link, AVFilterLink *partner
 {
     const AVFilterFormats *native = NULL;
 
-    if (!is_rgb(native_format(link)))
+    if (!is_rgb(meant_format(link, partner)))
         native = native_list(link, property);
-    if (!native && !is_rgb(native_format(partner)))
+    if (!native && !is_rgb(meant_format(partner, link)))
         native = native_list(partner, property);
     return native;
 }
@@ -312,7 +344,7 @@ static bool convert_alike(AVFilterLink *reference, AVFilterLink *const rungs[2])
         const AVFilterFormats *spaces = tags_for(reference, rungs[i], &colour_space);
         const AVFilterFormats *ranges = tags_for(reference, rungs[i], &colour_range);
 
-        formats[i] = choose_format(reference, native_format(rungs[i]));
+        formats[i] = choose_format(reference, rungs[i], native_format(rungs[i]));
         matrices[i] = ff_vmaf_hip_matrix_meant(spaces ? spaces->formats[0] : AVCOL_SPC_UNSPECIFIED);
         full[i] = ranges && ranges->formats[0] == AVCOL_RANGE_JPEG;
     }
@@ -325,8 +357,11 @@ static bool can_stay_rgb(AVFilterLink *link)
     enum AVPixelFormat own = native_format(link);
     const AVFilterFormats *spaces = link->incfg.color_spaces, *ranges = link->incfg.color_ranges;
 
-    if (!CAN_CONVERT || own == AV_PIX_FMT_NONE || is_accepted(own) ||
-        has_flag(own, AV_PIX_FMT_FLAG_XYZ))
+    if (!CAN_CONVERT || own == AV_PIX_FMT_NONE || has_flag(own, AV_PIX_FMT_FLAG_XYZ))
+        return false;
+    if (counts_alpha(link) || (ff_vmaf_hip_is_gray(own) && ff_vmaf_hip_is_still(link)))
+        return true;
+    if (is_accepted(own))
         return false;
     /* A scaler that was given a matrix or a range is meant to make YUV. */
     if (link->incfg.formats->nb_formats > 1 &&
@@ -342,12 +377,21 @@ static VmafHipTarget target_for(AVFilterLink *link, AVFilterLink *partner,
     const AVFilterFormats *ranges = tags_for(link, partner, &colour_range);
 
     return (VmafHipTarget){true, pix_fmt, spaces ? spaces->formats[0] : AVCOL_SPC_UNSPECIFIED,
-                           ranges ? ranges->formats[0] : AVCOL_RANGE_UNSPECIFIED};
+                           ranges ? ranges->formats[0] : AVCOL_RANGE_UNSPECIFIED,
+                           counts_alpha(link)};
 }
 
 bool ff_vmaf_hip_same_target(const VmafHipTarget *a, const VmafHipTarget *b)
 {
     return a->format == b->format && a->colorspace == b->colorspace && a->range == b->range;
+}
+
+/* Whether the metrics need more of an input than the YUV that FFmpeg would make of it. */
+static bool needs_own_format(AVFilterLink *link, AVFilterLink *partner,
+                             const VmafHipNegotiation *negotiation)
+{
+    return counts_alpha(link) || stands_for_rgb(link, partner) ||
+           (negotiation->sees_colour && !is_accepted(native_format(link)));
 }
 
 /*
@@ -358,7 +402,8 @@ static bool plan_for_each_rung(const AVFilterContext *ctx, VmafHipNegotiation *n
 {
     AVFilterLink *reference = ctx->inputs[ctx->nb_inputs - 1];
     bool can = can_stay_rgb(reference) &&
-               (negotiation->sees_colour || reference->incfg.formats->nb_formats == 1);
+               (negotiation->sees_colour || ff_vmaf_hip_is_gray(native_format(reference)) ||
+                counts_alpha(reference) || reference->incfg.formats->nb_formats == 1);
     bool differs = false;
 
     for (unsigned i = 0; i + 1 < ctx->nb_inputs; i++) {
@@ -366,8 +411,9 @@ static bool plan_for_each_rung(const AVFilterContext *ctx, VmafHipNegotiation *n
 
         differs |= !alike;
         negotiation->differs_alone[i] = !alike && !can;
-        negotiation->own_targets[i] = target_for(
-            reference, ctx->inputs[i], choose_format(reference, native_format(ctx->inputs[i])));
+        negotiation->own_targets[i] =
+            target_for(reference, ctx->inputs[i],
+                       choose_format(reference, ctx->inputs[i], native_format(ctx->inputs[i])));
         negotiation->own_targets[i].is_set = !alike && can;
     }
     return differs && can;
@@ -411,21 +457,23 @@ int ff_vmaf_hip_query_formats(const AVFilterContext *ctx, VmafHipNegotiation *ne
         return AVERROR(EAGAIN);
 
     negotiation->libvmaf_would_dither = libvmaf_would_dither(ctx->inputs[0], reference);
-    reference_format = choose_format(reference, native_format(ctx->inputs[0]));
+    reference_format = choose_format(reference, ctx->inputs[0], native_format(ctx->inputs[0]));
     converts_for_each = plan_for_each_rung(ctx, negotiation);
     for (unsigned i = 0; i < ctx->nb_inputs; i++) {
         AVFilterLink *link = ctx->inputs[i];
         AVFilterFormatsConfig *out = link == reference ? NULL : cfg_out[i];
         AVFilterLink *partner = out ? reference : ctx->inputs[0];
-        enum AVPixelFormat pix_fmt = out ? choose_format(link, reference_format) : reference_format;
+        enum AVPixelFormat pix_fmt =
+            out ? choose_format(link, partner, reference_format) : reference_format;
         int ret;
 
         /* A scaler before this rung goes to the format that the reference has for it. */
         if (out && converts_for_each)
-            pix_fmt = choose_format(link, negotiation->own_targets[i].format);
+            pix_fmt = choose_format(link, partner, negotiation->own_targets[i].format);
         if (out && negotiation->match_chroma)
             negotiation->chroma_converted = match_chroma(&pix_fmt, &reference_format);
-        if ((negotiation->sees_colour || (!out && converts_for_each)) && can_stay_rgb(link)) {
+        if ((needs_own_format(link, partner, negotiation) || (!out && converts_for_each)) &&
+            can_stay_rgb(link)) {
             negotiation->targets[i] = target_for(link, partner, pix_fmt);
             pix_fmt = native_format(link);
         }

@@ -21,6 +21,7 @@ typedef struct VmafHipTarget {
     enum AVPixelFormat format;
     enum AVColorSpace colorspace;
     enum AVColorRange range;
+    bool counts_alpha; /* and the input has some, also if it is gray or YUV */
 } VmafHipTarget;
 
 bool ff_vmaf_hip_same_target(const VmafHipTarget *a, const VmafHipTarget *b);

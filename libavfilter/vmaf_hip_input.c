@@ -10,20 +10,8 @@
 
 #include "filters.h"
 #include "vmaf_hip_input.h"
+#include "vmaf_hip_still.h"
 #include "vmaf_hip_upstream.h"
-
-/* JPEG in AVI is a video, and so are the numbered frames of a film scanner. */
-static bool is_picture_format(const AVFormatContext *file, const AVStream *stream)
-{
-    const AVDictionaryEntry *brand = av_dict_get(file->metadata, "major_brand", NULL, 0);
-    enum AVCodecID codec = stream->codecpar->codec_id;
-
-    if (brand)
-        return av_match_name(brand->value, "avif,avis,heic,heix,hevc,mif1,msf1");
-    return (av_strstart(file->iformat->name, "image2", NULL) ||
-            strstr(file->iformat->name, "_pipe")) &&
-           (codec == AV_CODEC_ID_MJPEG || codec == AV_CODEC_ID_WEBP || codec == AV_CODEC_ID_PNG);
-}
 
 /* FFmpeg gives such a file 25 frames a second, unless a user or its bitstream names another rate.
  */
@@ -37,18 +25,19 @@ static bool has_no_rate(const AVFormatContext *file)
 static void describe_source(VmafHipInput *in, AVFilterLink *link, const AVVmafHipHost *host)
 {
     AVRational rate = ff_filter_link(link)->frame_rate, pixel = link->sample_aspect_ratio;
-    AVVmafHipSource about = {0};
+    const AVVmafHipSource about = ff_vmaf_hip_describe_source(link, host);
 
-    if (host && host->describe)
-        host->describe(host->opaque, ff_vmaf_hip_source_of(link), &about);
     av_strlcpy(in->name, about.name, sizeof(in->name));
     in->source = (VmafHipSource){
         .frame_rate = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 0,
         .pixel_aspect = pixel.num > 0 && pixel.den > 0 ? av_q2d(pixel) : 0,
-        .is_picture = about.stream && is_picture_format(about.file, about.stream),
+        .is_picture = ff_vmaf_hip_is_picture_format(&about),
         .rate_is_invented =
             about.stream && has_no_rate(about.file) && !av_cmp_q(rate, (AVRational){25, 1}),
     };
+    /* An AVIF says 1 frame a second and a GIF 10, which means no more than a PNG's 25. */
+    if (in->source.is_picture && about.stream && about.stream->nb_frames == 1)
+        in->source.frame_rate = 25;
 }
 
 int ff_vmaf_hip_input_bind(VmafHipInput *in, AVFilterLink *link, const VmafHipTarget *target,
@@ -70,6 +59,7 @@ int ff_vmaf_hip_input_bind(VmafHipInput *in, AVFilterLink *link, const VmafHipTa
     if (in->queue)
         return 0;
     in->reader.target = *target;
+    in->reader.is_still = ff_vmaf_hip_is_still(link);
     describe_source(in, link, host);
     in->first_format = link->format;
     in->first_damaged = -1;
@@ -89,6 +79,7 @@ void ff_vmaf_hip_input_uninit(VmafHipInput *in)
         next = each->copy;
         av_fifo_freep2(&each->queue);
         ff_vmaf_hip_rgb_uninit(&each->reader.rgb);
+        ff_vmaf_hip_profile_uninit(&each->reader.profile);
         av_buffer_unref(&each->device);
         if (each != in)
             av_free(each);
@@ -213,6 +204,20 @@ VmafHipPicture *ff_vmaf_hip_input_peek(const VmafHipInput *in, int64_t number)
     const AVBufferRef *buffer = ff_vmaf_hip_input_buffer(in, number);
 
     return buffer ? (VmafHipPicture *)buffer->data : NULL;
+}
+
+bool ff_vmaf_hip_input_needs_alpha(const VmafHipInput *in)
+{
+    const VmafHipPicture *first = ff_vmaf_hip_input_peek(in, 0);
+
+    return first->view.alpha && (first->is_transparent || ff_vmaf_hip_input_end(in) > 1);
+}
+
+bool ff_vmaf_hip_input_awaits_start(VmafHipInput *in)
+{
+    const VmafHipPicture *first = ff_vmaf_hip_input_peek(in, 0);
+
+    return ff_vmaf_hip_input_awaits(in, first && first->view.alpha && !first->is_transparent);
 }
 
 bool ff_vmaf_hip_input_awaits(VmafHipInput *in, int64_t number)

@@ -58,6 +58,13 @@ AVBufferRef *ff_vmaf_hip_input_buffer(const VmafHipInput *in, int64_t number);
 /* Whether a frame is still to come. If so, the input is marked as starved. */
 bool ff_vmaf_hip_input_awaits(VmafHipInput *in, int64_t number);
 
+/* The same for its first frame, and for the second if the next call depends on whether there is
+ * one. */
+bool ff_vmaf_hip_input_awaits_start(VmafHipInput *in);
+
+/* At the start: whether it has alpha for colour metrics, and is more than one opaque picture. */
+bool ff_vmaf_hip_input_needs_alpha(const VmafHipInput *in);
+
 void ff_vmaf_hip_input_drop_before(VmafHipInput *in, int64_t number);
 
 /* In seconds, after rounding to `time_base`. NaN if it has none. */

@@ -12,6 +12,7 @@
 
 #include "filters.h"
 #include "vmaf_hip_picture.h"
+#include "vmaf_hip_planes.h"
 
 static const AVHWFramesContext *hardware_of(const AVBufferRef *frames, enum AVPixelFormat format)
 {
@@ -68,17 +69,24 @@ static Region visible_region(const VmafHipReader *reader, const AVFrame *frame)
                     (int)(height - frame->crop_top - frame->crop_bottom)};
 }
 
-/* A gray PNG is tagged as RGB, and is that with three equal planes. */
-static int rgb_depth_of(const VmafHipPicture *p)
+/* A gray still, and any gray PNG, is RGB with three equal planes. */
+static int rgb_depth_of(const VmafHipPicture *p, const VmafHipReader *reader)
 {
-    enum AVPixelFormat planar = ff_vmaf_hip_planar_rgb(p->frame->format);
-
-    if (planar != AV_PIX_FMT_NONE)
-        return av_pix_fmt_desc_get(planar)->comp[0].depth;
-    if (p->frame->colorspace != AVCOL_SPC_RGB || p->frame->hw_frames_ctx || p->format.shift ||
-        p->format.chroma != VMAFHIP_CHROMA_NONE)
+    if (p->rgb->buf[0])
+        return ff_vmaf_hip_depth_of(p->rgb);
+    if ((p->frame->colorspace != AVCOL_SPC_RGB && !reader->is_still) || p->frame->hw_frames_ctx ||
+        p->format.shift || p->format.chroma != VMAFHIP_CHROMA_NONE)
         return 0;
     return p->format.depth;
+}
+
+static const void *plane_of(const AVFrame *planes, int component, Region region,
+                            ptrdiff_t *linesize)
+{
+    const AVComponentDescriptor *comp = &av_pix_fmt_desc_get(planes->format)->comp[component];
+
+    *linesize = planes->linesize[comp->plane];
+    return planes->data[comp->plane] + region.y * *linesize + (ptrdiff_t)region.x * comp->step;
 }
 
 static void point_to_planes(VmafHipPicture *p, const AVFrame *yuv, enum AVPixelFormat format,
@@ -98,23 +106,52 @@ static void point_to_planes(VmafHipPicture *p, const AVFrame *yuv, enum AVPixelF
     for (int c = 0; p->rgb_depth && c < 3; c++) {
         view->rgb[c] = view->data[0];
         view->rgb_linesize[c] = view->linesize[0];
-        if (p->rgb->buf[0]) {
-            const AVComponentDescriptor *comp = &av_pix_fmt_desc_get(p->rgb->format)->comp[c];
-
-            view->rgb_linesize[c] = p->rgb->linesize[comp->plane];
-            view->rgb[c] = p->rgb->data[comp->plane] + region.y * view->rgb_linesize[c] +
-                           (ptrdiff_t)region.x * comp->step;
-        }
+        if (p->rgb->buf[0])
+            view->rgb[c] = plane_of(p->rgb, c, region, &view->rgb_linesize[c]);
     }
+    if (ff_vmaf_hip_has_alpha(p->rgb->format))
+        view->alpha = plane_of(p->rgb, VMAF_HIP_ALPHA, region, &view->alpha_linesize);
 }
 
-static VmafHipTags tags_of(const AVFrame *frame)
+/* FFmpeg flags an Adam7 PNG as interlaced, and gives a PGM no range. */
+static VmafHipTags tags_of(const AVFrame *frame, bool is_still)
 {
     VmafHipTags tags = {frame->color_range, frame->colorspace, frame->color_trc};
 
-    if (frame->flags & AV_FRAME_FLAG_INTERLACED)
+    if (is_still && !tags.range && ff_vmaf_hip_is_gray(frame->format))
+        tags.range = AVCOL_RANGE_JPEG;
+    if (!is_still && frame->flags & AV_FRAME_FLAG_INTERLACED)
         tags.fields = frame->flags & AV_FRAME_FLAG_TOP_FIELD_FIRST ? 1 : 2;
     return tags;
+}
+
+/* Makes the YUV that a target asks for, and any RGB planes. `frame` is in host memory. */
+static int convert(VmafHipPicture *p, VmafHipReader *reader, const AVFrame *frame)
+{
+    const VmafHipTarget *target = &reader->target;
+    const bool becomes_colour = target->is_set && ff_vmaf_hip_is_gray(frame->format) &&
+                                !ff_vmaf_hip_is_gray(target->format);
+    AVFrame *flat = NULL;
+    int ret = 0;
+
+    if (target->counts_alpha || becomes_colour || reader->profile.transform ||
+        (reader->sees_colour && ff_vmaf_hip_has_rgb_planes(frame->format)))
+        ret = ff_vmaf_hip_rgb_to_planes(&reader->rgb, reader->link, frame, target->counts_alpha,
+                                        p->rgb);
+    p->is_transparent = ret >= 0 && target->counts_alpha && !ff_vmaf_hip_planes_are_opaque(p->rgb);
+    if (p->is_transparent) {
+        flat = av_frame_alloc();
+        ret = flat ? ff_vmaf_hip_planes_flatten(p->rgb, flat) : AVERROR(ENOMEM);
+    }
+    frame = flat ? flat : becomes_colour ? p->rgb : frame;
+    if (ret >= 0 && target->is_set && !p->yuv->buf[0])
+        ret = ff_vmaf_hip_rgb_to_yuv(&reader->rgb, reader->link, target, frame, p->yuv);
+    if (ret >= 0 && reader->profile.transform)
+        ret = ff_vmaf_hip_profile_apply(&reader->profile, p->rgb);
+    if (!reader->sees_colour)
+        av_frame_unref(p->rgb);
+    av_frame_free(&flat);
+    return ret;
 }
 
 /* The library rescales a frame whose format has changed, and does that on the host. */
@@ -123,7 +160,7 @@ static bool stays_on_device(const VmafHipReader *reader, VmafHipPicture *p,
 {
     const VmafHipFormat *first = &reader->first, *own = &p->format;
 
-    return reader->cuda_context &&
+    return reader->cuda_context && !reader->profile.transform &&
            !(reader->holds_many && ff_vmaf_hip_is_from_fixed_pool(p->frame)) &&
            cuda_context_of(frames, &p->view.cuda_stream) == reader->cuda_context &&
            own->width == first->width && own->height == first->height &&
@@ -148,24 +185,30 @@ static int describe(VmafHipPicture *p, VmafHipReader *reader, VmafHipLogContext 
             av_get_pix_fmt_name(frames ? format : reader->link->format));
     p->format.width = region.width;
     p->format.height = region.height;
-    if (!reader->first.depth)
+    if (!reader->first.depth) {
         reader->first = p->format;
-    p->rgb_depth = rgb_depth_of(p);
+        if (reader->is_still && reader->sees_colour &&
+            ff_vmaf_hip_profile_read(&reader->profile, frame, reader->given_tags, reader->role,
+                                     log) < 0)
+            return AVERROR_INVALIDDATA;
+    }
     p->view.on_device = stays_on_device(reader, p, frames);
     if (frames && !p->view.on_device) {
         p->yuv->format = format;
         ret = av_hwframe_transfer_data(p->yuv, frame, 0);
-    } else if (!frames && reader->target.is_set) {
-        ret = ff_vmaf_hip_rgb_convert(&reader->rgb, reader->link, &reader->target, frame, p->yuv,
-                                      p->rgb);
+        p->yuv->colorspace = frame->colorspace;
+        p->yuv->color_range = frame->color_range;
     }
+    if (ret >= 0 && (!frames || reader->profile.transform))
+        ret = convert(p, reader, frames ? p->yuv : frame);
     if (ret < 0)
         return ff_vmaf_hip_fail(log, ret, "Cannot turn a %s frame into %s: %s.",
                                 av_get_pix_fmt_name(frame->format), av_get_pix_fmt_name(format),
                                 av_err2str(ret));
+    p->rgb_depth = rgb_depth_of(p, reader);
     point_to_planes(p, p->yuv->buf[0] ? p->yuv : frame, format, region);
     p->view.format = &p->format;
-    p->view.tags = tags_of(reader->target.is_set ? p->yuv : frame);
+    p->view.tags = tags_of(reader->target.is_set ? p->yuv : frame, reader->is_still);
     return 0;
 }
 
@@ -221,17 +264,33 @@ static void add_tag(AVBPrint *text, const char *tag, const char *name)
         av_bprintf(text, "%s=%s|", tag, name);
 }
 
-char *ff_vmaf_hip_describe_colour(const AVFrame *frame, const char *for_both, const char *for_this)
+int ff_vmaf_hip_picture_rgb_depth(const VmafHipPicture *picture, const VmafHipReader *reader,
+                                  bool with_alpha)
 {
+    const enum AVPixelFormat format = picture->frame->format;
+    const bool is_yuv = !ff_vmaf_hip_has_rgb_planes(format) && !ff_vmaf_hip_is_gray(format);
+
+    return is_yuv && !with_alpha && !reader->profile.transform ? 0 : picture->rgb_depth;
+}
+
+char *ff_vmaf_hip_describe_colour(const VmafHipPicture *picture, const VmafHipReader *reader,
+                                  bool with_alpha)
+{
+    const AVFrame *frame = picture->frame;
+    const bool is_converted = picture->rgb->buf[0] && !ff_vmaf_hip_has_rgb_planes(frame->format) &&
+                              ff_vmaf_hip_picture_rgb_depth(picture, reader, with_alpha);
     AVBPrint text;
     char *description;
 
     av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
-    add_tag(&text, "range", av_color_range_name(frame->color_range));
+    add_tag(&text, "range", is_converted ? "pc" : av_color_range_name(frame->color_range));
     add_tag(&text, "matrix", av_color_space_name(frame->colorspace));
     add_tag(&text, "transfer", av_color_transfer_name(frame->color_trc));
     add_tag(&text, "primaries", av_color_primaries_name(frame->color_primaries));
     add_tag(&text, "siting", av_chroma_location_name(frame->chroma_location));
-    av_bprintf(&text, "%s|%s", for_both ? for_both : "", for_this ? for_this : "");
+    add_tag(&text, "transfer", reader->profile.transfer);
+    add_tag(&text, "primaries", reader->profile.primaries);
+    for (int i = 0; i < 2; i++)
+        av_bprintf(&text, "%s|", reader->given_tags[i] ? reader->given_tags[i] : "");
     return av_bprint_finalize(&text, &description) < 0 ? NULL : description;
 }

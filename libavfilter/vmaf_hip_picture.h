@@ -9,6 +9,7 @@
 #include "libavutil/frame.h"
 
 #include "vmaf_hip_log.h"
+#include "vmaf_hip_profile.h"
 #include "vmaf_hip_rgb.h"
 
 /* The data of an AVBufferRef, so that the library can borrow it after it has left the queue. */
@@ -18,7 +19,8 @@ typedef struct VmafHipPicture {
     AVRational time_base;
     double time_shift; /* in seconds */
     VmafHipFormat format;
-    int rgb_depth; /* 0 unless it is RGB */
+    int rgb_depth;       /* 0 unless the view has RGB planes */
+    bool is_transparent; /* somewhere; its YUV then lies on mid-gray */
     VmafHipFrame view;
     bool is_submitted;
 } VmafHipPicture;
@@ -30,6 +32,10 @@ typedef struct VmafHipReader {
     bool holds_many; /* more frames are held than a decoder's fixed pool allows */
     VmafHipTarget target;
     VmafHipRgb rgb;
+    bool is_still, sees_colour;
+    /* For a still's profile, which its first frame gives. */
+    const char *role, *given_tags[2];
+    VmafHipProfile profile;
     void *cuda_context;  /* whose frames the scorers read where they are, or NULL */
     VmafHipFormat first; /* of the input's first frame, once that has come */
 } VmafHipReader;
@@ -48,7 +54,12 @@ bool ff_vmaf_hip_is_from_fixed_pool(const AVFrame *frame);
 void ff_vmaf_hip_picture_free_surface(VmafHipPicture *picture);
 AVFrame *ff_vmaf_hip_picture_clone(const VmafHipPicture *picture);
 
-/* The frame's tags for colour metrics, and after them the user's, which may be NULL. Free it. */
-char *ff_vmaf_hip_describe_colour(const AVFrame *frame, const char *for_both, const char *for_this);
+/* The depth of the RGB planes that colour metrics are to read, or 0 if they are to read the YUV. */
+int ff_vmaf_hip_picture_rgb_depth(const VmafHipPicture *picture, const VmafHipReader *reader,
+                                  bool with_alpha);
+
+/* The tags of what they then read, and after those the user's. Free it. */
+char *ff_vmaf_hip_describe_colour(const VmafHipPicture *picture, const VmafHipReader *reader,
+                                  bool with_alpha);
 
 #endif

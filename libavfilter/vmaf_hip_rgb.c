@@ -12,29 +12,15 @@
 #include "buffersrc.h"
 #include "filters.h"
 #include "version.h"
+#include "vmaf_hip_planes.h"
 #include "vmaf_hip_rgb.h"
 
 /* In case libswscale has no direct way between two layouts of RGB. */
 #define CAREFUL_FLAGS "flags=bicubic+accurate_rnd+bitexact+full_chroma_int+full_chroma_inp"
 
-enum AVPixelFormat ff_vmaf_hip_planar_rgb(enum AVPixelFormat pix_fmt)
+bool ff_vmaf_hip_has_rgb_planes(enum AVPixelFormat pix_fmt)
 {
-    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(pix_fmt);
-
-    if (!desc || !(desc->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)))
-        return AV_PIX_FMT_NONE;
-    switch (desc->comp[0].depth) {
-    case 9:
-        return AV_PIX_FMT_GBRP9;
-    case 10:
-        return AV_PIX_FMT_GBRP10;
-    case 12:
-        return AV_PIX_FMT_GBRP12;
-    case 14:
-        return AV_PIX_FMT_GBRP14;
-    default:
-        return desc->comp[0].depth <= 8 ? AV_PIX_FMT_GBRP : AV_PIX_FMT_GBRP16;
-    }
+    return av_pix_fmt_desc_get(pix_fmt)->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL);
 }
 
 static int add_source(VmafHipConverter *c, const AVFrame *frame)
@@ -69,12 +55,19 @@ static int append(VmafHipConverter *c, const char *name, const char *options)
     return ret < 0 ? ret : avfilter_link(before, 0, c->sink, 0);
 }
 
+static void close_converter(VmafHipConverter *c)
+{
+    avfilter_graph_free(&c->graph);
+    c->n_converted = 0;
+}
+
 /* `steps` are the options of format filters, and then NULL. */
 static int open_converter(VmafHipConverter *c, AVFilterContext *ctx, const AVFrame *frame,
                           const char *scaler_options, const char *const *steps)
 {
     int ret;
 
+    close_converter(c);
     c->graph = avfilter_graph_alloc();
     if (!c->graph)
         return AVERROR(ENOMEM);
@@ -106,50 +99,85 @@ static int open_yuv(VmafHipConverter *c, AVFilterContext *ctx, const AVFrame *fr
 }
 
 /* From a palette, or from fewer than 8 bits, the way to planes would else lead through YUV. */
-static int open_planar(VmafHipConverter *c, AVFilterContext *ctx, const AVFrame *frame)
+static int open_planar(VmafHipConverter *c, AVFilterContext *ctx, const AVFrame *frame,
+                       bool with_alpha)
 {
     const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(frame->format);
-    const char *steps[] = {"rgb24", av_get_pix_fmt_name(ff_vmaf_hip_planar_rgb(frame->format)),
-                           NULL};
+    const char *steps[] = {
+        with_alpha ? "rgba" : "rgb24",
+        av_get_pix_fmt_name(ff_vmaf_hip_planes_format(desc->comp[0].depth, with_alpha)), NULL};
     bool direct = desc->comp[0].depth >= 8 && !(desc->flags & AV_PIX_FMT_FLAG_PAL);
 
     return open_converter(c, ctx, frame, CAREFUL_FLAGS, steps + direct);
 }
 
+/* To gray or 4:4:4 in whole numbers, of the frame's own depth, matrix and range. */
+static int open_full_chroma(VmafHipConverter *c, AVFilterContext *ctx, const AVFrame *frame)
+{
+    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(frame->format);
+    const bool has_alpha = ff_vmaf_hip_has_alpha(frame->format);
+    const int depth = FFMIN(desc->comp[0].depth, 16);
+    char step[128] = "";
+
+    if (desc->nb_components >= 3)
+        av_strlcatf(step, sizeof(step), "color_spaces=%s:color_ranges=%s:pix_fmts=%s",
+                    av_color_space_name(frame->colorspace), av_color_range_name(frame->color_range),
+                    has_alpha ? "yuva444p" : "yuv444p");
+    else
+        av_strlcpy(step, has_alpha ? "ya" : "gray", sizeof(step));
+    if (depth > 8 || desc->nb_components == 2)
+        av_strlcatf(step, sizeof(step), "%d", depth);
+    return open_converter(c, ctx, frame, CAREFUL_FLAGS, (const char *[]){step, NULL});
+}
+
+/* A still is converted from its planes only where it is transparent, so the format may change. */
+static bool takes(const VmafHipConverter *c, const AVFrame *frame)
+{
+    return c->n_converted && c->format == frame->format;
+}
+
 /* Frames may have any timestamps, so they get ours. */
-static int convert(VmafHipConverter *c, const AVFrame *frame, int64_t pts, AVFrame *converted)
+static int convert(VmafHipConverter *c, const AVFrame *frame, AVFrame *converted)
 {
     int ret = av_frame_ref(converted, frame);
 
-    converted->pts = pts;
+    c->format = frame->format;
+    converted->pts = ++c->n_converted;
     if (ret >= 0)
         ret = av_buffersrc_add_frame(c->source, converted);
     return ret < 0 ? ret : av_buffersink_get_frame(c->sink, converted);
 }
 
-int ff_vmaf_hip_rgb_convert(VmafHipRgb *rgb, AVFilterLink *link, const VmafHipTarget *target,
-                            const AVFrame *frame, AVFrame *yuv, AVFrame *planar)
+int ff_vmaf_hip_rgb_to_yuv(VmafHipRgb *rgb, AVFilterLink *link, const VmafHipTarget *target,
+                           const AVFrame *frame, AVFrame *yuv)
 {
-    bool has_planes = ff_vmaf_hip_planar_rgb(frame->format) != AV_PIX_FMT_NONE;
+    int ret = takes(&rgb->yuv, frame) ? 0 : open_yuv(&rgb->yuv, link->dst, frame, target);
+
+    return ret < 0 ? ret : convert(&rgb->yuv, frame, yuv);
+}
+
+int ff_vmaf_hip_rgb_to_planes(VmafHipRgb *rgb, AVFilterLink *link, const AVFrame *frame,
+                              bool with_alpha, AVFrame *planes)
+{
+    const bool is_rgb = ff_vmaf_hip_has_rgb_planes(frame->format);
+    AVFrame *yuv;
     int ret = 0;
 
-    if (!rgb->n_converted) {
-        ff_vmaf_hip_rgb_uninit(rgb);
-        ret = open_yuv(&rgb->yuv, link->dst, frame, target);
-        if (ret >= 0 && has_planes)
-            ret = open_planar(&rgb->planar, link->dst, frame);
-    }
+    if (!takes(&rgb->planar, frame))
+        ret = is_rgb ? open_planar(&rgb->planar, link->dst, frame, with_alpha)
+                     : open_full_chroma(&rgb->planar, link->dst, frame);
+    if (ret < 0 || is_rgb)
+        return ret < 0 ? ret : convert(&rgb->planar, frame, planes);
+    yuv = av_frame_alloc();
+    ret = yuv ? convert(&rgb->planar, frame, yuv) : AVERROR(ENOMEM);
     if (ret >= 0)
-        ret = convert(&rgb->yuv, frame, ++rgb->n_converted, yuv);
-    if (ret >= 0 && has_planes)
-        ret = rgb->planar.graph ? convert(&rgb->planar, frame, rgb->n_converted, planar)
-                                : AVERROR(EINVAL);
+        ret = ff_vmaf_hip_planes_from_yuv(planes, yuv, with_alpha);
+    av_frame_free(&yuv);
     return ret;
 }
 
 void ff_vmaf_hip_rgb_uninit(VmafHipRgb *rgb)
 {
-    avfilter_graph_free(&rgb->yuv.graph);
-    avfilter_graph_free(&rgb->planar.graph);
-    rgb->n_converted = 0;
+    close_converter(&rgb->yuv);
+    close_converter(&rgb->planar);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* An RGB input that is taken as it is, for colour metrics: its planes, and YUV for the others. */
+/* An input that is taken as it is: its RGB planes for colour metrics, and YUV for the others. */
 #ifndef AVFILTER_VMAF_HIP_RGB_H
 #define AVFILTER_VMAF_HIP_RGB_H
 
@@ -8,19 +8,22 @@
 typedef struct VmafHipConverter {
     AVFilterGraph *graph;
     AVFilterContext *source, *sink;
+    int format; /* of the frames that it takes */
+    int64_t n_converted;
 } VmafHipConverter;
 
 typedef struct VmafHipRgb {
     VmafHipConverter yuv, planar;
-    int64_t n_converted;
 } VmafHipRgb;
 
-/* The planar format in which the library gets this RGB. AV_PIX_FMT_NONE if it is not RGB. */
-enum AVPixelFormat ff_vmaf_hip_planar_rgb(enum AVPixelFormat pix_fmt);
+/* Whether the library gets this format's own planes. */
+bool ff_vmaf_hip_has_rgb_planes(enum AVPixelFormat pix_fmt);
 
-/* Fills the empty frame `yuv`, and for RGB also `planar`. */
-int ff_vmaf_hip_rgb_convert(VmafHipRgb *rgb, AVFilterLink *link, const VmafHipTarget *target,
-                            const AVFrame *frame, AVFrame *yuv, AVFrame *planar);
+/* Each fills an empty frame. The planes are RGB, also of gray or YUV. */
+int ff_vmaf_hip_rgb_to_yuv(VmafHipRgb *rgb, AVFilterLink *link, const VmafHipTarget *target,
+                           const AVFrame *frame, AVFrame *yuv);
+int ff_vmaf_hip_rgb_to_planes(VmafHipRgb *rgb, AVFilterLink *link, const AVFrame *frame,
+                              bool with_alpha, AVFrame *planes);
 
 void ff_vmaf_hip_rgb_uninit(VmafHipRgb *rgb);
 

@@ -94,7 +94,7 @@ static int start_rungs(VmafHipRun *run)
                                     reference ? "distorted" : "reference"));
             continue;
         }
-        ret = ff_vmaf_hip_rung_start(rung, &run->params.colour, first, run->n_rungs);
+        ret = ff_vmaf_hip_rung_start(rung, first, run->n_rungs);
         if (ret < 0)
             return ret;
         if (!first)
@@ -110,7 +110,8 @@ static int start(VmafHipRun *run)
     bool waiting = false;
 
     for (int i = 0; i <= run->n_rungs; i++)
-        waiting |= !is_spare(run, i) && ff_vmaf_hip_input_awaits(ff_vmaf_hip_run_input(run, i), 0);
+        waiting |=
+            !is_spare(run, i) && ff_vmaf_hip_input_awaits_start(ff_vmaf_hip_run_input(run, i));
     return waiting ? 0 : start_rungs(run);
 }
 

@@ -16,15 +16,28 @@ static bool is_hdr(const AVFrame *frame)
     return frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
 }
 
-int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour,
-                           VmafHip *share_with, int n_rungs)
+/*
+ * An opaque alpha channel only costs time, unless the other input is transparent: it then decides
+ * on SSIMULACRA2's backgrounds. An opaque palette is no such channel.
+ */
+static bool is_scored_with_alpha(const VmafHipInput *in, const VmafHipInput *other)
+{
+    const VmafHipPicture *first = ff_vmaf_hip_input_peek(in, 0);
+
+    return ff_vmaf_hip_input_needs_alpha(in) ||
+           (first->view.alpha && first->frame->format != AV_PIX_FMT_PAL8 &&
+            ff_vmaf_hip_input_needs_alpha(other));
+}
+
+int ff_vmaf_hip_rung_start(VmafHipRung *rung, VmafHip *share_with, int n_rungs)
 {
     const VmafHipInput *distorted = &rung->distorted, *reference = rung->reference;
     const VmafHipPicture *ours = ff_vmaf_hip_input_peek(distorted, 0);
     const VmafHipPicture *theirs = ff_vmaf_hip_input_peek(reference, 0);
-    char *our_colour = ff_vmaf_hip_describe_colour(ours->frame, colour->both, colour->distorted);
-    char *their_colour =
-        ff_vmaf_hip_describe_colour(theirs->frame, colour->both, colour->reference);
+    const bool our_alpha = is_scored_with_alpha(distorted, reference);
+    const bool their_alpha = is_scored_with_alpha(reference, distorted);
+    char *our_colour = ff_vmaf_hip_describe_colour(ours, &distorted->reader, our_alpha);
+    char *their_colour = ff_vmaf_hip_describe_colour(theirs, &reference->reader, their_alpha);
     const bool has_own_rate = distorted->source.frame_rate && !distorted->source.rate_is_invented;
     const VmafHipInputs inputs = {
         .distorted = ours->format,
@@ -35,8 +48,11 @@ int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour
         .share_with = share_with,
         .distorted_colour = our_colour,
         .reference_colour = their_colour,
-        .distorted_rgb_depth = ours->rgb_depth,
-        .reference_rgb_depth = theirs->rgb_depth,
+        .distorted_rgb_depth = ff_vmaf_hip_picture_rgb_depth(ours, &distorted->reader, our_alpha),
+        .reference_rgb_depth =
+            ff_vmaf_hip_picture_rgb_depth(theirs, &reference->reader, their_alpha),
+        .distorted_has_alpha = our_alpha,
+        .reference_has_alpha = their_alpha,
         .frame_rate = has_own_rate || !reference->source.frame_rate ? distorted->source.frame_rate
                                                                     : reference->source.frame_rate,
         .distorted_source = distorted->source,
@@ -50,6 +66,11 @@ int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour
     av_free(their_colour);
     if (ret < 0)
         return ret;
+    if (ours->is_transparent != theirs->is_transparent)
+        ff_vmaf_hip_warn(&rung->log, "advice",
+                         "Only the %s picture is transparent, and its alpha counts. To ignore it, "
+                         "put format=gbrp on that input.",
+                         ours->is_transparent ? "distorted" : "reference");
     if (ff_vmaf_hip_is_from_fixed_pool(ours->frame) && !distorted->reader.holds_many)
         rung->max_held = 1;
     ff_vmaf_hip_check_scalers(distorted->reader.link, "distorted input", &rung->log);

@@ -36,8 +36,7 @@ typedef struct VmafHipRung {
 } VmafHipRung;
 
 /* Starts the backend. Both inputs' first frames must have come: they have the crop and the tags. */
-int ff_vmaf_hip_rung_start(VmafHipRung *rung, const VmafHipColourOptions *colour,
-                           VmafHip *share_with, int n_rungs);
+int ff_vmaf_hip_rung_start(VmafHipRung *rung, VmafHip *share_with, int n_rungs);
 
 /* Whether either of its outputs asks for a frame, and whether both are closed. */
 bool ff_vmaf_hip_rung_is_wanted(const VmafHipRung *rung);

@@ -182,6 +182,20 @@ static void set_up_readers(VmafHipRun *run)
         }
 }
 
+/* The user's tags belong to the filter, and so last only as long as its graph. */
+static void give_colour_options(VmafHipRun *run)
+{
+    const VmafHipColourOptions *colour = &run->params.colour;
+
+    for (int i = 0; i <= run->n_rungs; i++)
+        for (VmafHipInput *in = ff_vmaf_hip_run_input(run, i); in; in = in->copy) {
+            in->reader.sees_colour = run->params.negotiation->sees_colour;
+            in->reader.role = i < run->n_rungs ? "distorted" : "reference";
+            in->reader.given_tags[0] = colour->both;
+            in->reader.given_tags[1] = i < run->n_rungs ? colour->distorted : colour->reference;
+        }
+}
+
 int ff_vmaf_hip_run_bind(VmafHipRun *run, AVFilterContext *ctx, const VmafHipParams *params)
 {
     bool is_first = !run->reference.queue;
@@ -197,6 +211,8 @@ int ff_vmaf_hip_run_bind(VmafHipRun *run, AVFilterContext *ctx, const VmafHipPar
         ret = bind_rung(run, i);
     if (ret >= 0 && is_first)
         set_up_readers(run);
+    if (ret >= 0)
+        give_colour_options(run);
     return run->failure = ret;
 }
 

@@ -29,6 +29,12 @@ VH_INLINE float vh_srgb_light(float signal)
     return signal <= 0.04045F ? signal * (1 / 12.92F) : curved;
 }
 
+VH_INLINE float vh_camera_light(float signal)
+{
+    const float curved = vh_gamma((signal + 0.099F) * (1 / 1.099F), 1 / 0.45F);
+    return signal < 0.081F ? signal * (1 / 4.5F) : curved;
+}
+
 /* In cd/m2. */
 VH_INLINE float vh_pq_light(float signal)
 {
@@ -60,6 +66,8 @@ VH_INLINE float vh_curve_light(float signal, VhCurve curve)
         return vh_pq_light(signal) * (1 / VH_HDR_WHITE);
     case VH_CURVE_HLG:
         return vh_hlg_scene_light(signal);
+    case VH_CURVE_CAMERA:
+        return vh_camera_light(signal);
     default:
         return signal;
     }

@@ -82,6 +82,10 @@ VhSignal vh_signal_of(const VhJob *job, int side)
     s.black = colour->full_range ? 0 : 16 * unit;
     s.grey = 128 * unit;
     s.luma_unit = (float)(1.0 / (colour->full_range ? peak : 219 * unit));
+    s.alpha = picture->alpha;
+    s.opaque = peak;
+    s.alpha_unit = (float)(1.0 / peak);
+    s.background = 0.5F;
     if (!s.is_rgb && !s.is_gray)
         describe_chroma(&s, geometry, colour, colour->full_range ? peak : 224 * unit);
     return s;
@@ -105,7 +109,7 @@ static Matrix inverse_of(const Matrix *m)
     return inverse;
 }
 
-/* All of these have D65 for their white. */
+/* All have D65 for their white. ProPhoto's own is D50, so its corners are adapted, by Bradford. */
 static Matrix to_xyz(VhPrimaries primaries)
 {
     static const double corners[][3][2] = {
@@ -115,6 +119,10 @@ static Matrix to_xyz(VhPrimaries primaries)
         [VH_PRIMARIES_2020] = {{0.708, 0.292}, {0.17, 0.797}, {0.131, 0.046}},
         [VH_PRIMARIES_P3] = {{0.68, 0.32}, {0.265, 0.69}, {0.15, 0.06}},
         [VH_PRIMARIES_EBU] = {{0.63, 0.34}, {0.295, 0.605}, {0.155, 0.077}},
+        [VH_PRIMARIES_ADOBE] = {{0.64, 0.33}, {0.21, 0.71}, {0.15, 0.06}},
+        [VH_PRIMARIES_PROPHOTO] = {{0.73512653, 0.26106007},
+                                   {0.13835940, 0.87753389},
+                                   {0.06865573, 0.01384207}},
     };
     const double white[3] = {0.3127 / 0.329, 1, (1 - 0.3127 - 0.329) / 0.329};
     Matrix m;
@@ -159,14 +167,31 @@ VhLightArgs vh_light_args(const VhJob *job, int side)
     };
 }
 
+void vh_make_light_gpu(const VhJob *job, const VhLightArgs *args)
+{
+    const VhDim grid = {VH_DIV_UP(job->geometry->width[0], 4 * VH_LIGHT_THREADS_X),
+                        VH_DIV_UP(job->geometry->height[0], VH_LIGHT_THREADS_Y), 1};
+    vh_launch_from(job, vh_light.module, "light_quads", grid,
+                   (VhDim){VH_LIGHT_THREADS_X, VH_LIGHT_THREADS_Y, 1}, args, sizeof *args);
+}
+
+VhJob vh_light_on_background(const VhJob *job, VhMakeLight *make, float background, void *room)
+{
+    VhJob lit = *job;
+    for (int side = 0; side < 2; side++) {
+        lit.derived[side][0] = (uint8_t *)room + side * vh_light_size(job->geometry);
+        VhLightArgs args = vh_light_args(&lit, side);
+        args.signal.background = background;
+        make(&lit, &args);
+    }
+    return lit;
+}
+
 static void run_gpu(const void *state, const VhJob *job, int side)
 {
     (void)state;
     const VhLightArgs args = vh_light_args(job, side);
-    const VhDim grid = {VH_DIV_UP(job->geometry->width[0], 4 * VH_LIGHT_THREADS_X),
-                        VH_DIV_UP(job->geometry->height[0], VH_LIGHT_THREADS_Y), 1};
-    vh_launch(job, "light_quads", grid, (VhDim){VH_LIGHT_THREADS_X, VH_LIGHT_THREADS_Y, 1}, &args,
-              sizeof args);
+    vh_make_light_gpu(job, &args);
 }
 
 const VhDerivation vh_light = {"light", VH_CPU_VARIANTS(vh_light_cpu), run_gpu};

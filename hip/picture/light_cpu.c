@@ -37,6 +37,11 @@ VH_INLINE void signal_span(VhSignal s, int left, int y, int count, float rgb[res
             for (int i = 0; i < count; i++)
                 rgb[c][i] = vh_unit_range(vh_signal_level(&s, vh_sample(row, left + i, wide)));
         }
+        for (int c = 0; c < 3 && s.alpha.data; c++) {
+            const void *row = vh_row(s.alpha, y, wide);
+            for (int i = 0; i < count; i++)
+                rgb[c][i] = vh_on_background(&s, rgb[c][i], vh_sample(row, left + i, wide));
+        }
         return;
     }
     load_chroma(&s, s.planes[1], left, y, count, rgb[1], wide);
@@ -115,9 +120,14 @@ static void light_band(void *context, int band, void *local)
     }
 }
 
+void VH_CPU_NAME(vh_make_light_cpu)(const VhJob *job, const VhLightArgs *args)
+{
+    vh_parallel_for(job, VH_DIV_UP(job->geometry->height[0], BAND_ROWS), light_band, (void *)args);
+}
+
 void VH_CPU_NAME(vh_light_cpu)(const void *state, const VhJob *job, int side)
 {
     (void)state;
-    VhLightArgs args = vh_light_args(job, side);
-    vh_parallel_for(job, VH_DIV_UP(job->geometry->height[0], BAND_ROWS), light_band, &args);
+    const VhLightArgs args = vh_light_args(job, side);
+    VH_CPU_NAME(vh_make_light_cpu)(job, &args);
 }

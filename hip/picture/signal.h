@@ -25,6 +25,10 @@ typedef struct VhSignal {
     int black, grey;
     float luma_unit, red_cr, green_cb, green_cr, blue_cb;
     VhChromaWeights across, down;
+    /* RGB only. Unless its data is NULL, the picture lies on a gray of that level. */
+    VhPlane alpha;
+    int opaque;
+    float alpha_unit, background;
 } VhSignal;
 
 VH_INLINE float vh_unit_range(float value)
@@ -35,6 +39,13 @@ VH_INLINE float vh_unit_range(float value)
 VH_INLINE float vh_signal_level(const VhSignal *s, int sample)
 {
     return (float)(sample - s->black) * s->luma_unit;
+}
+
+/* An opaque pixel keeps its bits. */
+VH_INLINE float vh_on_background(const VhSignal *s, float level, int alpha)
+{
+    const float share = alpha >= s->opaque ? 1 : (float)alpha * s->alpha_unit;
+    return share * level + (1 - share) * s->background;
 }
 
 /* Cb and Cr count from grey, in steps of the samples. */
@@ -135,6 +146,15 @@ VH_INLINE void vh_signal_quad(const VhSignal *s, int x, int y, bool wide, VhRgb 
             pixels[i].b = vh_unit_range(
                 vh_signal_level(s, vh_sample(vh_row(s->planes[2], y, wide), x + i, wide)));
         }
+    }
+    if (!s->alpha.data)
+        return;
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        const int alpha = vh_sample(vh_row(s->alpha, y, wide), x + i, wide);
+        pixels[i].r = vh_on_background(s, pixels[i].r, alpha);
+        pixels[i].g = vh_on_background(s, pixels[i].g, alpha);
+        pixels[i].b = vh_on_background(s, pixels[i].b, alpha);
     }
 }
 

@@ -27,10 +27,11 @@ static const struct {
         {"smpte170m", VH_MATRIX_601}, {"bt2020nc", VH_MATRIX_2020}, {"smpte240m", VH_MATRIX_240M},
         {"fcc", VH_MATRIX_FCC}, {0}}},
     {"transfer", (const Word[]){
-        {"bt709", VH_CURVE_GAMMA_2_4}, {"smpte170m", VH_CURVE_GAMMA_2_4},
-        {"bt2020-10", VH_CURVE_GAMMA_2_4}, {"bt2020-12", VH_CURVE_GAMMA_2_4},
-        {"smpte240m", VH_CURVE_GAMMA_2_4}, {"iec61966-2-4", VH_CURVE_GAMMA_2_4},
-        {"bt1361e", VH_CURVE_GAMMA_2_4}, {"bt470m", VH_CURVE_GAMMA_2_2}, {"gamma22", VH_CURVE_GAMMA_2_2},
+        {"bt709", VH_CURVE_CAMERA}, {"smpte170m", VH_CURVE_CAMERA},
+        {"bt2020-10", VH_CURVE_CAMERA}, {"bt2020-12", VH_CURVE_CAMERA},
+        {"smpte240m", VH_CURVE_CAMERA}, {"iec61966-2-4", VH_CURVE_CAMERA},
+        {"bt1361e", VH_CURVE_CAMERA}, {"gamma24", VH_CURVE_GAMMA_2_4},
+        {"bt470m", VH_CURVE_GAMMA_2_2}, {"gamma22", VH_CURVE_GAMMA_2_2},
         {"bt470bg", VH_CURVE_GAMMA_2_8}, {"gamma28", VH_CURVE_GAMMA_2_8},
         {"iec61966-2-1", VH_CURVE_SRGB}, {"srgb", VH_CURVE_SRGB}, {"linear", VH_CURVE_LINEAR},
         {"smpte2084", VH_CURVE_PQ}, {"pq", VH_CURVE_PQ}, {"arib-std-b67", VH_CURVE_HLG},
@@ -38,7 +39,8 @@ static const struct {
     {"primaries", (const Word[]){
         {"bt709", VH_PRIMARIES_709}, {"bt470bg", VH_PRIMARIES_625}, {"smpte170m", VH_PRIMARIES_525},
         {"smpte240m", VH_PRIMARIES_525}, {"bt2020", VH_PRIMARIES_2020}, {"smpte432", VH_PRIMARIES_P3},
-        {"ebu3213", VH_PRIMARIES_EBU}, {0}}},
+        {"ebu3213", VH_PRIMARIES_EBU}, {"adobe", VH_PRIMARIES_ADOBE},
+        {"prophoto", VH_PRIMARIES_PROPHOTO}, {0}}},
     {"siting", (const Word[]){
         {"left", VH_AT_LEFT}, {"center", VH_AT_CENTRE}, {"topleft", VH_AT_TOP_LEFT}, {"top", VH_AT_TOP},
         {"bottomleft", VH_AT_BOTTOM_LEFT}, {"bottom", VH_AT_BOTTOM}, {0}}},
@@ -131,10 +133,19 @@ static const char *guess(const Side *side, const Side *other, int tag,
     }
 }
 
+static bool is_curve_of_video(const Word *word)
+{
+    return word && (word->meaning == VH_CURVE_CAMERA || word->meaning == VH_CURVE_PQ ||
+                    word->meaning == VH_CURVE_HLG);
+}
+
 static bool is_borrowed(const Side *side, const Side *other, int tag)
 {
     if (tag == PRIMARIES && side->is_picture)
         return false;
+    /* A copy that has lost its profile or its gamma is shown as sRGB. */
+    if (tag == TRANSFER && side->is_picture && other->is_picture)
+        return is_curve_of_video(other->own[TRANSFER]);
     return tag == TRANSFER || (tag != RANGE && tag != SITING && side->is_rgb == other->is_rgb);
 }
 
@@ -151,6 +162,14 @@ static void fill_in(Side *side, const Side *other, const VmafHipFormat *referenc
     }
 }
 
+/* A display shows video with gamma 2.4. The programs for pictures undo the camera's curve. */
+static VhCurve curve_of(const Side *side, const Side *other)
+{
+    const VhCurve curve = side->used[TRANSFER]->meaning;
+    return curve == VH_CURVE_CAMERA && !(side->is_picture && other->is_picture) ? VH_CURVE_GAMMA_2_4
+                                                                                : curve;
+}
+
 static int describe(json_t *colour, const char *role, const Side *side)
 {
     json_t *about = json_object(), *guessed = json_array();
@@ -164,21 +183,12 @@ static int describe(json_t *colour, const char *role, const Side *side)
     return failed ? -ENOMEM : 0;
 }
 
-static int check_rgb(VhRequest *request, int side, const VmafHipFormat *format)
+static int check_rgb(VhRequest *request, int side)
 {
     const int depth = request->rgb_depths[side];
     if (depth && (depth < 8 || depth > 16))
         return vh_fail(&request->messages, -EINVAL,
                        "the %s video's RGB has %d bits; it must have 8 to 16", roles[side], depth);
-    if (depth && vh_needs_scaling(format, &request->geometry, VH_LUMA))
-        return vh_fail(&request->messages, -EINVAL,
-                       "RGB is not scaled for colour metrics, and the %s video is %dx%d. Put "
-                       "scale=%d:%d:flags=bicubic%s on it.",
-                       roles[side], format->width, format->height, request->geometry.width[0],
-                       request->geometry.height[0],
-                       format->chroma == VMAFHIP_CHROMA_NONE ? ""
-                       : depth > 8                           ? ",format=gbrp16"
-                                                             : ",format=gbrp");
     request->geometry.rgb_depth = VH_MAX(request->geometry.rgb_depth, depth);
     return 0;
 }
@@ -187,6 +197,7 @@ static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
 {
     const VmafHipFormat *formats[2] = {&inputs->distorted, &inputs->reference};
     const char *texts[2] = {inputs->distorted_colour, inputs->reference_colour};
+    const bool has_alpha[2] = {inputs->distorted_has_alpha, inputs->reference_has_alpha};
     VhGeometry *geometry = &request->geometry;
     Side sides[2] = {{.is_picture = inputs->distorted_source.is_picture},
                      {.is_picture = inputs->reference_source.is_picture}};
@@ -196,7 +207,7 @@ static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
         sides[s].is_rgb = request->rgb_depths[s];
         sides[s].shown[RANGE] = request->shown_colour.ranges[s];
         sides[s].shown[MATRIX] = request->shown_colour.matrices[s];
-        int status = check_rgb(request, s, formats[s]);
+        int status = check_rgb(request, s);
         if (status == 0)
             status = parse_tags(request, s, texts[s], &sides[s]);
         if (status < 0)
@@ -211,9 +222,14 @@ static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
             sides[s].used[RANGE] = sides[VH_DISTORTED].used[RANGE];
             sides[s].used[MATRIX] = sides[VH_DISTORTED].used[MATRIX];
         }
-        geometry->colour[s] =
-            (VhColour){used[RANGE]->meaning,     used[MATRIX]->meaning, used[TRANSFER]->meaning,
-                       used[PRIMARIES]->meaning, used[SITING]->meaning, 0};
+        geometry->colour[s] = (VhColour){
+            .full_range = used[RANGE]->meaning,
+            .matrix = used[MATRIX]->meaning,
+            .curve = curve_of(&sides[s], &sides[!s]),
+            .primaries = used[PRIMARIES]->meaning,
+            .siting = used[SITING]->meaning,
+            .has_alpha = sides[s].is_rgb && has_alpha[s],
+        };
         if (sides[s].is_rgb)
             geometry->colour[s].shift = geometry->rgb_depth - request->rgb_depths[s];
         else if (!vh_needs_scaling(formats[s], geometry, VH_CHROMA))

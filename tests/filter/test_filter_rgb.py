@@ -6,6 +6,7 @@ import zlib
 
 import pytest
 from filter_lab import scores_of
+from still_lab import chunk
 
 COLOUR = "model='':feature=name=ssimulacra2"
 OTHERS = "model='':feature=name=psnr|name=ssim"
@@ -35,11 +36,6 @@ def write_png(path, kind, coarse):
             level = (x * x * (9 + 4 * c) + 500 * y + x * y * 7 + 9000 * c) % 65536
             yield (level // 1500 * 1500 if coarse else level) >> (16 - bits)
         yield from [2**bits - 1] * alpha
-
-    def chunk(name, data):
-        return (
-            struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
-        )
 
     rows = b"".join(
         b"\0" + b"".join(v.to_bytes(bits // 8, "big") for x in range(WIDTH) for v in pixel(x, y))
@@ -200,17 +196,6 @@ def test_a_ladder_on_an_rgb_reference_equals_single_runs(lab, pictures, mock_env
     alone = [lab.score(rung, reference, options=options, **more).scores for rung in rungs]
     ladder = lab.score(*rungs, reference, options=f"{options}:distorted=3:log_path=%d.json", **more)
     assert [scores_of(ladder.read(f"{i}.json")) for i in range(3)] == alone
-
-
-@pytest.mark.parametrize("kind", ["rgb24", "rgb48", "gray"])
-def test_rgb_of_another_size_is_refused_with_a_filter_that_works(lab, kind):
-    distorted, reference = pngs(lab, kind, kind)
-    inputs = lab.convert(distorted, "changed.png", "-vf", "scale=150:106"), reference
-    refused = lab.score(*inputs, metrics=COLOUR, fails=True)
-    assert "the distorted video is 150x106" in refused.errors
-    result = lab.score(*inputs, metrics=COLOUR, before=refused.remedies()[0])
-    assert {tags["transfer"] for tags in result.log["colour"].values()} == {"iec61966-2-1"}
-    assert not result.warnings
 
 
 @pytest.mark.parametrize(

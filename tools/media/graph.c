@@ -116,9 +116,10 @@ static void describe(void *opaque, const AVFilterContext *source, AVVmafHipSourc
 {
     const MediaGraph *g = opaque;
     for (const MediaGraphInput *in = g->inputs; in < g->inputs + g->n_inputs; in++) {
-        if (in->source == source && in->decoder) {
-            about->file = in->decoder->input.file;
-            about->stream = in->decoder->input.stream;
+        const MediaInput *origin = in->decoder ? &in->decoder->input : in->origin;
+        if (in->source == source && origin) {
+            about->file = origin->file;
+            about->stream = origin->stream;
         }
     }
 }

@@ -13,6 +13,7 @@ typedef struct MediaGraphInput {
     AVFrame *const *frames;
     int n_frames;
     AVRational frame_rate;
+    const MediaInput *origin; /* of those frames, or NULL: a still's are read otherwise */
 
     int failure; /* of its decoder */
     AVFilterContext *source;

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "metrics/butteraugli/state.h"
-#include "picture/light.h"
 
 static const VhOption options[] = {
     {.name = "intensity_target",
@@ -92,11 +91,14 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
 
     needs->constants = s->gains;
     needs->reference_planes = needs->distorted_planes = VH_LUMA | VH_CHROMA;
-    needs->derivation = &vh_light;
-    needs->derived_size = vh_light_size(geometry);
-    needs->cpu_scratch_size = needs->gpu_scratch_size = vh_butteraugli_scratch_size(s);
+    if (!vh_has_alpha(geometry)) {
+        needs->derivation = &vh_light;
+        needs->derived_size = vh_light_size(geometry);
+    }
+    needs->cpu_scratch_size = needs->gpu_scratch_size = vh_butteraugli_scratch_size(s, geometry);
     needs->local_size = sizeof(BaLocal);
-    needs->results_size = sizeof(BaSums);
+    /* With alpha, the first background's sums go to the second, where nothing reads them. */
+    needs->results_size = (vh_has_alpha(geometry) ? 2 : 1) * sizeof(BaSums);
     needs->map = (VhMapRecipe){.brightest = 10};
     vh_add_layer(&needs->map, (VhLayer){0, width, height, s->sizes[BA_WHOLE].stride, .weight = 1},
                  1, 1);
@@ -131,7 +133,7 @@ static void launch_measure(const VhJob *job, const BaDistanceArgs *args)
 
 static void run_gpu(const void *state, const VhJob *job)
 {
-    vh_butteraugli_run(state, job, &(BaPasses){launch_split, launch_measure});
+    vh_butteraugli_run(state, job, &(BaPasses){vh_make_light_gpu, launch_split, launch_measure});
 }
 
 static void reduce(const void *state, const void *results, void *record, void *local)

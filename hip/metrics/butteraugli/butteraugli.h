@@ -35,6 +35,8 @@ typedef struct BaDistanceArgs {
     float *halved;
     int halved_stride;
     BaSums *sums;
+    const float
+        *least;   /* the distances on another background, of which the larger count; or NULL */
     float *terms; /* gets the distances that are summed, or is NULL */
 } BaDistanceArgs;
 

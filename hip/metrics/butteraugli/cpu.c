@@ -223,6 +223,11 @@ static void measure_patch(void *context, int index, void *memory)
             for (int x = 0; x < patch.lanes; x++)
                 distances[x] = ba_blend_sizes(distances[x], halved[x / 2]);
         }
+        if (args->least) {
+            const float *least = args->least + row_start(args->size, patch, row);
+            for (int x = 0; x < patch.columns; x++)
+                distances[x] = VH_MAX(distances[x], least[x]);
+        }
         if (args->terms)
             memcpy(args->terms + row_start(args->size, patch, row), distances,
                    patch.columns * sizeof(float));
@@ -241,5 +246,5 @@ static void measure(const VhJob *job, const BaDistanceArgs *args)
 
 void VH_CPU_NAME(vh_butteraugli_cpu)(const void *state, const VhJob *job)
 {
-    vh_butteraugli_run(state, job, &(BaPasses){split, measure});
+    vh_butteraugli_run(state, job, &(BaPasses){VH_CPU_NAME(vh_make_light_cpu), split, measure});
 }

@@ -132,6 +132,12 @@ VH_DEVICE void ba_measure_tile(const BaDistanceArgs &args)
             for (int i = 0; i < 4; i++)
                 distances.at[i] = ba_blend_sizes(distances.at[i], halved[i / 2]);
         }
+        if (args.least) {
+            const BaQuad least = *(const BaQuad *)(args.least + at);
+#pragma unroll
+            for (int i = 0; i < 4; i++)
+                distances.at[i] = VH_MAX(distances.at[i], least.at[i]);
+        }
 #pragma unroll
         for (int i = 1; i < 4; i++)
             distances.at[i] = x + i < args.size.width ? distances.at[i] : 0;

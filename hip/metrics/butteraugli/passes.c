@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "metrics/butteraugli/state.h"
-#include "picture/light.h"
 
 /*
  * The first planes are named for what they hold in the end. A plane is used again once its readers
@@ -53,9 +52,12 @@ static Memory memory_of(const BaState *s)
     return (Memory){start, start + BA_MOST_INPUTS * half, distances, distances + half};
 }
 
-size_t vh_butteraugli_scratch_size(const BaState *state)
+/* With alpha, the first background's distances follow, and then the light. */
+size_t vh_butteraugli_scratch_size(const BaState *state, const VhGeometry *geometry)
 {
-    return memory_of(state).end * sizeof(float);
+    const size_t for_alpha =
+        plane_floats(state->sizes[BA_WHOLE]) * sizeof(float) + 2 * vh_light_size(geometry);
+    return memory_of(state).end * sizeof(float) + (vh_has_alpha(geometry) ? for_alpha : 0);
 }
 
 static float *plane_at(const BaState *s, const VhJob *job, int size, int plane)
@@ -96,7 +98,8 @@ static BaSplitArgs cone_args(const BaState *s, const VhJob *job, int size)
     return args;
 }
 
-void vh_butteraugli_run(const BaState *state, const VhJob *job, const BaPasses *passes)
+static void score(const BaState *state, const VhJob *job, const BaPasses *passes,
+                  const float *least)
 {
     for (int size = 0; size < state->n_sizes; size++) {
         const BaSplitArgs args = cone_args(state, job, size);
@@ -116,8 +119,26 @@ void vh_butteraugli_run(const BaState *state, const VhJob *job, const BaPasses *
             .halved = state->n_sizes > 1 ? half_distances : NULL,
             .halved_stride = state->sizes[BA_HALF].stride,
             .sums = size == BA_WHOLE ? job->results : NULL,
+            .least = size == BA_WHOLE ? least : NULL,
             .terms = size == BA_WHOLE ? job->terms : NULL,
         };
         passes->measure(job, &args);
     }
+}
+
+/* As in libjxl, a pixel has the larger of its distances on black and on white. */
+void vh_butteraugli_run(const BaState *state, const VhJob *job, const BaPasses *passes)
+{
+    if (!vh_has_alpha(job->geometry)) {
+        score(state, job, passes, NULL);
+        return;
+    }
+    float *on_black = (float *)job->scratch + memory_of(state).end;
+    float *room = on_black + plane_floats(state->sizes[BA_WHOLE]);
+    VhJob black = vh_light_on_background(job, passes->make_light, 0, room);
+    black.results = (BaSums *)job->results + 1;
+    black.terms = on_black;
+    score(state, &black, passes, NULL);
+    const VhJob white = vh_light_on_background(job, passes->make_light, 1, room);
+    score(state, &white, passes, on_black);
 }

@@ -4,6 +4,7 @@
 
 #include "metrics/butteraugli/butteraugli.h"
 #include "metrics/metric.h"
+#include "picture/light.h"
 
 enum { BA_WHOLE, BA_HALF };
 
@@ -19,11 +20,12 @@ typedef struct BaState {
 
 /* How a backend runs each kind of pass. */
 typedef struct BaPasses {
+    VhMakeLight *make_light;
     void (*split)(const VhJob *job, BaStage stage, const BaSplitArgs *args);
     void (*measure)(const VhJob *job, const BaDistanceArgs *args);
 } BaPasses;
 
-size_t vh_butteraugli_scratch_size(const BaState *state);
+size_t vh_butteraugli_scratch_size(const BaState *state, const VhGeometry *geometry);
 void vh_butteraugli_run(const BaState *state, const VhJob *job, const BaPasses *passes);
 
 /* A CPU task takes a patch of the picture, which is whole tiles. */

@@ -226,7 +226,7 @@ static void walk_plane(void *context, int index, void *local)
         args->results[plane.sums + i] = strip_sum(&walk, i / S2_SUMS * S2_STRIP, i % S2_SUMS);
 }
 
-void VH_CPU_NAME(vh_ssimulacra2_cpu)(const void *state, const VhJob *job)
+static void score(const void *state, const VhJob *job)
 {
     const S2State *s = state;
     for (int scale = 0; scale < s->n_scales; scale++) {
@@ -236,4 +236,9 @@ void VH_CPU_NAME(vh_ssimulacra2_cpu)(const void *state, const VhJob *job)
     }
     S2Args args = {s->planes, job->scratch, job->results, job->terms};
     vh_parallel_for(job, 3 * s->n_scales, walk_plane, &args);
+}
+
+void VH_CPU_NAME(vh_ssimulacra2_cpu)(const void *state, const VhJob *job)
+{
+    vh_ssimulacra2_run(state, job, VH_CPU_NAME(vh_make_light_cpu), score);
 }

@@ -4,7 +4,6 @@
 
 #include "metrics/ssimulacra2/state.h"
 #include "metrics/ssimulacra2/weights.h"
-#include "picture/light.h"
 
 enum { SMALLEST_SIDE = 8 };
 
@@ -85,6 +84,17 @@ static bool is_hdr(const VhColour *colour)
     return colour->curve == VH_CURVE_PQ || colour->curve == VH_CURVE_HLG;
 }
 
+static void ask_for_light(S2State *s, const VhGeometry *geometry, VhNeeds *needs)
+{
+    if (!geometry->colour[VH_REFERENCE].has_alpha) {
+        needs->derivation = &vh_light;
+        needs->derived_size = vh_light_size(geometry);
+        return;
+    }
+    s->own_light = reserve(&needs->cpu_scratch_size, 2 * vh_light_size(geometry) / sizeof(float));
+    s->second_sums = reserve(&needs->results_size, needs->results_size / sizeof(float));
+}
+
 static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
                  const VmafHipMessages *messages)
 {
@@ -102,6 +112,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     s->n_scales = count_scales(side);
     for (int scale = 0; scale < s->n_scales; scale++)
         lay_out_scale(s, scale, geometry, needs);
+    ask_for_light(s, geometry, needs);
     needs->gpu_scratch_size = needs->cpu_scratch_size;
     for (int i = 0; i < 3 * s->n_scales; i++) {
         S2Plane *plane = &s->planes[i];
@@ -113,8 +124,6 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     needs->constants = s->planes;
     needs->constants_size = sizeof s->planes;
     needs->reference_planes = needs->distorted_planes = VH_LUMA | VH_CHROMA;
-    needs->derivation = &vh_light;
-    needs->derived_size = vh_light_size(geometry);
     vh_add_output(needs, "ssimulacra2", NULL, 0);
     return 0;
 }
@@ -137,7 +146,23 @@ S2Shrink vh_ssimulacra2_shrink(const S2State *s, const VhJob *job, int scale, in
     };
 }
 
-static void run_gpu(const void *state, const VhJob *job)
+/* The backgrounds are those of the metric's own program. The map is of the dark one. */
+void vh_ssimulacra2_run(const S2State *s, const VhJob *job, VhMakeLight *make_light, VhRun *score)
+{
+    if (!s->second_sums) {
+        score(s, job);
+        return;
+    }
+    float *room = (float *)job->scratch + s->own_light;
+    const VhJob dark = vh_light_on_background(job, make_light, 0.1F, room);
+    score(s, &dark);
+    VhJob bright = vh_light_on_background(job, make_light, 0.9F, room);
+    bright.results = (float *)job->results + s->second_sums;
+    bright.terms = NULL;
+    score(s, &bright);
+}
+
+static void score_on_gpu(const void *state, const VhJob *job)
 {
     const S2State *s = state;
     for (int scale = 0; scale < s->n_scales; scale++) {
@@ -157,6 +182,11 @@ static void run_gpu(const void *state, const VhJob *job)
               sizeof args);
 }
 
+static void run_gpu(const void *state, const VhJob *job)
+{
+    vh_ssimulacra2_run(state, job, vh_make_light_gpu, score_on_gpu);
+}
+
 static double norm_of(const S2Plane *plane, const float *results, int which)
 {
     double sum = 0;
@@ -166,17 +196,25 @@ static double norm_of(const S2Plane *plane, const float *results, int which)
     return which < S2_ERRORS ? mean : sqrt(sqrt(mean));
 }
 
-static void reduce(const void *state, const void *results, void *record, void *local)
+static double score_of(const S2State *s, const float *results)
 {
-    (void)local;
-    const S2State *s = state;
     double error = 0;
     for (int i = 0; i < 3 * s->n_scales; i++)
         for (int which = 0; which < S2_SUMS; which++)
             error += weights_of(s, i)[which] * norm_of(&s->planes[i], results, which);
     error *= 0.9562382616834844;
     error *= (6.248496625763138e-05 * error - 0.020884521182843837) * error + 2.326765642916932;
-    *(double *)record = 100 - 10 * pow(error, 0.6276336467831387);
+    return 100 - 10 * pow(error, 0.6276336467831387);
+}
+
+static void reduce(const void *state, const void *results, void *record, void *local)
+{
+    (void)local;
+    const S2State *s = state;
+    double *score = record;
+    *score = score_of(s, results);
+    if (s->second_sums)
+        *score = fmin(*score, score_of(s, (const float *)results + s->second_sums));
 }
 
 static const VhKeyMeaning meanings[] = {

@@ -4,12 +4,20 @@
 
 #include "metrics/metric.h"
 #include "metrics/ssimulacra2/ssimulacra2.h"
+#include "picture/light.h"
 
 typedef struct S2State {
     int n_scales;
     S2Plane planes[S2_PLANES];  /* by scale, then X, Y and B */
     size_t light[S2_SCALES][2]; /* in the scratch memory, by side; from scale 1 on */
+
+    /* Only for a reference with alpha, which is scored on two backgrounds. */
+    size_t own_light;   /* in the scratch memory */
+    size_t second_sums; /* in the results; else 0 */
 } S2State;
+
+/* Calls a backend's `score` once for each background. */
+void vh_ssimulacra2_run(const S2State *s, const VhJob *job, VhMakeLight *make_light, VhRun *score);
 
 S2Shrink vh_ssimulacra2_shrink(const S2State *s, const VhJob *job, int scale, int side);
 
