@@ -154,6 +154,9 @@ static int find_stream(MediaInput *in)
     }
     if (must_stop(in))
         return fail(in, AVERROR_EXIT);
+    if (in->stream && !avcodec_find_decoder(in->stream->codecpar->codec_id))
+        return media_refuse(&in->cause, "this build has no decoder for %s",
+                            avcodec_get_name(in->stream->codecpar->codec_id));
     if (!in->stream || in->stream->codecpar->width <= 0)
         return media_refuse(&in->cause, "it has no video that can be decoded");
     return 0;

@@ -245,8 +245,10 @@ static int make_map(Pictures *pictures, const Pair *pair, const char *features, 
     VhText description = {0};
     MediaGraphInput inputs[2];
     for (int side = 0; side < 2; side++)
-        inputs[side] = (MediaGraphInput){
-            .frames = pair->frames[side], pair->counts[side], pair->videos[side].frame_rate};
+        inputs[side] = (MediaGraphInput){.frames = pair->frames[side],
+                                         pair->counts[side],
+                                         pair->videos[side].frame_rate,
+                                         &pair->videos[side].decoder.input};
     add_scoring(&description, pair, &pair->videos[VH_REFERENCE], pictures->map, features);
     MediaGraph graph = {description.data, inputs, .n_inputs = 2, .n_outputs = 2};
     int status = description.failed ? AVERROR(ENOMEM) : 0;
