@@ -2,6 +2,7 @@
 #include "tools/media/input.h"
 
 #include <fcntl.h>
+#include <libavformat/vmaf_hip_heif.h>
 #include <libavutil/avstring.h>
 #include <libavutil/imgutils.h>
 #include <libavutil/intreadwrite.h>
@@ -139,6 +140,8 @@ static int open_file(MediaInput *in)
     if (status == 0)
         status = avformat_open_input(&in->file, is_stdin ? "fd:" : in->source.location, format,
                                      &options);
+    if (status == 0)
+        status = vmaf_hip_heif_reopen(&in->file);
     status = status < 0 ? fail(in, status) : 0;
     for (const AVDictionaryEntry *e = NULL; status == 0 && (e = av_dict_iterate(options, e));)
         if (av_dict_get(in->flags.format_options, e->key, NULL, 0) &&
@@ -188,6 +191,9 @@ static int find_stream(MediaInput *in)
     }
     if (must_stop(in))
         return fail(in, AVERROR_EXIT);
+    if (in->stream && !avcodec_find_decoder(in->stream->codecpar->codec_id))
+        return media_refuse(&in->cause, "this build has no decoder for %s",
+                            avcodec_get_name(in->stream->codecpar->codec_id));
     if (!in->stream || in->stream->codecpar->width <= 0)
         return media_refuse(&in->cause, "it has no video that can be decoded");
     return 0;
