@@ -12,7 +12,7 @@
 
 enum { N_WORST_FRAMES = 3 };
 
-static const char *option_name(bool is_ceiling)
+const char *vh_gate_option(bool is_ceiling)
 {
     return is_ceiling ? "fail_above" : "fail_below";
 }
@@ -32,7 +32,7 @@ static int add_gate(VhGates *gates, const VhGate *defaults, const char *key, con
         return vh_out_of_memory(messages);
     if (!vh_parse_number(limit, &gate->limit))
         return vh_fail(messages, -EINVAL, "%s: the limit for %s must be a number, not '%s'",
-                       option_name(gate->is_ceiling), key, limit);
+                       vh_gate_option(gate->is_ceiling), key, limit);
     return 0;
 }
 
@@ -40,8 +40,8 @@ static int add_gates(VhGates *gates, const VhGate *defaults, const char *text,
                      const VmafHipMessages *messages)
 {
     json_t *entries;
-    int status = vh_parse_option_list(&entries, text ? text : "", option_name(defaults->is_ceiling),
-                                      messages);
+    int status = vh_parse_option_list(&entries, text ? text : "",
+                                      vh_gate_option(defaults->is_ceiling), messages);
     for (size_t i = 0; i < json_array_size(entries); i++) {
         json_t *entry = json_array_get(entries, i);
         const char *key;
@@ -89,7 +89,7 @@ int vh_gates_resolve(VhGates *gates, const VhTable *table, const VmafHipMessages
     for (int i = 0; i < gates->count; i++) {
         const int status = resolve(&gates->items[i], table, &first_error.messages);
         if (status < 0)
-            return vh_fail(messages, status, "%s: %s", option_name(gates->items[i].is_ceiling),
+            return vh_fail(messages, status, "%s: %s", vh_gate_option(gates->items[i].is_ceiling),
                            vh_first_error_text(&first_error));
     }
     return 0;
@@ -105,6 +105,17 @@ static void add_worst_frames(const VhTable *table, int column, bool highest, VhT
     }
 }
 
+bool vh_gate_passes(const VhGate *gate, double score)
+{
+    return gate->is_ceiling ? score <= gate->limit : score >= gate->limit;
+}
+
+char *vh_gate_score(char *text, const VhGate *gate, double score)
+{
+    /* Six decimals may not show on which side of the limit it is. */
+    return vh_format_score(text, score, fabs(score - gate->limit) < 1e-6);
+}
+
 static int judge(const VhGate *gate, const VhTable *table, VhText *missed,
                  const VmafHipMessages *messages)
 {
@@ -116,13 +127,12 @@ static int judge(const VhGate *gate, const VhTable *table, VhText *missed,
     /* As in libvmaf, min and max may pass over a NaN. A gate must not. */
     if (pools && table->columns[column].sums.n_nans)
         score = NAN;
-    if (gate->is_ceiling ? score <= gate->limit : score >= gate->limit)
+    if (vh_gate_passes(gate, score))
         return 0;
 
     char text[VH_NUMBER_SIZE];
-    /* Six decimals may not show on which side of the limit it is. */
-    vh_format_score(text, score, fabs(score - gate->limit) < 1e-6);
-    vh_text_printf(missed, "%s: %s is %s (%s", option_name(gate->is_ceiling), gate->key, text,
+    vh_gate_score(text, gate, score);
+    vh_text_printf(missed, "%s: %s is %s (%s", vh_gate_option(gate->is_ceiling), gate->key, text,
                    pools ? gate->pooling.name : "aggregate");
     vh_describe_left_out(missed, pools ? vh_frames_skipped(table, column, VH_SKIP_IDENTICAL) : 0);
     vh_text_printf(missed, "), and the limit is %s", gate->limit_text);

@@ -26,6 +26,15 @@ int vh_gates_parse(VhGates *gates, const char *below, const char *above, const V
 /* Checks the keys. One that the table lacks may be KEY@POOL, which then gets its own pooling. */
 int vh_gates_resolve(VhGates *gates, const VhTable *table, const VmafHipMessages *messages);
 
+/* "fail_above" or "fail_below". */
+const char *vh_gate_option(bool is_ceiling);
+
+/* NaN does not. */
+bool vh_gate_passes(const VhGate *gate, double score);
+
+/* Fills a buffer of VH_NUMBER_SIZE with a score that missed the gate, and returns it. */
+char *vh_gate_score(char *text, const VhGate *gate, double score);
+
 /* Adds an item to `missed` for each missed gate. */
 int vh_gates_judge(const VhGates *gates, const VhTable *table, VhText *missed,
                    const VmafHipMessages *messages);

@@ -23,12 +23,13 @@ typedef struct WorstFrame {
     VhNamedValues scores;
 } WorstFrame;
 
-/* Starts as zeros, and the caller sets the first three. */
+/* Starts as zeros, and the caller sets the first four. */
 typedef struct ReportEntry {
     const char *label;
-    MediaSource videos[2]; /* by side; a location is NULL if it is not known */
-    const char *ffmpeg;    /* for the page's commands, or NULL */
-    VhText data;           /* for the page's script; empty if the encode has no log */
+    MediaSource videos[2];  /* by side; a location is NULL if it is not known */
+    const char *ffmpeg;     /* for the page's commands, or NULL */
+    const json_t *segments; /* as in a summary, or NULL; only report_entry_fill reads it */
+    VhText data;            /* for the page's script; empty if the encode has no log */
 
     WorstFrame worst[MOST_PICTURED];
     int n_worst;
