@@ -185,7 +185,7 @@ json_t *segments_list(Segmenting how, const VhTable *table, const VhTable *keys,
                       const VhPooling *pooling)
 {
     json_t *list = json_array();
-    for (Segment s = {how, table}; list && next_segment(&s);) {
+    for (Segment s = {.how = how, .table = table}; list && next_segment(&s);) {
         const VhRow *first = vh_table_row(table, s.first);
         json_t *item =
             json_pack("{sIsosIso}", "frameNum", (json_int_t)first->frame, "pts_time",
@@ -232,7 +232,7 @@ static int judge(Segmenting how, const VhGate *gate, const VhTable *table, const
         return 0;
     }
     Verdict v = {0};
-    for (Segment s = {how, table}; next_segment(&s);) {
+    for (Segment s = {.how = how, .table = table}; next_segment(&s);) {
         double score = NAN;
         bool has_nan;
         if (pool_segment(&s, column, pooling, &score, &has_nan) < 0)
