@@ -27,6 +27,11 @@ from filter_lab import Lab
 WINDOW = {"width": 1200, "height": 1600, "deviceScaleFactor": 1, "mobile": False}
 BLUE, VERMILION, SKY_BLUE = (0, 114, 178), (213, 94, 0), (86, 180, 233)
 
+COUNT = 101
+# Each encode's level, and the frame of its dip.
+ENCODES = {"best": (95, 20), "worst": (60, 70), "middle": (80, 45)}
+LEFT_MARGIN, RIGHT_MARGIN = 58, 16
+
 # For each pixel column of the first chart: the lowest point that has about this colour, or null.
 LOWEST_INK = """
 const [colour] = arguments, canvas = document.querySelector("canvas"), { width, height } = canvas;
@@ -186,6 +191,45 @@ def write_log(tmp_path):
 @pytest.fixture
 def lab(ffmpeg, tmp_path):
     return Lab(ffmpeg, tmp_path)
+
+
+@pytest.fixture
+def logs(write_log):
+    for name, (level, dip) in ENCODES.items():
+        vmaf = [level - 15 if n == dip else level + n % 2 / 8 for n in range(COUNT)]
+        write_log(name, {"vmaf": vmaf, "cambi": [(100 - score) / 10 for score in vmaf]}, rate=None)
+    return [*ENCODES, *(f"--distorted={name}.mp4" for name in ENCODES)]
+
+
+def pointing(page, frame, height, chart=1):
+    """Actions that start at a frame, and at a share of the way down a chart."""
+    plot = page.find(f"#charts figure:nth-child({chart}) .plot")
+    width, (first, last) = plot.rect["width"], page.range
+    x = LEFT_MARGIN + (width - LEFT_MARGIN - RIGHT_MARGIN) * (frame - first) / (last - first)
+    actions = ActionChains(page.browser, duration=0)
+    return actions.move_to_element_with_offset(
+        plot, round(x - width / 2), round((height - 0.5) * plot.rect["height"])
+    )
+
+
+def picked(page):
+    return page.texts("#picked :is(.value, .where, .encode)")
+
+
+def encode(file, kbps, vmaf, cambi, reference="a.mov", status="passed"):
+    scores = {"vmaf": vmaf, "cambi": cambi}
+    names = {"file": file, "reference": reference, "status": status, "errors": []}
+    return names | {"width": 640, "height": 360, "kbps": kbps, "scores": scores}
+
+
+@pytest.fixture
+def write_summary(tmp_path):
+    def write(*encodes, **members):
+        summary = {"format_version": 1, "first_metric": "vmaf", "encodes": encodes, "bd_rates": []}
+        (tmp_path / "summary.json").write_text(json.dumps(summary | members))
+        return "summary.json"
+
+    return write
 
 
 def noise(count, level=90):

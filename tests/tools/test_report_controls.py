@@ -4,39 +4,11 @@
 import random
 
 import pytest
-from report_lab import emulate, noise
+from report_lab import COUNT, ENCODES, RIGHT_MARGIN, emulate, noise, picked, pointing
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import WebDriverWait
 
 pytest_plugins = ["report_lab"]
-
-COUNT = 101
-# Each encode's level, and the frame of its dip.
-ENCODES = {"best": (95, 20), "worst": (60, 70), "middle": (80, 45)}
-LEFT_MARGIN, RIGHT_MARGIN = 58, 16
-
-
-@pytest.fixture
-def logs(write_log):
-    for name, (level, dip) in ENCODES.items():
-        vmaf = [level - 15 if n == dip else level + n % 2 / 8 for n in range(COUNT)]
-        write_log(name, {"vmaf": vmaf, "cambi": [(100 - score) / 10 for score in vmaf]}, rate=None)
-    return [*ENCODES, *(f"--distorted={name}.mp4" for name in ENCODES)]
-
-
-def pointing(page, frame, height, chart=1):
-    """Actions that start at a frame, and at a share of the way down a chart."""
-    plot = page.find(f"#charts figure:nth-child({chart}) .plot")
-    width, (first, last) = plot.rect["width"], page.range
-    x = LEFT_MARGIN + (width - LEFT_MARGIN - RIGHT_MARGIN) * (frame - first) / (last - first)
-    actions = ActionChains(page.browser, duration=0)
-    return actions.move_to_element_with_offset(
-        plot, round(x - width / 2), round((height - 0.5) * plot.rect["height"])
-    )
-
-
-def picked(page):
-    return page.texts("#picked :is(.value, .where, .encode)")
 
 
 def test_a_click_picks_the_encode_and_the_metric_under_it(show, logs):
@@ -64,9 +36,10 @@ def test_controls_and_data_agree_after_back(show, logs, browser):
     browser.get("about:blank")
     browser.back()
     page.settle()
-    assert page.moments[0] == ENCODES[page.chosen("#worst-log")][1]
-    assert page.texts("#moments .key")[0] == page.chosen("#worst-metric")
-    assert page.texts("#legend label:has(:checked)") == page.texts("#pooled td.name")[:3]
+    assert page.chosen("#worst-log") == "middle" and page.moments[0] == ENCODES["middle"][1]
+    assert page.texts("#moments .key")[0] == page.chosen("#worst-metric") == "cambi"
+    assert page.texts("#legend label:has(:checked)") == ["worst", "middle"]
+    assert page.texts("#pooled td.name") == ["worst", "middle"] * 2
 
 
 def test_a_shown_frame_stays_picked(show, logs, browser):
@@ -218,3 +191,57 @@ def test_charts_show_the_difference_from_an_encode(show, logs):
     page.click("#legend label:nth-child(3)")
     page.perform(pointing(page, 45, 0.5))
     assert page.chosen("#base") == "Scores" and page.texts(".readout b") == ["95.125", "60.125"]
+
+
+@pytest.mark.parametrize(
+    "dip",
+    [
+        [75, 20, 78, 80, 79, 80, 77, 25, 76],
+        [20, 84, 85, 84, 85, 84, 85, 84, 22],
+        [20, 90, 91, 90, 91, 90, 91, 90, 22],
+    ],
+    ids=["shoulders", "shallow", "recovers"],
+)
+def test_a_dip_with_two_low_points_is_one_moment(show, write_log, dip):
+    scores = noise(500)
+    scores[200:209] = dip
+    page = show(write_log("log.json", {"vmaf": scores}))
+    assert [frame for frame in page.moments if 190 < frame < 220] == [200 + dip.index(20)]
+    assert page.texts("#moments .length")[0] == "9 frames, 0.36 s"
+
+
+def test_a_glitch_in_a_poor_scene_is_not_the_whole_scene(show, write_log):
+    scores = noise(600) + noise(300, 80)
+    scores[700], scores[800] = 20, 30
+    page = show(write_log("log.json", {"vmaf": scores}))
+    assert page.moments[:2] == [700, 800] and page.texts("#moments .length")[:2] == ["1 frame"] * 2
+
+
+# The names in the legend, the menus and the read-out that do not fit their room.
+CLIPPED_NAMES = """
+const pen = new OffscreenCanvas(1, 1).getContext("2d");
+const clips = (found) => {
+  if (!found.options) return found.scrollWidth > found.clientWidth;
+  pen.font = getComputedStyle(found).font;
+  const room = found.clientWidth - 30;
+  return [...found.options].some(({ text }) => pen.measureText(text).width > room);
+};
+return [...document.querySelectorAll("#legend label, #base, #worst-log, .readout .label")]
+  .filter(clips).map((found) => found.textContent);
+"""
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["{}{}", "{}_crf{}.mp4", "crf{1}/{0}.mp4", "{0}_crf{1}_{0}"],
+    ids=["last", "end", "start", "middle"],
+)
+def test_names_that_differ_little_are_told_apart(show, logs, browser, pattern):
+    emulate(browser, width=390)
+    numbers = ("23", "28", "31")
+    page = show(*logs, *(f"--label={pattern.format('feature_film_' * 6, n)}" for n in numbers))
+    page.perform(pointing(page, 70, 0.75))
+    assert browser.execute_script(CLIPPED_NAMES) == []
+    menus = [page.find(menu).text.splitlines()[-3:] for menu in ("#base", "#worst-log")]
+    for names in (*menus, page.texts("#legend label"), page.texts(".readout .label")):
+        assert [n in name for n, name in zip(numbers, names, strict=True)] == [True] * 3, names

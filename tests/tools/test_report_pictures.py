@@ -236,3 +236,46 @@ def test_three_1080p_encodes_fit_the_budget_and_show_exact_pixels(lab, show, bro
     assert page.texts("#pictured-frame")[0].startswith("frame 3 ")
     page.click(f"#legend label:nth-child({moments[0]['entry'] + 1})")
     assert len(page.texts("#thumbnails button")) == 6 and page.texts("#pictured") != [encode]
+
+
+@pytest.fixture
+def viewer(lab, show):
+    """A page whose viewer has frame 41, of the three in DAMAGE."""
+    encode = make_pair(lab)
+    lab.filter_log(encode, "master.mkv", "model='':feature=psnr")
+    report_on(lab, "filter.json", encode)
+    return loaded(show())
+
+
+def loaded(page):
+    page.settle()
+    wait = WebDriverWait(page.browser, 60, 0.05)
+    wait.until(lambda _: not page.find("#stage").get_attribute("aria-busy"))
+    return page
+
+
+def pictured_frame(page):
+    return int(page.texts("#pictured-frame")[0].split()[1])
+
+
+def test_another_picture_clears_the_pixels_values(viewer, browser):
+    viewer.perform(ActionChains(browser, duration=0).move_to_element(viewer.find("#stage")))
+    assert viewer.texts("#pixel")[0].startswith("Pixel ")
+    viewer.find("#thumbnails button:nth-child(2)").send_keys(Keys.ENTER)
+    assert pictured_frame(loaded(viewer)) == 17 and viewer.texts("#pixel") == [""]
+
+
+def test_the_viewer_follows_a_pick_and_the_address(viewer, browser):
+    assert pictured_frame(viewer) == 41
+    viewer.press(Keys.RIGHT * 3, Keys.ENTER)
+    assert pictured_frame(viewer) == 2
+    viewer.click("#thumbnails button:nth-child(2)")
+    viewer.select("#right-layer", "Map")
+    browser.refresh()
+    assert pictured_frame(loaded(viewer)) == 17 and viewer.chosen("#right-layer") == "Map"
+
+
+def test_an_arrow_key_moves_the_wipe_by_a_twentieth(viewer):
+    start, width = viewer.box("#handle")["x"], viewer.box("#stage")["width"]
+    viewer.find("#wipe").send_keys(Keys.RIGHT * 3, Keys.LEFT)
+    assert viewer.box("#handle")["x"] - start == pytest.approx(width / 10, abs=1)

@@ -300,6 +300,10 @@ void report_add_data(VhText *out, const VhLog *log, const ReportEntry *entry)
     script_add_number_member(out, "colourFrom", (double)entry->findings.colour_from);
     vh_text_add(out, ",\"matching\":");
     report_add_matching(out, log->members[VH_MEMBER_MATCH], log->members[VH_MEMBER_EVENTS]);
+    if (json_is_array(entry->segments)) {
+        vh_text_add(out, ",\n\"segments\":");
+        script_add_value(out, entry->segments);
+    }
     add_errors(out, &log->errors);
     add_warnings(out, &log->warnings);
     add_aggregates(out, &log->table.aggregates);

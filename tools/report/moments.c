@@ -10,6 +10,9 @@
 
 enum { ASSUMED_FRAME_RATE = 25 };
 
+/* The rows to either side of a dip that show what is ordinary there. */
+enum { SURROUNDINGS = 60 };
+
 typedef struct Search {
     const VhTable *table;
     int column;
@@ -87,6 +90,45 @@ static bool extend(const Search *s, int64_t *end, int direction, double level)
     return true;
 }
 
+/* Sorts them. */
+static double median_of(Candidate *values, int count)
+{
+    qsort(values, count, sizeof *values, by_quality);
+    return values[count / 2].quality;
+}
+
+/* The quality below which a frame near `worst` is clearly not as those around it. */
+static double least_ordinary(const Search *s, Candidate worst)
+{
+    Candidate near[2 * SURROUNDINGS + 1];
+    int count = 0;
+    for (int64_t row = VH_MAX(worst.row - SURROUNDINGS, 0);
+         row <= worst.row + SURROUNDINGS && row < s->count; row++)
+        if (!isnan(quality_at(s, row)))
+            near[count++] = (Candidate){quality_at(s, row), row};
+    const double median = median_of(near, count);
+    for (int i = 0; i < count; i++)
+        near[i].quality = fabs(near[i].quality - median);
+    return median - fmax(3 * median_of(near, count), (median - worst.quality) / 20);
+}
+
+/*
+ * Moves an end from the worst row to any other low point that is too near to be a dip of its own,
+ * and on until the scores are ordinary again. A deep point thus does not hide the dip around it.
+ */
+static void widen(const Search *s, int64_t *end, int direction, double level, double ordinary)
+{
+    const int64_t worst = *end;
+    for (int64_t row = worst + direction; row >= 0 && row < s->count && !s->is_claimed[row];
+         row += direction) {
+        const bool adjoins = row == *end + direction && llabs(row - worst) <= SURROUNDINGS;
+        if (!adjoins && llabs(row - worst) > s->gap)
+            break;
+        if (quality_at(s, row) < (adjoins ? ordinary : fmin(level, ordinary)))
+            *end = row;
+    }
+}
+
 int find_moments(Moment moments[MOST_MOMENTS], const VhTable *table, int column, double median)
 {
     const Search s = {
@@ -108,6 +150,9 @@ int find_moments(Moment moments[MOST_MOMENTS], const VhTable *table, int column,
             continue;
         const double level = (c.quality + s.sense * median) / 2;
         Moment dip = {c.row, c.row, c.row};
+        const double ordinary = least_ordinary(&s, c);
+        widen(&s, &dip.first, -1, level, ordinary);
+        widen(&s, &dip.last, 1, level, ordinary);
         const bool starts_apart = extend(&s, &dip.first, -1, level);
         if (extend(&s, &dip.last, 1, level) && starts_apart)
             moments[count++] = dip;

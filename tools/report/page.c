@@ -21,10 +21,11 @@ EMBED(report_style, PART("page.css"));
 /* They become one script, so they share their names, and main.js must be last. */
 // clang-format off
 EMBED(report_script,
-      PART("dom.js") PART("format.js") PART("metrics.js") PART("logs.js") PART("view.js")
-      PART("plot.js") PART("gestures.js") PART("chart.js") PART("toolbar.js") PART("pooled.js")
-      PART("extract.js") PART("moments.js") PART("viewer.js") PART("pictures.js") PART("rates.js")
-      PART("differences.js") PART("notices.js") PART("main.js"));
+      PART("dom.js") PART("format.js") PART("names.js") PART("print.js") PART("metrics.js")
+      PART("logs.js") PART("view.js") PART("plot.js") PART("gestures.js") PART("chart.js")
+      PART("toolbar.js") PART("pooled.js") PART("extract.js") PART("moments.js") PART("viewer.js")
+      PART("pictures.js") PART("rate_plot.js") PART("rates.js") PART("differences.js")
+      PART("notices.js") PART("link.js") PART("main.js"));
 // clang-format on
 
 typedef struct Page {

@@ -123,6 +123,7 @@ static int take_encode(Run *run, int index, const char *summary)
     locate_video(&run->inputs[index][VH_DISTORTED].location, summary, file);
     locate_video(&run->inputs[index][VH_REFERENCE].location, summary,
                  json_string_value(json_object_get(encode, "reference")));
+    run->entries[index].segments = json_object_get(encode, "segments");
     VhText path = {0};
     VhLog log = {0};
     locate(&path, summary, name);

@@ -15,12 +15,14 @@ static VhEncode encode_of(const json_t *encode, const char *key)
 {
     const json_t *status = json_object_get(encode, "status");
     const json_t *score = json_object_get(json_object_get(encode, "scores"), key);
+    const json_t *bpp = json_object_get(encode, "bpp");
     const bool is_point =
         json_is_number(score) && (vh_json_is(status, "passed") || vh_json_is(status, "missed"));
-    return (VhEncode){vh_json_text(json_object_get(encode, "reference")),
-                      vh_json_text(json_object_get(encode, "group")),
-                      json_number_value(json_object_get(encode, "kbps")),
-                      is_point ? vh_key_meaning(key, NULL)->sense * json_number_value(score) : NAN};
+    return (VhEncode){
+        vh_json_text(json_object_get(encode, "reference")),
+        vh_json_text(json_object_get(encode, "group")),
+        json_number_value(json_is_number(bpp) ? bpp : json_object_get(encode, "kbps")),
+        is_point ? vh_key_meaning(key, NULL)->sense * json_number_value(score) : NAN};
 }
 
 /* For each group of each reference, the places of the encodes on its hull, by rising rate. */
@@ -74,7 +76,7 @@ void report_add_summary(VhText *out, json_t *summary)
         report_add_matching(out, json_object_get(item, "match"), json_object_get(item, "events"));
         weigh_warnings(out, json_object_get(item, "warnings"));
         /* The page has no use for these, and release 1.0 put a URL's query into a log's name. */
-        static const char *const unused[] = {"log", "settings", "match", "events"};
+        static const char *const unused[] = {"log", "settings", "match", "events", "segments"};
         for (size_t k = 0; k < VH_COUNT(unused); k++)
             json_object_del(item, unused[k]);
     }

@@ -57,6 +57,10 @@ class Chart {
     new ResizeObserver(invalidate).observe(this.area);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", invalidate);
     addEventListener("beforeprint", () => this.#refresh());
+    onPrintLayout(() => {
+      this.#isStale = true;
+      this.#refresh();
+    });
     this.view.on("draw", invalidate);
     this.view.on("cursor", () => this.#isOnScreen && this.#showCursor());
     this.view.on("draw", () => this.#explainBadges());
@@ -78,7 +82,7 @@ class Chart {
       link,
       " of ",
       frames[0].log.swatch(),
-      frames[0].log.label,
+      frames[0].log.name,
     );
   }
 
@@ -131,6 +135,28 @@ class Chart {
     if (x !== null) this.#pickMark.style.left = `${this.plot.toPixel(x)}px`;
   }
 
+  /** The frame's segment, and any event whose flag the cursor is on. @param {Frame} frame */
+  #remarksAt({ log, row }) {
+    const { view, plot, metric } = this;
+    const pixelOf = (/** @type {number} */ row) => plot.toPixel(view.positionOf({ log, row }));
+    const isFlagged = (/** @type {{first: number, last: number}} */ { first, last }) =>
+      Math.max(pixelOf(first) - pixelOf(row), pixelOf(row) - pixelOf(last)) <= EVENT_FLAG.width / 2;
+    const remarks = log.events.filter(isFlagged).map(({ text }) => text);
+    const index = log.segments.findIndex(({ first, last }) => first <= row && row <= last);
+    if (index < 0) return remarks;
+    const { first, last, scores } = log.segments[index];
+    const score = scores[metric.key];
+    const pooled = typeof score === "number" ? `: ${formatScore(score, metric.size)}` : "";
+    const frames = `frames ${log.frames[first]} – ${log.frames[last]}`;
+    return [`segment ${index + 1}, ${frames}${pooled}`, ...remarks];
+  }
+
+  /** @param {MouseEvent} event */
+  isOnReadout({ clientX, clientY }) {
+    const { left, right, top, bottom } = this.#readout.getBoundingClientRect();
+    return left < clientX && clientX < right && top < clientY && clientY < bottom;
+  }
+
   /** Only the chart in use has the read-out, which hides some of its lines. */
   #showCursor() {
     const { view, plot } = this;
@@ -140,19 +166,21 @@ class Chart {
     this.#cursor.hidden = x === null;
     this.#readout.hidden = x === null || view.cursorKey !== this.metric.key;
     if (x === null || !this.#readout.hidden) this.#showMeans();
-    else this.#showSummary("here", (log) => this.#scoreAt(log, x));
     if (x === null || !cursor) return;
+    if (this.#readout.hidden)
+      this.#showSummary(`frame ${cursor.log.frames[cursor.row]}`, (log) => this.#scoreAt(log, x));
 
     const line = (/** @type {Log} */ log) =>
       element(
         "div",
         { class: log === cursor.log ? "line current" : "line" },
-        element("span", { class: "label" }, log.swatch(), log.label),
+        element("span", { class: "label" }, log.swatch(), log.name),
         element("b", {}, this.#scoreAt(log, x)),
       );
     this.#readout.replaceChildren(
       element("div", { class: "where" }, cursor.log.describeFrame(cursor.row)),
       ...view.drawnLogs(this.metric.key).map(line),
+      ...this.#remarksAt(cursor).map((text) => element("div", { class: "remark" }, text)),
     );
     const pixel = plot.toPixel(x);
     const width = this.#readout.offsetWidth;

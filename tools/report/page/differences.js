@@ -9,26 +9,20 @@
  */
 function changeCell(value, change, gain) {
   const kind = gain > 0 ? "better" : gain < 0 ? "worse" : "";
-  return element(
-    "td",
-    {},
-    value,
-    element("span", { class: `change ${kind}`, title: kind }, change),
-  );
+  return element("td", {}, value, element("span", { class: `change ${kind}` }, change));
 }
 
 /**
  * @param {Encode[]} encodes
  * @param {Encode | undefined} base
  * @param {Metric[]} metrics
- * @param {Map<Encode, Log>} logs
  */
-function showDifferences(encodes, base, metrics, logs) {
+function showDifferences(encodes, base, metrics) {
   const rows = encodes.map((encode) => {
     const other = encode === base ? undefined : base;
-    const growth = (100 * (encode.kbps ?? NaN)) / (other?.kbps ?? NaN) - 100;
+    const growth = (100 * rateOf(encode)) / rateOf(other) - 100;
     const rate = changeCell(
-      formatRate(encode.kbps),
+      formatRate(rateOf(encode)),
       Number.isFinite(growth) ? `${formatChange(growth, 1)}%` : "",
       -growth,
     );
@@ -37,11 +31,16 @@ function showDifferences(encodes, base, metrics, logs) {
       const text = Number.isNaN(change) ? "" : formatChange(change, decimalsFor(size));
       return changeCell(formatScore(encode.scores[key], size), text, sense * change);
     });
-    const name = element("td", { class: "name" }, logs.get(encode)?.swatch() ?? "", encode.file);
+    const name = element(
+      "td",
+      { class: "name", title: encode.file },
+      swatchOf(encode.index),
+      encode.name,
+    );
     const size = element("td", {}, `${encode.width}×${encode.height}`);
     return element("tr", encode === base ? { class: "base" } : {}, name, size, rate, ...scores);
   });
-  const headings = ["Size", "kb/s", ...metrics.map(({ key }) => key)];
+  const headings = ["Size", unitOf(encodes[0]), ...metrics.map(({ key }) => key)];
   byId("difference-table").replaceChildren(
     table("Differences", ["Encode"], headings, [element("tbody", {}, ...rows)]),
   );

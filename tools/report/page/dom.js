@@ -55,6 +55,25 @@ function showSection(id, isShown = true) {
 }
 
 /**
+ * Copies an element's text, and tells whether that worked. If not, the text is left selected.
+ * @param {HTMLElement} source
+ * @param {HTMLElement} button says so for a moment
+ */
+async function copyText(source, button) {
+  const label = (button.dataset.label ??= button.textContent ?? "");
+  let isCopied = true;
+  try {
+    await navigator.clipboard.writeText(source.textContent ?? "");
+  } catch {
+    getSelection()?.selectAllChildren(source);
+    isCopied = document.execCommand("copy");
+  }
+  button.textContent = isCopied ? "Copied" : "Selected";
+  setTimeout(() => (button.textContent = label), 2000);
+  return isCopied;
+}
+
+/**
  * A <select> that keeps its choice when it is offered new ones.
  * @template T
  */

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 // Turns the pointer, the wheel and the keys into changes of the view.
 
+/** In pixels. */
 const LONGEST_CLICK = 4;
+const LONGEST_TAP = 10;
 const ZOOM_STEP = 2;
 
 /**
@@ -69,13 +71,20 @@ function listenToPointer(chart) {
     if (drag?.pans) view.pan(plot.toPosition(drag.last) - plot.toPosition(pixel));
     else if (drag) chart.showSelection(drag.start, pixel);
     if (drag) drag.last = pixel;
+    // A finger that moves is scrolling or zooming.
+    if (event.pointerType === "touch") return;
     if (drag || !view.isCursorHeld(event)) chart.pointAt(pixel, heightOf(event));
   });
   area.addEventListener("pointerup", (event) => {
     if (!drag) return;
     const [from, to] = [drag.start, pixelOf(event)].map((pixel) => plot.toPosition(pixel));
-    if (Math.abs(pixelOf(event) - drag.start) <= LONGEST_CLICK) {
-      earlierPicks = [...earlierPicks.slice(-1), view.picked];
+    const isTouch = event.pointerType === "touch";
+    const distance = Math.abs(pixelOf(event) - drag.start);
+    const isClick = distance <= (isTouch ? LONGEST_TAP : LONGEST_CLICK);
+    if (isClick) earlierPicks = [...earlierPicks.slice(-1), view.picked];
+    if (isClick && isTouch && chart.isOnReadout(event)) {
+      view.closeReadout();
+    } else if (isClick) {
       chart.pointAt(drag.start, heightOf(event));
       view.pickAtCursor();
     } else if (!drag.pans) {
@@ -102,6 +111,17 @@ function listenToPointer(chart) {
     event.preventDefault();
   };
   area.addEventListener("wheel", onWheel, { passive: false });
+}
+
+/**
+ * A finger cannot leave a chart as a mouse does, so a tap elsewhere stands for that.
+ * @param {View} view
+ */
+function listenToTapsOutside(view) {
+  addEventListener("pointerup", ({ pointerType, target }) => {
+    if (pointerType === "touch" && !(target instanceof Element && target.closest(".plot")))
+      view.closeReadout();
+  });
 }
 
 /** @param {Chart} chart */

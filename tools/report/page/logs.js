@@ -46,7 +46,10 @@
  * @property {Packed} times
  * @property {Packed} [referenceFrames] if any differs from its frame
  * @property {Series[]} series
+ * @property {any[]} [segments] as in the summary, which may have been edited
  */
+
+/** @typedef {{first: number, last: number, scores: Record<string, unknown>}} Segment of rows */
 
 const CODE_DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const N_COLOURS = 7;
@@ -56,7 +59,7 @@ const LINE_STYLES = [
   { css: "dotted", dashes: [2, 3] },
 ];
 
-/** @param {number} index of an encode or a group */
+/** A colour only ever stands for an encode. @param {number} index of one */
 function colourNameOf(index) {
   return `encode-${index % N_COLOURS}`;
 }
@@ -113,6 +116,22 @@ function meanStep(rising) {
   return (rising[rising.length - 1] - rising[0]) / (rising.length - 1) || 0;
 }
 
+/**
+ * Leaves out those that make no sense.
+ * @param {any[]} listed
+ * @param {Float64Array} frames
+ * @returns {Segment[]}
+ */
+function readSegments(listed, frames) {
+  return listed
+    .filter((item) => Number.isInteger(item?.frameNum) && Number.isInteger(item.frames))
+    .map((item) => {
+      const first = firstRowFrom(frames, item.frameNum);
+      return { first, last: first + item.frames - 1, scores: item.scores ?? {} };
+    })
+    .filter(({ first, last }) => first <= last && last < frames.length);
+}
+
 class Log {
   /** @type {Map<string, Float64Array>} */
   #unpacked = new Map();
@@ -120,16 +139,26 @@ class Log {
   /**
    * @param {LogData} data
    * @param {number} index
+   * @param {string} name its label, for where there is little room
    */
-  constructor(data, index) {
+  constructor(data, index, name) {
     this.data = data;
     this.index = index;
     this.label = data.label;
+    this.name = name;
     this.colourName = colourNameOf(index);
     this.lineStyle = lineStyleOf(index);
     this.series = new Map(data.series.map((series) => [series.about.key, series]));
     this.frames = unpack(data.frames, data.count);
     this.referenceFrames = data.referenceFrames && unpack(data.referenceFrames, data.count);
+    this.segments = readSegments(data.segments ?? [], this.frames);
+    const rowOf = (/** @type {number} */ frame) =>
+      Math.min(firstRowFrom(this.frames, frame), data.count - 1);
+    this.events = data.matching.events.map(({ first, last, text }) => ({
+      first: rowOf(first),
+      last: rowOf(last),
+      text,
+    }));
     const times = unpack(data.times, data.count);
     /** Null unless each frame has a time of its own. */
     this.times = times.every((time, row) => time > (times[row - 1] ?? -Infinity)) ? times : null;

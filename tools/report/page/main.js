@@ -8,7 +8,7 @@ function readData(id) {
   return JSON.parse(byId(id).textContent || "null");
 }
 
-/** @param {View} view */
+/** @param {View} view @returns {Setting[]} */
 function showLogs(view) {
   const { logs } = view;
   const metrics = listMetrics(
@@ -36,22 +36,28 @@ function showLogs(view) {
     figure.scrollIntoView();
     area.focus({ preventScroll: true });
   });
-  byId("event-help").hidden = !logs.some((log) => log.data.matching.events.length);
+  byId("event-help").hidden = !logs.some((log) => log.events.length);
+  byId("segment-help").hidden = !logs.some((log) => log.segments.length);
+  listenToTapsOutside(view);
   showToolbar(view);
   showPooled(view, headlines, details);
   showUnequalLengths(view);
   logs.forEach(showSource);
   ["over-time", "worst", "pooled"].forEach((id) => showSection(id));
+  return [...settingsOfView(view), ...(pictureList ? [pictureList.setting] : [])];
 }
 
 function main() {
   const entries = /** @type {(LogData | null)[]} */ (readData("logs"));
   const summary = /** @type {Summary | null} */ (readData("summary"));
-  const logs = entries.flatMap((data, index) => (data ? [new Log(data, index)] : []));
+  const names = shortNames(entries.map((data, i) => data?.label ?? summary?.encodes[i].file ?? ""));
+  const logs = entries.flatMap((data, i) => (data ? [new Log(data, i, names[i])] : []));
   const view = logs.length ? new View(logs) : null;
   showRemarks(logs, summary);
-  if (view) showLogs(view);
-  if (summary) showSummary(summary, view);
+  prepareForPrint();
+  const settings = view ? showLogs(view) : [];
+  if (summary) showSummary(summary, names, view);
+  new Link([...settings, ...settingsOfControls()]);
 }
 
 main();

@@ -2,22 +2,6 @@
 // The list of worst moments, and the frame that was picked on a chart.
 
 /**
- * Where the browser refuses the clipboard, the command is left selected.
- * @param {HTMLElement} command
- * @param {HTMLElement} button
- */
-async function copyCommand(command, button) {
-  try {
-    await navigator.clipboard.writeText(command.textContent ?? "");
-    button.textContent = "Copied";
-  } catch {
-    getSelection()?.selectAllChildren(command);
-    button.textContent = document.execCommand("copy") ? "Copied" : "Selected";
-  }
-  setTimeout(() => (button.textContent = "Copy"), 2000);
-}
-
-/**
  * The encode with the worst mean of the first quality that any has.
  * @param {View} view
  * @param {Metric[]} metrics
@@ -44,7 +28,7 @@ class Moments {
     this.pictureList = pictureList;
     this.reveal = reveal;
     const update = () => this.#update();
-    this.log = new Choice("worst-log", (/** @type {Log} */ log) => log.label, update);
+    this.log = new Choice("worst-log", (/** @type {Log} */ log) => log.name, update);
     this.metric = new Choice("worst-metric", (/** @type {Metric} */ { key }) => key, update);
     view.on("pick", () => this.#showPicked());
     view.on("encodes", update);
@@ -85,12 +69,7 @@ class Moments {
     const { frame, key } = this.view.picked;
     const { log, row } = frame;
     const metric = /** @type {Metric} */ (this.metrics.find((metric) => metric.key === key));
-    const encode = element(
-      "span",
-      { class: "encode label", title: log.label },
-      log.swatch(),
-      log.label,
-    );
+    const encode = element("span", { class: "encode", title: log.label }, log.swatch(), log.name);
     byId("picked").append(this.#item("Picked", frame, metric, encode));
     byId("to-picked").textContent = `Extract frame ${log.frames[row]} ↓`;
   }
@@ -118,7 +97,7 @@ class Moments {
       "Pictures",
     );
     const openPictures = this.pictureList?.opener(frame);
-    copy.addEventListener("click", () => copyCommand(command, copy));
+    copy.addEventListener("click", () => copyText(command, copy));
     show.addEventListener("click", (click) => this.reveal(frame, metric, click));
     if (openPictures) look.addEventListener("click", openPictures);
     const score = element(

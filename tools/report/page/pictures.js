@@ -44,7 +44,29 @@ class PictureList {
 
     showSection("pictures", moments.length + lines.length > 0);
     view.on("encodes", () => this.#update());
+    view.on("pick", () => {
+      const moment = view.picked && this.#momentOf(view.picked.frame);
+      if (moment) this.#show(moment);
+    });
     this.#update();
+  }
+
+  /** Which moment the viewer has. @returns {Setting} */
+  get setting() {
+    const moments = [...this.#buttons.keys()];
+    return {
+      name: "picture",
+      read: () => String(moments.findIndex((moment) => moment === this.#current) + 1),
+      write: (text) => {
+        const moment = moments[Number(text) - 1];
+        if (moment && this.view.isDrawn(this.#logOf(moment))) this.#show(moment);
+      },
+    };
+  }
+
+  /** @param {Frame} frame */
+  #momentOf({ log, row }) {
+    return [...this.#buttons.keys()].find((m) => m.entry === log.index && m.row === row);
   }
 
   /** @param {{entry: number}} item */
@@ -65,7 +87,7 @@ class PictureList {
       "button",
       { title: log.label },
       element("img", { src: (moment.lossy ?? moment.exact).distorted, alt: "", loading: "lazy" }),
-      element("span", { class: "label" }, log.swatch(), log.label),
+      element("span", { class: "encode" }, log.swatch(), log.name),
       element(
         "span",
         { class: "label hint" },
@@ -87,6 +109,7 @@ class PictureList {
 
   /** @param {Pictured} moment */
   #show(moment) {
+    if (moment === this.#current) return;
     const log = this.#logOf(moment);
     this.#current = moment;
     for (const [other, button] of this.#buttons)
@@ -107,8 +130,8 @@ class PictureList {
    * What shows a frame's pictures, if it has any.
    * @param {Frame} frame
    */
-  opener({ log, row }) {
-    const moment = [...this.#buttons.keys()].find((m) => m.entry === log.index && m.row === row);
+  opener(frame) {
+    const moment = this.#momentOf(frame);
     return (
       moment &&
       (() => {

@@ -4,11 +4,14 @@
 const MARGIN = { left: 58, right: 16, top: 10, bottom: 24 };
 const MARK_RADIUS = 8;
 const EVENT_FLAG = { width: 5, height: 7 };
+const NARROWEST_PARTED_SEGMENT = 8;
 
 /**
  * A frame, or all the frames of a pixel column. With only gaps, `low` is above `high`.
  * @typedef {{pixel: number, low: number, high: number, mean: number}} Column
  */
+
+/** @typedef {{left: number, right: number, score: number | null}} Bar a segment, in pixels */
 
 /**
  * Keeps the extremes of each pixel column, so that a dip of one frame shows at any zoom.
@@ -95,8 +98,10 @@ class Plot {
         this.innerWidth,
       ),
     );
+    const bars = logs.map((log) => this.#segmentsInView(log));
+    const levels = bars.flat().flatMap(({ score }) => (score === null ? [] : [score]));
     this.#paintPositionAxis();
-    if (!this.#fit(lines.flat())) {
+    if (!this.#fit([...lines.flat(), ...levels.map((low) => ({ low, high: low }))])) {
       pen.fillText("No score to draw here", this.width / 2, this.height / 2);
       return;
     }
@@ -105,6 +110,8 @@ class Plot {
     pen.beginPath();
     pen.rect(MARGIN.left - 3, 0, this.innerWidth + 6, this.height);
     pen.clip();
+    this.#paintBoundaries(bars.flat());
+    logs.forEach((log, i) => this.#paintSegments(log, bars[i]));
     logs.forEach((log) => this.#paintEvents(log));
     logs.forEach((log, i) => this.#paintExtremes(log, lines[i]));
     logs.forEach((log, i) => this.#paintLine(log, lines[i]));
@@ -125,7 +132,7 @@ class Plot {
 
   /**
    * Fits the score axis to what is in view. False if that is nothing.
-   * @param {Column[]} columns
+   * @param {{low: number, high: number}[]} columns
    */
   #fit(columns) {
     const low = columns.reduce((least, column) => Math.min(least, column.low), Infinity);
@@ -170,18 +177,65 @@ class Plot {
   }
 
   /**
+   * Differences have no pooled scores.
+   * @param {Log} log
+   * @returns {Bar[]}
+   */
+  #segmentsInView(log) {
+    const { view } = this;
+    const xs = view.positions(log);
+    const endOf = (/** @type {number} */ last) => xs[last + 1] ?? xs[last] + view.step;
+    return log.segments
+      .filter(({ first, last }) => endOf(last) > view.from && xs[first] <= view.to)
+      .map(({ first, last, scores: { [this.metric.key]: score } }) => ({
+        left: this.toPixel(xs[first]),
+        right: this.toPixel(endOf(last)),
+        score: typeof score === "number" && !view.base ? score : null,
+      }));
+  }
+
+  /** Narrow segments get none, as they would fill the chart. @param {Bar[]} bars */
+  #paintBoundaries(bars) {
+    const { pen } = this;
+    const parted = bars.filter(({ left, right }) => right - left >= NARROWEST_PARTED_SEGMENT);
+    const ends = parted.flatMap(({ left, right }) => [left, right].map(Math.round));
+    pen.beginPath();
+    for (const pixel of new Set(ends)) {
+      if (pixel <= MARGIN.left || pixel >= MARGIN.left + this.innerWidth) continue;
+      pen.moveTo(pixel + 0.5, MARGIN.top);
+      pen.lineTo(pixel + 0.5, MARGIN.top + this.innerHeight);
+    }
+    pen.strokeStyle = themeColour("muted");
+    pen.setLineDash([2, 4]);
+    pen.stroke();
+  }
+
+  /**
+   * @param {Log} log
+   * @param {Bar[]} bars
+   */
+  #paintSegments(log, bars) {
+    const { pen } = this;
+    pen.beginPath();
+    for (const { left, right, score } of bars)
+      if (score !== null) pen.rect(left, this.toHeight(score) - 3, right - left, 6);
+    pen.fillStyle = themeColour(log.colourName);
+    pen.globalAlpha = 0.35;
+    pen.fill();
+    pen.globalAlpha = 1;
+  }
+
+  /**
    * A flag above the chart, as long as the drop or the freeze, and a shade below it.
    * @param {Log} log
    */
   #paintEvents(log) {
     const { pen } = this;
     const xs = this.view.positions(log);
-    const pixelOf = (/** @type {number} */ frame) =>
-      this.toPixel(xs[Math.min(firstRowFrom(log.frames, frame), xs.length - 1)]);
     pen.fillStyle = themeColour(log.colourName);
-    for (const { first, last } of log.data.matching.events) {
-      const left = pixelOf(first) - EVENT_FLAG.width / 2;
-      const width = pixelOf(last) + EVENT_FLAG.width / 2 - left;
+    for (const { first, last } of log.events) {
+      const left = this.toPixel(xs[first]) - EVENT_FLAG.width / 2;
+      const width = this.toPixel(xs[last]) + EVENT_FLAG.width / 2 - left;
       pen.globalAlpha = 0.12;
       pen.fillRect(left, MARGIN.top, width, this.innerHeight);
       pen.globalAlpha = 1;

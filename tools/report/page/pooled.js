@@ -36,7 +36,7 @@ function table(name, nameHeadings, numberHeadings, bodies) {
 
 /** @param {Log} log */
 function encodeCell(log) {
-  return element("td", { class: "name" }, log.swatch(), log.label);
+  return element("td", { class: "name", title: log.label }, log.swatch(), log.name);
 }
 
 /**

@@ -8,9 +8,8 @@ function showLegend(view) {
     box.hidden = view.logs.length === 1;
     box.disabled = box.hidden;
     box.addEventListener("change", () => view.setDrawn(log, box.checked));
-    byId("legend").append(
-      element("label", { class: "label", title: log.label }, box, log.swatch(), log.label),
-    );
+    view.on("encodes", () => (box.checked = view.isDrawn(log)));
+    byId("legend").append(element("label", {}, box, log.swatch(), log.label));
   }
 }
 
@@ -43,7 +42,7 @@ function showZoomControls(view) {
 /** @param {View} view */
 function showBaseChoice(view) {
   const nameOf = (/** @type {Log | null} */ log) =>
-    log ? `Difference from ${log.label}` : "Scores";
+    log ? `Difference from ${log.name}` : "Scores";
   const apply = () => view.setBase(base.value ?? null);
   const base = new Choice("base", nameOf, apply);
   const offer = () => base.offer([null, ...view.logs.filter((log) => view.isDrawn(log))]);

@@ -131,7 +131,8 @@ class View {
   setDrawn(log, drawn) {
     if (drawn) this.#hidden.delete(log);
     else this.#hidden.add(log);
-    this.setPicked(this.isDrawn(this.picked?.frame.log) ? this.picked : null);
+    if (this.isDrawn(this.picked?.frame.log)) this.restCursor();
+    else this.setPicked(null);
     this.emit("encodes");
     this.emit("draw");
   }
@@ -150,6 +151,11 @@ class View {
   /** Where no pointer leads it, the cursor is on the picked frame. */
   restCursor() {
     this.setCursor(this.picked?.frame ?? null, this.picked?.key);
+  }
+
+  /** The pick stays, and each chart's heading then has its scores. */
+  closeReadout() {
+    this.setCursor(this.picked?.frame ?? null);
   }
 
   /** For when a chart scrolls under the pointer. @param {MouseEvent} event */
@@ -176,7 +182,7 @@ class View {
 
   /**
    * @param {Frame | null} frame
-   * @param {string} key of the chart that the cursor is on
+   * @param {string} key of the chart that has the read-out
    */
   setCursor(frame, key = "") {
     this.cursorKey = key;

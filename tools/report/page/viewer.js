@@ -18,6 +18,8 @@
 /** @type {Record<Layer, string>} */
 const LAYER_NAMES = { reference: "Reference", distorted: "Encode", map: "Map" };
 const CLOSEST_ZOOM = 64;
+/** In percent, for an arrow key without and with Shift. */
+const WIPE_STEPS = { coarse: 5, fine: 0.5 };
 
 /** @param {string} address */
 async function loadImage(address) {
@@ -91,11 +93,13 @@ class Viewer {
     this.#listenToControls();
     this.#listenToPointer();
     new ResizeObserver(() => this.#paint()).observe(this.#stage);
+    onPrintLayout(() => this.#paint());
   }
 
   /** @param {Still} still */
   async show(still) {
     this.#wanted = still;
+    byId("pixel").textContent = "";
     this.#stage.setAttribute("aria-busy", "true");
     const names = /** @type {Layer[]} */ (Object.keys(LAYER_NAMES));
     const canvases = await Promise.all(
@@ -295,7 +299,8 @@ class Viewer {
   /** @param {Point} point */
   #describePixel(point) {
     const [x, y] = [point.x, point.y].map(Math.floor);
-    if (!this.#shown || !this.#isExact({ x, y, width: 1, height: 1 })) return "";
+    if (!this.#shown || this.#shown.still !== this.#wanted) return "";
+    if (!this.#isExact({ x, y, width: 1, height: 1 })) return "";
     const { layers } = this.#shown;
     const rgb = (/** @type {Layer} */ layer) =>
       penOf(layers[layer]).getImageData(x, y, 1, 1).data.slice(0, 3).join(" ");
@@ -316,6 +321,15 @@ class Viewer {
     for (const [id, action] of Object.entries(buttons))
       byId(id).addEventListener("click", () => this.#shown && action());
     this.#wipe.addEventListener("input", () => this.#paint());
+    // The slider's own step is small, so that dragging is smooth.
+    listenToKeysOf(this.#wipe, ({ key, shiftKey }) => {
+      const direction = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[key];
+      if (!direction) return undefined;
+      return () => {
+        this.#wipe.valueAsNumber += direction * WIPE_STEPS[shiftKey ? "fine" : "coarse"];
+        this.#paint();
+      };
+    });
 
     /** @type {Record<string, (() => void) | undefined>} */
     const keys = {
