@@ -6,7 +6,7 @@
 #include "compute/portable.h"
 
 /* In frames. */
-enum { REACH = 8, SHORTEST_SCENE = 4 };
+enum { REACH = 12, SHORTEST_SCENE = 4 };
 
 /* A cut changes the picture by this many times the motion around it, and this many levels more. */
 #define CUT_FACTOR 1.5
