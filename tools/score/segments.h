@@ -14,7 +14,11 @@
 
 /* Zeros mean that there are no segments. */
 typedef struct Segmenting {
-    double seconds; /* counted from the first scored frame */
+    /*
+     * On the log's clock, from the first scored frame. Where FFmpeg made up an encode's frame rate,
+     * the caller multiplies it by the factor that also corrects the kb/s.
+     */
+    double seconds;
     bool by_scene;
 } Segmenting;
 
