@@ -13,8 +13,8 @@ FUZZED_OBJECTS := $(FUZZED_SOURCES:%.c=$(FUZZ_DIR)/%.o)
 
 # The command's readers get only the files that they call, so that none needs FFmpeg's libraries.
 fuzzed_tools = $(patsubst %,$(FUZZ_DIR)/tools/%.o,common/quote common/secrets common/argv $1)
-FUZZED_PAIRS := $(call fuzzed_tools,common/csv report/entry score/pairs_file score/rows)
-FUZZED_SUMMARY := $(call fuzzed_tools,common/summary_file \
+FUZZED_PAIRS := $(call fuzzed_tools,common/csv media/manifest report/entry score/pairs_file score/rows)
+FUZZED_SUMMARY := $(call fuzzed_tools,common/summary_file media/manifest \
     $(addprefix report/,data entry script_json summary_data) \
     $(addprefix score/,baseline options rows settings))
 FUZZED_LOG := $(call fuzzed_tools,common/csv common/summary_file \

@@ -39,6 +39,8 @@ static const AVOption own_flags[] = {
     CROP("container", CROP_CONTAINER),
     /* Left to a protocol, a timeout would pass for the end of the video. */
     OWN("rw_timeout", timeout, INT64, .max = 1e18),
+    /* This one is ours. */
+    OWN("rendition", rendition, INT, .max = INT_MAX),
     {0},
 };
 
@@ -70,7 +72,7 @@ static int take_flag(MediaFlags *flags, const VhText *argv, const char **arg, Vh
     char name[64];
     const char *flag = *arg, *stream = flag + strcspn(flag, ":");
     if (*stream && !is_listed(":v, :v:0, :V, :V:0", stream, strlen(stream)))
-        return media_refuse(cause, "'%s' names a stream, but only the first video is read", flag);
+        return media_refuse(cause, "'%s' names a stream, but only one video is read", flag);
     vh_snprintf(name, sizeof name, "%.*s", (int)(stream - flag - 1), flag + 1);
     const int negated = av_strstart(name, "no", NULL) ? (int)strlen("no") : 0;
     const AVOption *own = av_opt_find(flags, name + negated, NULL, 0, 0);
@@ -120,6 +122,7 @@ int media_flags_parse(MediaFlags *flags, const VhText *argv, VhText *cause)
                           .hwaccel_format = AV_PIX_FMT_NONE,
                           .cropping = CROP_ALL,
                           .autorotate = 1,
+                          .rendition = -1,
                           .rotation = NAN,
                           .hflip = -1,
                           .vflip = -1};

@@ -19,6 +19,7 @@ typedef struct MediaFlags {
     char *hwaccel, *hwaccel_device;
     enum AVPixelFormat hwaccel_format;
     int cropping, autorotate;
+    int rendition;   /* of a manifest, or -1 */
     double rotation; /* NaN if it is not given, as the flips are -1 */
     int hflip, vflip;
     AVDictionary *format_options, *codec_options;

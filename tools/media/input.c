@@ -2,6 +2,7 @@
 #include "tools/media/input.h"
 
 #include <fcntl.h>
+#include <libavutil/avstring.h>
 #include <libavutil/intreadwrite.h>
 #include <libavutil/opt.h>
 #include <libavutil/time.h>
@@ -44,6 +45,8 @@ static int fail(MediaInput *in, int status)
                        (double)in->flags.timeout / AV_TIME_BASE);
         return AVERROR(ETIMEDOUT);
     }
+    if (!must_stop(in) && media_streaming_check(&in->streaming, true, &in->cause) < 0)
+        return AVERROR(EIO);
     status = media_fail(&in->cause, must_stop(in) ? AVERROR_EXIT : status);
     if (!strstr(vh_text_string(&in->cause), av_err2str(status)))
         vh_text_printf(&in->cause, " (%s)", av_err2str(status));
@@ -85,6 +88,13 @@ static int open_pipe(MediaInput *in, bool is_stdin)
     return AVERROR(ENOMEM);
 }
 
+/* A demuxer with this option gives 25 frames a second, unless it is told or finds another rate. */
+static bool takes_rate(const AVInputFormat *format)
+{
+    return format && format->priv_class &&
+           av_opt_find((void *)&format->priv_class, "framerate", NULL, 0, AV_OPT_SEARCH_FAKE_OBJ);
+}
+
 /* The defaults are those of the ffmpeg program, and of its protocol for pipes. */
 static void choose_options(AVDictionary **options, const MediaInput *in,
                            const AVInputFormat *format)
@@ -93,8 +103,7 @@ static void choose_options(AVDictionary **options, const MediaInput *in,
     if (in->is_pipe)
         av_dict_set(options, "protocol_whitelist", "fd,crypto,data", 0);
     av_dict_copy(options, in->flags.format_options, 0);
-    if (in->flags.rate.num && format && format->priv_class &&
-        av_opt_find((void *)&format->priv_class, "framerate", NULL, 0, AV_OPT_SEARCH_FAKE_OBJ)) {
+    if (in->flags.rate.num && takes_rate(format)) {
         char rate[32];
         vh_snprintf(rate, sizeof rate, "%d/%d", in->flags.rate.num, in->flags.rate.den);
         av_dict_set(options, "framerate", rate, 0);
@@ -117,8 +126,8 @@ static int open_file(MediaInput *in)
     int status = in->is_pipe && !can_seek ? open_pipe(in, is_stdin) : 0;
     choose_options(&options, in, format);
     if (status == 0)
-        status = avformat_open_input(&in->file, is_stdin ? "fd:" : in->source.location, format,
-                                     &options);
+        status = media_streaming_open(&in->streaming, in->flags.rendition, &in->file,
+                                      is_stdin ? "fd:" : in->source.location, format, &options);
     status = status < 0 ? fail(in, status) : 0;
     for (const AVDictionaryEntry *e = NULL; status == 0 && (e = av_dict_iterate(options, e));)
         if (av_dict_get(in->flags.format_options, e->key, NULL, 0) &&
@@ -126,6 +135,43 @@ static int open_file(MediaInput *in)
             status = media_refuse(&in->cause, "the flag -%s does not apply to it", e->key);
     av_dict_free(&options);
     return status;
+}
+
+/* A poster frame may be a default stream too, as in an animated AVIF. */
+static int rank_of(const AVStream *stream)
+{
+    const bool moves =
+        stream->nb_frames != 1 && !(stream->disposition & AV_DISPOSITION_STILL_IMAGE);
+    return 2 * moves + !!(stream->disposition & AV_DISPOSITION_DEFAULT);
+}
+
+/* The first of the highest rank. Only a live manifest still has all its renditions here. */
+static void choose_stream(MediaInput *in)
+{
+    const Manifest *m = &in->streaming.manifest;
+    const int listed = m->count ? m->renditions[in->streaming.rendition].index : 0;
+    int chosen = 0;
+    for (int i = 0, n_videos = 0; i < (int)in->file->nb_streams; i++) {
+        AVStream *stream = in->file->streams[i];
+        if (avformat_match_stream_specifier(in->file, stream, "V") <= 0)
+            continue;
+        if (m->is_live ? n_videos == listed
+                       : !in->stream || rank_of(stream) > rank_of(in->stream)) {
+            in->stream = stream;
+            chosen = n_videos;
+        }
+        n_videos++;
+    }
+    for (unsigned i = 0; i < in->file->nb_streams; i++) {
+        AVStream *stream = in->file->streams[i];
+        /* DASH discards a stream that has ended, and would else repeat its last segment. */
+        const bool has_ended = m->is_dash && stream->discard == AVDISCARD_ALL;
+        stream->discard = stream == in->stream && !has_ended ? AVDISCARD_NONE : AVDISCARD_ALL;
+    }
+    if (m->count && !m->is_dash)
+        vh_snprintf(in->info.stream, sizeof in->info.stream, "p:%d:V:%d", listed, chosen);
+    else
+        vh_snprintf(in->info.stream, sizeof in->info.stream, "V:%d", m->count ? listed : chosen);
 }
 
 /* As ffmpeg does, it goes on with what is known if the analysis fails. */
@@ -142,18 +188,15 @@ static int find_stream(MediaInput *in)
     for (unsigned i = 0; i < count; i++)
         av_dict_free(&options[i]);
     av_free((void *)options);
-    for (unsigned i = 0; i < in->file->nb_streams; i++) {
-        AVStream *stream = in->file->streams[i];
-        const bool is_it =
-            !in->stream && avformat_match_stream_specifier(in->file, stream, "V") > 0;
-        stream->discard = is_it ? AVDISCARD_NONE : AVDISCARD_ALL;
-        in->stream = is_it ? stream : in->stream;
-    }
+    choose_stream(in);
     if (must_stop(in))
         return fail(in, AVERROR_EXIT);
-    if (!in->stream || in->stream->codecpar->width <= 0)
-        return media_refuse(&in->cause, "it has no video that can be decoded");
-    return 0;
+    if (in->stream && in->stream->codecpar->width > 0)
+        return 0;
+    if (media_streaming_check(&in->streaming, true, &in->cause) < 0)
+        return AVERROR(EIO);
+    vh_text_add(&in->cause, "it has no video that can be decoded");
+    return in->stream || !in->file->nb_streams ? AVERROR(EINVAL) : AVERROR_STREAM_NOT_FOUND;
 }
 
 static const AVPacketSideData *side_data(const AVCodecParameters *p, enum AVPacketSideDataType type)
@@ -176,18 +219,36 @@ static bool suits_hardware(const MediaInput *in)
            !side_data(p, AV_PKT_DATA_FRAME_CROPPING) && !media_flags_set_rotation(&in->flags);
 }
 
+static bool is_picture_format(const AVFormatContext *file)
+{
+    const AVDictionaryEntry *brand = av_dict_get(file->metadata, "major_brand", NULL, 0);
+    if (brand)
+        return av_match_name(brand->value, "avif,avis,heic,heix,hevc,mif1,msf1");
+    return av_match_name(file->iformat->name, "image2,gif,apng,jpegxl_anim") ||
+           strstr(file->iformat->name, "_pipe");
+}
+
 static void describe(MediaInput *in)
 {
     const AVStream *stream = in->stream;
     const AVCodecParameters *p = stream->codecpar;
-    in->info =
-        (MediaInfo){p->width, p->height, p->format == AV_PIX_FMT_YUV420P ? 8 : 16,
-                    stream->duration > 0     ? (double)stream->duration * av_q2d(stream->time_base)
+    MediaInfo *info = &in->info;
+    info->width = p->width;
+    info->height = p->height;
+    info->depth = p->format == AV_PIX_FMT_YUV420P ? 8 : 16;
+    info->seconds = stream->duration > 0     ? (double)stream->duration * av_q2d(stream->time_base)
                     : in->file->duration > 0 ? (double)in->file->duration / AV_TIME_BASE
-                                             : NAN,
-                    suits_hardware(in)};
+                                             : NAN;
+    info->suits_hardware = suits_hardware(in);
+    info->pixel_format = p->format;
+    info->is_picture = is_picture_format(in->file);
     in->frame_rate =
         in->flags.rate.num ? in->flags.rate : av_guess_frame_rate(in->file, in->stream, NULL);
+    if (in->frame_rate.num &&
+        (!takes_rate(in->file->iformat) || av_cmp_q(in->frame_rate, (AVRational){25, 1}))) {
+        info->rate[0] = in->frame_rate.num;
+        info->rate[1] = in->frame_rate.den;
+    }
     const AVPacketSideData *crop = side_data(p, AV_PKT_DATA_FRAME_CROPPING);
     if (crop && crop->size >= sizeof in->crop &&
         (in->flags.cropping == CROP_ALL || in->flags.cropping == CROP_CONTAINER))
@@ -253,6 +314,8 @@ int media_input_read(MediaInput *in, AVPacket *packet)
             return fail(in, status);
     } while (status == AVERROR(EAGAIN) ||
              (status >= 0 && packet->stream_index != in->stream->index));
+    if (media_streaming_check(&in->streaming, status < 0, &in->cause) < 0)
+        return AVERROR(EIO);
     if (status < 0 && status != AVERROR_EOF)
         av_log(in->file, AV_LOG_WARNING, "Reading ends here: %s\n", av_err2str(status));
     in->totals.has_end = status < 0;
@@ -271,12 +334,13 @@ void media_input_seek(MediaInput *in, int64_t microseconds)
         microseconds -= 3 * AV_TIME_BASE / 23;
     const int64_t time = av_sat_add64(in->start_time, microseconds);
     in->totals.has_seek = true;
+    in->stream->discard = AVDISCARD_NONE;
     restart_timeout(in);
     avformat_seek_file(in->file, -1, INT64_MIN, time, time, 0);
 }
 
 /* Containers round timestamps, so the stated rate counts where they bear it out. */
-static double kbps_of(const MediaInput *in)
+static MediaSize size_of(const MediaInput *in)
 {
     const MediaTotals *t = &in->totals;
     const double tick = av_q2d(in->stream->time_base), rate = av_q2d(in->stream->avg_frame_rate);
@@ -286,22 +350,23 @@ static double kbps_of(const MediaInput *in)
         seconds = isfinite(stated) ? stated : t->durations * tick;
     else if (fabs(stated - seconds) < 0.5 / rate)
         seconds = stated;
-    return t->has_end && !t->has_seek && seconds > 0 ? t->bytes * 8 / 1000 / seconds : NAN;
+    const double bytes = t->has_end && !t->has_seek ? t->bytes : NAN;
+    return (MediaSize){bytes, seconds > 0 ? bytes * 8 / 1000 / seconds : NAN};
 }
 
-double media_input_kbps(const MediaInput *in)
+MediaSize media_input_size(const MediaInput *in)
 {
     if (in->is_pipe || (in->totals.has_end && !in->totals.has_seek))
-        return kbps_of(in);
+        return size_of(in);
     MediaInput again;
     AVPacket *packet = av_packet_alloc();
     int status = media_input_open(&again, &in->source);
     while (status == 0 && packet)
         status = media_input_read(&again, packet);
-    const double kbps = status == AVERROR_EOF ? kbps_of(&again) : NAN;
+    const MediaSize size = status == AVERROR_EOF ? size_of(&again) : (MediaSize){NAN, NAN};
     av_packet_free(&packet);
     media_input_close(&again);
-    return kbps;
+    return size;
 }
 
 void media_input_close(MediaInput *in)
@@ -312,6 +377,7 @@ void media_input_close(MediaInput *in)
         av_freep((void *)&in->pipe->buffer);
         avio_context_free(&in->pipe);
     }
+    media_streaming_free(&in->streaming);
     media_flags_free(&in->flags);
     vh_text_free(&in->cause);
 }

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Opens a source, and reads the packets of its first video stream. Failures are AVERRORs. */
+/* Opens a source, and reads the packets of its default video stream. Failures are AVERRORs. */
 #ifndef VH_TOOLS_MEDIA_INPUT_H
 #define VH_TOOLS_MEDIA_INPUT_H
 
 #include <stdatomic.h>
 
 #include "tools/media/flags.h"
+#include "tools/media/streaming.h"
 
 /* Of the packets that have been read. */
 typedef struct MediaTotals {
@@ -25,6 +26,7 @@ typedef struct MediaInput {
     int64_t start_time; /* of the file, in microseconds: where -ss counts from */
     int64_t offset;     /* that ffmpeg adds to its timestamps, likewise */
     MediaTotals totals;
+    MediaStreaming streaming;
     VhText cause; /* of a failure */
 
     atomic_bool is_cancelled; /* any thread may set it, to end a call that waits */
@@ -34,7 +36,10 @@ typedef struct MediaInput {
     AVIOContext *pipe;
 } MediaInput;
 
-/* Close the input even if this fails. A server that stalls gives AVERROR(ETIMEDOUT). */
+/*
+ * Close the input even if this fails. A server that stalls gives AVERROR(ETIMEDOUT), and a file of
+ * sound alone AVERROR_STREAM_NOT_FOUND.
+ */
 int media_input_open(MediaInput *input, const MediaSource *source);
 
 /* With the file's own timestamps. As for ffmpeg, an error in reading is the end: AVERROR_EOF. */
@@ -43,8 +48,18 @@ int media_input_read(MediaInput *input, AVPacket *packet);
 /* As -ss does, to a keyframe. Where that fails, the input stays at its start. */
 void media_input_seek(MediaInput *input, int64_t microseconds);
 
-/* The whole stream's bit rate, or NaN. Reads the file again unless all of it has been read. */
-double media_input_kbps(const MediaInput *input);
+/* Of the whole stream. Each is NaN if it is not known. */
+typedef struct MediaSize {
+    double bytes, kbps;
+} MediaSize;
+
+/* Reads the file again unless all of it has been read. */
+MediaSize media_input_size(const MediaInput *input);
+
+static inline double media_input_kbps(const MediaInput *input)
+{
+    return media_input_size(input).kbps;
+}
 
 /* Safe on a zeroed struct. */
 void media_input_close(MediaInput *input);

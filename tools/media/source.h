@@ -17,6 +17,10 @@ typedef struct MediaInfo {
     int width, height, depth; /* as stored */
     double seconds;           /* NaN if it is not known */
     bool suits_hardware;      /* any GPU's decoder gives the pictures that software does */
+    int pixel_format;         /* an AVPixelFormat */
+    int rate[2];              /* frames in so many seconds; zeros if the file states none */
+    bool is_picture;          /* its format is one for stills */
+    char stream[24];          /* ffmpeg's specifier for it */
 } MediaInfo;
 
 /* Whether tools/media takes these input flags. The cause holds no secret. */
