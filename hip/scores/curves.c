@@ -56,6 +56,19 @@ int vh_keep_hull(VhPoint *points, int count)
     return kept;
 }
 
+int vh_drop_saturated(VhPoint *points, int count)
+{
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        const bool is_saturated = kept && points[kept - 1].quality >= 99.5;
+        if (is_saturated && points[i].quality < points[kept - 1].quality)
+            break;
+        if (!is_saturated || points[i].quality > points[kept - 1].quality)
+            points[kept++] = points[i];
+    }
+    return kept;
+}
+
 bool vh_curve_rises(const VhPoint *points, int count)
 {
     for (int i = 1; i < count; i++)
@@ -78,6 +91,8 @@ static double secant_of(const VhPoint *p)
 /* Fritsch and Butland's weighted harmonic mean. At an end, a parabola's slope if that rises. */
 static double slope_at(const VhPoint *points, int count, int i)
 {
+    if (count == 2)
+        return secant_of(points);
     if (i > 0 && i < count - 1) {
         const double before = width_of(points + i - 1), after = width_of(points + i);
         return 3 * (before + after) /

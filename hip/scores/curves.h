@@ -25,6 +25,12 @@ int vh_gather_curve(const VhEncode *encodes, int count, int first, VhPoint *poin
 /* Of sorted points, keeps those on the rising part of the upper hull. Returns how many. */
 int vh_keep_hull(VhPoint *points, int count);
 
+/*
+ * Where VMAF saturates, AOM's test conditions drop the sorted points from the first dip after a
+ * score of 99.5 or more, and any that repeats such a score. Returns how many are left.
+ */
+int vh_drop_saturated(VhPoint *points, int count);
+
 /* Codec test conditions take four or more. */
 enum { VH_LEAST_POINTS = 4 };
 
@@ -33,8 +39,8 @@ bool vh_curve_rises(const VhPoint *points, int count);
 
 /*
  * How much more rate `test` needs for the same quality, in percent: the mean gap between monotone
- * cubics (PCHIP) through the logarithms of the rates. Both curves must rise, and have enough
- * points. NaN if their qualities do not overlap.
+ * cubics (PCHIP) through the logarithms of the rates. Both curves must rise, and have two points
+ * or more. NaN if their qualities do not overlap.
  */
 double vh_bd_rate(const VhPoint *anchor, int n_anchor, const VhPoint *test, int n_test);
 
