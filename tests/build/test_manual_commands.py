@@ -49,6 +49,16 @@ OTHER_CLIPS = {
     "x264/1.mp4": "",
     "av1/1.mp4": "",
     "stream/720p.m3u8": "-s 160x120",
+    "stream/%v.m3u8": "-map 0 -map 0 -s:v:1 160x120 -b:v 1M -c:v libx264 "
+    "-master_pl_name master.m3u8 -var_stream_map 'v:0 v:1'",
+    "originals/%d.png": "-frames:v 2",
+    "jpegs/%d.jpg": "-frames:v 2",
+    "sources/Bird_320x240_25.yuv": "-frames:v 3 -pix_fmt yuv420p",
+    **{
+        f"{group}/Bird_320x240_25_qp{qp}.mp4": f"-frames:v 3 -c:v libx264 -qp {qp} -coder {coder}"
+        for group, coder in (("anchor", "vlc"), ("candidate", "ac"))
+        for qp in (22, 27, 32, 37)
+    },
 }
 
 
@@ -94,7 +104,7 @@ def home(ffmpeg, repo_root, models, tmp_path_factory):
     def encode(name, flags):
         (folder / "clips" / name).parent.mkdir(parents=True, exist_ok=True)
         source = ["-f", "lavfi", "-i", "testsrc2=s=320x240:d=0.8"]
-        command = [ffmpeg, "-nostdin", "-v", "error", *source, "-g", "5", *flags.split(), name]
+        command = [ffmpeg, "-nostdin", "-v", "error", *source, "-g", "5", *shlex.split(flags), name]
         subprocess.run(command, cwd=folder / "clips", check=True)
 
     for name in REFERENCES:

@@ -241,7 +241,7 @@ def test_mistakes_are_named(lab, flags, status, cause):
 def test_raw_video(lab):
     lab.make("-i master.y4m -pix_fmt yuv420p10le master.yuv")
     pair = ("--reference", "master.yuv", "good.mp4", *PSNR)
-    assert "needs --raw-size" in lab.score(*pair, status=1).stdout
+    assert "needs --raw-size" in lab.score("-r", "master.yuv", "master.yuv", status=1).stdout
     (raw,) = lab.encodes(*pair, "--raw-size", "192x108", "--raw-format", "yuv420p10le")
     assert raw["frames"] == 10
     assert raw["scores"]["psnr_y"] > 35

@@ -40,7 +40,7 @@ def check_scored(lab, name, *flags, reference="master.y4m", frames=FRAMES, **opt
     (encode,) = lab.encodes("-r", reference, name, *PSNR, *flags, **options)
     assert encode["frames"] == frames
     assert encode["scores"]["psnr_y"] > 35
-    assert encode["kbps"] > 0
+    assert encode["kbps" if frames > 1 else "bpp"] > 0
 
 
 @pytest.mark.parametrize(

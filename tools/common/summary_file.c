@@ -78,10 +78,12 @@ static int take_bd_rate(json_t *rate, const char *path, size_t number, json_t **
 {
     const char *text;
     json_error_t error;
-    if (json_unpack_ex(rate, &error, 0, "{s:s, s:s, s:s, s:s}", "reference", &text, "group", &text,
-                       "anchor", &text, "metric", &text) < 0)
+    const bool is_mean = json_is_null(json_object_get(rate, "reference"));
+    if (json_unpack_ex(rate, &error, 0, "{s:s, s:s, s:s}", "group", &text, "anchor", &text,
+                       "metric", &text) < 0 ||
+        (!is_mean && json_unpack_ex(rate, &error, 0, "{s:s}", "reference", &text) < 0))
         return vh_fail(&console, -EINVAL, "'%s', BD-rate %zu: %s", path, number, error.text);
-    return make_name_public(rate, "reference", urls);
+    return is_mean ? 0 : make_name_public(rate, "reference", urls);
 }
 
 static int take_summary(json_t *summary, const char *path)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "tools/common/argv.h"
+#include "tools/common/quote.h"
 #include "tools/media/chain.h"
 
 static bool is_backend(const ScoreOptions *o, const char *name)
@@ -44,15 +45,27 @@ void add_input_flags(VhText *argv, const ScoreOptions *o, const Ladder *ladder, 
     argv_append(argv, &video->flags);
 }
 
-void add_ladder_graph(VhText *graph, const ScoreOptions *o, const Ladder *ladder,
-                      const char *log_prefix)
+/* The filter has one set of gates for all rungs. Where theirs differ, each row judges its own. */
+static void add_own_gates(VhText *graph, const Ladder *ladder)
+{
+    for (int side = 0; ladder->rungs[0]->has_own_gates && side < 2; side++) {
+        const char *gates = vh_text_string(&ladder->rungs[0]->gates[side]);
+        for (int i = 1; i < ladder->n_rungs; i++)
+            gates = strcmp(gates, vh_text_string(&ladder->rungs[i]->gates[side])) ? "" : gates;
+        vh_text_add(graph, side ? ":fail_above=" : ":fail_below=");
+        quote_for_filter(graph, gates);
+    }
+}
+
+/* From [in0], [in1]... to [out0], [out1]... */
+static void add_scoring(VhText *graph, const ScoreOptions *o, const Ladder *ladder,
+                        const char *log_prefix)
 {
     const int n = ladder->n_rungs;
     for (int i = 0; i <= n; i++)
-        media_add_chain(graph, ladder_input(ladder, i)->filter, i);
-    for (int i = 0; i <= n; i++)
         vh_text_printf(graph, "[in%d]", i);
     vh_text_printf(graph, "vmaf_hip=distorted=%d%s", n, vh_text_string(&o->settings));
+    add_own_gates(graph, ladder);
     if (ladder->gpu.backend != VMAFHIP_BACKEND_AUTO)
         vh_text_printf(graph, ":backend=%s:device=%d",
                        ladder->gpu.backend == VMAFHIP_BACKEND_HIP ? "hip" : "cuda",
@@ -64,17 +77,45 @@ void add_ladder_graph(VhText *graph, const ScoreOptions *o, const Ladder *ladder
         vh_text_printf(graph, "[out%d]", i);
 }
 
+void add_ladder_graph(VhText *graph, const ScoreOptions *o, const Ladder *ladder,
+                      const char *log_prefix)
+{
+    for (int i = 0; i <= ladder->n_rungs; i++)
+        media_add_chain(graph, ladder_input(ladder, i)->filter, i);
+    add_scoring(graph, o, ladder, log_prefix);
+}
+
+/* For the ffmpeg program, a stream specifier takes the place of -rendition. */
+static void add_input(VhText *argv, const ScoreOptions *o, const Ladder *ladder, const Video *video)
+{
+    VhText flags = {0};
+    add_input_flags(&flags, o, ladder, video);
+    for (const char *flag = NULL; (flag = vh_text_next_item(&flags, flag));) {
+        if (!strcmp(flag, "-rendition"))
+            flag = vh_text_next_item(&flags, flag);
+        else
+            argv_add(argv, flag, NULL);
+    }
+    argv_add(argv, "-i", video->location.data, NULL);
+    argv->failed |= flags.failed;
+    vh_text_free(&flags);
+}
+
 void add_ladder_command(VhText *argv, const ScoreOptions *o, const Ladder *ladder,
                         const char *log_prefix)
 {
     argv_add(argv, o->ffmpeg.data, "-nostdin", "-hide_banner", "-nostats", "-v",
              o->verbose ? "level+info" : "level+warning", NULL);
-    for (int i = 0; i <= ladder->n_rungs; i++) {
-        add_input_flags(argv, o, ladder, ladder_input(ladder, i));
-        argv_add(argv, "-i", ladder_input(ladder, i)->location.data, NULL);
-    }
+    for (int i = 0; i <= ladder->n_rungs; i++)
+        add_input(argv, o, ladder, ladder_input(ladder, i));
     argv_add(argv, "-lavfi", NULL);
-    add_ladder_graph(argv, o, ladder, log_prefix);
+    for (int i = 0; i <= ladder->n_rungs; i++) {
+        const Video *video = ladder_input(ladder, i);
+        vh_text_printf(argv, "[%d:%s]%s[in%d];", i,
+                       *video->info.stream ? video->info.stream : "V:0",
+                       video->filter ? video->filter : "null", i);
+    }
+    add_scoring(argv, o, ladder, log_prefix);
     vh_text_end_item(argv);
     for (int i = 0; i < ladder->n_rungs; i++) {
         char label[24];

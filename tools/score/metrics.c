@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/option_syntax.h"
 #include "request/request.h"
 #include "scores/scoresheet.h"
 #include "tools/common/console.h"
@@ -118,18 +119,30 @@ int score_choose_metrics(ScoreOptions *o)
         else if (add_model(&o->models, word) < 0)
             return -EINVAL;
     }
+    vh_text_add(&o->given_gates[0], vh_text_string(&o->fail_below));
+    vh_text_add(&o->given_gates[1], vh_text_string(&o->fail_above));
+    if (segment_gates_take(&o->segment_gates, &o->fail_below, &o->fail_above) < 0)
+        return -EINVAL;
     VhRequest request = {.messages.callback = print_errors};
     VhScoresheet sheet = {.messages.callback = print_errors};
-    const int status = try_out(o, &request, &sheet);
+    const int status = try_out(o, &request, &sheet)
+                           ?: segments_check(o->segmenting, &o->segment_gates, &sheet.log.table,
+                                             vh_option_in(o->given, "n_subsample"));
+    const char *for_scenes =
+        status ? NULL : segments_missing_feature(o->segmenting, &sheet.log.table);
+    if (for_scenes)
+        vh_text_printf(&o->features, "%s%s", o->features.length ? "|" : "", for_scenes);
     add_setting(o, "feature", &o->features, false);
     add_setting(o, "fail_below", &o->fail_below, false);
     add_setting(o, "fail_above", &o->fail_above, false);
     add_setting(o, "allow", &o->allowed_codes, false);
     if (status == 0) {
         o->allowed |= vh_scoresheet_allowed(&sheet);
+        o->pooling = sheet.log.pooling;
         o->first_key = find_first_key(o, &request, &sheet.log.table);
         o->key_settings = settings_of_keys(o, &request, &sheet);
-        o->settings.failed |= !o->key_settings;
+        o->settings.failed |=
+            !o->key_settings || o->given_gates[0].failed || o->given_gates[1].failed;
         o->keys = sheet.log.table;
         sheet.log.table = (VhTable){0};
     }

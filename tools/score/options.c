@@ -12,6 +12,7 @@
 #include "tools/common/paths.h"
 #include "tools/common/quote.h"
 #include "tools/report/page.h"
+#include "tools/score/folders.h"
 #include "tools/score/metrics.h"
 #include "tools/score/summary.h"
 
@@ -20,9 +21,9 @@ const char score_help[] =
     "       vmaf-hip score --pairs CSV [OPTION]...\n"
     "Scores each encode against its reference, and prints one table.\n"
     "\n"
-    "  -r, --reference FILE          a file, URL, playlist, pipe or -, as the encodes may be\n"
+    "  -r, --reference FILE          a file, folder, URL, playlist, pipe or -, as are encodes\n"
     "  -g, --group NAME              of the encodes that follow; groups get BD-rates\n"
-    "      --pairs CSV               a table with the columns reference, encode and perhaps group\n"
+    "      --pairs CSV               a table with the columns reference, encode and others\n"
     "\n"
     "  -m, --metric NAME             a model or a feature, such as vmaf or cambi; may be repeated\n"
     "      --preset NAME             a set of test conditions, such as aom_ctc_v7.0\n"
@@ -33,11 +34,12 @@ const char score_help[] =
     "      --reference-filter CHAIN\n"
     "      --distorted-flags FLAGS   ffmpeg's flags for that side's inputs, such as '-t 60'\n"
     "      --reference-flags FLAGS\n"
-    "      --raw-size WxH            of .yuv and .raw files\n"
-    "      --raw-format NAME         likewise (default: yuv420p)\n"
-    "      --raw-rate FPS            likewise (default: 25)\n"
+    "      --raw-size WxH            of .yuv and .raw files (default: by name or partner)\n"
+    "      --raw-format NAME         likewise\n"
+    "      --raw-rate FPS            likewise\n"
+    "      --segments SECONDS        also pool each stretch of that length, or 'scenes'\n"
     "\n"
-    "      --fail-below GATES        KEY=VALUE or KEY@POOL=VALUE; may be repeated\n"
+    "      --fail-below GATES        KEY[@POOL]=VALUE or KEY@segment=VALUE; may be repeated\n"
     "      --fail-above GATES\n"
     "      --baseline JSON           an earlier summary, for\n"
     "      --max-drop KEY=VALUE      how much worse than that a score may be; may be repeated\n"
@@ -45,6 +47,7 @@ const char score_help[] =
     "all\n"
     "\n"
     "      --summary FILE            the table as .json, .csv or .md; - prints it as JSON\n"
+    "      --bd-rates FILE           the table of BD-rates as .csv or .md\n"
     "      --junit FILE              a test case for each encode\n"
     "      --report FILE             a web page with charts, and pictures of the worst moments\n"
     "      --no-pictures             leave those out\n"
@@ -158,6 +161,7 @@ static const struct {
     {"report", PLACE(report)},
     {"junit", PLACE(junit)},
     {"summary", PLACE(summary)},
+    {"bd-rates", PLACE(bd_rates)},
     {"baseline", PLACE(baseline)},
     {"distorted-filter", PLACE(filters[VH_DISTORTED])},
     {"reference-filter", PLACE(filters[VH_REFERENCE])},
@@ -179,6 +183,7 @@ static const struct option others[] = {
     {"fail-above", required_argument, NULL, 'A'},
     {"max-drop", required_argument, NULL, 'D'},
     {"allow", required_argument, NULL, 'W'},
+    {"segments", required_argument, NULL, 'T'},
     {"batch", required_argument, NULL, 'N'},
     {"ffmpeg", required_argument, NULL, 'F'},
     {"distorted-flags", required_argument, NULL, 'd'},
@@ -243,6 +248,8 @@ static int take_option(Parser *p, int option, const char *name, char **argv)
     case 'f':
         return take_flags(&o->input_flags[option == 'd' ? VH_DISTORTED : VH_REFERENCE], name,
                           optarg);
+    case 'T':
+        return segments_parse(&o->segmenting, optarg);
     case 'N':
         return take_batch(o, optarg);
     default:
@@ -263,6 +270,8 @@ static int check(const Parser *p)
         return usage_error("score", "--baseline and --max-drop go together");
     if (o->summary && !summary_format_for(o->summary))
         return usage_error("score", "the summary's name must end in .json, .csv or .md");
+    if (o->bd_rates && !bd_format_for(o->bd_rates))
+        return usage_error("score", "the name for --bd-rates must end in .csv or .md");
     if (o->report && report_foreign_ending(o->report))
         return usage_error("score",
                            "--report writes a web page, not %s. For a table, use --summary",
@@ -279,12 +288,10 @@ static int complete(const Parser *p, Rows *rows)
         o->fail_above.failed || o->max_drop.failed || o->ffmpeg.failed ||
         o->input_flags[0].failed || o->input_flags[1].failed)
         return vh_fail(&console, EXIT_FAILURE, "out of host memory");
-    for (const char *group = NULL, *name = NULL; (group = vh_text_next_item(&p->encodes, name));) {
-        name = vh_text_next_item(&p->encodes, group);
-        if (rows_add(rows, o->reference, name, *group ? group : NULL, NULL) < 0)
-            return EXIT_FAILURE;
-    }
-    return score_choose_metrics(o) < 0 ? EXIT_USAGE : EXIT_SUCCESS;
+    if (score_choose_metrics(o) < 0)
+        return EXIT_USAGE;
+    return o->reference && add_operands(rows, o->reference, &p->encodes) < 0 ? EXIT_FAILURE
+                                                                             : EXIT_SUCCESS;
 }
 
 int score_options_parse(ScoreOptions *options, Rows *rows, int argc, char **argv)
@@ -314,11 +321,14 @@ int score_options_parse(ScoreOptions *options, Rows *rows, int argc, char **argv
 
 void score_options_free(ScoreOptions *o)
 {
-    VhText *const texts[] = {&o->metrics,    &o->models,         &o->features,      &o->fail_below,
-                             &o->fail_above, &o->max_drop,       &o->allowed_codes, &o->settings,
-                             &o->ffmpeg,     &o->input_flags[0], &o->input_flags[1]};
+    VhText *const texts[] = {&o->metrics,        &o->models,         &o->features,
+                             &o->fail_below,     &o->fail_above,     &o->max_drop,
+                             &o->allowed_codes,  &o->settings,       &o->ffmpeg,
+                             &o->input_flags[0], &o->input_flags[1], &o->given_gates[0],
+                             &o->given_gates[1]};
     for (size_t i = 0; i < VH_COUNT(texts); i++)
         vh_text_free(texts[i]);
+    vh_gates_free(&o->segment_gates);
     vh_table_free(&o->keys);
     json_decref(o->given);
     json_decref(o->key_settings);

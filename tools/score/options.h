@@ -6,12 +6,13 @@
 #include "log/doubts.h"
 #include "log/table.h"
 #include "tools/score/rows.h"
+#include "tools/score/segments.h"
 
 /* Starts as zeros. A string that was not given is NULL. */
 typedef struct ScoreOptions {
     bool wants_help, dry_run, verbose, software_decoding, no_pictures;
     const char *reference, *pairs;
-    const char *logs, *report, *junit, *summary, *baseline;
+    const char *logs, *report, *junit, *summary, *bd_rates, *baseline;
     const char *filters[2]; /* by side */
     VhText input_flags[2];  /* likewise, each an argv */
     const char *raw_size, *raw_format, *raw_rate;
@@ -21,6 +22,10 @@ typedef struct ScoreOptions {
 
     VhText metrics; /* items, as they were given */
     VhText models, features, fail_below, fail_above, max_drop;
+    VhText given_gates[2]; /* fail_below and fail_above, with the gates on segments still in them */
+    VhGates segment_gates;
+    Segmenting segmenting;
+    VhPooling pooling;
     VhAllowed allowed;
     VhText allowed_codes; /* as the filter takes them */
     VhText settings;      /* the filter's ":KEY=VALUE"s, escaped for a graph */

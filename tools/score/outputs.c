@@ -84,10 +84,10 @@ static int try_log(const Outputs *outputs, const Row *row)
     return check_written(path, &vh_log_kind, vh_output_check(path, &vh_log_kind));
 }
 
-static int prepare_logs(const Outputs *outputs, const char *folder, Rows *rows)
+int outputs_name_logs(const Outputs *outputs, const char *folder, Rows *rows)
 {
     json_t *taken = json_object(), *counts = json_object();
-    int status = make_folders(folder);
+    int status = 0;
     for (Row *row = rows->items; row < rows->items + rows->count && status == 0; row++) {
         name_log(row, folder, taken, counts);
         status = try_log(outputs, row);
@@ -103,19 +103,28 @@ static bool prints_summary(const ScoreOptions *o)
     return o->summary && !strcmp(o->summary, "-");
 }
 
-int outputs_open(Outputs *outputs, const ScoreOptions *o, Rows *rows)
+/* Of an output that was asked for, other than the report. */
+static const SummaryFormat *format_of(const ScoreOptions *o, int which)
+{
+    return which == OUTPUT_SUMMARY ? summary_format_for(o->summary)
+           : which == OUTPUT_JUNIT ? &junit_format
+                                   : bd_format_for(o->bd_rates);
+}
+
+int outputs_open(Outputs *outputs, const ScoreOptions *o)
 {
     *outputs = (Outputs){
-        .paths = {prints_summary(o) ? NULL : o->summary, o->junit, o->report},
-        .kinds = {o->summary ? &summary_format_for(o->summary)->kind : NULL, &junit_format.kind,
-                  &page_kind},
-    };
+        .paths = {prints_summary(o) ? NULL : o->summary, o->junit, o->bd_rates, o->report}};
     if (check_named_once(outputs, 0, o->pairs) < 0 ||
-        check_named_once(outputs, OUTPUT_JUNIT, o->baseline) < 0 ||
-        (o->logs && prepare_logs(outputs, o->logs, rows) < 0))
+        check_named_once(outputs, OUTPUT_JUNIT, o->baseline) < 0)
+        return -EIO;
+    /* The other files may go into it. */
+    if (o->logs && make_folders(o->logs) < 0)
         return -EIO;
     for (int i = 0; i < N_OUTPUTS; i++) {
         const char *path = outputs->paths[i];
+        if (path)
+            outputs->kinds[i] = i == OUTPUT_REPORT ? &page_kind : &format_of(o, i)->kind;
         if (path &&
             (check_named_once(outputs, i + 1, path) < 0 ||
              check_written(path, outputs->kinds[i],
@@ -175,7 +184,7 @@ static int write_summary(VhOutputFile *file, const char *path, const SummaryForm
 bool outputs_write(const Outputs *outputs, const Outcome *outcome, bool all_passed)
 {
     VhText table = {0};
-    add_plain_table(&table, outcome);
+    add_tables(&table, outcome, &plain_style);
     if (prints_summary(outcome->options)) {
         (void)fputs(vh_text_string(&table), stderr);
         vh_text_clear(&table);
@@ -196,8 +205,7 @@ bool outputs_write(const Outputs *outputs, const Outcome *outcome, bool all_pass
         else if (path && i == OUTPUT_REPORT)
             written &= write_report(outputs->files[i], outcome) == 0;
         else if (path)
-            written &= write_summary(outputs->files[i], path,
-                                     i == OUTPUT_JUNIT ? &junit_format : summary_format_for(path),
+            written &= write_summary(outputs->files[i], path, format_of(outcome->options, i),
                                      outcome) == 0;
     }
     return written;

@@ -6,7 +6,7 @@
 #include "base/output_file.h"
 #include "tools/score/table.h"
 
-enum { OUTPUT_SUMMARY, OUTPUT_JUNIT, OUTPUT_REPORT, N_OUTPUTS };
+enum { OUTPUT_SUMMARY, OUTPUT_JUNIT, OUTPUT_BD_RATES, OUTPUT_REPORT, N_OUTPUTS };
 
 /* Starts as zeros. */
 typedef struct Outputs {
@@ -16,10 +16,11 @@ typedef struct Outputs {
 } Outputs;
 
 /*
- * Names the rows' logs, and checks that every file can be written, so that a mistake does not show
- * only after an hour's scoring. Says why if it fails.
+ * These check that every file can be written, so that a mistake does not show only after an hour's
+ * scoring. They say why if they fail.
  */
-int outputs_open(Outputs *outputs, const ScoreOptions *options, Rows *rows);
+int outputs_open(Outputs *outputs, const ScoreOptions *options);
+int outputs_name_logs(const Outputs *outputs, const char *folder, Rows *rows);
 
 /* Prints the table too. False, after saying why, if a file could not be written. */
 bool outputs_write(const Outputs *outputs, const Outcome *outcome, bool all_passed);

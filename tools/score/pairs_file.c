@@ -28,12 +28,19 @@ static const char *const titles[N_ROLES][6] = {
     {"group", "encoder"},
 };
 
+/* The columns that stand for a flag in one row. */
+static const char *const settings[] = {"fail_below",       "fail_above", "distorted_filter",
+                                       "reference_filter", "raw_size",   "raw_format",
+                                       "raw_rate"};
+enum { N_SETTINGS = VH_COUNT(settings) };
+
 typedef struct Reader {
     const char *path;
     char *folder; /* of the table, or NULL */
     Csv csv;
-    int columns[N_ROLES]; /* or -1 */
-    int n_titles;         /* 0 if the table has none */
+    int columns[N_ROLES];            /* or -1 */
+    int setting_columns[N_SETTINGS]; /* likewise, once there are titles */
+    int n_titles;                    /* 0 if the table has none */
 } Reader;
 
 static const char *field_of(const Reader *r, int role)
@@ -78,6 +85,22 @@ static int role_of(const char *field)
     return -1;
 }
 
+/* Also as the flag is written, or as words. The index in `settings`, or -1. */
+static int setting_of(const char *field)
+{
+    char name[32];
+    field += strspn(field, "-");
+    const bool is_alias = !strncasecmp(field, "encode", strlen("encode"));
+    vh_snprintf(name, sizeof name, "%s%s", is_alias ? "distorted" : "",
+                field + (is_alias ? strlen("encode") : 0));
+    for (char *c = name; (c = strpbrk(c, " -"));)
+        *c = '_';
+    for (int i = 0; i < N_SETTINGS; i++)
+        if (is_title(name, settings[i]))
+            return i;
+    return -1;
+}
+
 static bool names_video(const Reader *r, const char *field)
 {
     struct stat about;
@@ -105,6 +128,29 @@ static bool has_pair(const Reader *r)
     return count == 2;
 }
 
+/* A misspelt title must not drop its gates unnoticed. */
+static int read_setting_titles(Reader *r)
+{
+    VhText ignored = {0};
+    int column = 0, status = 0;
+    memset(r->setting_columns, -1, sizeof r->setting_columns);
+    for (const char *field = NULL; !status && (field = vh_text_next_item(&r->csv.fields, field));
+         column++) {
+        const int setting = setting_of(field), role = role_of(field);
+        if (setting >= 0 && r->setting_columns[setting] >= 0)
+            status = refuse(r, "'%s' is a second column of its kind. Join the two.", field);
+        else if (setting >= 0)
+            r->setting_columns[setting] = column;
+        else if (*field && (role < 0 || r->columns[role] != column))
+            vh_text_printf(&ignored, "%s'%s'", ignored.length ? ", " : "", field);
+    }
+    if (!status && ignored.length)
+        vh_message(&console, VMAFHIP_WARNING, "'%s': these columns are ignored: %s", r->path,
+                   ignored.data);
+    vh_text_free(&ignored);
+    return status;
+}
+
 static int read_titles(Reader *r)
 {
     if (has_pair(r))
@@ -125,7 +171,7 @@ static int read_titles(Reader *r)
         if (role >= 0 && (!is_taken || !strcasecmp(field, "group")))
             r->columns[role] = column;
     }
-    return 0;
+    return read_setting_titles(r);
 }
 
 /* Titles can stand under a heading. Without any, the separator is one that gives a file's name. */
@@ -181,6 +227,25 @@ static int check_names(const Reader *r, bool is_first)
     return 0;
 }
 
+/* A filter's commas split it, unless the cell is in quotes. */
+static int read_settings(const Reader *r, json_t **own)
+{
+    const char *surplus = csv_field(&r->csv, r->n_titles);
+    for (int i = 0; r->n_titles && i < N_SETTINGS; i++) {
+        const char *cell = csv_field(&r->csv, r->setting_columns[i]);
+        if (!*cell)
+            continue;
+        if (*surplus)
+            return refuse(
+                r, "'%s' has no title above it. Put a cell that holds the separator in quotes.",
+                surplus);
+        *own = *own ? *own : json_object();
+        if (vh_json_set_string(*own, settings[i], cell) < 0)
+            return vh_out_of_memory(&console);
+    }
+    return 0;
+}
+
 static int read_pair(const Reader *r, Rows *rows)
 {
     const char *reference = field_of(r, REFERENCE), *encode = field_of(r, ENCODE);
@@ -191,8 +256,13 @@ static int read_pair(const Reader *r, Rows *rows)
         return -EINVAL;
     if (rows->count == MOST_PAIRS)
         return vh_fail(&console, -EINVAL, "'%s' has more than %d pairs", r->path, MOST_PAIRS);
-    return rows_add(rows, reference, encode, *field_of(r, GROUP) ? field_of(r, GROUP) : NULL,
-                    r->folder);
+    json_t *own = NULL;
+    const int status =
+        read_settings(r, &own)
+            ?: rows_add(rows, reference, encode, *field_of(r, GROUP) ? field_of(r, GROUP) : NULL,
+                        r->folder, own);
+    json_decref(own);
+    return status;
 }
 
 static int read_record(Reader *r, Rows *rows, bool is_titled)

@@ -1,16 +1,20 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/score/probe.h"
 
-#include <strings.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/option_syntax.h"
 #include "compute/processor.h"
 #include "tools/common/argv.h"
+#include "tools/common/console.h"
 #include "tools/common/parallel.h"
 #include "tools/common/paths.h"
 #include "tools/common/quote.h"
 #include "tools/common/secrets.h"
 #include "tools/media/input.h"
+#include "tools/score/raw.h"
+#include "tools/score/renditions.h"
 
 static Video *nth_video(const Rows *rows, int index)
 {
@@ -19,19 +23,14 @@ static Video *nth_video(const Rows *rows, int index)
 
 static void choose_flags(const ScoreOptions *o, Video *video, int side)
 {
-    const char *dot = strrchr(video->name, '.');
-    const bool is_raw = dot && (!strcasecmp(dot, ".yuv") || !strcasecmp(dot, ".raw"));
-    if (is_raw && o->raw_size)
-        argv_add(&video->flags, "-f", "rawvideo", "-video_size", o->raw_size, "-pixel_format",
-                 o->raw_format ? o->raw_format : "yuv420p", "-framerate",
-                 o->raw_rate ? o->raw_rate : "25", NULL);
+    const char *own_filter =
+        vh_option_in(video->own, side == VH_DISTORTED ? "distorted_filter" : "reference_filter");
     argv_append(&video->flags, &o->input_flags[side]);
-    if (is_raw && !video->flags.length)
-        vh_text_add(&video->problem, "raw video needs --raw-size, and perhaps --raw-format");
     media_add_literal_flags(&video->flags, video->location.data);
     note_secrets(video->location.data, &video->flags);
-    video->filter = o->filters[side];
+    video->filter = own_filter ? own_filter : o->filters[side];
     video->is_pipe = is_pipe(video->location.data);
+    video->needs_probe = !is_raw(video);
 }
 
 static const char *path_of_pipe(const Video *video)
@@ -40,11 +39,22 @@ static const char *path_of_pipe(const Video *video)
                                              : "/dev/stdin";
 }
 
+static double file_bytes(const MediaInput *input)
+{
+    struct stat about;
+    if (input->file->pb)
+        return (double)avio_size(input->file->pb);
+    return stat(path_of_location(input->source.location), &about) == 0 ? (double)about.st_size : 0;
+}
+
 static void probe_nth(void *context, int index, void *local)
 {
     (void)local;
     const Rows *rows = context;
     Video *video = nth_video(rows, index);
+    if (!video->needs_probe)
+        return;
+    video->needs_probe = false;
     for (int i = 0;
          video->is_pipe && !video->problem.length && i < rows->count + rows->n_references; i++)
         if (i != index && vh_same_file(path_of_pipe(video), path_of_pipe(nth_video(rows, i))))
@@ -53,17 +63,76 @@ static void probe_nth(void *context, int index, void *local)
     if (video->is_pipe || video->problem.length)
         return;
     MediaInput input;
-    if (media_input_open(&input, &(MediaSource){video->location.data, &video->flags, NULL}) < 0)
+    const int status =
+        media_input_open(&input, &(MediaSource){video->location.data, &video->flags, NULL});
+    if (status < 0) {
         vh_text_add(&video->problem, input.cause.length ? input.cause.data : "out of host memory");
-    else
+    } else {
         video->info = input.info;
+        video->file_bytes = file_bytes(&input);
+    }
+    video->is_audio = status == AVERROR_STREAM_NOT_FOUND;
+    if (input.flags.rendition < 0) {
+        video->manifest = input.streaming.manifest;
+        input.streaming.manifest = (Manifest){0};
+    }
     media_input_close(&input);
 }
 
-void probe_videos(const ScoreOptions *options, Rows *rows)
+static void probe_pending(Rows *rows)
 {
-    const int count = rows->count + rows->n_references;
-    for (int i = 0; i < count; i++)
+    parallel_for(rows->count + rows->n_references, VH_MIN(vh_usable_cores() + 1, 16), probe_nth,
+                 rows);
+}
+
+static double rate_of(const MediaInfo *info)
+{
+    return info->rate[0] ? (double)info->rate[0] / info->rate[1] : 0;
+}
+
+/* A ladder's source is as large as its largest rung, and as fast as its fastest. */
+static void note_partner(MediaInfo *partner, const MediaInfo *encode)
+{
+    const MediaInfo fastest = rate_of(encode) > rate_of(partner) ? *encode : *partner;
+    if ((int64_t)encode->width * encode->height > (int64_t)partner->width * partner->height)
+        *partner = *encode;
+    memcpy(partner->rate, fastest.rate, sizeof partner->rate);
+}
+
+static void complete_raw(const ScoreOptions *o, Video *video, MediaInfo partner)
+{
+    video->info = (MediaInfo){.seconds = NAN};
+    if (!video->problem.length)
+        add_raw_flags(video, o, &partner);
+    video->needs_probe = true;
+}
+
+/* References first, so that a raw encode can go by a raw reference. */
+static void probe_raw(const ScoreOptions *o, Rows *rows)
+{
+    Row *const end = rows->items + rows->count;
+    for (Row *row = rows->items; row < end; row++)
+        if (is_raw(row->reference))
+            note_partner(&row->reference->info, &row->encode.info);
+    for (int i = 0; i < rows->n_references; i++)
+        if (is_raw(rows->references[i]))
+            complete_raw(o, rows->references[i], rows->references[i]->info);
+    probe_pending(rows);
+    for (Row *row = rows->items; row < end; row++)
+        if (is_raw(&row->encode))
+            complete_raw(o, &row->encode, row->reference->info);
+    probe_pending(rows);
+}
+
+int probe_videos(const ScoreOptions *options, Rows *rows)
+{
+    for (int i = 0; i < rows->count + rows->n_references; i++)
         choose_flags(options, nth_video(rows, i), i < rows->count ? VH_DISTORTED : VH_REFERENCE);
-    parallel_for(count, VH_MIN(vh_usable_cores() + 1, 16), probe_nth, rows);
+    probe_pending(rows);
+    if (add_renditions(rows) < 0)
+        return vh_out_of_memory(&console);
+    probe_pending(rows);
+    drop_audio_renditions(rows);
+    probe_raw(options, rows);
+    return 0;
 }

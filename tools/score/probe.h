@@ -5,7 +5,10 @@
 
 #include "tools/score/options.h"
 
-/* Fills in each video, or its problem. It reads only their starts, and nothing of a pipe. */
-void probe_videos(const ScoreOptions *options, Rows *rows);
+/*
+ * Fills in each video, or its problem, and gives each rendition of a manifest a row. It reads only
+ * their starts, and nothing of a pipe. Says why if it fails.
+ */
+int probe_videos(const ScoreOptions *options, Rows *rows);
 
 #endif

@@ -5,17 +5,15 @@
 
 #include "compute/job.h"
 #include "scores/keys.h"
+#include "tools/score/row_gates.h"
 
 static int pool_scores(const ScoreOptions *o, Row *row, const VhTable *table)
 {
-    VhPooling pooling = vh_pooling_of_kind(VH_POOLING_MEAN);
-    if (o->pool)
-        vh_pooling_parse(&pooling, o->pool, NULL);
     for (int c = 0; c < o->keys.n_columns; c++) {
         const int column = vh_table_find(table, o->keys.keys[c]);
         double score;
         if (o->keys.columns[c].line >= 0 && column >= 0 &&
-            (vh_pool(table, column, VH_SKIP_IDENTICAL, &pooling, 1, &score) < 0 ||
+            (vh_pool(table, column, VH_SKIP_IDENTICAL, &o->pooling, 1, &score) < 0 ||
              vh_values_set(&row->scores, o->keys.keys[c], score) < 0))
             return -ENOMEM;
     }
@@ -41,13 +39,28 @@ static int find_worst(const ScoreOptions *o, Row *row, const VhTable *table)
     return vh_pool(table, column, VH_SKIP_IDENTICAL, &tail, 1, &row->tail);
 }
 
+static int take_segments(const ScoreOptions *o, Row *row, const VhTable *table)
+{
+    const int *rate = row->reference->info.rate;
+    Segmenting how = o->segmenting;
+    /* A bare bitstream plays at its source's rate, but its log counts 25 frames a second. */
+    if (!row->encode.info.rate[0] && rate[0])
+        how.seconds *= rate[0] / (25.0 * rate[1]);
+    row->segments = segments_list(how, table, &o->keys, &o->pooling);
+    if (!row->segments)
+        return -ENOMEM;
+    return segment_gates_judge(how, row->has_own_gates ? &row->segment_gates : &o->segment_gates,
+                               table, &o->pooling, &row->errors);
+}
+
 static int fill_entry(const ScoreOptions *o, Row *row, const VhLog *log)
 {
     const Video *const videos[2] = {[VH_DISTORTED] = &row->encode, [VH_REFERENCE] = row->reference};
     row->entry.label = row->encode.name;
+    row->entry.segments = row->segments;
     for (int side = 0; side < 2; side++)
         row->entry.videos[side] =
-            (MediaSource){videos[side]->location.data, &videos[side]->flags, o->filters[side]};
+            (MediaSource){videos[side]->location.data, &videos[side]->flags, videos[side]->filter};
     return report_entry_fill(&row->entry, log, o->keys.keys[o->first_key]);
 }
 
@@ -67,6 +80,10 @@ int take_results(const ScoreOptions *o, Row *row, const VhLog *log)
     int status = row->warnings.failed || row->errors.failed || log->errors.failed ? -ENOMEM : 0;
     if (status == 0 && log->table.n_rows)
         status = pool_scores(o, row, &log->table) ?: find_worst(o, row, &log->table);
+    if (status == 0 && log->table.n_rows && row->has_own_gates)
+        status = judge_row_gates(o, row, &log->table);
+    if (status == 0 && log->table.n_rows && has_segments(o->segmenting))
+        status = take_segments(o, row, &log->table);
     if (status == 0 && o->report && log->table.n_rows)
         status = fill_entry(o, row, log);
     if (status < 0)

@@ -13,7 +13,7 @@
 static bool locate(Rows *rows, Video *video, const char *name, const char *folder)
 {
     VhText beside = {0};
-    *video = (Video){.name = distinct_public_name(&rows->urls, name), .info.seconds = NAN};
+    video->name = distinct_public_name(&rows->urls, name);
     if (folder && *name != '/')
         vh_text_printf(&beside, "%s/%s", folder, name);
     if (beside.length && access(beside.data, F_OK) == 0)
@@ -31,15 +31,29 @@ static void video_free(Video *video)
     vh_text_free(&video->location);
     vh_text_free(&video->flags);
     vh_text_free(&video->problem);
+    json_decref(video->own);
+    manifest_free(&video->manifest);
 }
 
-static Video *find_reference(Rows *rows, const char *name, const char *folder)
+/* Rows share a reference only if they read it in the same way. */
+static void add_reference_key(VhText *key, const char *name, const json_t *own)
+{
+    static const char *const columns[] = {"reference_filter", "raw_size", "raw_format", "raw_rate"};
+    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
+        const char *cell = vh_json_text(json_object_get(own, columns[i]));
+        vh_text_printf(key, "%zu:%s", strlen(cell), cell);
+    }
+    vh_text_add(key, name);
+}
+
+static Video *find_reference(Rows *rows, const char *key, const char *name, const char *folder,
+                             json_t *own)
 {
     rows->reference_places = rows->reference_places ? rows->reference_places : json_object();
-    const json_t *place = json_object_get(rows->reference_places, name);
+    const json_t *place = json_object_get(rows->reference_places, key);
     if (place)
         return rows->references[json_integer_value(place)];
-    if (json_object_set_new_nocheck(rows->reference_places, name, json_integer(rows->n_references)))
+    if (json_object_set_new_nocheck(rows->reference_places, key, json_integer(rows->n_references)))
         return NULL;
     Video **list =
         (Video **)realloc((void *)rows->references, (rows->n_references + 1) * sizeof *list);
@@ -47,12 +61,25 @@ static Video *find_reference(Rows *rows, const char *name, const char *folder)
         return NULL;
     rows->references = list;
     Video *video = list[rows->n_references] = malloc(sizeof *video);
-    rows->n_references += video != NULL;
-    return video && locate(rows, video, name, folder) ? video : NULL;
+    if (!video)
+        return NULL;
+    rows->n_references++;
+    *video = (Video){.own = json_incref(own), .info.seconds = NAN};
+    return locate(rows, video, name, folder) ? video : NULL;
+}
+
+Row row_of(Video *reference, const char *group, json_t *own)
+{
+    return (Row){.encode = {.own = json_incref(own), .info.seconds = NAN},
+                 .reference = reference,
+                 .group = group ? strdup(group) : NULL,
+                 .kbps = NAN,
+                 .bytes = NAN,
+                 .comparison = -1};
 }
 
 int rows_add(Rows *rows, const char *reference, const char *encode, const char *group,
-             const char *folder)
+             const char *folder, json_t *own)
 {
     if (rows->count == rows->capacity) {
         Row *items = realloc(rows->items, (2 * rows->count + 1) * sizeof *items);
@@ -62,9 +89,11 @@ int rows_add(Rows *rows, const char *reference, const char *encode, const char *
         rows->capacity = 2 * rows->count + 1;
     }
     Row *row = &rows->items[rows->count++];
-    *row = (Row){.reference = find_reference(rows, reference, folder),
-                 .group = group ? strdup(group) : NULL,
-                 .kbps = NAN};
+    VhText key = {0};
+    add_reference_key(&key, reference, own);
+    *row = row_of(key.failed ? NULL : find_reference(rows, key.data, reference, folder, own), group,
+                  own);
+    vh_text_free(&key);
     rows->has_groups |= group != NULL;
     if (!locate(rows, &row->encode, encode, folder) || !row->reference || (group && !row->group))
         return vh_out_of_memory(&console);
@@ -78,24 +107,32 @@ void row_reset(Row *row)
     vh_text_free(&row->errors);
     json_decref(row->match);
     json_decref(row->events);
+    json_decref(row->segments);
     report_entry_free(&row->entry);
-    row->match = row->events = NULL;
+    row->match = row->events = row->segments = NULL;
     row->entry = (ReportEntry){0};
     row->doubt = VH_NO_WEIGHT;
     row->n_frames = 0;
     row->state = ROW_WAITING;
 }
 
+void row_free(Row *row)
+{
+    video_free(&row->encode);
+    free(row->group);
+    row_reset(row);
+    vh_text_free(&row->gates[0]);
+    vh_text_free(&row->gates[1]);
+    vh_gates_free(&row->segment_gates);
+    vh_text_free(&row->known_match);
+    vh_text_free(&row->log_path);
+    json_decref(row->settings);
+}
+
 void rows_free(Rows *rows)
 {
-    for (Row *row = rows->items; row && row < rows->items + rows->count; row++) {
-        video_free(&row->encode);
-        free(row->group);
-        row_reset(row);
-        vh_text_free(&row->known_match);
-        vh_text_free(&row->log_path);
-        json_decref(row->settings);
-    }
+    for (int i = 0; i < rows->count; i++)
+        row_free(&rows->items[i]);
     for (int i = 0; i < rows->n_references; i++) {
         video_free(rows->references[i]);
         free(rows->references[i]);
@@ -104,6 +141,29 @@ void rows_free(Rows *rows)
     free((void *)rows->references);
     json_decref(rows->reference_places);
     json_decref(rows->urls);
+}
+
+bool row_is_still(const Row *row)
+{
+    if (!row->n_frames)
+        return row->encode.info.is_picture && row->encode.file_bytes > 0;
+    return row->n_frames == 1 && (row->encode.info.is_picture || row->reference->info.is_picture);
+}
+
+double row_kbps(const Row *row)
+{
+    return row_is_still(row) ? NAN : row->kbps;
+}
+
+double row_bytes(const Row *row)
+{
+    return row_is_still(row) && row->encode.file_bytes > 0 ? row->encode.file_bytes : row->bytes;
+}
+
+double row_bpp(const Row *row)
+{
+    const MediaInfo *info = &row->encode.info;
+    return row_is_still(row) && info->width ? 8 * row_bytes(row) / info->width / info->height : NAN;
 }
 
 double row_score(const Row *row, const char *key)

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "log/doubts.h"
 #include "log/named_values.h"
+#include "scores/gates.h"
+#include "tools/media/manifest.h"
 #include "tools/report/entry.h"
 
 typedef struct Video {
@@ -16,17 +18,26 @@ typedef struct Video {
     bool is_pipe;
     MediaInfo info;
     VhText problem; /* why it cannot be read, or empty */
+    json_t *own; /* its row's cells in a table of pairs, by the names of their columns, or NULL */
+
+    bool needs_probe, may_be_audio, is_audio;
+    double file_bytes; /* not above 0 if that is not known */
+    Manifest manifest; /* if it is one */
+    int rendition;     /* its place in the manifest that it comes from */
 } Video;
 
 typedef enum RowState { ROW_WAITING, ROW_SCORED, ROW_PARTIAL, ROW_FAILED } RowState;
 
 typedef struct Row {
     Video encode;
-    Video *reference; /* shared */
-    char *group;      /* or NULL */
+    Video *reference;   /* shared */
+    char *group;        /* or NULL */
+    bool has_own_gates; /* which then stand for the command line's */
+    VhText gates[2];    /* as the filter's fail_below and fail_above */
+    VhGates segment_gates;
 
     RowState state;
-    double kbps; /* NaN if it is not known */
+    double kbps, bytes; /* of its video stream; NaN if they are not known */
     int64_t n_frames;
     int scored_width, scored_height;
     VhNamedValues scores;
@@ -34,6 +45,7 @@ typedef struct Row {
     int64_t worst_frame;
     double worst_time, worst_score;
     json_t *match, *events; /* as in its log, or NULL */
+    json_t *segments;       /* as in the summary, or NULL */
     VhText known_match;     /* the filter's option, once the whole title has been surveyed */
     VhWarnings warnings;
     VhWeight doubt;  /* the most serious doubt that is not allowed */
@@ -43,6 +55,7 @@ typedef struct Row {
     json_t *settings; /* by key */
     ReportEntry entry;
     bool on_hull;
+    int comparison; /* the index of its curve's BD-rates, or -1 */
 } Row;
 
 /* Starts as zeros. */
@@ -56,10 +69,14 @@ typedef struct Rows {
     json_t *urls;             /* for distinct_public_name */
 } Rows;
 
-/* A relative name counts from `folder` if the file is there. That and `group` may be NULL. */
+/* A relative name counts from `folder` if the file is there. The last three may be NULL. */
 int rows_add(Rows *rows, const char *reference, const char *encode, const char *group,
-             const char *folder);
+             const char *folder, json_t *own);
 void rows_free(Rows *rows);
+
+/* A row that still lacks its encode. It lacks its group too if memory is short. */
+Row row_of(Video *reference, const char *group, json_t *own);
+void row_free(Row *row);
 
 #define row_add_error(row, ...)                                                                    \
     (vh_text_printf(&(row)->errors, __VA_ARGS__), vh_text_end_item(&(row)->errors))
@@ -75,6 +92,13 @@ void row_join_errors(VhText *text, const Row *row, const char *between);
 
 /* False for a failed row: the scores of its first frames could be mistaken for the encode's. */
 bool row_has_scores(const Row *row);
+
+bool row_is_still(const Row *row);
+
+/* Each may be NaN. A still has no bit rate, and its size is its file's. A video has no bpp. */
+double row_kbps(const Row *row);
+double row_bytes(const Row *row);
+double row_bpp(const Row *row);
 
 /* NaN if the row has no such score. */
 double row_score(const Row *row, const char *key);

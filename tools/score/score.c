@@ -12,6 +12,7 @@
 #include "tools/score/outputs.h"
 #include "tools/score/pairs_file.h"
 #include "tools/score/probe.h"
+#include "tools/score/row_gates.h"
 #include "tools/score/settings.h"
 
 typedef struct Run {
@@ -87,17 +88,19 @@ static void prepare_process(const ScoreOptions *o)
 static int score(Run *run)
 {
     const ScoreOptions *o = &run->options;
-    if (o->pairs && read_pairs_file(&run->rows, o->pairs) < 0)
+    if ((o->pairs && read_pairs_file(&run->rows, o->pairs) < 0) ||
+        baseline_read(&run->baseline, o) < 0 || (!o->dry_run && outputs_open(&run->outputs, o) < 0))
+        return EXIT_FAILURE;
+    if (!o->dry_run)
+        prepare_process(o);
+    if (probe_videos(o, &run->rows) < 0)
         return EXIT_FAILURE;
     if (run->rows.count > 1 && o->writes_heat_maps)
         return usage_error("score", "heatmaps_path has room for one encode, whose heat maps the "
                                     "next would replace. Score each in a run of its own.");
-    if (baseline_read(&run->baseline, o) < 0 ||
-        (!o->dry_run && outputs_open(&run->outputs, o, &run->rows) < 0))
+    if (choose_row_gates(o, &run->rows) < 0 ||
+        (o->logs && !o->dry_run && outputs_name_logs(&run->outputs, o->logs, &run->rows) < 0))
         return EXIT_FAILURE;
-    if (!o->dry_run)
-        prepare_process(o);
-    probe_videos(o, &run->rows);
     if (!was_interrupted())
         fail_unreadable(&run->rows);
     if (o->dry_run)
@@ -107,9 +110,9 @@ static int score(Run *run)
 
     const int status = judge_rows(run);
     Outcome outcome = {.options = o, .rows = &run->rows};
-    const bool compared = compare_groups(o, &run->rows, &outcome.comparisons) == 0;
+    const bool compared = compare_groups(o, &run->rows, &outcome.groups) == 0;
     const bool written = outputs_write(&run->outputs, &outcome, status == EXIT_SUCCESS);
-    free(outcome.comparisons.items);
+    groups_free(&outcome.groups);
     return compared && written ? status : EXIT_FAILURE;
 }
 

@@ -72,10 +72,10 @@ static json_t *describe_feature(const VhFeature *feature)
 }
 
 /* The reference is the yardstick. What is done to the encode is what a baseline tests. */
-static void set_reference(json_t **settings, const ScoreOptions *o)
+static void set_reference(json_t **settings, const ScoreOptions *o, const Video *reference)
 {
     VhText text = {0};
-    add_public_text(&text, o->filters[VH_REFERENCE] ? o->filters[VH_REFERENCE] : "");
+    add_public_text(&text, reference->filter ? reference->filter : "");
     set(settings, "reference_filter", vh_text_string(&text));
     const VhText *flags = &o->input_flags[VH_REFERENCE];
     vh_text_clear(&text);
@@ -96,7 +96,6 @@ static bool add_key(json_t *all, const char *key, json_t *settings, const char *
         if (value && strcmp(value, scoring_options[i][1]) != 0)
             set(&settings, scoring_options[i][0], value);
     }
-    set_reference(&settings, o);
     return json_object_set_new_nocheck(all, key, settings) == 0;
 }
 
@@ -133,6 +132,7 @@ json_t *settings_of_row(const ScoreOptions *o, const Row *row)
     vh_snprintf(size, sizeof size, "%dx%d", row->scored_width, row->scored_height);
     for (int i = 0; i < row->scores.count; i++) {
         json_t *settings = json_copy(json_object_get(o->key_settings, row->scores.items[i].name));
+        set_reference(&settings, o, row->reference);
         set(&settings, "size", size);
         json_object_set_new_nocheck(all, row->scores.items[i].name, settings);
     }

@@ -11,7 +11,7 @@
 json_t *settings_of_keys(const ScoreOptions *options, const VhRequest *request,
                          const VhScoresheet *sheet);
 
-/* The same for the keys that a row has, with its size. */
+/* The same for the keys that a row has, with its size and what was done to its reference. */
 json_t *settings_of_row(const ScoreOptions *options, const Row *row);
 
 /* Adds the first difference between two settings of one key, in words. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The files of --summary and --junit. */
+/* The files of --summary, --bd-rates and --junit. */
 #ifndef VH_TOOLS_SCORE_SUMMARY_H
 #define VH_TOOLS_SCORE_SUMMARY_H
 
@@ -11,10 +11,11 @@ typedef struct SummaryFormat {
     void (*add)(VhText *out, const Outcome *outcome);
 } SummaryFormat;
 
-extern const SummaryFormat junit_format;
+extern const SummaryFormat junit_format, csv_summary_format, csv_bd_format;
 
 /* By its extension, or NULL. */
 const SummaryFormat *summary_format_for(const char *path);
+const SummaryFormat *bd_format_for(const char *path);
 
 void add_json_summary(VhText *out, const Outcome *outcome);
 

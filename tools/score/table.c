@@ -2,107 +2,229 @@
 #include "tools/score/table.h"
 
 #include <inttypes.h>
-#include <limits.h>
-#include <locale.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
 
 #include "compute/portable.h"
-#include "log/escape.h"
 #include "log/matched.h"
 #include "scores/keys.h"
+#include "tools/common/argv.h"
 
 #define add_item(items, ...) (vh_text_printf(items, __VA_ARGS__), vh_text_end_item(items))
+
+typedef struct Table {
+    Grid grid;
+    const Outcome *outcome;
+    const char *first_key;
+    bool has_stills, has_videos;
+} Table;
+
+static void add_number(VhText *cells, int decimals, double number)
+{
+    add_item(cells, isnan(number) ? "-" : "%.*f", decimals, number);
+}
 
 /* Scores near 1, such as SSIM's, differ only in their later digits. */
 static void add_score(VhText *cells, double score)
 {
-    if (isnan(score))
-        add_item(cells, "-");
-    else
-        add_item(cells, "%.*f", fabs(score) < 2 ? 5 : 3, score);
+    add_number(cells, fabs(score) < 2 ? 5 : 3, score);
 }
 
-static void add_titles(VhText *cells, const Outcome *outcome)
+static void add_names(Table *t, const char *file, const char *reference, const char *group)
 {
-    const ScoreOptions *o = outcome->options;
-    const char *first = o->keys.keys[o->first_key];
+    add_item(&t->grid.cells, "%s", file);
+    if (t->outcome->rows->n_references > 1)
+        add_item(&t->grid.cells, "%s", reference);
+    if (t->outcome->rows->has_groups)
+        add_item(&t->grid.cells, "%s", group);
+}
+
+static void add_titles(Table *t)
+{
+    const ScoreOptions *o = t->outcome->options;
+    VhText *cells = &t->grid.cells;
+    add_names(t, "file", "reference", "group");
     add_item(cells, "size");
-    add_item(cells, "kb/s");
-    add_item(cells, "%s", first);
+    if (t->has_videos)
+        add_item(cells, "kb/s");
+    if (t->has_stills)
+        argv_add(cells, "bytes", "bpp", NULL);
+    add_item(cells, "%s", t->first_key);
     for (int c = 0; c < o->keys.n_columns; c++)
         if (c != o->first_key && is_headline(o, c))
             add_item(cells, "%s", o->keys.keys[c]);
-    add_item(cells, "%s %s", first,
-             vh_sense_of(&o->keys, o->keys.keys[o->first_key]) == VH_HIGH_IS_BAD ? "95%" : "5%");
-    add_item(cells, "worst frame");
-    if (o->by_content) {
-        add_item(cells, "dropped");
-        add_item(cells, "repeated");
+    if (t->has_videos) {
+        add_item(cells, "%s %s", t->first_key,
+                 vh_sense_of(&o->keys, t->first_key) == VH_HIGH_IS_BAD ? "95%" : "5%");
+        add_item(cells, "worst frame");
     }
-    if (outcome->rows->has_groups)
+    if (t->has_videos && has_segments(o->segmenting))
+        add_item(cells, "worst segment");
+    if (t->has_videos && o->by_content)
+        argv_add(cells, "dropped", "repeated", NULL);
+    if (t->outcome->groups.has_curves)
         add_item(cells, "hull");
     add_item(cells, "status");
+    grid_end_titles(&t->grid);
 }
 
-static void add_numbers(VhText *cells, const Outcome *outcome, const Row *row)
+/* A row is the mean of itself. */
+static void add_means(Table *t, const Mean *mean)
 {
-    const ScoreOptions *o = outcome->options;
-    const Row *scored = row_has_scores(row) && row->doubt != VH_FAILS_THE_RUN
-                            ? row
-                            : &(Row){.tail = NAN, .worst_score = NAN};
-    add_item(cells, row->encode.info.width ? "%dx%d" : "-", row->encode.info.width,
-             row->encode.info.height);
-    add_item(cells, isnan(row->kbps) ? "-" : "%.1f", row->kbps);
-    add_score(cells, row_score(scored, o->keys.keys[o->first_key]));
+    const ScoreOptions *o = t->outcome->options;
+    VhText *cells = &t->grid.cells;
+    if (t->has_videos)
+        add_number(cells, 1, mean->kbps);
+    if (t->has_stills) {
+        add_number(cells, 0, mean->bytes);
+        add_number(cells, 3, mean->bpp);
+    }
+    add_score(cells, vh_values_get(&mean->scores, t->first_key, NAN));
     for (int c = 0; c < o->keys.n_columns; c++)
         if (c != o->first_key && is_headline(o, c))
-            add_score(cells, row_score(scored, o->keys.keys[c]));
-    add_score(cells, scored->tail);
-    add_item(cells, isnan(scored->worst_score) ? "-" : "%" PRId64 " (%.*f)", scored->worst_frame,
-             fabs(scored->worst_score) < 2 ? 4 : 2, scored->worst_score);
-    for (const char *const *key = (const char *[]){VH_DROPPED, VH_REPEATED, NULL};
-         o->by_content && *key; key++)
-        add_item(cells, isnan(row_score(scored, *key)) ? "-" : "%.0f", row_score(scored, *key));
-    if (outcome->rows->has_groups)
+            add_score(cells, vh_values_get(&mean->scores, o->keys.keys[c], NAN));
+}
+
+static void add_worst_segment(Table *t, const Row *row)
+{
+    const int sign =
+        vh_sense_of(&t->outcome->options->keys, t->first_key) == VH_HIGH_IS_BAD ? -1 : 1;
+    double worst = NAN, time = NAN;
+    for (size_t i = 0; i < json_array_size(row->segments); i++) {
+        const json_t *segment = json_array_get(row->segments, i);
+        const json_t *score = json_object_get(json_object_get(segment, "scores"), t->first_key);
+        if (json_is_number(score) && !(sign * json_number_value(score) >= sign * worst)) {
+            worst = json_number_value(score);
+            time = json_number_value(json_object_get(segment, "pts_time"));
+        }
+    }
+    add_item(&t->grid.cells, isnan(worst) ? "-" : "%.2f s (%.*f)", time, fabs(worst) < 2 ? 4 : 2,
+             worst);
+}
+
+/* The columns that need several frames. */
+static void add_frame_cells(Table *t, const Row *row)
+{
+    const ScoreOptions *o = t->outcome->options;
+    VhText *cells = &t->grid.cells;
+    add_score(cells, row->tail);
+    add_item(cells, isnan(row->worst_score) ? "-" : "%" PRId64 " (%.*f)", row->worst_frame,
+             fabs(row->worst_score) < 2 ? 4 : 2, row->worst_score);
+    if (has_segments(o->segmenting))
+        add_worst_segment(t, row);
+    if (o->by_content) {
+        add_number(cells, 0, row_score(row, VH_DROPPED));
+        add_number(cells, 0, row_score(row, VH_REPEATED));
+    }
+}
+
+static const Row no_scores = {.tail = NAN, .worst_score = NAN};
+
+static void add_row(Table *t, const Row *row)
+{
+    VhText *cells = &t->grid.cells;
+    const Row *scored = row_has_scores(row) && row->doubt != VH_FAILS_THE_RUN ? row : &no_scores;
+    add_names(t, row->encode.name, row->reference->name, group_of(row));
+    add_item(cells, row->encode.info.width ? "%dx%d" : "-", row->encode.info.width,
+             row->encode.info.height);
+    add_means(t, &(Mean){.kbps = row_kbps(row),
+                         .bytes = row_bytes(row),
+                         .bpp = row_bpp(row),
+                         .scores = scored->scores});
+    if (t->has_videos)
+        add_frame_cells(t, row_is_still(row) ? &no_scores : scored);
+    if (t->outcome->groups.has_curves)
         add_item(cells, "%s", row->on_hull ? "*" : "");
     add_item(cells, "%s", row->state == ROW_SCORED && row->doubt ? "in doubt" : row_status(row));
 }
 
-int add_cells(VhText *cells, const Outcome *outcome, const Row *row)
+static void add_mean_row(Table *t, const Mean *mean)
 {
-    const bool has_references = outcome->rows->n_references > 1,
-               has_groups = outcome->rows->has_groups;
-    add_item(cells, "%s", row ? row->encode.name : "file");
-    if (has_references)
-        add_item(cells, "%s", row ? row->reference->name : "reference");
-    if (has_groups)
-        add_item(cells, "%s", row ? group_of(row) : "group");
-    if (row)
-        add_numbers(cells, outcome, row);
-    else
-        add_titles(cells, outcome);
-    return 1 + has_references + has_groups;
+    VhText *cells = &t->grid.cells;
+    add_names(t, "mean", "", mean->group);
+    add_item(cells, "-");
+    add_means(t, mean);
+    if (t->has_videos)
+        add_frame_cells(t, &no_scores);
+    if (t->outcome->groups.has_curves)
+        vh_text_end_item(cells);
+    add_item(cells, "%d of %d", mean->n_scored, mean->n_rows);
 }
 
-static void add_comparisons(VhText *lines, const Outcome *outcome)
+static void add_encodes(VhText *out, const Outcome *outcome, const GridStyle *style)
 {
-    const Comparison *items = outcome->comparisons.items;
-    for (int i = 0; i < outcome->comparisons.count; i++) {
-        const Comparison *c = &items[i];
-        if (c->key == items->key) {
-            vh_text_printf(lines, "BD-rate of %s against %s", c->group, c->anchor);
-            if (outcome->rows->n_references > 1)
-                vh_text_printf(lines, " on %s", c->reference->name);
-        }
-        vh_text_printf(lines, "%s %s%s ", c->key == items->key ? ":" : ";", c->key,
-                       c->reason ? " none, as" : "");
-        describe_comparison(lines, c);
-        if (i + 1 == outcome->comparisons.count || c[1].key == items->key)
-            vh_text_end_item(lines);
+    const Rows *rows = outcome->rows;
+    Table t = {
+        .grid = {.n_words = 1 + (rows->n_references > 1) + rows->has_groups, .ends_in_word = true},
+        .outcome = outcome,
+        .first_key = outcome->options->keys.keys[outcome->options->first_key]};
+    for (const Row *row = rows->items; row < rows->items + rows->count; row++) {
+        t.has_stills |= row_is_still(row);
+        t.has_videos |= !row_is_still(row) && row->encode.info.width;
     }
+    t.has_videos |= !t.has_stills;
+    add_titles(&t);
+    for (int i = 0; i < rows->count; i++)
+        add_row(&t, &rows->items[i]);
+    for (int i = 0; rows->has_groups && i < outcome->groups.n_means; i++)
+        add_mean_row(&t, &outcome->groups.means[i]);
+    style->add_grid(out, &t.grid);
+    vh_text_free(&t.grid.cells);
+}
+
+static void add_lines(VhText *out, VhText *lines, const GridStyle *style)
+{
+    vh_text_add(out, lines->length ? "\n" : "");
+    for (const char *line = NULL; (line = vh_text_next_item(lines, line));)
+        style->add_line(out, line);
+    out->failed |= lines->failed;
+    vh_text_free(lines);
+}
+
+/* Keys in a row that have the same reason share a line. */
+static void add_reasons(VhText *lines, const Outcome *outcome, const Comparison *c)
+{
+    const Groups *g = &outcome->groups;
+    for (int k = 0, end = 1; k < g->n_keys; k = end++) {
+        const BdRate *rate = &c->rates[k];
+        if (!rate->reason)
+            continue;
+        vh_text_printf(lines, "No BD-rate of %s against %s", c->group, c->anchor);
+        if (outcome->rows->n_references > 1)
+            vh_text_printf(lines, " on %s", c->reference->name);
+        vh_text_printf(lines, " for %s", g->keys[k]);
+        for (; end < g->n_keys && c->rates[end].reason == rate->reason &&
+               c->rates[end].culprit == rate->culprit;
+             end++)
+            vh_text_printf(lines, ", %s", g->keys[end]);
+        vh_text_add(lines, ": ");
+        add_reason(lines, rate);
+        vh_text_end_item(lines);
+    }
+}
+
+void add_bd_table(VhText *out, const Outcome *outcome, const GridStyle *style)
+{
+    const Groups *g = &outcome->groups;
+    Grid grid = {.n_words = 3};
+    VhText lines = {0};
+    argv_add(&grid.cells, "BD-rate on", "group", "anchor", NULL);
+    for (int k = 0; k < g->n_keys; k++) {
+        const char *weights = weights_of(outcome->options, g->keys[k]);
+        add_item(&grid.cells, weights ? "%s %s" : "%s", g->keys[k], weights);
+    }
+    grid_end_titles(&grid);
+    for (const Comparison *c = g->comparisons; c && c < g->comparisons + g->n_comparisons; c++) {
+        argv_add(&grid.cells, c->reference ? c->reference->name : "mean", c->group, c->anchor,
+                 NULL);
+        for (int k = 0; k < g->n_keys; k++)
+            add_item(&grid.cells, c->rates[k].reason ? "-" : "%+.2f%%", c->rates[k].percent);
+        if (c->reference)
+            add_reasons(&lines, outcome, c);
+    }
+    style->add_grid(out, &grid);
+    add_lines(out, &lines, style);
+    vh_text_free(&grid.cells);
 }
 
 static void add_match(VhText *lines, const Row *row)
@@ -135,11 +257,10 @@ static void add_problems(VhText *lines, const Outcome *outcome, const Row *row)
             add_item(lines, "%s: in doubt (%s, allowed): %s", row->encode.name, w->code, w->text);
 }
 
-void add_remarks(VhText *lines, const Outcome *outcome)
+static void add_remarks(VhText *lines, const Outcome *outcome)
 {
     const Row *rows = outcome->rows->items, *end = rows + outcome->rows->count;
     VhWarnings advice = {0};
-    add_comparisons(lines, outcome);
     for (const Row *row = rows; row < end; row++) {
         if (row_has_scores(row))
             add_match(lines, row);
@@ -153,67 +274,14 @@ void add_remarks(VhText *lines, const Outcome *outcome)
     vh_warnings_free(&advice);
 }
 
-/* A name must not be able to move the cursor. Returns the columns that it takes. */
-static int add_printable(VhText *out, const char *text)
+void add_tables(VhText *out, const Outcome *outcome, const GridStyle *style)
 {
-    VhText mended = {0};
-    int width = 0;
-    vh_add_utf8(&mended, text);
-    mbstate_t state = {0};
-    for (const char *c = vh_text_string(&mended); *c;) {
-        wchar_t character;
-        size_t length = mbrtowc(&character, c, MB_LEN_MAX, &state);
-        const int columns = length <= MB_LEN_MAX ? wcwidth(character) : -1;
-        length = length <= MB_LEN_MAX ? length : 1;
-        if (columns < 0)
-            vh_text_add(out, "?");
-        else
-            vh_text_append(out, c, length);
-        width += columns < 0 ? 1 : columns;
-        c += length;
-    }
-    vh_text_free(&mended);
-    return width;
-}
-
-/* With no `out`, it only widens the columns. */
-static void lay_out_row(VhText *out, const Outcome *outcome, const Row *row, int *widths)
-{
-    VhText cells = {0}, cell = {0};
-    const int n_words = add_cells(&cells, outcome, row);
-    int column = 0;
-    for (const char *text = NULL; (text = vh_text_next_item(&cells, text)); column++) {
-        vh_text_clear(&cell);
-        const int width = add_printable(&cell, text);
-        const int gap = vh_text_next_item(&cells, text) ? VH_MAX(widths[column] - width, 0) : 0;
-        widths[column] = VH_MAX(widths[column], width);
-        if (out)
-            vh_text_printf(out, "%*s%s%*s", (column ? 2 : 0) + (column < n_words ? 0 : gap), "",
-                           vh_text_string(&cell), column < n_words ? gap : 0, "");
-    }
-    if (out)
-        vh_text_add(out, "\n");
-    vh_text_free(&cells);
-    vh_text_free(&cell);
-}
-
-void add_plain_table(VhText *out, const Outcome *outcome)
-{
-    enum { OTHER_COLUMNS = 16 };
-    int *widths = calloc(outcome->options->keys.n_columns + OTHER_COLUMNS, sizeof *widths);
     VhText lines = {0};
-    (void)setlocale(LC_CTYPE, "C.UTF-8");
-    for (int pass = 0; widths && pass < 2; pass++)
-        for (int i = -1; i < outcome->rows->count; i++)
-            lay_out_row(pass ? out : NULL, outcome, i < 0 ? NULL : &outcome->rows->items[i],
-                        widths);
-    add_remarks(&lines, outcome);
-    vh_text_add(out, lines.length ? "\n" : "");
-    for (const char *line = NULL; (line = vh_text_next_item(&lines, line));) {
-        add_printable(out, line);
+    add_encodes(out, outcome, style);
+    if (outcome->groups.n_comparisons) {
         vh_text_add(out, "\n");
+        add_bd_table(out, outcome, style);
     }
-    out->failed |= !widths || lines.failed;
-    vh_text_free(&lines);
-    free(widths);
+    add_remarks(&lines, outcome);
+    add_lines(out, &lines, style);
 }

@@ -1,0 +1,160 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""vmaf-hip score gives each rendition of a playlist or a manifest a row."""
+
+import http.server
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from chunk_lab import run
+from score_lab import NO_PROXY, PSNR, ScoreLab, serving
+
+MASTER = ("-r", "master.y4m", *PSNR)
+RUNGS = "-i high.mp4 -i low.mp4 -f lavfi -i sine=d=2 -map 0 -map 1 -map 2 -c:v copy -c:a aac"
+RATES = "-b:v:0 900k -b:v:1 200k"
+
+
+@pytest.fixture(scope="module")
+def made(tool, ffmpeg, tmp_path_factory):
+    flags = run(ffmpeg, "-buildconf").stdout
+    if "--enable-libx264" not in flags or "--enable-libxml2" not in flags:
+        pytest.skip("ffmpeg was built without libx264 or libxml2")
+    lab = ScoreLab(tool, ffmpeg, tmp_path_factory.mktemp("streaming"))
+    lab.source(frames=50)
+    x264 = "-c:v libx264 -preset ultrafast -g 13"
+    lab.make(f"-i master.y4m {x264} -crf 20 high.mp4 {x264} -crf 32 -s 96x54 low.mp4")
+    for folder in ("hls", "dash", "counted"):
+        (lab.folder / folder).mkdir()
+    hls = "-hls_time 0.5 -hls_playlist_type vod -var_stream_map"
+    lab.make(f"{RUNGS} {hls}", Path("v:0 a:0 v:1"), "hls/v%v_.m3u8")
+    (lab.folder / "hls/all.m3u8").write_text(
+        "#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=900000,RESOLUTION=192x108\nv0_.m3u8\n"
+        '#EXT-X-STREAM-INF:BANDWIDTH=64000,CODECS="mp4a.40.2"\nv1_.m3u8\n'
+        "#EXT-X-STREAM-INF:BANDWIDTH=200000,RESOLUTION=96x54\nv2_.m3u8\n"
+    )
+    lab.make(f"{RUNGS} {RATES} -seg_duration 0.5 dash/all.mpd")
+    lab.make(f"-i master.y4m {x264} -g 10 -seg_duration 0.4 -use_timeline 0 counted/all.mpd")
+    lab.truth = scores(lab.encodes(*MASTER, "high.mp4", "low.mp4"))
+    return lab
+
+
+@pytest.fixture
+def lab(made, tmp_path):
+    shutil.copytree(made.folder, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "summary.json").unlink()
+    lab = ScoreLab(made.tool, made.ffmpeg, tmp_path)
+    lab.truth = made.truth
+    return lab
+
+
+def scores(encodes):
+    return [encode["scores"].get("psnr_y") for encode in encodes]
+
+
+def edit(path, pattern, replacement):
+    text, count = re.subn(pattern, replacement, path.read_text(), count=1, flags=re.S)
+    assert count
+    path.write_text(text)
+
+
+@pytest.mark.parametrize(
+    ("manifest", "names"),
+    [
+        ("hls/all.m3u8", ["hls/v0_.m3u8", "hls/v2_.m3u8"]),
+        ("dash/all.mpd", ["dash/all.mpd [0]", "dash/all.mpd [1]"]),
+    ],
+)
+def test_a_row_for_each_rendition(lab, manifest, names):
+    encodes = lab.encodes(*MASTER, manifest, "--logs", "logs")
+    assert [encode["file"] for encode in encodes] == names
+    assert scores(encodes) == lab.truth
+    assert len(list((lab.folder / "logs").iterdir())) == 2
+    run("sh", "-c", lab.score(*MASTER, manifest, "--dry-run").stdout, cwd=lab.folder)
+    logs = [json.loads((lab.folder / f"batch0-rung{n}.json").read_text()) for n in (0, 1)]
+    assert [log["pooled_metrics"]["psnr_y"]["mean"] for log in logs] == lab.truth
+    (second,) = lab.encodes(*MASTER, manifest, "--distorted-flags", "-rendition 1")
+    assert second["scores"]["psnr_y"] == lab.truth[1]
+    assert scores(lab.encodes("-r", manifest, "high.mp4", *PSNR)) == [60]
+
+
+class WantsAHeader(http.server.SimpleHTTPRequestHandler):
+    def do_GET(self):
+        if self.headers["X-Token"] == "SECRET":
+            super().do_GET()
+        else:
+            self.send_error(403)
+
+
+@pytest.mark.parametrize("manifest", ["hls/all.m3u8", "dash/all.mpd"])
+def test_from_a_server(lab, manifest):
+    with serving(lab.folder, handler=WantsAHeader) as site:
+        flags = ("--distorted-flags", "-headers 'X-Token: SECRET'")
+        summary = lab.summary(*MASTER, f"{site}/{manifest}?a=SECRET", *flags, env=NO_PROXY)
+    assert scores(summary["encodes"]) == lab.truth
+    assert all(encode["file"].startswith(site) for encode in summary["encodes"])
+    assert "SECRET" not in json.dumps(summary)
+
+
+@pytest.mark.parametrize(
+    ("manifest", "lost"),
+    [
+        *(("hls/all.m3u8", f"v0_{end}") for end in ("0.ts", "2.ts", "3.ts", ".m3u8")),
+        *(("dash/all.mpd", f"chunk-stream0-0000{n}.m4s") for n in (1, 3, 4)),
+        ("dash/all.mpd", "init-stream0.m4s"),
+    ],
+)
+def test_a_missing_file_fails_only_its_rung(lab, manifest, lost):
+    (lab.folder / manifest).with_name(lost).unlink()
+    high, low = lab.encodes(*MASTER, manifest, "--allow", "all", status=1)
+    assert (high["status"], low["status"]) == ("failed", "passed")
+    assert f"{lost}' is missing (No such file" in high["errors"][0]
+    assert low["scores"]["psnr_y"] == lab.truth[1]
+
+
+def test_segments_that_are_counted_by_duration(lab):
+    job = (*MASTER, "counted/all.mpd")
+    (encode,) = lab.encodes(*job)
+    assert (encode["file"], encode["frames"]) == ("counted/all.mpd", 50)
+    (lab.folder / "counted/chunk-stream0-00004.m4s").unlink()
+    assert "00004.m4s' is missing" in lab.score(*job, status=1).stdout
+
+
+def test_a_short_manifest_does_not_repeat_its_end(lab):
+    lab.make("-i high.mp4 -frames:v 16 -c copy -seg_duration 0.5 short.mpd")
+    assert lab.encodes(*MASTER, "short.mpd", "--allow", "length")[0]["frames"] == 16
+
+
+def test_what_a_master_playlist_lists_beside_its_rungs(lab):
+    (lab.folder / "hls/all.m3u8").write_text(
+        '#EXTM3U\n#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",NAME="a",URI="gone.m3u8"\n'
+        '#EXT-X-I-FRAME-STREAM-INF:BANDWIDTH=1,URI="v0_.m3u8"\n'
+        "#EXT-X-STREAM-INF:BANDWIDTH=1\nv1_.m3u8\n"
+        '#EXT-X-STREAM-INF:BANDWIDTH=2,CODECS="mp4a.40.2,avc1.42c00a",AUDIO="a"\n\nv2_.m3u8\n'
+        "#EXT-X-STREAM-INF:BANDWIDTH=3\n# a comment\nv0_.m3u8\n"
+        '#EXT-X-STREAM-INF:BANDWIDTH=4,AUDIO="b"\nv2_.m3u8',
+        newline="\r\n",
+    )
+    assert scores(lab.encodes(*MASTER, "hls/all.m3u8")) == lab.truth[::-1]
+
+
+def test_trick_play_is_left_out(lab):
+    trick = '<EssentialProperty schemeIdUri="http://dashif.org/guidelines/trickmode" value="1"/>'
+    edit(lab.folder / "dash/all.mpd", "<Representation", trick + "<Representation")
+    assert scores(lab.encodes(*MASTER, "dash/all.mpd")) == lab.truth[1:]
+
+
+def test_a_broken_manifest_is_explained(lab):
+    edit(lab.folder / "dash/all.mpd", "</AdaptationSet>", "")
+    assert "mismatched tag" in lab.score(*MASTER, "dash/all.mpd", status=1).stdout
+
+
+def test_the_default_stream_of_a_plain_file(lab):
+    both = "-map 0 -map 1 -c copy"
+    lab.make(f"-i low.mp4 -i high.mp4 {both} -disposition:0 0 -disposition:1 default two.mkv")
+    lab.make("-i low.mp4 -frames:v 1 -c copy poster.mp4")
+    lab.make(f"-i poster.mp4 -i high.mp4 {both} animation.mp4")
+    job = (*MASTER, "two.mkv", "animation.mp4")
+    assert scores(lab.encodes(*job)) == [lab.truth[0]] * 2
+    assert "[0:V:1]null[in0];[1:V:1]null[in1];[2:V:0]" in lab.score(*job, "-n").stdout

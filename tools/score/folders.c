@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tools/score/folders.h"
+
+#include <fts.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "compute/portable.h"
+#include "tools/common/console.h"
+
+typedef struct Pairing {
+    Rows *rows;
+    const char *reference;
+    const VhText *encodes;
+    json_t *files;   /* of the reference's folder, or NULL if that is a file */
+    json_t *by_stem; /* lists of their indexes, also by their whole names */
+} Pairing;
+
+static bool is_folder(const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+}
+
+/* Without the slashes at its end. */
+static int folder_length(const char *folder)
+{
+    size_t length = strlen(folder);
+    while (length > 1 && folder[length - 1] == '/')
+        length--;
+    return (int)length;
+}
+
+static const char *own_name(const char *path)
+{
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+static int stem_length(const char *name)
+{
+    return (int)(strrchr(name, '.') ? (size_t)(strrchr(name, '.') - name) : strlen(name));
+}
+
+/* What encoders, file managers and earlier runs leave beside the pictures. */
+static bool is_sidecar(const char *name)
+{
+    static const char *const endings[] = {"aae",   "cfg",  "csv",    "db",  "html",  "ini", "json",
+                                          "jsonl", "log",  "mbtree", "md",  "md5",   "pdf", "py",
+                                          "sh",    "sha1", "sha256", "srt", "stats", "tsv", "txt",
+                                          "vtt",   "xlsx", "xml",    "xmp", "yaml",  "yml", "zip"};
+    const char *dot = strrchr(name, '.');
+    for (size_t i = 0; dot && i < VH_COUNT(endings); i++)
+        if (!strcasecmp(dot + 1, endings[i]))
+            return true;
+    return !dot && (!strcasecmp(name, "README") || !strcasecmp(name, "LICENSE"));
+}
+
+/* One folder of the command line may lie within another. */
+static bool is_operand(const Pairing *p, const char *path)
+{
+    for (const char *name = NULL; (name = vh_text_next_item(p->encodes, name));) {
+        name = vh_text_next_item(p->encodes, name);
+        if (vh_same_file(path, name))
+            return true;
+    }
+    return vh_same_file(path, p->reference);
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static int list_folder(const Pairing *p, const char *folder, json_t *files)
+{
+    char *const roots[] = {strndup(folder, folder_length(folder)), NULL};
+    FTS *walk = *roots ? fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name) : NULL;
+    int status = walk ? 0 : vh_out_of_memory(&console);
+    for (FTSENT *entry; status == 0 && (entry = fts_read(walk));) {
+        const int kind = entry->fts_info;
+        if (entry->fts_level && (*entry->fts_name == '.' ||
+                                 (kind == FTS_D ? is_operand(p, entry->fts_path)
+                                                : vh_same_file(entry->fts_path, p->reference))))
+            fts_set(walk, entry, FTS_SKIP);
+        else if (kind == FTS_DNR || kind == FTS_ERR)
+            status = vh_fail(&console, -EIO, "cannot read '%s': %s", entry->fts_path,
+                             strerror(entry->fts_errno));
+        else if (kind != FTS_D && kind != FTS_DP && kind != FTS_DC &&
+                 !is_sidecar(entry->fts_name) &&
+                 json_array_append_new(files, json_string_nocheck(entry->fts_path)))
+            status = vh_out_of_memory(&console);
+    }
+    if (walk)
+        fts_close(walk);
+    free(*roots);
+    return status;
+}
+
+static const char *file_at(const json_t *files, size_t index)
+{
+    return json_string_value(json_array_get(files, index));
+}
+
+static int index_references(Pairing *p)
+{
+    p->files = json_array();
+    p->by_stem = json_object();
+    int status = list_folder(p, p->reference, p->files);
+    if (status == 0 && !json_array_size(p->files))
+        return vh_fail(&console, -ENOENT, "the folder '%s' has no references", p->reference);
+    for (size_t i = 0; status == 0 && i < json_array_size(p->files); i++) {
+        const char *name = own_name(file_at(p->files, i));
+        const size_t lengths[] = {stem_length(name), strlen(name)};
+        for (int k = 0; k < (lengths[0] == lengths[1] ? 1 : 2); k++) {
+            if (!json_object_getn(p->by_stem, name, lengths[k]))
+                json_object_setn_new_nocheck(p->by_stem, name, lengths[k], json_array());
+            if (json_array_append_new(json_object_getn(p->by_stem, name, lengths[k]),
+                                      json_integer((json_int_t)i)))
+                status = vh_out_of_memory(&console);
+        }
+    }
+    return status;
+}
+
+/* Those with its stem, or else with the longest start of it, as Bird is of Bird_qp22. */
+static const json_t *find_namesakes(const Pairing *p, const char *name)
+{
+    const json_t *found = NULL;
+    for (int length = stem_length(name); !found && length > 0; length--)
+        if (strchr("_-. ", name[length]))
+            found = json_object_getn(p->by_stem, name, length);
+    return found;
+}
+
+/* Whether the encode's folder ends as the reference's does, below the one that was named. */
+static bool shares_subfolder(const Pairing *p, const char *reference, const char *encode,
+                             size_t *depth)
+{
+    const char *below = reference + folder_length(p->reference);
+    *depth = own_name(reference) - below;
+    return (size_t)(own_name(encode) - encode) >= *depth &&
+           !strncmp(own_name(encode) - *depth, below, *depth);
+}
+
+/* The index of the reference, or -1 if several fit equally well. */
+static json_int_t choose_namesake(const Pairing *p, const json_t *namesakes, const char *encode)
+{
+    json_int_t best = -1;
+    size_t deepest = 0, depth;
+    for (size_t i = 0; i < json_array_size(namesakes); i++) {
+        const json_int_t index = json_integer_value(json_array_get(namesakes, i));
+        if (json_array_size(namesakes) == 1)
+            return index;
+        if (shares_subfolder(p, file_at(p->files, index), encode, &depth) && depth >= deepest) {
+            best = depth > deepest ? index : -1;
+            deepest = depth;
+        }
+    }
+    return best;
+}
+
+/* The row names the file that it lacks as FOLDER/STEM.*. */
+static int add_lone_file(Pairing *p, const char *file, const char *folder, const char *group,
+                         const char *problem)
+{
+    const bool lacks_reference = folder == p->reference;
+    VhText name = {0};
+    vh_text_printf(&name, "%.*s/%.*s.*", folder_length(folder), folder, stem_length(own_name(file)),
+                   own_name(file));
+    const int status = name.failed
+                           ? vh_out_of_memory(&console)
+                           : rows_add(p->rows, lacks_reference ? name.data : file,
+                                      lacks_reference ? file : name.data, group, NULL, NULL);
+    if (status == 0) {
+        Row *row = &p->rows->items[p->rows->count - 1];
+        Video *missing = lacks_reference ? row->reference : &row->encode;
+        vh_text_clear(&missing->problem);
+        vh_text_add(&missing->problem, problem);
+    }
+    vh_text_free(&name);
+    return status;
+}
+
+/* Marks its reference in `used`, which may be NULL. */
+static int add_file(Pairing *p, const char *file, const char *group, bool *used)
+{
+    if (!p->files)
+        return rows_add(p->rows, p->reference, file, group, NULL, NULL);
+    const json_t *namesakes = find_namesakes(p, own_name(file));
+    const json_int_t index = choose_namesake(p, namesakes, file);
+    if (index < 0)
+        return add_lone_file(p, file, p->reference, group,
+                             namesakes ? "several files there have this stem"
+                                       : "no file there has this stem");
+    if (used)
+        used[index] = true;
+    return rows_add(p->rows, file_at(p->files, index), file, group, NULL, NULL);
+}
+
+static int add_folder(Pairing *p, const char *folder, const char *group)
+{
+    json_t *files = json_array();
+    char *own_group = strndup(folder, folder_length(folder));
+    bool *used = calloc(json_array_size(p->files) + 1, sizeof *used);
+    int status = own_group && used ? list_folder(p, folder, files) : vh_out_of_memory(&console);
+    group = group ? group : own_group;
+    if (status == 0 && !p->files && !json_array_size(files))
+        status = vh_fail(&console, -ENOENT, "the folder '%s' has no encodes", folder);
+    for (size_t i = 0; status == 0 && i < json_array_size(files); i++)
+        status = add_file(p, file_at(files, i), group, used);
+    for (size_t i = 0; status == 0 && i < json_array_size(p->files); i++)
+        if (!used[i])
+            status = add_lone_file(p, file_at(p->files, i), own_group, group,
+                                   "no file there has this stem");
+    json_decref(files);
+    free(own_group);
+    free(used);
+    return status;
+}
+
+int add_operands(Rows *rows, const char *reference, const VhText *encodes)
+{
+    Pairing p = {.rows = rows, .reference = reference, .encodes = encodes};
+    int status = is_folder(reference) ? index_references(&p) : 0;
+    for (const char *group, *name = NULL; !status && (group = vh_text_next_item(encodes, name));) {
+        name = vh_text_next_item(encodes, group);
+        status = is_folder(name) ? add_folder(&p, name, *group ? group : NULL)
+                                 : add_file(&p, name, *group ? group : NULL, NULL);
+    }
+    json_decref(p.files);
+    json_decref(p.by_stem);
+    return status;
+}
