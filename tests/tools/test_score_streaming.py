@@ -158,3 +158,4 @@ def test_the_default_stream_of_a_plain_file(lab):
     job = (*MASTER, "two.mkv", "animation.mp4")
     assert scores(lab.encodes(*job)) == [lab.truth[0]] * 2
     assert "[0:V:1]null[in0];[1:V:1]null[in1];[2:V:0]" in lab.score(*job, "-n").stdout
+    assert "[0:V:1]" in run(lab.tool, "plan", *job[-2:], "--chunks", "1", cwd=lab.folder).stdout

@@ -23,6 +23,12 @@ typedef struct MediaInfo {
     char stream[24];          /* ffmpeg's specifier for it */
 } MediaInfo;
 
+/* The first video, for a file that has not been opened. */
+static inline const char *media_stream_of(const MediaInfo *info)
+{
+    return *info->stream ? info->stream : "V:0";
+}
+
 /* Whether tools/media takes these input flags. The cause holds no secret. */
 int media_check_flags(const VhText *flags, VhText *cause);
 

@@ -86,7 +86,7 @@ static void add_graph(VhText *graph, const Job *job)
     const PlanOptions *o = job->options;
     const Chunk *chunk = job->chunk;
     for (int input = 0; input < N_INPUTS; input++) {
-        vh_text_printf(graph, "[%d:V:0]", input);
+        vh_text_printf(graph, "[%d:%s]", input, media_stream_of(&o->infos[input]));
         if (job->inputs)
             add_cut(graph, job, input);
         else

@@ -12,6 +12,7 @@
 #include "tools/common/console.h"
 #include "tools/common/paths.h"
 #include "tools/common/quote.h"
+#include "tools/media/input.h"
 #include "tools/media/chain.h"
 
 #define SETTINGS                                                                                   \
@@ -197,8 +198,14 @@ static int complete(const Parser *p, int n_operands, char **operands)
         add_absolute_path(&o->paths[REFERENCE], operands[REFERENCE]) < 0 ||
         add_absolute_path(&o->folder, p->folder) < 0 || choose_ffmpeg(&o->ffmpeg, p->ffmpeg) < 0)
         return EXIT_FAILURE;
-    for (int i = 0; i < N_INPUTS; i++)
+    for (int i = 0; i < N_INPUTS; i++) {
+        MediaInput input = {0};
         media_add_literal_flags(&o->literal_flags[i], o->paths[i].data);
+        if (!is_pipe(o->paths[i].data))
+            media_input_open(&input, &(MediaSource){o->paths[i].data, &o->literal_flags[i], NULL});
+        o->infos[i] = input.info;
+        media_input_close(&input);
+    }
     return EXIT_SUCCESS;
 }
 

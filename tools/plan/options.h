@@ -17,6 +17,7 @@ typedef struct PlanOptions {
     VhText allowed;     /* the codes of doubts */
     VhText input_flags; /* an argv */
     VhText literal_flags[N_INPUTS];
+    MediaInfo infos[N_INPUTS]; /* for the stream that tools/media reads */
     bool decodes_with_cuda;
     bool has_fixed_pairs, lacks_guard;
 } PlanOptions;

@@ -112,7 +112,7 @@ void add_ladder_command(VhText *argv, const ScoreOptions *o, const Ladder *ladde
     for (int i = 0; i <= ladder->n_rungs; i++) {
         const Video *video = ladder_input(ladder, i);
         vh_text_printf(argv, "[%d:%s]%s[in%d];", i,
-                       *video->info.stream ? video->info.stream : "V:0",
+                       media_stream_of(&video->info),
                        video->filter ? video->filter : "null", i);
     }
     add_scoring(argv, o, ladder, log_prefix);

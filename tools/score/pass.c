@@ -193,9 +193,11 @@ static void settle(const Pass *p, int index, VmafHip *scorer, bool reached_end)
     const int verdict = row->state == ROW_SCORED ? vmafhip_finish(scorer) : 0;
     row->lost_log = verdict < 0 && verdict != -ERANGE;
     row->has_log = o->logs && row->n_frames && !row->lost_log;
-    if (!in->failure)
-        row->kbps = media_input_kbps(&in->decoder.input) *
-                    (scorer ? rate_correction(vh_scorer_match(scorer)) : 1);
+    if (in->failure)
+        return;
+    const MediaSize size = media_input_size(&in->decoder.input);
+    row->bytes = size.bytes;
+    row->kbps = size.kbps * (scorer ? rate_correction(vh_scorer_match(scorer)) : 1);
 }
 
 static void settle_rows(Pass *p, bool reached_end)
