@@ -33,7 +33,10 @@ $(BUILD)/av/ffmpeg-libvmaf: $(BUILD)/ffmpeg $(LIBVMAF_HEADERS) $(LIBVMAF_PC) | $
 $(BUILD)/bench-floor: tests/bench/floor.c $(LIBRARY)
 	@echo "LD $@" && $(CLANG) $(HOST_FLAGS) $^ $(LIB_LIBS) -o $@
 
-.PHONY: manifest test-programs test test-sanitizers fate bench bench-runs
+$(BUILD)/bench-client: tests/bench/client.c $(SDK_FILES)
+	@echo "LD $@" && $(CLANG) $(HOST_FLAGS) $< -L$(SDK)/lib -lvmafhip -Wl,-rpath,'$$ORIGIN/lib' -o $@
+
+.PHONY: manifest test-programs test test-sanitizers fate bench bench-runs bench-jobs bench-interfaces
 manifest: c-tests
 	@echo $(MOCK_DIR) $(C_TESTS) >$(OUT)/manifest
 
@@ -51,7 +54,8 @@ sanitized-tool: $(TOOL)
 SANITIZED_MANIFESTS := $(patsubst %,$(BUILD)/%/manifest,$(subst $(comma),-,$(SANITIZERS)))
 run_tests = $(test_env) $(PYTHON) tests/run.py --jobs $(JOBS) --only '$(ONLY)'
 
-test-programs: all manifest $(AV_PROGRAMS) $(BUILD)/av/ffmpeg-libvmaf $(BUILD)/bench-floor
+test-programs: all manifest $(AV_PROGRAMS) $(BUILD)/av/ffmpeg-libvmaf $(BUILD)/bench-floor \
+               $(BUILD)/bench-client
 
 test: test-programs $(if $(asks_for_sanitizers),$(SANITIZED)) ## run the tests, or the suites whose names match ONLY=REGEX
 	@$(run_tests) --conformance $(CONFORMANCE) $(if $(findstring fuzz,$(ONLY)),--fuzz) \
@@ -62,6 +66,12 @@ test-sanitizers: $(SANITIZED) fuzzers ## run the C tests and the command under s
 
 fate: $(BUILD)/ffmpeg mock ## compare scores with tests/fate/ref; GEN=1 rewrites those files
 	@$(test_env) GEN=$(GEN) PEER_VMAF=$(PEER_VMAF) $(PYTHON) -m pytest -q tests/fate
+
+bench-jobs: all ## time whole jobs made from the photo in BENCH_FLAGS, beside the peers
+	@$(PYTHON) tests/bench/whole_jobs.py --build $(BUILD) $(BENCH_FLAGS)
+
+bench-interfaces: all $(BUILD)/av/ffmpeg-libvmaf $(BUILD)/bench-client ## time each interface on the two files in BENCH_FLAGS
+	@$(PYTHON) tests/bench/interfaces.py --build $(BUILD) $(BENCH_FLAGS)
 
 bench-runs: $(BUILD)/ffmpeg ## time whole runs on the two files in BENCH_FLAGS, beside decoding alone
 	@$(PYTHON) tests/bench/whole_runs.py --ffmpeg $(BUILD)/ffmpeg $(BENCH_FLAGS)
