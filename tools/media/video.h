@@ -7,7 +7,7 @@
 #include "tools/media/timeline.h"
 
 /* To decode this many frames costs less than to list a long file's packets, or to open it again. */
-enum { MEDIA_NEAR_FRAMES = 16 };
+enum { MEDIA_NEAR_FRAMES = 3 };
 
 /* It must not move. */
 typedef struct MediaVideo {
