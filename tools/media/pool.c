@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "compute/processor.h"
+#include "tools/common/parallel.h"
 #include "tools/media/pool_state.h"
 
 /* In pixels a second. */
@@ -127,6 +128,14 @@ static Profile *make_profile(const AVStream *stream)
     return profile;
 }
 
+static void free_on_device(Profile *profile, int device)
+{
+    __auto_type own = &profile->on[device];
+    while (own->n_idle)
+        media_piece_decoder_close(own->idle[--own->n_idle]);
+    media_buffers_free(&own->buffers);
+}
+
 /* Frees the oldest that has no stream. Returns whether there was one. */
 static bool drop_unused_profile(MediaPool *pool)
 {
@@ -142,9 +151,7 @@ static bool drop_unused_profile(MediaPool *pool)
     if (!profile)
         return false;
     for (int i = 0; i < MOST_DEVICES; i++) {
-        while (profile->on[i].n_idle)
-            media_piece_decoder_close(profile->on[i].idle[--profile->on[i].n_idle]);
-        media_buffers_free(&profile->on[i].buffers);
+        free_on_device(profile, i);
         vh_lock_destroy(&profile->on[i].buffers.lock);
     }
     avcodec_parameters_free(&profile->parameters);
@@ -175,10 +182,19 @@ void media_pool_trim(MediaPool *pool)
     }
 }
 
+static void clear_device(void *pool, int device, void *local)
+{
+    (void)local;
+    for (Profile *profile = ((MediaPool *)pool)->profiles; profile; profile = profile->next)
+        free_on_device(profile, device);
+}
+
 void media_pool_close(MediaPool *pool)
 {
     if (!pool)
         return;
+    /* Giving back the host's frames takes as long as closing a GPU's decoders. */
+    parallel_for(pool->n_devices, pool->n_devices, clear_device, pool);
     media_pool_trim(pool);
     vh_lock_destroy(&pool->lock);
     av_free(pool);
