@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The benchmark times what it was asked to, or nothing."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -63,3 +64,30 @@ def test_another_backend_is_refused(bench):
 def test_our_own_filter_is_no_peer(bench, ffmpeg):
     done = bench("--backend", "cpu", "--peer", ffmpeg)
     assert last_row(done)[-2:] == ["failed", ""]
+
+
+def table_of(script, *arguments):
+    command = [sys.executable, Path(__file__).with_name(script), "--repeat", "1", *arguments]
+    env = {**os.environ, "PEER_FFMPEG": ""}
+    lines = subprocess.check_output(command, env=env, text=True).splitlines()
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines[2:]]
+
+
+@pytest.fixture
+def photo(ffmpeg, tmp_path):
+    path = tmp_path / "photo.png"
+    subprocess.check_call([ffmpeg, "-lavfi", "testsrc2=s=640x480", "-frames:v", "1", path])
+    return path
+
+
+def test_whole_jobs_stand_beside_a_peer(ffmpeg, photo):
+    flags = ("--build", ffmpeg.parent, "--shrink", "8", "--jobs", "ladder,stills")
+    ladder, stills = table_of("whole_jobs.py", photo, *flags, "--peer", ffmpeg)
+    assert float(ladder[4]) == pytest.approx(float(ladder[2]) / float(ladder[1]), rel=0.1)
+    assert float(stills[1]) > 0 and stills[2:] == ["", "", ""]
+
+
+def test_each_interface_is_timed(ffmpeg, photo):
+    flags = ("--build", ffmpeg.parent, "--inputs", "small", "--metrics", "xpsnr")
+    (row,) = table_of("interfaces.py", photo, photo, *flags)
+    assert row[:2] == ["xpsnr", "small"] and len([cell for cell in row[2:] if float(cell)]) == 4

@@ -88,7 +88,9 @@ def try_title(seed, tool, ffmpeg, backend="cpu"):
         graph = f"vmaf_hip=backend=cpu:model=:feature={features}:allow=all:precision=max"
         inputs = ["-nostdin", "-i", distorted, "-i", reference, "-lavfi"]
         run([ffmpeg, *inputs, f"{graph}:log_fmt=json:log_path=one.json", "-f", "null", "-"], folder)
-        decoders = f"software={rng.randint(3, 6)}:frames={rng.randint(1, 30)}"
+        # Several software decoders would finish such small frames before the GPU has started.
+        software = rng.randint(3, 6) if backend == "cpu" else 1
+        decoders = f"software={software}:frames={rng.randint(1, 30)}"
         decoders += rng.choice(["", "", ":memory=1", ":memory=8"])
         metrics = [word for metric in FEATURES.split("|") for word in ("-m", metric)]
         flags = ["-v", "--allow", "all", "-s", f"backend={backend}", "--logs", "logs"]
