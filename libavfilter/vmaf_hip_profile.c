@@ -13,6 +13,7 @@
 #endif
 
 #include "libavutil/avstring.h"
+#include "libavutil/csp.h"
 #include "libavutil/eval.h"
 #include "libavutil/mem.h"
 
@@ -173,9 +174,10 @@ static cmsHPROFILE open_profile(const AVFrameSideData *icc)
     return profile_with(srgb_gamut, curve);
 }
 
-static cmsHTRANSFORM transform_of(cmsHPROFILE from, double gamma, cmsUInt32Number format)
+static cmsHTRANSFORM transform_of(cmsHPROFILE from, const Gamut *gamut, double gamma,
+                                  cmsUInt32Number format)
 {
-    cmsHPROFILE to = from ? profile_of(widest, gamma) : NULL;
+    cmsHPROFILE to = from ? profile_of(gamut, gamma) : NULL;
     cmsHTRANSFORM transform =
         to ? cmsCreateTransform(from, TYPE_RGB_FLT, to, format, INTENT, FLAGS) : NULL;
 
@@ -186,7 +188,7 @@ static cmsHTRANSFORM transform_of(cmsHPROFILE from, double gamma, cmsUInt32Numbe
 /* The light of a ramp in each channel, and then of their mixtures. */
 static bool probe(cmsHPROFILE profile, float light[N_PROBES][3])
 {
-    cmsHTRANSFORM transform = transform_of(profile, 1, TYPE_RGB_FLT);
+    cmsHTRANSFORM transform = transform_of(profile, widest, 1, TYPE_RGB_FLT);
     float probes[N_PROBES][3] = {{0}};
 
     if (!transform)
@@ -263,11 +265,48 @@ static const char *read_profile(VmafHipProfile *profile, const AVFrame *frame,
     if (cmsGetColorSpace(own) != cmsSigRgbData) {
         fault = cmsGetColorSpace(own) == cmsSigCmykData ? "is for CMYK" : "is not for RGB or gray";
     } else if (!find_hdr_tags(profile, own) && !find_tags(profile, own) && may_convert) {
-        *profile = (VmafHipProfile){curves->name, widest->name, transform_of(own, 0, TYPE_RGB_16)};
+        *profile = (VmafHipProfile){curves->name, widest->name, transform_of(own, widest, 0, TYPE_RGB_16)};
         fault = profile->transform ? NULL : "is damaged";
     }
     cmsCloseProfile(own);
     return fault;
+}
+
+static cmsCIExyY point_of(AVCIExy point)
+{
+    return (cmsCIExyY){av_q2d(point.x), av_q2d(point.y), 1};
+}
+
+/* Viewers show the other curves of SDR as sRGB's. */
+static cmsHPROFILE profile_of_tags(const AVFrame *frame)
+{
+    const AVColorPrimariesDesc *own = av_csp_primaries_desc_from_id(frame->color_primaries);
+    const enum AVColorTransferCharacteristic trc = frame->color_trc;
+    Gamut gamut = *srgb_gamut;
+
+    if (own) {
+        gamut.white = point_of(own->wp);
+        gamut.corners =
+            (cmsCIExyYTRIPLE){point_of(own->prim.r), point_of(own->prim.g), point_of(own->prim.b)};
+    }
+    return profile_of(&gamut, trc == AVCOL_TRC_LINEAR    ? 1
+                              : trc == AVCOL_TRC_GAMMA22 ? 2.2
+                              : trc == AVCOL_TRC_GAMMA28 ? 2.8
+                                                         : 0);
+}
+
+void ff_vmaf_hip_profile_to_srgb(VmafHipProfile *profile, const AVFrame *frame)
+{
+    const AVFrameSideData *icc = av_frame_get_side_data(frame, AV_FRAME_DATA_ICC_PROFILE);
+    cmsHPROFILE own = icc                     ? open_profile(icc)
+                      : has_own_chunks(frame) ? profile_of_chunks(frame)
+                                              : profile_of_tags(frame);
+    const bool is_srgb = find_tags(profile, own) && profile->transfer == curves->name &&
+                         profile->primaries == srgb_gamut->name;
+
+    if (own && !is_srgb && !is_hdr(frame->color_trc) && !find_hdr_tags(&(VmafHipProfile){0}, own))
+        profile->transform = transform_of(own, srgb_gamut, 0, TYPE_RGB_16);
+    close_profile(own);
 }
 
 static void convert_row(cmsHTRANSFORM transform, const AVFrame *from, AVFrame *to, int y,
@@ -327,6 +366,10 @@ static const char *read_profile(VmafHipProfile *profile, const AVFrame *frame,
                                 const AVFrameSideData *icc, bool may_convert)
 {
     return "needs an FFmpeg that was configured with --enable-lcms2";
+}
+
+void ff_vmaf_hip_profile_to_srgb(VmafHipProfile *profile, const AVFrame *frame)
+{
 }
 
 int ff_vmaf_hip_profile_apply(const VmafHipProfile *profile, AVFrame *planes)

@@ -21,6 +21,9 @@ typedef struct VmafHipProfile {
 int ff_vmaf_hip_profile_read(VmafHipProfile *profile, const AVFrame *frame,
                              const char *const given[2], const char *role, VmafHipLogContext *log);
 
+/* Instead, for showing. There is no transform if the picture is sRGB or HDR, or its profile bad. */
+void ff_vmaf_hip_profile_to_srgb(VmafHipProfile *profile, const AVFrame *frame);
+
 /* Replaces planar RGB by that of 16 bits which the profile's tags describe. Needs a transform. */
 int ff_vmaf_hip_profile_apply(const VmafHipProfile *profile, AVFrame *planes);
 

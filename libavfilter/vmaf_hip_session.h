@@ -60,4 +60,10 @@ const char *avfilter_vmaf_hip_cause(const AVVmafHipSession *session);
 
 void avfilter_vmaf_hip_free(AVVmafHipSession **session);
 
+/*
+ * Fills an empty frame with a still as the metrics see it: on mid-gray, and in sRGB. `planes` has
+ * the samples of `decoded` as gbrap, and is changed.
+ */
+int avfilter_vmaf_hip_show_still(AVFrame *shown, AVFrame *planes, const AVFrame *decoded);
+
 #endif

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include <string.h>
+#include "libavformat/vmaf_hip_streams.h"
 
-#include "libavformat/avformat.h"
-#include "libavutil/avstring.h"
-
+#include "vmaf_hip_planes.h"
+#include "vmaf_hip_profile.h"
 #include "vmaf_hip_still.h"
 #include "vmaf_hip_upstream.h"
 
@@ -33,16 +32,21 @@ static bool is_picture_codec(enum AVCodecID codec)
 /* JPEG in AVI is a video, and so are the frames of a film: DPX, EXR and JPEG 2000. */
 bool ff_vmaf_hip_is_picture_format(const AVVmafHipSource *source)
 {
-    const AVDictionaryEntry *brand;
-    const char *format;
-
     if (!source->stream)
         return false;
-    brand = av_dict_get(source->file->metadata, "major_brand", NULL, 0);
-    format = source->file->iformat->name;
-    if (brand)
-        return av_match_name(brand->value, "avif,avis,heic,heix,hevc,mif1,msf1");
-    if (av_strstart(format, "image2", NULL) || strstr(format, "_pipe"))
+    if (vmaf_hip_is_image_sequence(source->file))
         return is_picture_codec(source->stream->codecpar->codec_id);
-    return av_match_name(format, "apng,gif,jpegxl_anim,webp_anim");
+    return vmaf_hip_is_picture_container(source->file);
+}
+
+int avfilter_vmaf_hip_show_still(AVFrame *shown, AVFrame *planes, const AVFrame *decoded)
+{
+    VmafHipProfile profile = {0};
+    int ret = ff_vmaf_hip_planes_flatten(planes, shown);
+
+    ff_vmaf_hip_profile_to_srgb(&profile, decoded);
+    if (ret >= 0 && profile.transform)
+        ret = ff_vmaf_hip_profile_apply(&profile, shown);
+    ff_vmaf_hip_profile_uninit(&profile);
+    return ret;
 }

@@ -19,6 +19,8 @@ FUZZED_SUMMARY := $(call fuzzed_tools,common/summary_file media/manifest \
     $(addprefix score/,baseline options rows settings))
 FUZZED_LOG := $(call fuzzed_tools,common/csv common/summary_file \
     $(addprefix report/,csv_log data entry keys log_reader moments pools script_json xml_log))
+FUZZED_MANIFEST := $(call fuzzed_tools,$(addprefix media/,manifest manifest_dash manifest_hls))
+$(FUZZ_DIR)/manifest: $(FUZZED_MANIFEST)
 $(FUZZ_DIR)/pairs: $(FUZZED_PAIRS)
 $(FUZZ_DIR)/summary: $(FUZZED_SUMMARY)
 $(FUZZ_DIR)/log: $(FUZZED_LOG)
@@ -43,5 +45,6 @@ $(FUZZ_RUNS): fuzz-%: $(FUZZ_DIR)/%
 	@$< -max_total_time=$(FUZZ_SECONDS) -verbosity=0 -artifact_prefix=$<- -dict=tests/fuzz/$*.dict \
 	    $<.corpus tests/fuzz/corpus/$* >$<.log 2>&1 && echo "ok $@" || { cat $<.log; exit 1; }
 
--include $(patsubst %.o,%.d,$(FUZZED_OBJECTS) $(FUZZED_PAIRS) $(FUZZED_SUMMARY) $(FUZZED_LOG))
+-include $(patsubst %.o,%.d,$(FUZZED_OBJECTS) $(FUZZED_PAIRS) $(FUZZED_SUMMARY) $(FUZZED_LOG) \
+    $(FUZZED_MANIFEST))
 -include $(patsubst $(FUZZ_DIR)/%,$(FUZZ_DIR)/tests/fuzz/%.d,$(FUZZERS))

@@ -166,14 +166,6 @@ static bool is_h264_in_mp4(const AVFormatContext *file, const AVStream *stream)
            av_match_name("mov", file->iformat->name);
 }
 
-/* A poster frame may be a default stream too, as in an animated AVIF. */
-static int rank_of(const AVStream *stream)
-{
-    const bool moves =
-        stream->nb_frames != 1 && !(stream->disposition & AV_DISPOSITION_STILL_IMAGE);
-    return 2 * moves + !!(stream->disposition & AV_DISPOSITION_DEFAULT);
-}
-
 /* The first of the highest rank. Only a live manifest still has all its renditions here. */
 static void choose_stream(MediaInput *in)
 {
@@ -185,7 +177,7 @@ static void choose_stream(MediaInput *in)
         if (avformat_match_stream_specifier(in->file, stream, "V") <= 0)
             continue;
         if (m->is_live ? n_videos == listed
-                       : !in->stream || rank_of(stream) > rank_of(in->stream)) {
+                       : !in->stream || vmaf_hip_stream_rank(stream) > vmaf_hip_stream_rank(in->stream)) {
             in->stream = stream;
             chosen = n_videos;
         }
@@ -261,15 +253,6 @@ static bool suits_hardware(const MediaInput *in)
            !side_data(p, AV_PKT_DATA_FRAME_CROPPING) && !media_flags_set_rotation(&in->flags);
 }
 
-static bool is_picture_format(const AVFormatContext *file)
-{
-    const AVDictionaryEntry *brand = av_dict_get(file->metadata, "major_brand", NULL, 0);
-    if (brand)
-        return av_match_name(brand->value, "avif,avis,heic,heix,hevc,mif1,msf1");
-    return av_match_name(file->iformat->name, "image2,gif,apng,jpegxl_anim") ||
-           strstr(file->iformat->name, "_pipe");
-}
-
 static void describe(MediaInput *in)
 {
     const AVStream *stream = in->stream;
@@ -283,7 +266,7 @@ static void describe(MediaInput *in)
                                              : NAN;
     info->suits_hardware = suits_hardware(in);
     info->pixel_format = p->format;
-    info->is_picture = is_picture_format(in->file);
+    info->is_picture = vmaf_hip_is_image_sequence(in->file) || vmaf_hip_is_picture_container(in->file);
     in->frame_rate =
         in->flags.rate.num ? in->flags.rate : av_guess_frame_rate(in->file, in->stream, NULL);
     if (in->frame_rate.num &&
@@ -404,7 +387,9 @@ static MediaSize size_of(const MediaInput *in)
         seconds = isfinite(stated) ? stated : t->durations * tick;
     else if (fabs(stated - seconds) < 0.5 / rate)
         seconds = stated;
-    const double bytes = t->has_end && !t->has_seek ? t->bytes : NAN;
+    const double coded =
+        vmaf_hip_is_joined_heif(in->file) ? (double)avio_size(in->file->pb) : t->bytes;
+    const double bytes = t->has_end && !t->has_seek ? coded : NAN;
     return (MediaSize){bytes, seconds > 0 ? bytes * 8 / 1000 / seconds : NAN};
 }
 

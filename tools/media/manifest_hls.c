@@ -1,19 +1,25 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Master playlists, as in RFC 8216. Trick play has a tag of its own, which FFmpeg passes over. */
-#include <libavutil/avstring.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "tools/common/argv.h"
 #include "tools/media/manifest.h"
 
+/* What follows `start` at the start of a text, or NULL. */
+static const char *after(const char *start, const char *text)
+{
+    return strncmp(text, start, strlen(start)) ? NULL : text + strlen(start);
+}
+
 /* What follows `name`, which ends in '=', on a tag's line. NULL if it has no such attribute. */
 static const char *attribute(const char *list, const char *name)
 {
     bool is_quoted = false;
-    for (const char *c = list, *value; !strchr("\r\n", *c); c++) {
-        if (!is_quoted && (c == list || strchr(", ", c[-1])) && av_strstart(c, name, &value))
-            return value;
+    for (const char *c = list; !strchr("\r\n", *c); c++) {
+        if (!is_quoted && (c == list || strchr(", ", c[-1])) && after(name, c))
+            return after(name, c);
         is_quoted ^= *c == '"';
     }
     return NULL;
@@ -39,7 +45,7 @@ static int add_variant(Manifest *m, Rendition variant, const char *tag, const ch
     const char *codecs = attribute(tag, "CODECS="), *bandwidth = attribute(tag, "BANDWIDTH=");
     const bool has_size = attribute(tag, "RESOLUTION=");
     size_t length = strcspn(uri, "\r\n");
-    while (length && av_isspace(uri[length - 1]))
+    while (length && isspace((unsigned char)uri[length - 1]))
         length--;
     for (const Rendition *r = m->renditions; r && r < m->renditions + m->count; r++)
         if (strlen(r->name) == length && !strncmp(r->name, uri, length))
@@ -58,9 +64,10 @@ int manifest_read_hls(Manifest *m, const char *text, VhText *cause)
     int status = 0;
     for (const char *line = text, *end; status == 0 && *line; line = end + strspn(end, "\r\n")) {
         end = line + strcspn(line, "\r\n");
-        if (av_strstart(line, "#EXT-X-STREAM-INF:", &tag)) {
+        if (after("#EXT-X-STREAM-INF:", line)) {
+            tag = strchr(line, ':') + 1;
             variant.span.start = line - text;
-        } else if (av_strstart(line, "#EXT-X-MEDIA:", NULL)) {
+        } else if (after("#EXT-X-MEDIA:", line)) {
             manifest_note_entry(m, (Span){line - text, end - text});
         } else if (tag && *line != '#' && line + strspn(line, " \t") < end) {
             variant.span.end = end - text;

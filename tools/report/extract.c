@@ -275,27 +275,10 @@ static void find_tag(char tag[WORD_SIZE], const char *shown, const VhText *logge
                 word);
 }
 
-/*
- * From a side's frame to its picture: its turn and crop, the scaling that the filter's own equals,
- * then RGB by the colour metrics' rules. Both sides get one siting, since a shift of colours would
- * look like damage.
- */
-static void add_picture_chain(VhText *chain, const Pair *pair, int side, const AVFrame *map)
+/* By the colour metrics' rules. Both sides get one siting, since a shift would look like damage. */
+static void add_rgb_conversion(VhText *chain, const Pair *pair, int side, const AVFrame *frame)
 {
-    const AVFrame *frame = pair->frames[side][pair->place],
-                  *reference = pair->frames[VH_REFERENCE][pair->place];
-    const Scaling *s = &pair->scalings[side];
-    const int length = (int)strcspn(s->kernel, "0123456789");
-    const bool is_rgb = frame->colorspace == AVCOL_SPC_RGB;
-    vh_text_add(chain, "null");
-    report_add_framing(chain, framing_of(pair, side, pair->place));
-    vh_text_printf(chain, ",scale=%d:%d:flags=%s%.*s" EXACTLY, map->width, map->height,
-                   length ? "" : "bicubic", length, s->kernel);
-    if (s->kernel[length])
-        vh_text_printf(chain, ":param0=%s", s->kernel + length);
-    if (*s->format && !is_rgb)
-        vh_text_printf(chain, ",format=%s", s->format);
-
+    const AVFrame *reference = pair->frames[VH_REFERENCE][pair->place];
     char matrix[WORD_SIZE], range[WORD_SIZE];
     const VhColourChange change = colour_change_of(pair);
     const int end = side == VH_DISTORTED;
@@ -307,20 +290,70 @@ static void add_picture_chain(VhText *chain, const Pair *pair, int side, const A
              "range=", av_color_range_name(frame->color_range));
     const char *guess = reference->width >= 1280 || reference->height > 576 ? "bt709" : "bt601";
     vh_text_add(chain, ",scale=flags=bicubic+full_chroma_int" EXACTLY);
-    if (!is_rgb)
+    if (frame->colorspace != AVCOL_SPC_RGB)
         vh_text_printf(chain, ":in_chroma_loc=left:in_color_matrix=%s:in_range=%s",
-                       *matrix ? matrix : guess, *range ? range : "auto");
+                       *matrix && strcmp(matrix, "rgb") != 0 ? matrix : guess,
+                       *range ? range : "auto");
+}
+
+/* From a side's frame to its picture: its turn and crop, the filter's own scaling, and RGB. */
+static void add_picture_chain(VhText *chain, const Pair *pair, int side, const AVFrame *frame,
+                              const AVFrame *map)
+{
+    const Scaling *s = &pair->scalings[side];
+    const int length = (int)strcspn(s->kernel, "0123456789");
+    vh_text_add(chain, "null");
+    report_add_framing(chain, framing_of(pair, side, pair->place));
+    vh_text_printf(chain, ",scale=%d:%d:flags=%s%.*s" EXACTLY, map->width, map->height,
+                   length ? "" : "bicubic", length, s->kernel);
+    if (s->kernel[length])
+        vh_text_printf(chain, ":param0=%s", s->kernel + length);
+    if (*s->format && frame->colorspace != AVCOL_SPC_RGB)
+        vh_text_printf(chain, ",format=%s", s->format);
+    add_rgb_conversion(chain, pair, side, frame);
     vh_text_add(chain, ",format=rgb24");
+}
+
+/* Before any scaling, which would bring hidden colours to light. */
+static int show_still(AVFrame *shown, const Pair *pair, int side, VhText *cause)
+{
+    VhText chain = {0};
+    AVFrame *frame = pair->frames[side][pair->place], *planes = av_frame_alloc();
+    vh_text_add(&chain, "null");
+    add_rgb_conversion(&chain, pair, side, frame);
+    vh_text_add(&chain, ",format=rgba,format=gbrap");
+    int status = planes ? media_filter_frame(planes, frame, &chain, cause) : AVERROR(ENOMEM);
+    if (status == 0)
+        status = avfilter_vmaf_hip_show_still(shown, planes, frame);
+    av_frame_free(&planes);
+    vh_text_free(&chain);
+    return status;
+}
+
+/* A video's alpha counts against a still. */
+static bool is_shown_as_still(const Pair *pair, int side)
+{
+    const AVFrame *frame = pair->frames[side][pair->place];
+    return pair->videos[side].decoder.input.info.is_picture ||
+           (pair->videos[VH_REFERENCE].decoder.input.info.is_picture &&
+            av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_ALPHA);
 }
 
 static int make_picture(Pictures *pictures, const Pair *pair, int side, VhText *cause)
 {
     VhText chain = {0};
-    AVFrame *frame = pair->frames[side][pair->place];
+    AVFrame *frame = pair->frames[side][pair->place], *still = av_frame_alloc();
+    int status = still ? 0 : AVERROR(ENOMEM);
     pictures->is_hdr |=
         frame->color_trc == AVCOL_TRC_SMPTE2084 || frame->color_trc == AVCOL_TRC_ARIB_STD_B67;
-    add_picture_chain(&chain, pair, side, pictures->layers[LAYER_MAP]);
-    const int status = media_filter_frame(pictures->layers[side], frame, &chain, cause);
+    if (status == 0 && is_shown_as_still(pair, side)) {
+        status = show_still(still, pair, side, cause);
+        frame = still;
+    }
+    add_picture_chain(&chain, pair, side, frame, pictures->layers[LAYER_MAP]);
+    if (status == 0)
+        status = media_filter_frame(pictures->layers[side], frame, &chain, cause);
+    av_frame_free(&still);
     vh_text_free(&chain);
     return status;
 }

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/score/folders.h"
 
+#include <ctype.h>
 #include <fts.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -11,12 +13,15 @@
 #include "compute/portable.h"
 #include "tools/common/console.h"
 
+#define SEPARATORS "_-. "
+
 typedef struct Pairing {
     Rows *rows;
     const char *reference;
     const VhText *encodes;
     json_t *files;   /* of the reference's folder, or NULL if that is a file */
     json_t *by_stem; /* lists of their indexes, also by their whole names */
+    json_t *loosely; /* the same in lower case, and by what stands before a size */
 } Pairing;
 
 static bool is_folder(const char *path)
@@ -104,23 +109,53 @@ static const char *file_at(const json_t *files, size_t index)
     return json_string_value(json_array_get(files, index));
 }
 
+/* Of the Bird in Bird_416x240_50.yuv. 0 if the name has no size. */
+static int length_before_size(const char *name)
+{
+    static const char digits[] = "0123456789";
+    for (const char *c = name; (c = strpbrk(c, SEPARATORS)); c++) {
+        const char *x = c + 1 + strspn(c + 1, digits);
+        if (x > c + 1 && *x == 'x' && isdigit((unsigned char)x[1]))
+            return (int)(c - name);
+    }
+    return 0;
+}
+
+static void lower_case(char lower[NAME_MAX + 1], const char *name)
+{
+    vh_snprintf(lower, NAME_MAX + 1, "%s", name);
+    for (char *c = lower; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+}
+
+/* A length of 0, or one that it is listed by already, adds nothing. */
+static bool add_to_index(json_t *lists, const char *name, int length, json_int_t index)
+{
+    if (length && !json_object_getn(lists, name, length))
+        json_object_setn_new_nocheck(lists, name, length, json_array());
+    json_t *list = json_object_getn(lists, name, length);
+    const json_t *last = json_array_get(list, json_array_size(list) - 1);
+    return !length || (last && json_integer_value(last) == index) ||
+           json_array_append_new(list, json_integer(index)) == 0;
+}
+
 static int index_references(Pairing *p)
 {
     p->files = json_array();
     p->by_stem = json_object();
+    p->loosely = json_object();
     int status = list_folder(p, p->reference, p->files);
     if (status == 0 && !json_array_size(p->files))
         return vh_fail(&console, -ENOENT, "the folder '%s' has no references", p->reference);
-    for (size_t i = 0; status == 0 && i < json_array_size(p->files); i++) {
+    for (json_int_t i = 0; status == 0 && i < (json_int_t)json_array_size(p->files); i++) {
         const char *name = own_name(file_at(p->files, i));
-        const size_t lengths[] = {stem_length(name), strlen(name)};
-        for (int k = 0; k < (lengths[0] == lengths[1] ? 1 : 2); k++) {
-            if (!json_object_getn(p->by_stem, name, lengths[k]))
-                json_object_setn_new_nocheck(p->by_stem, name, lengths[k], json_array());
-            if (json_array_append_new(json_object_getn(p->by_stem, name, lengths[k]),
-                                      json_integer((json_int_t)i)))
-                status = vh_out_of_memory(&console);
-        }
+        char lower[NAME_MAX + 1];
+        lower_case(lower, name);
+        if (!add_to_index(p->by_stem, name, (int)strlen(name), i) ||
+            !add_to_index(p->by_stem, name, stem_length(name), i) ||
+            !add_to_index(p->loosely, lower, stem_length(lower), i) ||
+            !add_to_index(p->loosely, lower, length_before_size(lower), i))
+            status = vh_out_of_memory(&console);
     }
     return status;
 }
@@ -128,10 +163,13 @@ static int index_references(Pairing *p)
 /* Those with its stem, or else with the longest start of it, as Bird is of Bird_qp22. */
 static const json_t *find_namesakes(const Pairing *p, const char *name)
 {
+    char lower[NAME_MAX + 1];
     const json_t *found = NULL;
-    for (int length = stem_length(name); !found && length > 0; length--)
-        if (strchr("_-. ", name[length]))
-            found = json_object_getn(p->by_stem, name, length);
+    lower_case(lower, name);
+    for (int length = stem_length(lower); !found && length > 0; length--)
+        if (strchr(SEPARATORS, name[length]))
+            found = json_object_getn(p->by_stem, name, length)
+                        ?: json_object_getn(p->loosely, lower, length);
     return found;
 }
 
@@ -145,19 +183,22 @@ static bool shares_subfolder(const Pairing *p, const char *reference, const char
            !strncmp(own_name(encode) - *depth, below, *depth);
 }
 
-/* The index of the reference, or -1 if several fit equally well. */
+/* By their subfolders, and then by their extensions. -1 if several fit equally well. */
 static json_int_t choose_namesake(const Pairing *p, const json_t *namesakes, const char *encode)
 {
     json_int_t best = -1;
-    size_t deepest = 0, depth;
+    size_t best_rank = 0, depth;
     for (size_t i = 0; i < json_array_size(namesakes); i++) {
         const json_int_t index = json_integer_value(json_array_get(namesakes, i));
         if (json_array_size(namesakes) == 1)
             return index;
-        if (shares_subfolder(p, file_at(p->files, index), encode, &depth) && depth >= deepest) {
-            best = depth > deepest ? index : -1;
-            deepest = depth;
-        }
+        const char *reference = file_at(p->files, index);
+        if (!shares_subfolder(p, reference, encode, &depth))
+            continue;
+        const size_t rank = 2 * depth + !strcasecmp(own_name(reference), own_name(encode));
+        if (rank >= best_rank)
+            best = rank > best_rank ? index : -1;
+        best_rank = VH_MAX(rank, best_rank);
     }
     return best;
 }
@@ -232,5 +273,6 @@ int add_operands(Rows *rows, const char *reference, const VhText *encodes)
     }
     json_decref(p.files);
     json_decref(p.by_stem);
+    json_decref(p.loosely);
     return status;
 }

@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 
 #include "libavfilter/vmaf_hip_session.h"
+#include "libavformat/vmaf_hip_streams.h"
 #include "libavutil/avstring.h"
 
 #if CONFIG_VMAF_HIP_ALIAS_FILTER
@@ -56,11 +57,10 @@ static bool vmaf_hip_writes(void *opaque, const char *path)
     return false;
 }
 
-/* A file's first video stream that is not cover art. NULL if a filter has one of its streams
- * already. */
+/* A file's default video stream. NULL if a filter has one of its streams already. */
 static InputStream *vmaf_hip_unused_video(const InputFile *file)
 {
-    InputStream *first = NULL;
+    InputStream *best = NULL;
 
     for (int i = 0; i < file->nb_streams; i++) {
         InputStream *ist = file->streams[i];
@@ -69,11 +69,12 @@ static InputStream *vmaf_hip_unused_video(const InputFile *file)
             continue;
         if (ist->nb_filters)
             return NULL;
-        if (!first && ist->user_set_discard != AVDISCARD_ALL &&
-            !(ist->st->disposition & AV_DISPOSITION_ATTACHED_PIC))
-            first = ist;
+        if (ist->user_set_discard != AVDISCARD_ALL &&
+            !(ist->st->disposition & AV_DISPOSITION_ATTACHED_PIC) &&
+            (!best || vmaf_hip_stream_rank(ist->st) > vmaf_hip_stream_rank(best->st)))
+            best = ist;
     }
-    return first;
+    return best;
 }
 
 /*

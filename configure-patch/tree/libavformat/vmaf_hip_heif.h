@@ -6,24 +6,27 @@
 #ifndef AVFORMAT_VMAF_HIP_HEIF_H
 #define AVFORMAT_VMAF_HIP_HEIF_H
 
-#include <stdbool.h>
-#include <string.h>
-
-#include "libavutil/avstring.h"
 #include "libavutil/opt.h"
 
-#include "avformat.h"
+#include "vmaf_hip_streams.h"
+
+/* The others are items: pictures, tiles, or an animation's poster frame. */
+static inline int vmaf_hip_heif_count_tracks(const AVFormatContext *file)
+{
+    int count = 0;
+
+    for (unsigned i = 0; i < file->nb_streams; i++)
+        count += file->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+                 file->streams[i]->nb_frames > 1;
+    return count;
+}
 
 static inline bool vmaf_hip_heif_has_parts(const AVFormatContext *file)
 {
-    const AVDictionaryEntry *brand = av_dict_get(file->metadata, "major_brand", NULL, 0);
+    const int n_tracks = vmaf_hip_heif_count_tracks(file);
 
-    for (unsigned i = 0; i < file->nb_streams; i++)
-        if (file->streams[i]->nb_frames > 1)
-            return false;
-    return (file->nb_streams > 1 || file->nb_stream_groups) && brand &&
-           av_match_name("mov", file->iformat->name) &&
-           av_match_name(brand->value, "avif,heic,heix,mif1");
+    return vmaf_hip_is_heif(file) &&
+           (n_tracks ? n_tracks > 1 : file->nb_streams > 1 || file->nb_stream_groups);
 }
 
 /*

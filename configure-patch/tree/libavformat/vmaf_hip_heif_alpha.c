@@ -11,7 +11,7 @@
 #include "vmaf_hip_heif_alpha.h"
 
 #define HEADER_SIZE 8
-#define MAX_META_SIZE (64 << 20)
+#define MAX_BOX_SIZE (64 << 20)
 
 /* Takes the next box from `boxes`. Returns its type, or 0 after the last. */
 static uint32_t next_box(GetByteContext *boxes, GetByteContext *body)
@@ -98,14 +98,54 @@ static void search_meta(GetByteContext meta, int64_t picture, VmafHipHeifAlpha *
         if (type == MKTAG('p', 'r', 'e', 'm') && from == picture)
             alpha->is_premultiplied = true;
         while (type == MKTAG('a', 'u', 'x', 'l') && bytestream2_get_bytes_left(&body))
-            if (read_item_id(&body, version_and_flags) == picture && alpha->item < 0 &&
+            if (read_item_id(&body, version_and_flags) == picture && alpha->id < 0 &&
                 has_property(iprp, from, property))
-                alpha->item = from;
+                alpha->id = from;
     }
 }
 
-/* Returns the size of what the meta box holds, and leaves the file there. */
-static int64_t seek_to_meta(AVIOContext *pb)
+/* `path` has the types of the boxes on the way, with slashes between them. */
+static GetByteContext descend(GetByteContext boxes, const char *path)
+{
+    for (; *path; path += path[4] ? 5 : 4)
+        boxes = find_box(boxes, AV_RL32(path));
+    return boxes;
+}
+
+static bool is_alpha_track(GetByteContext trak)
+{
+    enum { VISUAL_SAMPLE_ENTRY_SIZE = 78 };
+    GetByteContext stsd = descend(trak, "mdia/minf/stbl/stsd"), entry;
+
+    bytestream2_skip(&stsd, 8);
+    if (!next_box(&stsd, &entry))
+        return false;
+    bytestream2_skip(&entry, VISUAL_SAMPLE_ENTRY_SIZE);
+    return names_alpha(descend(entry, "auxi"));
+}
+
+static void search_moov(GetByteContext moov, int64_t *colour, VmafHipHeifAlpha *alpha)
+{
+    GetByteContext trak;
+
+    for (uint32_t type; (type = next_box(&moov, &trak));) {
+        GetByteContext tkhd = descend(trak, "tkhd"), auxl = descend(trak, "tref/auxl");
+        GetByteContext prem = descend(trak, "tref/prem");
+
+        if (type != MKTAG('t', 'r', 'a', 'k'))
+            continue;
+        alpha->is_premultiplied |= bytestream2_get_bytes_left(&prem) > 0;
+        if (alpha->id < 0 && bytestream2_get_bytes_left(&auxl) && is_alpha_track(trak)) {
+            /* Two times come first, whose size depends on the version. */
+            bytestream2_skip(&tkhd, bytestream2_get_be32(&tkhd) >> 24 ? 16 : 8);
+            alpha->id = bytestream2_get_be32(&tkhd);
+            *colour = bytestream2_get_be32(&auxl);
+        }
+    }
+}
+
+/* Returns the size of what a box of the top level holds, and leaves the file there. */
+static int64_t seek_to_box(AVIOContext *pb, uint32_t wanted)
 {
     int64_t ret = avio_seek(pb, 0, SEEK_SET);
 
@@ -117,27 +157,47 @@ static int64_t seek_to_meta(AVIOContext *pb)
             size = (int64_t)(avio_rb64(pb) - (uint64_t)2 * HEADER_SIZE);
         if (size < 0 || avio_feof(pb))
             return AVERROR_INVALIDDATA;
-        if (type == MKTAG('m', 'e', 't', 'a'))
-            return size <= MAX_META_SIZE ? size : AVERROR_INVALIDDATA;
+        if (type == wanted)
+            return size <= MAX_BOX_SIZE ? size : AVERROR_INVALIDDATA;
         ret = avio_skip(pb, size);
     }
     return ret;
 }
 
+/* Free the bytes even if this fails. The body is then empty. */
+static int read_box(AVIOContext *pb, uint32_t type, uint8_t **bytes, GetByteContext *body)
+{
+    const int size = (int)seek_to_box(pb, type);
+    int ret;
+
+    *bytes = size < 0 ? NULL : av_malloc(size);
+    ret = size < 0 ? size : *bytes ? ffio_read_size(pb, *bytes, size) : AVERROR(ENOMEM);
+    bytestream2_init(body, ret < 0 ? (const uint8_t *)"" : *bytes, ret < 0 ? 0 : size);
+    return FFMIN(ret, 0);
+}
+
 int ff_vmaf_hip_heif_find_alpha(AVIOContext *pb, int64_t picture, VmafHipHeifAlpha *alpha)
 {
-    const int size = (int)seek_to_meta(pb);
-    uint8_t *bytes = size < 0 ? NULL : av_malloc(size);
-    const int ret = size < 0 ? size : bytes ? ffio_read_size(pb, bytes, size) : AVERROR(ENOMEM);
+    GetByteContext meta;
+    uint8_t *bytes;
+    const int ret = read_box(pb, MKTAG('m', 'e', 't', 'a'), &bytes, &meta);
 
-    *alpha = (VmafHipHeifAlpha){.item = -1};
-    if (ret >= 0) {
-        GetByteContext meta;
-
-        bytestream2_init(&meta, bytes, size);
-        bytestream2_skip(&meta, 4);
-        search_meta(meta, picture, alpha);
-    }
+    *alpha = (VmafHipHeifAlpha){.id = -1};
+    bytestream2_skip(&meta, 4);
+    search_meta(meta, picture, alpha);
     av_free(bytes);
-    return FFMIN(ret, 0);
+    return ret;
+}
+
+int ff_vmaf_hip_heif_find_alpha_track(AVIOContext *pb, int64_t *colour, VmafHipHeifAlpha *alpha)
+{
+    GetByteContext moov;
+    uint8_t *bytes;
+    const int ret = read_box(pb, MKTAG('m', 'o', 'o', 'v'), &bytes, &moov);
+
+    *alpha = (VmafHipHeifAlpha){.id = -1};
+    *colour = -1;
+    search_moov(moov, colour, alpha);
+    av_free(bytes);
+    return ret;
 }
