@@ -27,7 +27,7 @@ typedef struct Manifest {
     bool has_entries;      /* false for a media playlist, which lists segments */
     Rendition *renditions; /* in their order, without trick play and audio */
     int count;
-    VhText spans; /* of the entries of all kinds, as Spans */
+    VhText spans; /* of the entries of all kinds, and of what else FFmpeg is not to see */
 } Manifest;
 
 /* Each fails with -ENOMEM, or with -EINVAL and a cause. */

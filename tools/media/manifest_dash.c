@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* DASH manifests. As FFmpeg does, it takes the longest period, and the last of equal ones. */
+#include <ctype.h>
 #include <expat.h>
 #include <math.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ typedef struct Level {
 
 typedef struct Reader {
     XML_Parser parser;
+    const char *text;
     Manifest *manifest;
     VhText *cause;
     int status, level;
@@ -92,6 +94,18 @@ static void start_level(Reader *r, const char **attributes)
     }
 }
 
+/* FFmpeg takes a list's startNumber for an index, and so skips that many segments. */
+static void hide_start_number(Reader *r)
+{
+    const size_t start = XML_GetCurrentByteIndex(r->parser);
+    const char *tag = r->text + start, *end = tag + XML_GetCurrentByteCount(r->parser);
+    const char *name = memmem(tag, end - tag, "startNumber", strlen("startNumber"));
+    const char *quote = name ? strpbrk(name, "\"'") : NULL;
+    const char *last = quote && quote < end ? memchr(quote + 1, *quote, end - quote - 1) : NULL;
+    if (last && isspace((unsigned char)name[-1]))
+        manifest_note_entry(r->manifest, (Span){name - r->text, last + 1 - r->text});
+}
+
 static void start_element(void *context, const char *name, const char **attributes)
 {
     Reader *r = context;
@@ -102,11 +116,14 @@ static void start_element(void *context, const char *name, const char **attribut
     Level *level = &r->levels[r->level];
     const char *type = *attribute(attributes, "mimeType") ? attribute(attributes, "mimeType")
                                                           : attribute(attributes, "contentType");
-    if (*type)
+    /* One that holds video and sound may list both as its components. */
+    if (*type && (!level->is_video || strcmp(local_name(name), "ContentComponent") != 0))
         level->is_video = strstr(type, "video");
     level->is_trick_play |= strstr(attribute(attributes, "schemeIdUri"), "trickmode") != NULL;
     if (!strcmp(local_name(name), "SegmentTemplate") && *attribute(attributes, "duration"))
         level->counts_by_duration = true;
+    if (!strcmp(local_name(name), "SegmentList"))
+        hide_start_number(r);
     if (!strcmp(local_name(name), "SegmentTimeline"))
         level->counts_by_duration = false;
     /* It repeats until the period ends. */
@@ -137,7 +154,7 @@ static void end_element(void *context, const char *name)
 
 int manifest_read_dash(Manifest *m, const char *text, size_t size, VhText *cause)
 {
-    Reader r = {XML_ParserCreate(NULL), m, cause, .level = -1};
+    Reader r = {XML_ParserCreate(NULL), text, m, cause, .level = -1};
     if (!r.parser)
         return -ENOMEM;
     m->is_dash = m->has_entries = true;

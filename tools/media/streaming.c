@@ -3,6 +3,7 @@
 
 #include <libavutil/avstring.h>
 #include <libavutil/bprint.h>
+#include <libavutil/opt.h>
 
 #include "base/thread.h"
 #include "tools/common/paths.h"
@@ -11,6 +12,10 @@
 #include "tools/media/messages.h"
 
 enum { MOST_BYTES = 64 << 20 };
+
+/* What a folder's name may have but would end the path of a URL, and what stands for it meanwhile. */
+#define URL_SIGNS "#?"
+#define MASKS "\x1e\x1f"
 
 /* The DASH demuxer cleans up libxml2's globals after each manifest, under any other thread. */
 static VhLock xml_lock = VH_LOCK_INIT;
@@ -83,27 +88,45 @@ static int read_manifest(MediaStreaming *s, AVIOContext *pb, bool is_dash)
     return 0;
 }
 
+static void translate(char *text, const char *from, const char *to)
+{
+    for (char *c = text; (c = strpbrk(c, from)); c++)
+        *c = to[strchr(from, *c) - from];
+}
+
+/* The demuxers take a path for a URL, and DASH would put a relative folder in twice. */
+static int mask_path(AVFormatContext *file, const char *url, bool is_dash)
+{
+    VhText path = {0};
+    int status = 0;
+    if (is_dash)
+        status = add_absolute_path(&path, path_of_location(url));
+    else
+        vh_text_add(&path, url);
+    av_freep((void *)&file->url);
+    file->url = av_strdup(vh_text_string(&path));
+    status = file->url && !path.failed ? status : AVERROR(ENOMEM);
+    if (status == 0)
+        translate(file->url, URL_SIGNS, MASKS);
+    vh_text_free(&path);
+    return status;
+}
+
 static int prepare_input(MediaStreaming *s, AVFormatContext *file, const char *url)
 {
     const char *format = find_format(file, url);
     const bool is_dash = !strcmp(format, "dash");
-    if (!is_dash && strcmp(format, "hls") != 0)
+    s->is_manifest = is_dash || !strcmp(format, "hls");
+    if (!s->is_manifest)
         return 0;
     int status = read_manifest(s, file->pb, is_dash);
     s->needs_every_segment &= s->manifest.has_entries && !s->manifest.is_live;
-    if (status < 0 || !is_dash)
-        return status;
-    /* The demuxer would put a relative folder before each segment twice. */
-    if (!is_url(url) && strcmp(url, "fd:") != 0) {
-        VhText path = {0};
-        status = add_absolute_path(&path, path_of_location(url));
-        av_freep((void *)&file->url);
-        file->url = av_strdup(vh_text_string(&path));
-        vh_text_free(&path);
-    }
-    vh_lock(&xml_lock);
-    s->holds_lock = true;
-    return file->url ? status : AVERROR(ENOMEM);
+    if (status == 0 && !is_url(url) && strcmp(url, "fd:") != 0)
+        status = mask_path(file, url, is_dash);
+    if (is_dash)
+        vh_lock(&xml_lock);
+    s->holds_lock = is_dash;
+    return status;
 }
 
 /* A demuxer may try a segment again. Once it goes on to another, it has skipped that one. */
@@ -118,16 +141,49 @@ static void note_segment(MediaStreaming *s, const char *url, int status)
     s->missing_status = status;
 }
 
+/* Mends what FFmpeg's demuxers do with a byte range that they have just opened. */
+static void prepare_range(const MediaStreaming *s, AVFormatContext *file, AVIOContext *pb,
+                          const char *url, int64_t start)
+{
+    /* HLS seeks to the next range by a position that no request sets, least of all a second one. */
+    if (av_strstart(url, "http", NULL) && is_url(url)) {
+        pb->pos = start;
+        av_opt_set_int(file->priv_data, "http_persistent", 0, 0);
+    } else if (s->manifest.is_dash) {
+        avio_seek(pb, start, SEEK_SET);
+    }
+    /* At the range's end DASH reads no bytes, for ever, unless such a read gives an error. */
+    if (s->manifest.is_dash)
+        pb->error = AVERROR_EOF;
+}
+
+static int open_segment(MediaStreaming *s, AVFormatContext *file, AVIOContext **pb, const char *url,
+                        int flags, AVDictionary **options)
+{
+    const AVDictionaryEntry *offset = options ? av_dict_get(*options, "offset", NULL, 0) : NULL;
+    const int64_t start = offset ? strtoll(offset->value, NULL, 10) : -1;
+    const int status = s->open(file, pb, url, flags, options);
+    if (status >= 0 && start >= 0)
+        prepare_range(s, file, *pb, url, start);
+    if (s->needs_every_segment)
+        note_segment(s, url, status);
+    return status;
+}
+
 static int open_url(AVFormatContext *file, AVIOContext **pb, const char *url, int flags,
                     AVDictionary **options)
 {
     MediaStreaming *s = file->opaque;
     release_lock(s);
-    const int status = s->open(file, pb, url, flags, options);
-    if (pb == &file->pb)
-        return status < 0 ? status : prepare_input(s, file, url);
-    if (s->needs_every_segment && s->manifest.has_entries)
-        note_segment(s, url, status);
+    if (pb == &file->pb || !s->is_manifest) {
+        const int status = s->open(file, pb, url, flags, options);
+        return status < 0 || pb != &file->pb ? status : prepare_input(s, file, url);
+    }
+    char *real = av_strdup(url);
+    if (real)
+        translate(real, MASKS, URL_SIGNS);
+    const int status = real ? open_segment(s, file, pb, real, flags, options) : AVERROR(ENOMEM);
+    av_free(real);
     return status;
 }
 

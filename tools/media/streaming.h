@@ -13,7 +13,7 @@
 typedef struct MediaStreaming {
     Manifest manifest;
     int rendition; /* the one that is read */
-    bool needs_every_segment;
+    bool is_manifest, needs_every_segment;
     VhText refusal; /* of the manifest */
     VhText missing; /* the URL that failed, until it is opened after all */
     int missing_status;

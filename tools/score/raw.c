@@ -136,6 +136,16 @@ static bool has_whole_frames(const Raw *raw, off_t bytes)
     return frame <= 0 || bytes % frame == 0;
 }
 
+/* As in park_joy_1080p50. A smaller encode's frames would fit such a file too. */
+static void size_by_lines(Raw *raw, const char *name, const MediaInfo *partner)
+{
+    char lines[WORD] = "";
+    find(lines, name, BEFORE "(720|1080|1440|2160|4320)[pi]([^[:alpha:]]|$)");
+    const int height = (int)strtol(lines, NULL, 10), width = height * 16 / 9;
+    if (height && partner->width != width && partner->height != height)
+        vh_snprintf(raw->size, WORD, "%dx%d", width, height);
+}
+
 static void choose_format(Raw *raw, const MediaInfo *partner, const char *path, off_t bytes)
 {
     const AVPixFmtDescriptor *theirs =
@@ -169,7 +179,10 @@ void add_raw_flags(Video *video, const ScoreOptions *o, const MediaInfo *partner
     const char *path = path_of_location(video->location.data), *slash = strrchr(video->name, '/');
     struct stat about;
     const off_t bytes = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? about.st_size : 0;
-    Raw raw = read_name(slash ? slash + 1 : video->name);
+    const char *name = slash ? slash + 1 : video->name;
+    Raw raw = read_name(name);
+    if (!*raw.size)
+        size_by_lines(&raw, name, partner);
     const bool has_size = take_setting(raw.size, video, flags[0], "raw_size", o->raw_size);
     take_setting(raw.format, video, flags[1], "raw_format", o->raw_format);
     take_setting(raw.rate, video, flags[2], "raw_rate", o->raw_rate);
