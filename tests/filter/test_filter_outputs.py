@@ -173,7 +173,8 @@ def test_the_extension_chooses_the_format_under_our_own_name(lab, pictures, requ
     assert next(lab.folder.glob("log.*")).read_text().startswith(start)
 
 
-def test_a_video_with_sound_becomes_matroska_with_no_options(lab, pictures):
+@pytest.mark.parametrize("name", ["out.mkv", "out.avi", "out.ts"])
+def test_a_video_with_sound_changes_its_container_with_no_options(lab, pictures, name):
     lab.ffmpeg("-i", pictures[1], "-f", "lavfi", "-i", "sine=d=0.2", "with_sound.mp4")
-    lab.ffmpeg("-i", "with_sound.mp4", "out.mkv")
-    assert lab.ffmpeg("-i", "out.mkv", "-map", "0:a", "-f", "wav", "-").stdout.startswith(b"RIFF")
+    lab.ffmpeg("-i", "with_sound.mp4", name)
+    assert lab.ffmpeg("-i", name, "-map", "0:a", "-f", "wav", "-").stdout.startswith(b"RIFF")

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from still_lab import HEIGHT, P3, WIDTH, icc, write_png
+from still_lab import HEIGHT, P3, WIDTH, icc, pixel_at, write_png
 
 SSIMULACRA2 = "model='':feature=name=ssimulacra2"
 WHOLE = ("-f", "vmaf_hip_heif")
@@ -87,6 +87,20 @@ def test_the_filter_and_score_get_a_tiled_reference_whole(lab, tool, before):
     command = [tool, "score", "-r", tiled, distorted, "--metric=ssimulacra2", "--summary=s.json"]
     subprocess.run(command, cwd=lab.folder, capture_output=True, check=True)
     assert [json.loads((lab.folder / "s.json").read_text())["encodes"][0]["scores"]] == expected
+
+
+@pytest.mark.parametrize("channels", ["rgb", "rgba"])
+def test_an_animated_avif_is_scored_whole(lab, tool, channels):
+    for n in range(3):
+        moved = lambda x, y, *rest, n=n: pixel_at(x + 9 * n, y, *rest)  # noqa: E731
+        write_png(lab.folder / f"{n}.png", channels, pixel=moved)
+    avif = encode(lab, "avifenc -s 10 -l -k 1 --fps 25 0.png 1.png 2.png d.avif")
+    assert lab.score(avif, "%d.png", metrics=SSIMULACRA2).scores == [{"ssimulacra2": 100}] * 3
+    command = [tool, "score", "-r", "%d.png", avif, "--metric=ssimulacra2", "--summary=-"]
+    (row,) = json.loads(subprocess.check_output(command, cwd=lab.folder))["encodes"]
+    assert (row["frames"], row["scores"]) == (3, {"ssimulacra2": 100})
+    size = (lab.folder / avif).stat().st_size
+    assert row["kbps"] == pytest.approx(size * 8 / 1000 / 0.12, rel=0.1)
 
 
 def test_a_tiled_picture_is_turned_as_its_file_says(lab):

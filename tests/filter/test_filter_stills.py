@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """A still's profile and alpha count as in each metric's own program."""
 
+import base64
+import json
+import re
 import struct
 import subprocess
 
@@ -25,6 +28,7 @@ CHUNKS = {
         b"cHRM", struct.pack(">8I", 31000, 32000, 67000, 32500, 25000, 66000, 15500, 7000)
     ),
     "cICP p3": chunk(b"cICP", bytes([12, 13, 0, 1])),
+    "cICP linear": chunk(b"cICP", bytes([1, 8, 0, 1])),
     "cICP 709": chunk(b"cICP", bytes([1, 1, 0, 1])),
 }
 
@@ -85,6 +89,13 @@ def test_opaque_alpha_and_an_srgb_profile_change_no_bit(lab, channels, chunks):
     expected = lab.score(distorted, reference, metrics=ALL).scores
     write_png(reference, channels, chunks=chunks)
     assert lab.score(distorted, reference, metrics=ALL).scores == expected
+
+
+@pytest.mark.parametrize(("chunks", "is_borrowed"), [("cICP 709", True), ("cICP linear", False)])
+def test_a_copy_borrows_only_a_curve_of_video(lab, chunks, is_borrowed):
+    inputs = still(lab, "copy", "rgb"), still(lab, "r", f"rgb {chunks}")
+    score = lab.score(*inputs, metrics=SSIMULACRA2).scores[0]["ssimulacra2"]
+    assert score == 100 if is_borrowed else score < 50
 
 
 def test_a_profile_changes_no_metric_of_samples(lab):
@@ -258,6 +269,34 @@ def test_a_report_scores_its_pictures_alike(lab, tool, metric):
     command = [tool, "score", "-r", reference, distorted, f"--metric={metric}", "--report=r.html"]
     done = subprocess.run(command, cwd=lab.folder, capture_output=True, text=True, check=True)
     assert "in these videos" not in done.stderr + (lab.folder / "r.html").read_text()
+
+
+def shown_in_report(lab, tool, distorted, reference):
+    """The samples of the two pictures."""
+    command = [tool, "score", "-r", reference, distorted, "--metric=psnr", "--report=r.html"]
+    subprocess.run([*command, "--allow=all"], cwd=lab.folder, capture_output=True, check=True)
+    page = (lab.folder / "r.html").read_text()
+    data = json.loads(re.search(r'id="pictures-data"[^>]*>(.*?)</script>', page, re.DOTALL)[1])
+    for layer in ("distorted", "reference"):
+        address = data["moments"][0]["exact"][layer]
+        (lab.folder / "shown.png").write_bytes(base64.b64decode(address.split(",")[1]))
+        yield lab.ffmpeg("-i", "shown.png", "-f", "rawvideo", "-").stdout
+
+
+def test_a_report_shows_alpha_on_mid_gray(lab, tool):
+    flat = write_png(lab.folder / "flat.png", pixel=on_gray)
+    ours, expected = shown_in_report(lab, tool, still(lab, "r", "rgba"), flat)
+    assert ours == expected
+
+
+@pytest.mark.parametrize("chunks", ["p3", "cICP p3"])
+def test_a_report_shows_a_still_in_srgb(lab, tool, chunks):
+    if b" zscale " not in lab.ffmpeg("-filters").stdout:
+        pytest.skip("built without zimg")
+    chain = "zscale=pin=smpte432:tin=iec61966-2-1:p=bt709:t=iec61966-2-1:agamma=0,format=gbrp"
+    converted = lab.convert(still(lab, "plain", "rgb"), "srgb.png", "-vf", chain)
+    ours, expected = shown_in_report(lab, tool, still(lab, "r", f"rgb {chunks}"), converted)
+    assert max(abs(a - b) for a, b in zip(ours, expected, strict=True)) <= 2
 
 
 def test_score_names_a_format_that_the_build_lacks(lab, tool):

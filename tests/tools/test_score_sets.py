@@ -74,6 +74,15 @@ def test_files_pair_by_their_stems(lab):
     assert len(lab.encodes("-r", "master.y4m", "in/out/y", "in/out/z", *PSNR)) == 2
 
 
+def test_names_that_are_spelt_otherwise_still_pair(lab):
+    pairs = {"bird.MP4": "Bird.y4m", "cat.mp4": "cat.y4m", "Cat.mp4": "Cat.y4m"}
+    pairs |= {"Dog_qp9.mp4": "Dog_192x108_25.y4m", "two.mp4": "two.mp4", "two.mkv": "two.mkv"}
+    copy(lab, "master.y4m", *(f"in/{name}" for name in pairs.values()))
+    copy(lab, lab.encode("one.mp4"), *(f"out/{name}" for name in pairs))
+    encodes = lab.encodes("-r", "in", "out", *PSNR)
+    assert {e["file"][4:]: e["reference"][3:] for e in encodes} == pairs
+
+
 @pytest.mark.parametrize(
     ("name", "flags"),
     [
@@ -83,11 +92,12 @@ def test_files_pair_by_their_stems(lab):
         ("Bird_416x240_29.97_yuv422p10le.yuv", "416x240 yuv422p10le 30000/1001"),
         ("Bird2_416x240_10_400.yuv", "416x240 gray 25/1"),
         ("bird_cif_24fps.raw", "cif yuv420p 24"),
+        ("bird_720p50.YUV", "1280x720 yuv420p 50"),
     ],
 )
 def test_what_a_raw_name_tells(lab, name, flags):
     with open(lab.folder / name, "wb") as file:
-        file.truncate(352 * 288 * 3 if "cif" in name else 416 * 240 * 12)
+        file.truncate(0 if "416" not in name else 416 * 240 * 12)
     size, pixels, rate = flags.split()
     command = lab.score("-r", name, "master.y4m", "-n").stdout
     assert f"-video_size {size} -pixel_format {pixels} -framerate {rate} -i" in command
@@ -154,6 +164,11 @@ def test_a_rows_own_settings(lab):
     assert encodes[6]["scores"] == encodes[0]["scores"]
     assert encodes[4]["settings"]["psnr_y"]["reference_filter"] == "negate,null"
     assert "these columns are ignored: 'crf'" in lab.score(*job, "-n").stderr
+
+
+def test_a_limit_may_have_a_spreadsheets_decimal_comma(lab):
+    (lab.folder / "pairs.csv").write_text("ref;encode;fail_above\nmaster.y4m;master.y4m;59,5\n")
+    assert "the limit is 59.5" in lab.score("--pairs", "pairs.csv", *PSNR, status=3).stdout
 
 
 @pytest.mark.parametrize(

@@ -113,6 +113,55 @@ def test_a_missing_file_fails_only_its_rung(lab, manifest, lost):
     assert low["scores"]["psnr_y"] == lab.truth[1]
 
 
+class ServesRanges(http.server.SimpleHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def do_GET(self):
+        data = Path(self.translate_path(self.path)).read_bytes()
+        first, last = re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers["Range"]).groups()
+        part = data[int(first) : int(last or len(data)) + 1]
+        self.send_response(206)
+        self.send_header("Content-Range", f"bytes {first}-{int(first) + len(part) - 1}/{len(data)}")
+        self.send_header("Content-Length", str(len(part)))
+        self.end_headers()
+        self.wfile.write(part)
+
+
+FMP4 = "-hls_time 0.5 -hls_playlist_type vod -hls_segment_type fmp4 -master_pl_name all.m3u8"
+APART = Path("v:0,agroup:a v:1,agroup:a a:0,agroup:a")
+PACKAGINGS = {
+    "fMP4": (f"{FMP4} -var_stream_map", APART, "%v.m3u8"),
+    "fMP4 ranges": (f"{FMP4} -hls_flags single_file -var_stream_map", APART, "%v.m3u8"),
+    "list": ("-seg_duration 0.5 -use_template 0 all.mpd",),
+    "ranges": ("-seg_duration 0.5 -single_file 1 all.mpd",),
+    "ranges and an index": ("-seg_duration 0.5 -single_file 1 -global_sidx 1 all.mpd",),
+}
+
+
+@pytest.mark.parametrize("packaging", PACKAGINGS)
+def test_other_packagings(lab, packaging):
+    lab.make(f"{RUNGS} {RATES} -b:a 64k", *PACKAGINGS[packaging])
+    name = "all.m3u8" if "fMP4" in packaging else "all.mpd"
+    with serving(lab.folder, handler=ServesRanges) as site:
+        encodes = lab.encodes(*MASTER, name, f"{site}/{name}", env=NO_PROXY)
+    assert scores(encodes) == lab.truth * 2
+
+
+@pytest.mark.parametrize("manifest", ["hls/all.m3u8", "dash/all.mpd"])
+def test_a_folders_name_is_no_url(lab, manifest):
+    folder, name = manifest.split("/")
+    (lab.folder / folder).rename(lab.folder / "take #2?")
+    assert scores(lab.encodes(*MASTER, f"take #2?/{name}")) == lab.truth
+
+
+def test_a_set_may_list_its_sound_as_a_component(lab):
+    path = lab.folder / "dash/all.mpd"
+    edit(path, ' mimeType="video/mp4"', "")
+    parts = '<ContentComponent contentType="video"/><ContentComponent contentType="audio"/>'
+    edit(path, "<Representation", parts + "<Representation")
+    assert scores(lab.encodes(*MASTER, "dash/all.mpd")) == lab.truth
+
+
 def test_segments_that_are_counted_by_duration(lab):
     job = (*MASTER, "counted/all.mpd")
     (encode,) = lab.encodes(*job)
@@ -157,5 +206,8 @@ def test_the_default_stream_of_a_plain_file(lab):
     lab.make(f"-i poster.mp4 -i high.mp4 {both} animation.mp4")
     job = (*MASTER, "two.mkv", "animation.mp4")
     assert scores(lab.encodes(*job)) == [lab.truth[0]] * 2
+    for name in job[-2:]:
+        log = lab.filter_log(name, "master.y4m", "model='':feature=name=psnr")
+        assert log["pooled_metrics"]["psnr_y"]["mean"] == lab.truth[0]
     assert "[0:V:1]null[in0];[1:V:1]null[in1];[2:V:0]" in lab.score(*job, "-n").stdout
     assert "[0:V:1]" in run(lab.tool, "plan", *job[-2:], "--chunks", "1", cwd=lab.folder).stdout

@@ -227,6 +227,14 @@ static int check_names(const Reader *r, bool is_first)
     return 0;
 }
 
+/* As a spreadsheet saves a number where the comma is the decimal sign. */
+static bool has_decimal_comma(const Reader *r, const char *cell)
+{
+    const char *comma = cell + strspn(cell, "-0123456789");
+    return r->csv.separator != ',' && *comma == ',' && comma[1] &&
+           !comma[1 + strspn(comma + 1, "0123456789")];
+}
+
 /* A filter's commas split it, unless the cell is in quotes. */
 static int read_settings(const Reader *r, json_t **own)
 {
@@ -239,8 +247,13 @@ static int read_settings(const Reader *r, json_t **own)
             return refuse(
                 r, "'%s' has no title above it. Put a cell that holds the separator in quotes.",
                 surplus);
+        char *value = strdup(cell);
+        if (value && has_decimal_comma(r, value))
+            *strchr(value, ',') = '.';
         *own = *own ? *own : json_object();
-        if (vh_json_set_string(*own, settings[i], cell) < 0)
+        const int status = value ? vh_json_set_string(*own, settings[i], value) : -ENOMEM;
+        free(value);
+        if (status < 0)
             return vh_out_of_memory(&console);
     }
     return 0;
