@@ -11,7 +11,8 @@ typedef enum VhMatrix {
     VH_MATRIX_2020,
     VH_MATRIX_240M,
     VH_MATRIX_FCC,
-    VH_MATRIX_RGB
+    VH_MATRIX_RGB,
+    VH_MATRIX_ICTCP, /* only HDR models read it */
 } VhMatrix;
 
 typedef enum VhCurve {
@@ -54,5 +55,10 @@ typedef struct VhColour {
     int shift; /* by which the samples were moved up to the depth of their picture */
     int has_alpha;
 } VhColour;
+
+VH_INLINE bool vh_is_hdr(const VhColour *colour)
+{
+    return colour->curve == VH_CURVE_PQ || colour->curve == VH_CURVE_HLG;
+}
 
 #endif

@@ -11,9 +11,8 @@ typedef struct VhBackend {
     int (*open)(VhEngine *engine, const VhEngineConfig *config);
     /* Adds to each ring the buffers for one more feed's history. */
     int (*grow)(VhEngine *engine);
-    /* Points the scaling at a copy of its tables that the backend can read. NULL if it can already.
-     */
-    int (*keep_tables)(VhEngine *engine, VhScaling *scaling);
+    /* Points *tables at a copy that the backend can read. NULL if it can read them already. */
+    int (*keep_tables)(VhEngine *engine, const uint8_t **tables, size_t size);
     /*
      * Runs a filled slot, and later calls vh_slot_done. Only borrowed frames are read after it
      * returns.

@@ -8,6 +8,7 @@
 #include "compute/executor.h"
 #include "compute/processor.h"
 #include "engine/backend.h"
+#include "engine/targets.h"
 
 #define MEMORY_BUDGET ((size_t)256 << 20)
 enum { MOST_THREADS = 256 };
@@ -18,9 +19,7 @@ static void score_slot(void *context, void *local)
     VhSlot *slot = context;
     const VhEngine *engine = slot->engine;
     VhExecutor executor = {.workers = engine->workers, .local = local};
-    VhJob job = vh_slot_job(slot);
-    job.executor = &executor;
-    job.scratch = slot->scratch;
+    VhJob job = {.executor = &executor, .scratch = slot->scratch};
     memset(slot->results, 0, engine->results_size);
     for (int i = 0; i < engine->n_steps; i++) {
         const VhInstance *instance = slot->instances[i];
@@ -42,15 +41,14 @@ static void derive(VhSlot *slot)
 {
     const VhEngine *engine = slot->engine;
     VhExecutor executor = {.workers = engine->workers};
+    vh_slot_convert(slot, &executor);
     for (int i = 0; i < engine->n_steps; i++) {
         const VhInstance *instance = slot->instances[i];
         for (int side = 0; side < 2; side++) {
             if (!vh_slot_derives(slot, i, side))
                 continue;
-            VhJob job = vh_slot_job(slot);
+            VhJob job = {.executor = &executor, .constants = instance->needs.constants};
             vh_slot_point_job(slot, i, &job);
-            job.executor = &executor;
-            job.constants = instance->needs.constants;
             instance->needs.derivation->run_cpu[engine->level](instance->state, &job, side);
         }
     }
@@ -111,6 +109,8 @@ static int open_cpu(VhEngine *engine, const VhEngineConfig *config)
         if (!slot->scratch || !slot->results || (config->mapped && !slot->terms))
             return out_of_memory(engine);
     }
+    if (engine->workspace_size && !(engine->workspace = vh_alloc_aligned(engine->workspace_size)))
+        return out_of_memory(engine);
     const int status = add_buffers(engine, engine->n_slots);
     return status ? status : vh_engine_start_workers(engine, n_threads);
 }
@@ -118,6 +118,7 @@ static int open_cpu(VhEngine *engine, const VhEngineConfig *config)
 static bool close_cpu(VhEngine *engine)
 {
     vh_workers_destroy(&engine->workers);
+    free(engine->workspace);
     for (int i = 0; i < engine->n_slots; i++) {
         free(engine->slots[i].scratch);
         free(engine->slots[i].results);

@@ -9,6 +9,7 @@
 #include "base/thread.h"
 #include "compute/processor.h"
 #include "engine/backend.h"
+#include "engine/targets.h"
 #include "gpu/survey.h"
 
 enum { DEFAULT_TIMEOUT = 60, TIMEOUT_STEPS = 16, BLOCK_ALIGN = 256 };
@@ -57,6 +58,8 @@ unsigned vh_planes_read(const VhEngineConfig *config)
     for (int i = 0; i < config->n_instances; i++) {
         const VhNeeds *needs = &config->instances[i]->needs;
         planes |= needs->reference_planes | needs->distorted_planes;
+        if (config->instances[i]->target.lines)
+            planes |= VH_LUMA | VH_CHROMA;
     }
     return planes & ((1U << config->geometry.n_planes) - 1);
 }
@@ -172,6 +175,23 @@ static void lay_out_buffers(VhEngine *engine, const VhEngineConfig *config)
     }
 }
 
+static void make_room_for_targets(VhEngine *engine, const VhEngineConfig *config)
+{
+    VhTarget targets[VH_MAX_TARGETS];
+    engine->n_targets = vh_list_targets(config, targets);
+    for (int t = 0; t < engine->n_targets; t++) {
+        const VhGeometry geometry = vh_target_geometry(targets[t], &config->geometry);
+        engine->targets[t].layout = vh_layout(&geometry, VH_LUMA | VH_CHROMA);
+        engine->targets[t].offset = VH_ALIGN_UP(engine->buffer_size, BLOCK_ALIGN);
+        engine->targets_size += engine->targets[t].layout.size;
+        engine->buffer_size = engine->targets[t].offset + engine->targets[t].layout.size;
+        engine->workspace_size = 2 * engine->upload_sizes.unscaled + config->work_size;
+    }
+    for (int i = 0; i < config->n_instances; i++)
+        engine->steps[i].target =
+            vh_find_target(targets, engine->n_targets, config->instances[i]->target);
+}
+
 double vh_engine_timeout(const VhEngineConfig *config)
 {
     return config->device_timeout > 0 ? config->device_timeout : DEFAULT_TIMEOUT;
@@ -195,6 +215,7 @@ static VhEngine *create_engine(const VhEngineConfig *config, VmafHipBackend kind
     if (config->mapped)
         make_room_for_map(engine, config);
     lay_out_buffers(engine, config);
+    make_room_for_targets(engine, config);
     return engine;
 }
 

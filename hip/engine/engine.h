@@ -32,6 +32,8 @@ typedef struct VhEngineConfig {
     /* One whose size differs from the geometry's is scaled, and so is chroma that is read. */
     VmafHipFormat distorted, reference;
     VhKernel kernel;
+    VhColour sample_colours[2]; /* by side: of the YUV, for targets of ICtCp */
+    size_t work_size;           /* that the converters need; the feed fills it in */
     int rgb_depths[2];        /* by side: of the frames' rgb planes, or 0 if those are not read */
     const VhInstance *mapped; /* the one of the instances whose map is wanted, or NULL */
     VmafHipMapStyle map_style;
@@ -70,6 +72,7 @@ typedef struct VhSlot {
 
     const struct VhFeed *feed;
     VhInstance *const *instances; /* the feed's */
+    const struct VhConverters *converters; /* likewise */
     bool all;
     VhTurn turn;
     VhRecords *records;
@@ -91,6 +94,7 @@ typedef struct VhStep {
     const char *module, *matrix_module;
     size_t results_offset, constants_offset;
     size_t derived_offset; /* in a history buffer; else in a frame's, where 0 means none */
+    int target; /* the engine's, or -1 */
     bool has_long_history, mapped;
 } VhStep;
 
@@ -111,6 +115,14 @@ struct VhEngine {
     VhUploadSizes upload_sizes; /* for the first feed's frames */
     int history, long_history;
     int n_steps;
+    /* See targets.h. The workspace is in the backend's memory. */
+    int n_targets;
+    struct {
+        VhLayout layout;
+        size_t offset; /* in a frame's buffer */
+    } targets[VH_MAX_TARGETS];
+    size_t targets_size, workspace_size;
+    void *workspace;
     size_t results_size, constants_size, cpu_scratch_size, gpu_scratch_size, local_size;
 
     /* Zeros without a map. Its recipe follows the instances' constants. */
@@ -152,7 +164,7 @@ static inline int vh_ring_share(const VhEngine *engine, int ring, int n_slots)
 
 const char *vh_backend_name(VmafHipBackend backend);
 
-/* The planes that any instance reads, of either side. */
+/* The planes that any instance reads, of either side. A converter reads them all. */
 unsigned vh_planes_read(const VhEngineConfig *config);
 VhUploadSizes vh_upload_sizes(const VhEngineConfig *config);
 

@@ -8,6 +8,7 @@
 #include "engine/backend.h"
 #include "engine/borrowed_frames.h"
 #include "engine/choice.h"
+#include "engine/targets.h"
 #include "engine/temporal_padding.h"
 #include "picture/format.h"
 #include "picture/rescaler.h"
@@ -19,9 +20,11 @@ struct VhFeed {
     VhEngine *engine;
     VhEngineConfig config;
     unsigned planes[2][2]; /* by `all`, then side */
+    unsigned plain_planes[2]; /* those that are read without a converter */
     int history[2];
     VhScaling scalings[2];
     void *tables[2];
+    VhConverters converters;
     VhRescaler rescalers[2][N_PARTS];
     bool rgb_for_history; /* so frames that are skipped need their RGB planes too */
     bool clamped, sent_failure;
@@ -35,6 +38,7 @@ struct VhFeed {
 static bool same_meaning(const VhEngineConfig *a, const VhEngineConfig *b)
 {
     return !memcmp(a->geometry.colour, b->geometry.colour, sizeof a->geometry.colour) &&
+           !memcmp(a->sample_colours, b->sample_colours, sizeof a->sample_colours) &&
            a->geometry.rgb_depth == b->geometry.rgb_depth &&
            a->geometry.frame_rate == b->geometry.frame_rate;
 }
@@ -48,6 +52,8 @@ static bool can_share(const VhEngineConfig *a, const VhFeed *other)
                 a->geometry.height[0] == b->geometry.height[0] && same_meaning(a, b) &&
                 !strcmp(a->kernel.name, b->kernel.name) &&
                 room.unscaled <= other->engine->upload_sizes.unscaled &&
+                (!other->engine->n_targets ||
+ 2 * other->engine->upload_sizes.unscaled + a->work_size <= other->engine->workspace_size) &&
                 room.packed <= other->engine->upload_sizes.packed &&
                 a->geometry.depth == b->geometry.depth &&
                 a->geometry.chroma == b->geometry.chroma && a->backend == b->backend &&
@@ -59,21 +65,37 @@ static bool can_share(const VhEngineConfig *a, const VhFeed *other)
     return same;
 }
 
-static void note_needs(VhFeed *feed)
+static const VmafHipFormat *format_of(const VhFeed *feed, int side)
+{
+    return side == VH_REFERENCE ? &feed->config.reference : &feed->config.distorted;
+}
+
+static void note_planes(VhFeed *feed, const VhInstance *instance, int side)
 {
     const unsigned present = (1U << feed->config.geometry.n_planes) - 1;
+    const bool is_gray = format_of(feed, side)->chroma == VMAFHIP_CHROMA_NONE;
+    for (int all = 0; all < 2; all++) {
+        const unsigned planes = vh_planes_needed(&instance->needs, side, all);
+        if (!instance->target.lines) {
+            feed->planes[all][side] |= planes & present;
+            feed->plain_planes[side] |= planes & present;
+        } else if (planes) {
+            feed->planes[all][side] |= is_gray ? VH_LUMA : VH_LUMA | VH_CHROMA;
+        }
+    }
+}
+
+static void note_needs(VhFeed *feed)
+{
     for (int i = 0; i < feed->config.n_instances; i++) {
         const VhNeeds *needs = &feed->config.instances[i]->needs;
-        const unsigned planes[2] = {needs->distorted_planes, needs->reference_planes};
         const int history[2] = {needs->distorted_history, needs->reference_history};
         const bool reads_skipped = needs->every_frame || needs->long_history;
         feed->rgb_for_history |= feed->config.instances[i]->metric->sees_colour &&
                                  (reads_skipped || history[0] || history[1]);
         for (int side = 0; side < 2; side++) {
             feed->history[side] = VH_MAX(feed->history[side], history[side]);
-            feed->planes[true][side] |= planes[side] & present;
-            if (reads_skipped || history[side])
-                feed->planes[false][side] |= planes[side] & present;
+            note_planes(feed, feed->config.instances[i], side);
         }
     }
 }
@@ -98,17 +120,21 @@ static int lock_and_send_failure(VhFeed *feed)
     return status;
 }
 
-static const VmafHipFormat *format_of(const VhFeed *feed, int side)
-{
-    return side == VH_REFERENCE ? &feed->config.reference : &feed->config.distorted;
-}
-
 static int plan_scaling(VhFeed *feed, int side)
 {
     const VhEngineConfig *config = &feed->config;
+    /* With scaling off, a converter may still read chroma of another layout. */
     return vh_scaling_make(&feed->scalings[side], &feed->tables[side], format_of(feed, side),
-                           &config->geometry, feed->planes[true][side], &config->kernel,
+                           &config->geometry, feed->planes[true][side], vh_kernel_or_bicubic(&config->kernel),
                            &config->messages);
+}
+
+static int plan_converters(VhFeed *feed)
+{
+    const bool is_scaled[2] = {feed->scalings[0].size, feed->scalings[1].size};
+    const int status = vh_converters_plan(&feed->converters, &feed->config, is_scaled);
+    feed->config.work_size = feed->converters.work_size;
+    return status;
 }
 
 static int open_map_store(VhFeed *feed)
@@ -134,6 +160,7 @@ static void free_feed(VhFeed *feed)
         vh_rescaler_free(&feed->rescalers[VH_DISTORTED][part]);
         vh_rescaler_free(&feed->rescalers[VH_REFERENCE][part]);
     }
+    vh_converters_free(&feed->converters);
     vh_map_store_close(feed->maps);
     free(feed);
 }
@@ -151,6 +178,8 @@ int vh_feed_open(VhFeed **opened, const VhEngineConfig *config, const VhFeed *sh
     int status = plan_scaling(feed, VH_DISTORTED);
     if (!status)
         status = plan_scaling(feed, VH_REFERENCE);
+    if (!status)
+        status = plan_converters(feed);
     if (!status && config->mapped)
         status = open_map_store(feed);
     if (!status)
@@ -163,8 +192,10 @@ int vh_feed_open(VhFeed **opened, const VhEngineConfig *config, const VhFeed *sh
     engine->n_feeds++;
     for (int side = 0; side < 2 && engine->backend->keep_tables && !status; side++)
         if (feed->scalings[side].size &&
-            engine->backend->keep_tables(engine, &feed->scalings[side]))
+            engine->backend->keep_tables(engine, &feed->scalings[side].tables, feed->scalings[side].size))
             status = lock_and_send_failure(feed);
+    if (!status && vh_converters_join(&feed->converters, engine))
+        status = lock_and_send_failure(feed);
     if (status)
         vh_feed_close(&feed);
     *opened = feed;
@@ -246,10 +277,15 @@ static int describe_transfer(VhTransfer *transfer, VhFeed *feed, int side,
     };
     if (check_frame(feed, side, frame, all) < 0)
         return -EINVAL;
-    if (!has_changed(feed, side, frame) || !transfer->planes)
-        return 0;
-    return vh_rescale(&feed->rescalers[side][YUV], transfer, &engine->layout, &feed->config.kernel,
-                      engine->workers, engine->level, &feed->config.messages);
+    if (has_changed(feed, side, frame) && transfer->planes)
+        return vh_rescale(&feed->rescalers[side][YUV], transfer, &engine->layout,
+                          &feed->config.kernel, engine->workers, engine->level,
+                          &feed->config.messages);
+    if (transfer->scaling.size && engine->n_targets) {
+        transfer->unscaled = vh_unscaled_room(engine, side);
+        transfer->left_unscaled = ~feed->plain_planes[side];
+    }
+    return 0;
 }
 
 /* These are scaled on the host. */
@@ -302,6 +338,7 @@ static void hand_slot(const VhFeed *feed, VhSlot *slot, VhRecords *records, bool
 {
     slot->feed = feed;
     slot->instances = feed->config.instances;
+    slot->converters = &feed->converters;
     slot->all = all;
     slot->turn = VH_TURN_WHOLE;
     slot->records = records;

@@ -13,6 +13,7 @@
 #include "base/thread.h"
 #include "engine/borrowed_frames.h"
 #include "engine/streams.h"
+#include "engine/targets.h"
 #include "gpu/open.h"
 
 /* With the driver's own context, which takes half of that on an H100, this makes about 1 GiB. */
@@ -238,11 +239,10 @@ static bool write_launches(Gpu *gpu, const VhSlot *slot)
     const VhEngine *engine = gpu->engine;
     VhSlotStream *own = &gpu->streams.at[slot->index];
     VhExecutor executor;
-    VhJob job = vh_slot_job(slot);
-    job.executor = &executor;
-    job.scratch = slot->scratch;
+    VhJob job = {.executor = &executor, .scratch = slot->scratch};
     job.has_matrix_unit = gpu->streams.device.has_matrix_unit;
     own->launches.size = own->derivations.size = 0;
+    vh_slot_convert(slot, &(VhExecutor){.launches = &own->derivations});
     for (int i = 0; i < engine->n_steps; i++) {
         const VhInstance *instance = slot->instances[i];
         const VhDerivation *derivation = instance->needs.derivation;
@@ -305,10 +305,10 @@ static int grow(VhEngine *engine)
     return ask(engine->backend_state, GROW);
 }
 
-static int keep_tables(VhEngine *engine, VhScaling *scaling)
+static int keep_tables(VhEngine *engine, const uint8_t **tables, size_t size)
 {
     Gpu *gpu = engine->backend_state;
-    void *copy = malloc(scaling->size);
+    void *copy = malloc(size);
     vh_lock(&engine->lock);
     if (!copy)
         vh_engine_fail(engine, -ENOMEM, "out of host memory");
@@ -319,11 +319,11 @@ static int keep_tables(VhEngine *engine, VhScaling *scaling)
         return status;
     }
     free(gpu->tables);
-    gpu->tables = memcpy(copy, scaling->tables, scaling->size);
-    gpu->tables_size = scaling->size;
+    gpu->tables = memcpy(copy, *tables, size);
+    gpu->tables_size = size;
     status = ask(gpu, KEEP_TABLES);
     if (!status)
-        scaling->tables = gpu->streams.tables[gpu->streams.n_tables - 1];
+        *tables = gpu->streams.tables[gpu->streams.n_tables - 1];
     return status;
 }
 
@@ -347,7 +347,9 @@ static Gpu *create_gpu(VhEngine *engine, const VhEngineConfig *config)
     if (config->mapped)
         memcpy(gpu->constants + engine->recipe_offset, &config->mapped->needs.map,
                sizeof(VhMapRecipe));
-    const size_t pair_size = 2 * (engine->buffer_size + engine->history_buffer_size);
+    /* Converted pictures are not counted: with only two slots, packing and kernels take turns. */
+    const size_t pair_size =
+        2 * (engine->buffer_size - engine->targets_size + engine->history_buffer_size);
     const int useful = config->cuda_context ? USEFUL_SLOTS_WITHOUT_PCIE : USEFUL_SLOTS;
     const int most = vh_slot_count(config, engine->upload_sizes.packed, PINNED_BUDGET, useful);
     gpu->n_wanted =

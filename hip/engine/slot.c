@@ -93,34 +93,38 @@ bool vh_slot_stage(VhSlot *slot)
     return clamped;
 }
 
-VhJob vh_slot_job(const VhSlot *slot)
+static void point_to_pictures(const VhSlot *slot, int side, int target, VhPicture *pictures)
 {
     const VhEngine *engine = slot->engine;
-    VhJob job = {.geometry = &engine->layout.geometry};
-    for (int side = 0; side < 2; side++) {
-        VhPicture *pictures = side == VH_REFERENCE ? job.reference : job.distorted;
-        for (int age = 0; age <= VH_MAX_PLANE_HISTORY; age++) {
-            const VhBuffer *buffer = slot->buffers[side][age];
-            pictures[age] = vh_layout_picture(&engine->layout, buffer ? buffer->memory : NULL,
-                                              buffer ? buffer->planes : 0);
-        }
-        if (!engine->rgb_layout.size || !slot->buffers[side][0])
-            continue;
-        const uint8_t *memory = slot->buffers[side][0]->memory;
-        const VhPicture rgb = vh_layout_picture(&engine->rgb_layout, memory + engine->layout.size,
-                                                VH_LUMA | VH_CHROMA);
-        memcpy(pictures->rgb, rgb.plane, sizeof rgb.plane);
-        memory += engine->layout.size + engine->rgb_layout.size;
-        if (job.geometry->colour[side].has_alpha)
-            pictures->alpha = vh_layout_picture(&engine->alpha_layout, memory, VH_LUMA).plane[0];
+    for (int age = 0; age <= VH_MAX_PLANE_HISTORY; age++) {
+        const VhBuffer *buffer = slot->buffers[side][age];
+        const uint8_t *memory = buffer ? buffer->memory : NULL;
+        if (target < 0)
+            pictures[age] = vh_layout_picture(&engine->layout, memory, buffer ? buffer->planes : 0);
+        else
+            pictures[age] = vh_layout_picture(&engine->targets[target].layout,
+                                              buffer ? memory + engine->targets[target].offset : NULL,
+                                              buffer ? VH_LUMA | VH_CHROMA : 0);
     }
-    return job;
+    if (!engine->rgb_layout.size || !slot->buffers[side][0])
+        return;
+    const uint8_t *memory = (uint8_t *)slot->buffers[side][0]->memory + engine->layout.size;
+    const VhPicture rgb = vh_layout_picture(&engine->rgb_layout, memory, VH_LUMA | VH_CHROMA);
+    memcpy(pictures->rgb, rgb.plane, sizeof rgb.plane);
+    memory += engine->rgb_layout.size;
+    if (engine->layout.geometry.colour[side].has_alpha)
+        pictures->alpha = vh_layout_picture(&engine->alpha_layout, memory, VH_LUMA).plane[0];
 }
 
 void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job)
 {
-    const VhStep *step = &slot->engine->steps[instance];
+    const VhEngine *engine = slot->engine;
+    const VhStep *step = &engine->steps[instance];
     const bool derives = step->has_long_history || step->derived_offset;
+    job->geometry = step->target < 0 ? &engine->layout.geometry
+                                     : &engine->targets[step->target].layout.geometry;
+    point_to_pictures(slot, VH_DISTORTED, step->target, job->distorted);
+    point_to_pictures(slot, VH_REFERENCE, step->target, job->reference);
     job->terms = step->mapped && vh_slot_paints(slot) ? slot->terms : NULL;
     for (int side = 0; side < 2; side++) {
         for (int age = 0; age <= VH_MAX_HISTORY; age++) {
@@ -148,7 +152,7 @@ static bool can_fuse(const VhSlot *slot, int primary, int fused)
 {
     const VhInstance *own = slot->instances[primary], *other = slot->instances[fused];
     return own->metric->can_fuse && vh_slot_runs(slot, primary) && vh_slot_runs(slot, fused) &&
-           !slot->engine->steps[fused].mapped &&
+           !slot->engine->steps[fused].mapped && vh_same_target(own->target, other->target) &&
            own->metric->can_fuse(own->state, other->metric, other->state);
 }
 

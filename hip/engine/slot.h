@@ -33,9 +33,7 @@ static inline bool vh_slot_reads_device_frames(const VhSlot *slot)
  * depth. */
 bool vh_slot_stage(VhSlot *slot);
 
-/* A job with the slot's pictures, and nothing else set. */
-VhJob vh_slot_job(const VhSlot *slot);
-/* Gives it an instance's derived pictures, and the room for its terms if its map is due. */
+/* Gives a job the pictures that an instance sees, and the room for its terms if its map is due. */
 void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job);
 bool vh_slot_runs(const VhSlot *slot, int instance);
 /*

@@ -33,10 +33,11 @@ int vh_streams_add_tables(VhStreams *streams, const VhEngine *engine, void *tabl
     if (!list)
         return vh_device_fail(device, -ENOMEM, "out of host memory");
     streams->tables = list;
-    vh_want_module(device, "scale");
-    vh_load_modules(device);
-    if (!streams->uploader.unscaled)
+    if (!engine->workspace && !streams->uploader.unscaled) {
+        vh_want_module(device, "scale");
+        vh_load_modules(device);
         streams->uploader.unscaled = vh_device_alloc(device, engine->upload_sizes.unscaled);
+    }
     void *copy = list[streams->n_tables++] = vh_device_alloc(device, size);
     VH_GPU(device, upload, copy, tables, size, streams->uploader.stream);
     vh_stream_drain(device, streams->uploader.stream);
@@ -108,8 +109,12 @@ int vh_streams_open(VhStreams *streams, VhEngine *engine, int n_wanted, void *co
         if (device->has_matrix_unit && engine->steps[i].matrix_module)
             vh_want_module(device, engine->steps[i].matrix_module);
     }
+    if (engine->n_targets)
+        vh_want_module(device, "ictcp");
     vh_load_modules(device);
     vh_uploader_open(device, &streams->uploader);
+    if (engine->workspace_size)
+        engine->workspace = vh_device_alloc(device, engine->workspace_size);
     if (engine->constants_size) {
         streams->constants = vh_device_alloc(device, engine->constants_size);
         VH_GPU(device, upload, streams->constants, constants, engine->constants_size,
@@ -233,5 +238,6 @@ void vh_streams_close(VhStreams *streams, VhEngine *engine)
         vh_device_free(&streams->device, streams->tables[i]);
     free((void *)streams->tables);
     vh_device_free(&streams->device, streams->constants);
+    vh_device_free(&streams->device, engine->workspace);
     vh_uploader_close(&streams->device, &streams->uploader);
 }

@@ -71,9 +71,7 @@ static void import_frame(VhDevice *device, VhStream stream, const VhLayout *layo
         if (!(transfer->planes >> p & 1))
             continue;
         const VhConversion plane = vh_conversion(transfer, layout, p);
-        const VhDim grid = {VH_DIV_UP(plane.columns, VH_IMPORT_THREADS_X * VH_IMPORT_SAMPLES),
-                            VH_DIV_UP(plane.rows, VH_IMPORT_THREADS_Y), 1};
-        vh_device_launch(device, stream, "import", "import_plane", grid, block, &plane);
+        vh_device_launch(device, stream, "import", "import_plane", vh_import_grid(&plane), block, &plane);
     }
 }
 
@@ -81,13 +79,11 @@ static void scale_frame(VhDevice *device, VhStream stream, const VhLayout *layou
                         const VhTransfer *unscaled, void *picture)
 {
     for (int p = 0; p < 3; p++) {
-        if (!(unscaled->planes >> p & 1))
+        if (!((unscaled->planes & ~unscaled->left_unscaled) >> p & 1))
             continue;
         const VhConversion source = vh_conversion(unscaled, &unscaled->scaling.source, p);
         const VhScalePlane plane = vh_scale_plane(&unscaled->scaling, source, layout, picture, p);
-        const VhDim grid = {VH_DIV_UP(plane.columns, VH_SCALE_COLUMNS),
-                            VH_DIV_UP(plane.rows, VH_SCALE_ROWS), 1};
-        vh_device_launch(device, stream, "scale", "scale_plane", grid,
+        vh_device_launch(device, stream, "scale", "scale_plane", vh_scale_grid(&plane),
                          (VhDim){VH_SCALE_THREADS, 1, 1}, &plane);
     }
 }
@@ -101,7 +97,7 @@ int vh_upload(VhDevice *device, const VhUploader *uploader, const void *landing,
         if (!transfer.planes)
             continue;
         if (transfer.scaling.size)
-            transfer.to = uploader->unscaled;
+            transfer.to = transfer.unscaled ? transfer.unscaled : uploader->unscaled;
         if (transfer.frame.on_device) {
             vh_stream_follow(device, uploader->stream, transfer.frame.cuda_stream,
                              uploader->handover);

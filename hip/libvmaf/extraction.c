@@ -43,7 +43,7 @@ static int set_up(VhExtraction *x, const VhFeature *features, const VmafHipForma
     for (const VhFeature *wanted = features; wanted && status == 0; wanted = wanted->next) {
         VhFeature *own;
         status =
-            vh_request_add_feature(request, wanted->instance->metric, wanted->options, true, &own);
+            vh_request_add_converted(request, wanted->instance->metric, wanted->options, wanted->instance->target, true, &own);
         if (status == 0)
             own->required = true;
     }

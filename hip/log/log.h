@@ -37,6 +37,7 @@ typedef enum VhMember {
      */
     VH_MEMBER_CONVERSION, /* what is scaled, in words */
     VH_MEMBER_COLOUR,     /* for each input, an object of strings and lists of strings */
+    VH_MEMBER_MODELS,     /* by key: the version of each model that was chosen for the video */
     /* These may change until the run ends, so jsonl's last line has them. */
     VH_MEMBER_MATCH,  /* see log/matched.h */
     VH_MEMBER_EVENTS, /* a list of objects */

@@ -55,14 +55,22 @@ static void add_attributes(VhText *out, json_t *object)
 
 static void add_members(VhText *out, const VhLog *log)
 {
-    const char *role;
-    json_t *tags, *events = log->members[VH_MEMBER_EVENTS];
+    const char *role, *key;
+    json_t *tags, *version, *events = log->members[VH_MEMBER_EVENTS];
     json_object_foreach(log->members[VH_MEMBER_COLOUR], role, tags)
     {
         vh_text_add(out, "  <colour input=\"");
         vh_add_xml_text(out, role);
         vh_text_add(out, "\" ");
         add_attributes(out, tags);
+    }
+    json_object_foreach(log->members[VH_MEMBER_MODELS], key, version)
+    {
+        vh_text_add(out, "  <model name=\"");
+        vh_add_xml_text(out, key);
+        vh_text_add(out, "\" version=\"");
+        add_word(out, version);
+        vh_text_add(out, "\" />\n");
     }
     if (log->members[VH_MEMBER_MATCH]) {
         vh_text_add(out, "  <match ");

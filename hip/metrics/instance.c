@@ -128,7 +128,7 @@ int vh_instance_set(VhInstance *instance, const char *name, const char *value,
 
 bool vh_instance_same(const VhInstance *a, const VhInstance *b, bool keys_only)
 {
-    if (a->metric != b->metric)
+    if (a->metric != b->metric || (!keys_only && !vh_same_target(a->target, b->target)))
         return false;
     for (int i = 0; i < count_options(a->metric); i++) {
         const VhOption *option = &a->metric->options[i];
@@ -191,6 +191,9 @@ void vh_instance_key_suffix(const VhInstance *instance, char suffix[VH_KEY_SUFFI
         else
             vh_snprintf(end, room, "_%s_%g", name, number_of(instance, option));
     }
+    if (instance->names_target)
+        vh_snprintf(suffix + strlen(suffix), VH_KEY_SUFFIX_SIZE - strlen(suffix), "_%s%d",
+                    instance->target.is_ictcp ? "ictcp" : "at", instance->target.lines);
 }
 
 int vh_instance_setup(VhInstance *instance, const VhGeometry *geometry,
@@ -199,7 +202,8 @@ int vh_instance_setup(VhInstance *instance, const VhGeometry *geometry,
     char suffix[VH_KEY_SUFFIX_SIZE];
     vh_instance_key_suffix(instance, suffix);
     VhNeeds *needs = &instance->needs;
-    const int status = instance->metric->setup(instance->state, geometry, needs, messages);
+    const VhGeometry seen = vh_target_geometry(instance->target, geometry);
+    const int status = instance->metric->setup(instance->state, &seen, needs, messages);
     if (status)
         return status;
     if (!needs->record_size)

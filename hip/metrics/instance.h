@@ -5,11 +5,14 @@
 
 #include "base/text.h"
 #include "metrics/metric.h"
+#include "picture/target.h"
 
 typedef struct VhInstance {
     const VhMetric *metric;
     void *state;
     char **strings; /* the values of string options, by option */
+    VhTarget target;   /* the picture that it sees */
+    bool names_target; /* in its keys, which another instance has too */
     /* Filled by setup, after which record_size is never 0. */
     VhNeeds needs;
     char *keys[VH_MAX_OUTPUTS];
@@ -22,7 +25,10 @@ int vh_instance_create(VhInstance **created, const VhMetric *metric,
 int vh_instance_set(VhInstance *instance, const char *name, const char *value,
                     const VmafHipMessages *messages);
 
-/* Whether both are one metric with equal options. keys_only: just the options that are in_key. */
+/*
+ * Whether both are one metric with equal options and targets. keys_only: just the options that are
+ * in_key.
+ */
 bool vh_instance_same(const VhInstance *a, const VhInstance *b, bool keys_only);
 
 /* Adds as NAME=VALUE:... the options that change its scores. Only before setup. */
@@ -32,6 +38,7 @@ void vh_instance_describe(const VhInstance *instance, VhText *options);
 enum { VH_KEY_SUFFIX_SIZE = 1024 };
 void vh_instance_key_suffix(const VhInstance *instance, char suffix[VH_KEY_SUFFIX_SIZE]);
 
+/* `geometry` is that of the inputs, whatever its target. */
 int vh_instance_setup(VhInstance *instance, const VhGeometry *geometry,
                       const VmafHipMessages *messages);
 

@@ -96,6 +96,15 @@ typedef struct VhNeeds {
     const char *advice; /* a warning about the options; lives as long as the state; or NULL */
 } VhNeeds;
 
+/* Of one side, and of a frame that is scored (`all`) or else skipped. */
+static inline unsigned vh_planes_needed(const VhNeeds *needs, int side, bool all)
+{
+    const int history = side == VH_REFERENCE ? needs->reference_history : needs->distorted_history;
+    if (!all && !needs->every_frame && !needs->long_history && !history)
+        return 0;
+    return side == VH_REFERENCE ? needs->reference_planes : needs->distorted_planes;
+}
+
 static inline void vh_add_output(VhNeeds *needs, const char *key, const char *feature,
                                  unsigned flags)
 {

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "model/svm.h"
+#include "picture/target.h"
 
 #define VH_MAX_MODEL_BYTES (16 << 20)
 #define VH_MAX_MODEL_INPUTS 64
@@ -47,6 +48,7 @@ typedef struct VhModelInput {
 typedef struct VhModel {
     int n_inputs;
     VhModelInput inputs[VH_MAX_MODEL_INPUTS];
+    VhTarget target; /* the picture that its features see */
     /* A bootstrap collection has more than one: the model itself, then its resampled fits. */
     int n_predictors;
     VhPredictor *predictors;

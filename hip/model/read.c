@@ -124,6 +124,33 @@ static int read_inputs(const Reader *reader, VhModel *model)
     return status;
 }
 
+static bool has_only(const json_t *object, size_t count, const char *name, const char *word)
+{
+    return json_object_size(object) == count && vh_json_is(json_object_get(object, name), word);
+}
+
+static int read_target(const Reader *reader, VhTarget *target)
+{
+    static const char field[] = "conversion_target";
+    const json_t *given = optional(reader->dict, field);
+    const json_t *colour = optional(given, "colorspace"), *size = optional(given, "resolution");
+    const double lines = json_number_value(optional(size, "display"));
+    if (!given)
+        return 0;
+    if (!has_only(given, 4, "pixel_format", "420") ||
+        json_number_value(optional(given, "bit_depth")) != 16 ||
+        !has_only(colour, 4, "range", "limited") || !has_only(colour, 4, "primaries", "bt2020") ||
+        !has_only(colour, 4, "trc", "smpte2084") || !has_only(colour, 4, "matrix", "ictcp") ||
+        json_object_size(size) != 1)
+        return refuse(reader, field,
+                      "must be limited-range ICtCp of PQ and BT.2020, 4:2:0 at 16 bits, with a "
+                      "display resolution: vmaf_hip converts to nothing else");
+    if (lines < 2 || lines > VH_MOST_DISPLAY_LINES || fmod(lines, 2) != 0)
+        return refuse(reader, "display", "must be an even number from 2 to 4096");
+    *target = (VhTarget){(int)lines, true};
+    return 0;
+}
+
 static int read_scaling(const Reader *reader, int n_inputs, VhPredictor *predictor)
 {
     const json_t *kind = optional(reader->dict, "norm_type");
@@ -261,8 +288,8 @@ static int read_svm(const Reader *reader, int n_inputs, VhSvm *svm)
 static int read_predictor(const Reader *reader, const VhModel *model, VhPredictor *predictor)
 {
     static const char members[] =
-        ",chroma_correction_parameter,feature_dict,feature_names,feature_opts_dicts,intercepts,"
-        "model,model_type,norm_type,num_models,score_clip,score_transform,slopes,";
+        ",chroma_correction_parameter,conversion_target,feature_dict,feature_names,"
+        "feature_opts_dicts,intercepts,model,model_type,norm_type,num_models,score_clip,score_transform,slopes,";
     if (check_members(reader, reader->dict, members) < 0 ||
         read_scaling(reader, model->n_inputs, predictor) < 0 ||
         read_transform(reader, &predictor->transform) < 0 || read_clip(reader, predictor) < 0 ||
@@ -273,8 +300,8 @@ static int read_predictor(const Reader *reader, const VhModel *model, VhPredicto
 
 static int check_same_inputs(const Reader *reader, const json_t *first)
 {
-    static const char *const fields[] = {"feature_names", "feature_opts_dicts"};
-    for (int i = 0; i < 2; i++) {
+    static const char *const fields[] = {"feature_names", "feature_opts_dicts", "conversion_target"};
+    for (size_t i = 0; i < VH_COUNT(fields); i++) {
         const json_t *own = optional(reader->dict, fields[i]);
         const json_t *expected = optional(first, fields[i]);
         if (own != expected && !json_equal(own, expected))
@@ -319,7 +346,7 @@ static int read_document(Reader *reader, const json_t *document, VhModel *model)
         if (!json_is_object(reader->dict))
             return refuse(reader, "model_dict", "is missing, so this is not a VMAF model");
         first = i ? first : reader->dict;
-        status = i ? check_same_inputs(reader, first) : read_inputs(reader, model);
+        status = i ? check_same_inputs(reader, first) : read_inputs(reader, model) ?: read_target(reader, &model->target);
         if (status == 0)
             status = read_predictor(reader, model, &model->predictors[i]);
     }

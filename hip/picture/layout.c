@@ -32,3 +32,18 @@ VhPicture vh_layout_picture(const VhLayout *layout, const void *memory, unsigned
     }
     return picture;
 }
+
+VmafHipFormat vh_layout_format(const VhLayout *layout)
+{
+    const VhGeometry *geometry = &layout->geometry;
+    return (VmafHipFormat){geometry->width[0], geometry->height[0], geometry->depth,
+                           .chroma = geometry->chroma};
+}
+
+void vh_layout_frame(const VhLayout *layout, const void *memory, VmafHipFrame *frame)
+{
+    for (int p = 0; p < 3; p++) {
+        frame->data[p] = (const uint8_t *)memory + layout->offset[p];
+        frame->linesize[p] = (ptrdiff_t)layout->pitch[p];
+    }
+}

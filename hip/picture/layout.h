@@ -18,4 +18,8 @@ VhLayout vh_layout(const VhGeometry *geometry, unsigned planes);
 
 VhPicture vh_layout_picture(const VhLayout *layout, const void *memory, unsigned planes);
 
+/* A picture in the layout, as a caller would describe it. */
+VmafHipFormat vh_layout_format(const VhLayout *layout);
+void vh_layout_frame(const VhLayout *layout, const void *memory, VmafHipFrame *frame);
+
 #endif

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "picture/taps.h"
+
 static int light_stride(const VhGeometry *geometry)
 {
     return VH_ALIGN_UP(geometry->width[0], VH_ROW_ALIGN / (int)sizeof(float));
@@ -20,43 +22,42 @@ VhPlane vh_light_plane(const VhJob *job, int side, int channel)
                      job->geometry->width[0], height, stride};
 }
 
-static double catmull_rom(double distance)
-{
-    const double t = fabs(distance);
-    if (t >= 2)
-        return 0;
-    return t < 1 ? (1.5 * t - 2.5) * t * t + 1 : ((2.5 - 0.5 * t) * t - 4) * t + 2;
-}
-
 /* `site` is where a chroma sample lies, in luma samples from the first of its two. */
 static VhChromaWeights chroma_weights(bool halved, double site)
 {
     VhChromaWeights weights;
     for (int k = 0; k < VH_CHROMA_TAPS; k++) {
-        weights.even[k] = (float)catmull_rom(k - 2 - (halved ? -site / 2 : 0));
-        weights.odd[k] = (float)catmull_rom(k - 2 - (halved ? (1 - site) / 2 : 0));
+        weights.even[k] = (float)vh_catmull_rom(k - 2 - (halved ? -site / 2 : 0));
+        weights.odd[k] = (float)vh_catmull_rom(k - 2 - (halved ? (1 - site) / 2 : 0));
     }
     return weights;
 }
 
-static void describe_chroma(VhSignal *s, const VhGeometry *geometry, const VhColour *colour,
-                            double span)
+VhChromaGains vh_chroma_gains(VhMatrix matrix, double span)
 {
     static const double red_and_blue[][2] = {
         [VH_MATRIX_709] = {0.2126, 0.0722},  [VH_MATRIX_601] = {0.299, 0.114},
         [VH_MATRIX_2020] = {0.2627, 0.0593}, [VH_MATRIX_240M] = {0.212, 0.087},
         [VH_MATRIX_FCC] = {0.3, 0.11},
     };
+    const double kr = red_and_blue[matrix][0], kb = red_and_blue[matrix][1];
+    const double red = 2 * (1 - kr) / span, blue = 2 * (1 - kb) / span;
+    return (VhChromaGains){
+        .red_cr = (float)red,
+        .green_cb = (float)(-kb * blue / (1 - kr - kb)),
+        .green_cr = (float)(-kr * red / (1 - kr - kb)),
+        .blue_cb = (float)blue,
+    };
+}
+
+static void describe_chroma(VhSignal *s, const VhGeometry *geometry, const VhColour *colour,
+                            double span)
+{
     static const double sites[][2] = {
         [VH_AT_LEFT] = {0, 0.5}, [VH_AT_CENTRE] = {0.5, 0.5},  [VH_AT_TOP_LEFT] = {0, 0},
         [VH_AT_TOP] = {0.5, 0},  [VH_AT_BOTTOM_LEFT] = {0, 1}, [VH_AT_BOTTOM] = {0.5, 1},
     };
-    const double kr = red_and_blue[colour->matrix][0], kb = red_and_blue[colour->matrix][1];
-    const double red = 2 * (1 - kr) / span, blue = 2 * (1 - kb) / span;
-    s->red_cr = (float)red;
-    s->blue_cb = (float)blue;
-    s->green_cr = (float)(-kr * red / (1 - kr - kb));
-    s->green_cb = (float)(-kb * blue / (1 - kr - kb));
+    s->gains = vh_chroma_gains(colour->matrix, span);
     s->halved_across = geometry->chroma_shift_x;
     s->halved_down = geometry->chroma_shift_y;
     s->across = chroma_weights(s->halved_across, sites[colour->siting][0]);
@@ -153,15 +154,20 @@ VhRgbMatrix vh_primaries_to_xyz(VhPrimaries primaries)
     return product_of((Matrix){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, to_xyz(primaries));
 }
 
+VhRgbMatrix vh_primaries_matrix(VhPrimaries from, VhPrimaries to)
+{
+    const Matrix target = to_xyz(to);
+    return product_of(inverse_of(&target), to_xyz(from));
+}
+
 VhLightArgs vh_light_args(const VhJob *job, int side)
 {
     const VhColour *colour = &job->geometry->colour[side];
-    const Matrix from_709 = to_xyz(VH_PRIMARIES_709);
     return (VhLightArgs){
         .signal = vh_signal_of(job, side),
         .curve = colour->curve,
         .mixes = colour->primaries != VH_PRIMARIES_709,
-        .to_709 = product_of(inverse_of(&from_709), to_xyz(colour->primaries)),
+        .to_709 = vh_primaries_matrix(colour->primaries, VH_PRIMARIES_709),
         .light = job->derived[side][0],
         .stride = light_stride(job->geometry),
     };

@@ -28,7 +28,10 @@ VhJob vh_light_on_background(const VhJob *job, VhMakeLight *make, float backgrou
 /* For a metric that has a display model of its own, and for the loops. */
 
 VhSignal vh_signal_of(const VhJob *job, int side);
+/* For Cb and Cr that run over `span` steps. */
+VhChromaGains vh_chroma_gains(VhMatrix matrix, double span);
 VhRgbMatrix vh_primaries_to_xyz(VhPrimaries primaries);
+VhRgbMatrix vh_primaries_matrix(VhPrimaries from, VhPrimaries to);
 
 /* The R'G'B' of up to VH_SIGNAL_SPAN pixels of a row. `left` is even. */
 enum { VH_SIGNAL_SPAN = 256 };

@@ -31,7 +31,6 @@ static int prepare(VhRescaler *r, const VmafHipFormat *format, const VhLayout *l
 int vh_rescale(VhRescaler *r, VhTransfer *transfer, const VhLayout *layout, const VhKernel *kernel,
                VhWorkers *workers, VhCpuLevel level, const VmafHipMessages *messages)
 {
-    const VhGeometry *geometry = &layout->geometry;
     const int status = vh_same_format(&r->from, &transfer->format)
                            ? 0
                            : prepare(r, &transfer->format, layout, kernel, messages);
@@ -41,12 +40,8 @@ int vh_rescale(VhRescaler *r, VhTransfer *transfer, const VhLayout *layout, cons
     transfer->to = r->pixels;
     vh_stage(workers, level, layout, (VhTransfer[2]){*transfer});
     transfer->scaling = (VhScaling){0};
-    transfer->format = (VmafHipFormat){geometry->width[0], geometry->height[0], geometry->depth,
-                                       .chroma = geometry->chroma};
-    for (int p = 0; p < 3; p++) {
-        transfer->frame.data[p] = (uint8_t *)r->pixels + layout->offset[p];
-        transfer->frame.linesize[p] = (ptrdiff_t)layout->pitch[p];
-    }
+    transfer->format = vh_layout_format(layout);
+    vh_layout_frame(layout, r->pixels, &transfer->frame);
     return 0;
 }
 

@@ -30,6 +30,12 @@ int vh_scaling_make(VhScaling *scaling, void **tables, const VmafHipFormat *form
 VhScalePlane vh_scale_plane(const VhScaling *scaling, VhConversion source, const VhLayout *layout,
                             void *picture, int plane);
 
+static inline VhDim vh_scale_grid(const VhScalePlane *plane)
+{
+    return (VhDim){VH_DIV_UP(plane->columns, VH_SCALE_COLUMNS),
+                   VH_DIV_UP(plane->rows, VH_SCALE_ROWS), 1};
+}
+
 /* Makes the target's rows from `first` up to `end`. Returns whether a sample was beyond its depth.
  */
 typedef bool VhScaleRows(const VhScalePlane *plane, int first, int end);

@@ -19,11 +19,27 @@ typedef struct VhChromaWeights {
     float even[VH_CHROMA_TAPS], odd[VH_CHROMA_TAPS];
 } VhChromaWeights;
 
+/* What a step of Cb or Cr adds to R', G' and B'. */
+typedef struct VhChromaGains {
+    float red_cr, green_cb, green_cr, blue_cb;
+} VhChromaGains;
+
+VH_INLINE VhRgb vh_add_chroma(const VhChromaGains *gains, float luma, float cb, float cr)
+{
+    const VhRgb rgb = {
+        vh_fma(cr, gains->red_cr, luma),
+        vh_fma(cb, gains->green_cb, vh_fma(cr, gains->green_cr, luma)),
+        vh_fma(cb, gains->blue_cb, luma),
+    };
+    return rgb;
+}
+
 typedef struct VhSignal {
     VhPlane planes[3]; /* Y, Cb and Cr, or R, G and B. Odd chroma sizes round up. */
     bool wide, is_rgb, is_gray, halved_across, halved_down;
     int black, grey;
-    float luma_unit, red_cr, green_cb, green_cr, blue_cb;
+    float luma_unit;
+    VhChromaGains gains;
     VhChromaWeights across, down;
     /* RGB only. Unless its data is NULL, the picture lies on a gray of that level. */
     VhPlane alpha;
@@ -51,12 +67,8 @@ VH_INLINE float vh_on_background(const VhSignal *s, float level, int alpha)
 /* Cb and Cr count from grey, in steps of the samples. */
 VH_INLINE VhRgb vh_signal_of_yuv(const VhSignal *s, int sample, float cb, float cr)
 {
-    const float luma = vh_signal_level(s, sample);
-    const VhRgb rgb = {
-        vh_unit_range(vh_fma(cr, s->red_cr, luma)),
-        vh_unit_range(vh_fma(cb, s->green_cb, vh_fma(cr, s->green_cr, luma))),
-        vh_unit_range(vh_fma(cb, s->blue_cb, luma)),
-    };
+    const VhRgb sum = vh_add_chroma(&s->gains, vh_signal_level(s, sample), cb, cr);
+    const VhRgb rgb = {vh_unit_range(sum.r), vh_unit_range(sum.g), vh_unit_range(sum.b)};
     return rgb;
 }
 

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 /* Small enough to share out evenly, large enough to be worth waking a thread for. */
-enum { BAND_BYTES = 96 << 10, MAX_PLANES = 6 };
+enum { BAND_BYTES = 96 << 10, MAX_PLANES = 12 };
 /* Each band scales a few rows across that its neighbour scales too. */
 enum { SCALED_BAND_ROWS = 64 };
 
@@ -12,6 +12,7 @@ typedef struct Staging {
     VhStageRows *copy_rows;
     VhScaleRows *scale_rows;
     VhScalePlane planes[MAX_PLANES]; /* one that is only copied has only its source */
+    int n_planes;
     int first_band[MAX_PLANES + 1];
     atomic_bool clamped;
 } Staging;
@@ -63,26 +64,38 @@ static void copy_band(void *context, int band, void *local)
         atomic_store(&staging->clamped, true);
 }
 
+static void add_plane(Staging *staging, VhScalePlane plane)
+{
+    const int n = staging->n_planes++;
+    staging->planes[n] = plane;
+    staging->first_band[n + 1] =
+        staging->first_band[n] + VH_DIV_UP(count_rows(&plane), band_rows(&plane));
+}
+
+static void add_transfer(Staging *staging, const VhLayout *layout, VhTransfer transfer)
+{
+    void *picture = transfer.to;
+    if (transfer.unscaled)
+        transfer.to = transfer.unscaled;
+    for (int p = 0; p < 3; p++) {
+        if (!(transfer.planes >> p & 1))
+            continue;
+        const VhConversion source = vh_conversion(&transfer, vh_upload_layout(&transfer, layout), p);
+        if (!transfer.scaling.size || transfer.unscaled)
+            add_plane(staging, (VhScalePlane){.source = source});
+        if (transfer.scaling.size && !(transfer.left_unscaled >> p & 1))
+            add_plane(staging, vh_scale_plane(&transfer.scaling, source, layout, picture, p));
+    }
+}
+
 bool vh_stage(VhWorkers *workers, VhCpuLevel level, const VhLayout *layout,
               const VhTransfer transfers[2])
 {
     static VhStageRows *const copiers[] = VH_CPU_VARIANTS(vh_stage_rows);
     static VhScaleRows *const scalers[] = VH_CPU_VARIANTS(vh_scale_rows);
     Staging staging = {.copy_rows = copiers[level], .scale_rows = scalers[level]};
-    int n = 0;
-    for (const VhTransfer *transfer = transfers; transfer < transfers + 2; transfer++) {
-        for (int p = 0; p < 3; p++) {
-            if (!(transfer->planes >> p & 1))
-                continue;
-            VhScalePlane *plane = &staging.planes[n];
-            plane->source = vh_conversion(transfer, vh_upload_layout(transfer, layout), p);
-            if (transfer->scaling.size)
-                *plane = vh_scale_plane(&transfer->scaling, plane->source, layout, transfer->to, p);
-            staging.first_band[n + 1] =
-                staging.first_band[n] + VH_DIV_UP(count_rows(plane), band_rows(plane));
-            n++;
-        }
-    }
-    vh_workers_for(workers, staging.first_band[n], copy_band, &staging, NULL);
+    add_transfer(&staging, layout, transfers[0]);
+    add_transfer(&staging, layout, transfers[1]);
+    vh_workers_for(workers, staging.first_band[staging.n_planes], copy_band, &staging, NULL);
     return atomic_load(&staging.clamped);
 }

@@ -14,6 +14,9 @@ typedef struct VhTransfer {
     unsigned planes; /* 0: nothing to do */
     void *to;
     VhScaling scaling;
+    /* If set, a frame that is scaled is also kept here at its own size, for converters. */
+    void *unscaled;
+    unsigned left_unscaled; /* the planes that only those read */
     bool is_pinned;      /* and in our layout already, so a GPU reads it where it is */
     uint32_t index_line; /* where its first index starts, once it is packed */
 } VhTransfer;
@@ -25,6 +28,12 @@ static inline const VhLayout *vh_upload_layout(const VhTransfer *transfer, const
 }
 
 VhConversion vh_conversion(const VhTransfer *transfer, const VhLayout *layout, int plane);
+
+static inline VhDim vh_import_grid(const VhConversion *plane)
+{
+    return (VhDim){VH_DIV_UP(plane->columns, VH_IMPORT_THREADS_X * VH_IMPORT_SAMPLES),
+                   VH_DIV_UP(plane->rows, VH_IMPORT_THREADS_Y), 1};
+}
 
 /*
  * Copies or scales two frames into host memory. Returns whether any sample was beyond its depth,

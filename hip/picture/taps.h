@@ -8,14 +8,23 @@
 
 #include "base/message.h"
 
+typedef enum VhKernelKind { VH_NO_SCALING, VH_BICUBIC, VH_BILINEAR, VH_LANCZOS } VhKernelKind;
+
 typedef struct VhKernel {
-    enum { VH_NO_SCALING, VH_BICUBIC, VH_BILINEAR, VH_LANCZOS } kind;
+    VhKernelKind kind;
     int lobes; /* how many source samples it reaches either way, when enlarging */
     char name[16];
 } VhKernel;
 
 /* NULL and "" mean "off". */
 int vh_kernel_parse(VhKernel *kernel, const char *word, const VmafHipMessages *messages);
+
+/* For what must be scaled even with scaling off. */
+static inline const VhKernel *vh_kernel_or_bicubic(const VhKernel *kernel)
+{
+    static const VhKernel bicubic = {VH_BICUBIC, 2, "bicubic"};
+    return kernel->kind == VH_NO_SCALING ? &bicubic : kernel;
+}
 
 /* Target sample i is the sum over k of weights[i * count + k] * source[first[i] + k]. */
 typedef struct VhTaps {
@@ -33,5 +42,10 @@ enum { VH_TAPS_GROUP = 8 };
  * -ERANGE if the sizes are too far apart.
  */
 int vh_taps_make(VhTaps *taps, const VhKernel *kernel, int from, int to, int bits, int step);
+
+/* Zeros for `to` target samples of `count` weights each. */
+int vh_taps_allocate(VhTaps *taps, int to, int count);
+
+double vh_catmull_rom(double distance);
 
 #endif

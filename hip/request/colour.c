@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/first_error.h"
 #include "base/option_syntax.h"
 #include "picture/scaling.h"
 #include "request/request.h"
@@ -25,7 +26,7 @@ static const struct {
     {"matrix", (const Word[]){
         {"bt709", VH_MATRIX_709}, {"bt601", VH_MATRIX_601}, {"bt470bg", VH_MATRIX_601},
         {"smpte170m", VH_MATRIX_601}, {"bt2020nc", VH_MATRIX_2020}, {"smpte240m", VH_MATRIX_240M},
-        {"fcc", VH_MATRIX_FCC}, {0}}},
+        {"fcc", VH_MATRIX_FCC}, {"ictcp", VH_MATRIX_ICTCP}, {0}}},
     {"transfer", (const Word[]){
         {"bt709", VH_CURVE_CAMERA}, {"smpte170m", VH_CURVE_CAMERA},
         {"bt2020-10", VH_CURVE_CAMERA}, {"bt2020-12", VH_CURVE_CAMERA},
@@ -64,15 +65,24 @@ static const Word *find_word(int tag, const char *name)
     return NULL;
 }
 
+/* Only HDR models read ICtCp. */
+static bool can_read(const VhRequest *request, int tag, const Word *word)
+{
+    return word && !(tag == MATRIX && word->meaning == VH_MATRIX_ICTCP &&
+                     vh_request_sees_colour(request));
+}
+
 static int refuse_word(const VhRequest *request, int side, int tag, const char *name)
 {
     VhText known = {0};
     for (const Word *word = tags[tag].words; word->name; word++)
-        vh_text_list(&known, word->name);
+        if (can_read(request, tag, word))
+            vh_text_list(&known, word->name);
     vh_message(&request->messages, VMAFHIP_ERROR,
-               "the %s video's %s is '%s', which colour metrics cannot read. Convert the video, or "
+               "the %s video's %s is '%s', which %s cannot read. Convert the video, or "
                "if the tag is wrong, set %s_colour=%s=NAME. Known: %s",
-               roles[side], tags[tag].name, name, roles[side], tags[tag].name,
+               roles[side], tags[tag].name, name,
+               vh_request_sees_colour(request) ? "colour metrics" : "HDR models", roles[side], tags[tag].name,
                vh_text_string(&known));
     vh_text_free(&known);
     return -ENOTSUP;
@@ -92,7 +102,7 @@ static int read_tags(const VhRequest *request, int side, json_t *given, Side *ow
                 &request->messages, -EINVAL,
                 "unknown colour tag '%s'. Known: range, matrix, transfer, primaries, siting", name);
         own->own[tag] = find_word(tag, json_string_value(value));
-        if (!own->own[tag] && !(tag == MATRIX && own->is_rgb))
+        if (!can_read(request, tag, own->own[tag]) && !(tag == MATRIX && own->is_rgb))
             return refuse_word(request, side, tag, json_string_value(value));
     }
     if (own->is_rgb)
@@ -100,33 +110,71 @@ static int read_tags(const VhRequest *request, int side, json_t *given, Side *ow
     return 0;
 }
 
+/* Of a repeated tag the last counts. The caller frees *given in any case. */
+static int list_tags(json_t **given, const char *text, const VmafHipMessages *messages)
+{
+    json_t *entries;
+    *given = json_object();
+    int status = vh_parse_option_list(&entries, text ? text : "", "colour", messages);
+    for (size_t i = 0; i < json_array_size(entries) && status == 0; i++)
+        if (json_object_update(*given, json_array_get(entries, i)))
+            status = vh_out_of_memory(messages);
+    json_decref(entries);
+    return status;
+}
+
 static int parse_tags(const VhRequest *request, int side, const char *text, Side *own)
 {
-    json_t *entries, *given = json_object();
-    int status = vh_parse_option_list(&entries, text ? text : "", "colour", &request->messages);
-    for (size_t i = 0; i < json_array_size(entries) && status == 0; i++)
-        if (json_object_update(given, json_array_get(entries, i)))
-            status = vh_out_of_memory(&request->messages);
-    if (status == 0)
-        status = read_tags(request, side, given, own);
-    json_decref(entries);
+    json_t *given;
+    const int status =
+        list_tags(&given, text, &request->messages) ?: read_tags(request, side, given, own);
     json_decref(given);
+    return status;
+}
+
+static bool is_hdr_curve(const Word *word)
+{
+    return word && vh_is_hdr(&(VhColour){.curve = word->meaning});
+}
+
+int vh_request_count_hdr(VhRequest *request, const VmafHipInputs *inputs)
+{
+    const char *texts[2] = {inputs->distorted_colour, inputs->reference_colour};
+    int n_tagged = 0, n_hdr = 0, status = 0;
+    for (int s = 0; s < 2 && status == 0; s++) {
+        json_t *given;
+        status = list_tags(&given, texts[s], &request->messages);
+        const char *name = vh_option_in(given, tags[TRANSFER].name);
+        const Word *word = name ? find_word(TRANSFER, name) : NULL;
+        if (name && !word && request->models && !vh_request_has_hdr_model(request))
+            vh_request_warn(request, "the %s video's transfer '%s' is unknown, and is taken for SDR",
+                            roles[s], name);
+        n_tagged += name != NULL;
+        n_hdr += is_hdr_curve(word);
+        json_decref(given);
+    }
+    request->n_hdr_inputs = n_hdr && n_hdr == n_tagged ? 2 : n_hdr;
     return status;
 }
 
 static const char *guess(const Side *side, const Side *other, int tag,
                          const VmafHipFormat *reference)
 {
+    const bool is_hdr = is_hdr_curve(side->own[TRANSFER] ?: other->own[TRANSFER]);
     switch (tag) {
     case RANGE:
         return side->is_rgb ? "pc" : "tv";
     case MATRIX:
+        if (is_hdr)
+            return "bt2020nc";
         return reference->width >= 1280 || reference->height > 576 ? "bt709" : "smpte170m";
     case TRANSFER:
         return side->is_rgb || side->is_picture || other->is_rgb || other->is_picture
                    ? "iec61966-2-1"
                    : "bt709";
     case PRIMARIES:
+        if (is_hdr && !side->is_picture && side->used[MATRIX]->meaning != VH_MATRIX_709)
+            return "bt2020";
         return side->used[MATRIX]->meaning == VH_MATRIX_2020 ? "bt2020" : "bt709";
     default:
         return side->is_picture ? "center" : "left";
@@ -193,6 +241,19 @@ static int check_rgb(VhRequest *request, int side)
     return 0;
 }
 
+/* An HDR model reads the YUV that is made of RGB: with its partner's tags, or else swscale's own. */
+static VhColour colour_of_samples(VhColour colour, const Side *side, const Side *other,
+                                  const VmafHipFormat *format)
+{
+    if (side->is_rgb) {
+        const Word *matrix = other->is_rgb ? NULL : other->own[MATRIX];
+        colour.matrix = matrix ? (VhMatrix)matrix->meaning : VH_MATRIX_601;
+    }
+    if (side->is_rgb && format->chroma != VMAFHIP_CHROMA_NONE)
+        colour.full_range = !other->is_rgb && other->own[RANGE] && other->own[RANGE]->meaning;
+    return (VhColour){colour.full_range, colour.matrix, colour.curve, colour.primaries};
+}
+
 static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
 {
     const VmafHipFormat *formats[2] = {&inputs->distorted, &inputs->reference};
@@ -230,6 +291,8 @@ static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
             .siting = used[SITING]->meaning,
             .has_alpha = sides[s].is_rgb && has_alpha[s],
         };
+        request->sample_colours[s] =
+            colour_of_samples(geometry->colour[s], &sides[s], &sides[!s], formats[s]);
         if (sides[s].is_rgb)
             geometry->colour[s].shift = geometry->rgb_depth - request->rgb_depths[s];
         else if (!vh_needs_scaling(formats[s], geometry, VH_CHROMA))
@@ -248,10 +311,55 @@ bool vh_request_sees_colour(const VhRequest *request)
     return false;
 }
 
+bool vh_request_has_hdr_model(const VhRequest *request)
+{
+    for (const VhFeature *feature = request->features; feature; feature = feature->next)
+        if (feature->instance->target.is_ictcp)
+            return true;
+    return false;
+}
+
+/* What stands in the way is noted and not refused, since a default is then only left out. */
+static int choose_for_hdr_model(VhRequest *request, const VmafHipInputs *inputs)
+{
+    const VmafHipMessages own = request->messages;
+    VhFirstError first_error;
+    vh_first_error_watch(&first_error, &own, true);
+    request->messages = first_error.messages;
+    const int status = choose_colours(request, inputs);
+    request->messages = own;
+    request->geometry.rgb_depth = request->rgb_depths[0] = request->rgb_depths[1] = 0;
+    memset(request->geometry.colour, 0, sizeof request->geometry.colour);
+    if (status == -ENOTSUP)
+        vh_text_add(&request->no_ictcp, vh_first_error_text(&first_error));
+    else if (status < 0)
+        return vh_fail(&own, status, "%s", vh_first_error_text(&first_error));
+    return 0;
+}
+
+static int check_for_hdr_model(VhRequest *request)
+{
+    VhText *cause = &request->no_ictcp;
+    if (!cause->length && !request->n_hdr_inputs)
+        vh_text_add(cause, "it is an HDR model, and neither input is tagged PQ or HLG. If they are "
+                           "HDR, set colour=transfer=pq or colour=transfer=hlg");
+    for (int s = 0; s < 2 && !cause->length; s++) {
+        const VhColour *colour = &request->sample_colours[s];
+        if (colour->matrix == VH_MATRIX_ICTCP && (colour->full_range || colour->curve != VH_CURVE_PQ))
+            vh_text_printf(cause, "the %s video is ICtCp, which must be PQ in limited range",
+                           roles[s]);
+    }
+    return cause->failed ? vh_out_of_memory(&request->messages) : 0;
+}
+
 int vh_request_choose_colour(VhRequest *request, const VmafHipInputs *inputs)
 {
     for (const VhFeature *feature = request->features; feature; feature = feature->next)
         if (feature->instance->metric->needs_rate && isfinite(inputs->frame_rate))
             request->geometry.frame_rate = fmax(inputs->frame_rate, 0);
-    return vh_request_sees_colour(request) ? choose_colours(request, inputs) : 0;
+    const bool sees_colour = vh_request_sees_colour(request);
+    const int status = sees_colour ? choose_colours(request, inputs) : 0;
+    if (status < 0 || !vh_request_has_hdr_model(request))
+        return status;
+    return (sees_colour ? 0 : choose_for_hdr_model(request, inputs)) ?: check_for_hdr_model(request);
 }

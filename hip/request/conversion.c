@@ -71,14 +71,38 @@ static void describe_scaling(VhRequest *request, const char *role, const VmafHip
     vh_text_printf(text, ", %s", request->kernel.name);
 }
 
+/* The conversion to ICtCp takes any layout. */
 static const VhFeature *chroma_reader(const VhRequest *request, int side)
 {
     for (const VhFeature *feature = request->features; feature; feature = feature->next) {
-        const VhNeeds *needs = &feature->instance->needs;
-        if ((side == VH_REFERENCE ? needs->reference_planes : needs->distorted_planes) & VH_CHROMA)
+        const VhInstance *instance = feature->instance;
+        if (!instance->target.is_ictcp && vh_planes_needed(&instance->needs, side, true) & VH_CHROMA)
             return feature;
     }
     return NULL;
+}
+
+static bool has_plain_feature(const VhRequest *request)
+{
+    for (const VhFeature *feature = request->features; feature; feature = feature->next)
+        if (!feature->instance->target.lines && !feature->is_kept)
+            return true;
+    return false;
+}
+
+static void describe_target(VhRequest *request, const VhRequestedModel *requested)
+{
+    const VhTarget target = requested->model->target;
+    const VhGeometry shown = vh_target_geometry(target, &request->geometry);
+    VhText *text = &request->conversion;
+    for (const VhRequestedModel *other = request->models; other != requested; other = other->next)
+        if (vh_same_target(other->model->target, target))
+            return;
+    vh_text_printf(text, "%sfor the %dp %smodel, both to", text->length ? "; " : "", target.lines,
+                   target.is_ictcp ? "HDR " : "");
+    describe(text, shown.width[0], shown.height[0], shown.chroma, shown.depth);
+    vh_text_printf(text, ", %s",
+                   target.is_ictcp ? "ICtCp" : vh_kernel_or_bicubic(&request->kernel)->name);
 }
 
 static int refuse_layouts(const VhRequest *request, const VhFeature *reader,
@@ -106,7 +130,12 @@ int vh_request_plan_conversion(VhRequest *request, const VmafHipInputs *inputs)
     const bool has_gray = ours == VMAFHIP_CHROMA_NONE || theirs == VMAFHIP_CHROMA_NONE;
     if (reader && ours != theirs && (has_gray || request->kernel.kind == VH_NO_SCALING))
         return refuse_layouts(request, reader, inputs);
-    describe_scaling(request, "distorted", &inputs->distorted, readers[VH_DISTORTED]);
-    describe_scaling(request, "reference", &inputs->reference, readers[VH_REFERENCE]);
+    if (has_plain_feature(request)) {
+        describe_scaling(request, "distorted", &inputs->distorted, readers[VH_DISTORTED]);
+        describe_scaling(request, "reference", &inputs->reference, readers[VH_REFERENCE]);
+    }
+    for (const VhRequestedModel *model = request->models; model; model = model->next)
+        if (model->model->target.lines)
+            describe_target(request, model);
     return request->conversion.failed ? vh_out_of_memory(&request->messages) : 0;
 }

@@ -63,6 +63,7 @@ static int find_equivalent(VhRequest *request, const VhFeature *new, VhFeature *
             return 0;
     for (*found = request->features; *found; *found = (*found)->next)
         if (vh_instance_same((*found)->instance, new->instance, true) &&
+            vh_same_target((*found)->instance->target, new->instance->target) &&
             (request->lenient || (new->listed && (*found)->listed)))
             return vh_request_mistake(request,
                                       "feature %s is asked for a second time, with other options "
@@ -74,14 +75,22 @@ static int find_equivalent(VhRequest *request, const VhFeature *new, VhFeature *
 int vh_request_add_feature(VhRequest *request, const VhMetric *metric, json_t *options, bool listed,
                            VhFeature **feature)
 {
+    return vh_request_add_converted(request, metric, options, (VhTarget){0}, listed, feature);
+}
+
+int vh_request_add_converted(VhRequest *request, const VhMetric *metric, json_t *options,
+                             VhTarget target, bool listed, VhFeature **feature)
+{
     VhFeature *new = calloc(1, sizeof *new);
     if (!new)
         return vh_out_of_memory(&request->messages);
     new->listed = listed;
     *feature = NULL;
     int status = configure(request, new, metric, options);
-    if (status == 0)
+    if (status == 0) {
+        new->instance->target = target;
         status = find_equivalent(request, new, feature);
+    }
     if (status < 0 || *feature) {
         vh_request_drop_feature(&new);
     } else {

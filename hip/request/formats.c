@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Fits the request to the inputs' formats, and leaves out the defaults that cannot take them. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,11 +25,25 @@ static void spare_chroma_of_rgb(const VhRequest *request, VhNeeds *needs)
         needs->reference_planes &= VH_LUMA;
 }
 
+static int check_target(const VhRequest *request, VhTarget target, const VmafHipMessages *messages)
+{
+    const VhGeometry *geometry = &request->geometry;
+    if (target.is_ictcp && request->no_ictcp.length)
+        return vh_fail(messages, -ENOTSUP, "%s", request->no_ictcp.data);
+    if (!vh_target_fits(target, geometry))
+        return vh_fail(messages, -ENOTSUP,
+                       "an HDR model takes no picture whose long side is more than %d times its "
+                       "short one, and this is %dx%d",
+                       VH_WIDEST_ICTCP, geometry->width[0], geometry->height[0]);
+    return 0;
+}
+
 static int set_up(VhRequest *request, VhFeature *feature)
 {
     VhFirstError first_error;
     vh_first_error_watch(&first_error, &request->messages, true);
     const int status =
+        check_target(request, feature->instance->target, &first_error.messages) ?:
         vh_instance_setup(feature->instance, &request->geometry, &first_error.messages);
     const char *cause = vh_first_error_text(&first_error);
     if (feature->instance->metric->sees_colour)
@@ -48,6 +61,26 @@ static int set_up(VhRequest *request, VhFeature *feature)
     return status < 0 ? vh_fail(&request->messages, status, "%s", cause) : 0;
 }
 
+static bool is_wanted(const VhRequest *request, const VhFeature *feature)
+{
+    return feature->listed || feature->is_kept || feature == request->mapped ||
+           model_reading(request, feature);
+}
+
+static void drop_features(VhRequest *request)
+{
+    for (VhFeature **link = &request->features; *link;) {
+        const VhFeature *feature = *link;
+        if (feature->listed && feature->left_out)
+            vh_request_warn(request, "%s is left out: %s", feature->instance->metric->name,
+                            feature->left_out);
+        if (feature->left_out || !is_wanted(request, feature))
+            vh_request_drop_feature(link);
+        else
+            link = &(*link)->next;
+    }
+}
+
 static void drop_what_cannot_run(VhRequest *request)
 {
     for (VhRequestedModel **link = &request->models; *link;) {
@@ -61,48 +94,40 @@ static void drop_what_cannot_run(VhRequest *request)
             link = &(*link)->next;
         }
     }
-    for (VhFeature **link = &request->features; *link;) {
-        const VhFeature *feature = *link;
-        if (feature->listed && feature->left_out)
-            vh_request_warn(request, "%s is left out: %s", feature->instance->metric->name,
-                            feature->left_out);
-        if (feature->left_out ||
-            !(feature->listed || feature == request->mapped || model_reading(request, feature)))
-            vh_request_drop_feature(link);
-        else
-            link = &(*link)->next;
-    }
+    drop_features(request);
 }
 
-/* A file does not say what it was trained on, but Netflix's names do. */
-static void check_training(VhRequest *request, const VhRequestedModel *requested, bool hdr)
+/* A key belongs to the feature that sees the pictures as they are, or else to the first. */
+static bool has_key_of_another(const VhRequest *request, const VhFeature *feature)
 {
-    const char *slash = strrchr(requested->source, '/');
-    const char *name = slash ? slash + 1 : requested->source;
-    if (hdr && !strcasestr(name, "hdr"))
-        vh_request_warn(request,
-                        "the video is HDR (PQ or HLG), but model '%s' was trained on SDR: "
-                        "feature=name=cvvdp was made for HDR",
-                        name);
-    /* A preset prescribes its model for every size. */
-    if (requested->from_preset || strncmp(name, "vmaf_", strlen("vmaf_")) != 0)
-        return;
-    const int trained = strstr(name, "_4k") || strstr(name, "_2160") ? 2160 : 1080;
-    const double width = request->geometry.width[0];
-    const double height = request->geometry.height[0];
-    /* The lines of the 16:9 screen that it fills, so that letterbox and portrait count fairly. */
-    const double lines = fmax(fmin(width, height), fmax(width, height) * 9 / 16);
-    if (lines < 2 * trained && 2 * lines > trained)
-        return;
-    const char *other = trained == 2160 ? "version=vmaf_v0.6.1" : "version=vmaf_4k_v0.6.1";
-    const bool other_suits =
-        trained == 2160 ? lines > 540 && lines < 2160 : lines > 1080 && lines < 4320;
-    vh_request_warn(request,
-                    "model '%s' was trained for %dp, but the video is %.0fx%.0f: size=%.0fx%.0f "
-                    "scales both inputs to that%s%s",
-                    name, trained, width, height, 2 * fmax(round(width * trained / lines / 2), 1),
-                    2 * fmax(round(height * trained / lines / 2), 1),
-                    other_suits ? "; or use model=" : "", other_suits ? other : "");
+    bool is_earlier = true;
+    for (const VhFeature *f = request->features; f; f = f->next) {
+        is_earlier &= f != feature;
+        if ((is_earlier || !f->instance->target.lines) &&
+            !vh_same_target(f->instance->target, feature->instance->target) &&
+            vh_instance_same(f->instance, feature->instance, true))
+            return true;
+    }
+    return false;
+}
+
+static int settle_targets(VhRequest *request)
+{
+    VhTarget targets[VH_MAX_TARGETS];
+    int count = 0;
+    for (VhFeature *feature = request->features; feature; feature = feature->next) {
+        VhInstance *instance = feature->instance;
+        if (!instance->target.lines)
+            continue;
+        instance->names_target = has_key_of_another(request, feature);
+        if (vh_find_target(targets, count, instance->target) >= 0)
+            continue;
+        if (count == VH_MAX_TARGETS)
+            return vh_fail(&request->messages, -EINVAL,
+                           "the models of a run can have at most %d conversion targets", count);
+        targets[count++] = instance->target;
+    }
+    return 0;
 }
 
 bool vh_request_has_long_history(const VhRequest *request)
@@ -139,9 +164,13 @@ static int refuse_empty_request(const VhRequest *request)
 
 int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs)
 {
-    int status = vh_request_choose_geometry(request, inputs);
-    if (status == 0)
-        status = vh_request_choose_colour(request, inputs);
+    int status = vh_request_choose_geometry(request, inputs)
+                     ?: vh_request_count_hdr(request, inputs)
+                     ?: vh_request_choose_models(request, inputs);
+    if (status < 0)
+        return status;
+    drop_features(request);
+    status = settle_targets(request) ?: vh_request_choose_colour(request, inputs);
     for (VhFeature *feature = request->features; feature && status == 0; feature = feature->next)
         status = set_up(request, feature);
     if (status < 0)
@@ -151,7 +180,7 @@ int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs)
         return refuse_empty_request(request);
     for (const VhRequestedModel *requested = request->models; requested;
          requested = requested->next)
-        check_training(request, requested, inputs->hdr);
+        vh_request_advise(request, requested, inputs->hdr || request->n_hdr_inputs);
     measure_reach(request);
     return vh_request_plan_conversion(request, inputs);
 }

@@ -90,21 +90,22 @@ static int apply_settings(VhRequest *request, VhRequestedModel *requested, json_
     return 0;
 }
 
-int vh_request_add_input(VhRequest *request, const char *model, const VhModelInput *input,
+int vh_request_add_input(VhRequest *request, const char *name, const VhModel *model, int index,
                          bool listed, VhFeature **feature)
 {
+    const VhModelInput *input = &model->inputs[index];
     const VhMetric *metric = vh_metric_providing(input->feature);
     if (!metric)
         return vh_fail(&request->messages, -EINVAL, "model '%s' reads the unknown feature '%s'",
-                       model, input->feature);
-    return vh_request_add_feature(request, metric, input->options, listed, feature);
+                       name, input->feature);
+    return vh_request_add_converted(request, metric, input->options, model->target, listed, feature);
 }
 
 static int add_inputs(VhRequest *request, VhRequestedModel *requested)
 {
     for (int i = 0; i < requested->model->n_inputs; i++) {
         const int status =
-            vh_request_add_input(request, requested->source, &requested->model->inputs[i], false,
+            vh_request_add_input(request, requested->source, requested->model, i, false,
                                  &requested->features[i]);
         if (status < 0)
             return status;
@@ -113,7 +114,7 @@ static int add_inputs(VhRequest *request, VhRequestedModel *requested)
     return 0;
 }
 
-/* A default that this build lacks leaves planned->model NULL. */
+/* A default that this build lacks leaves requested->model NULL. */
 static int load(VhRequest *request, VhRequestedModel *requested, bool embedded)
 {
     if (!embedded)
@@ -130,6 +131,27 @@ static int load(VhRequest *request, VhRequestedModel *requested, bool embedded)
                       : 0;
 }
 
+static int load_and_connect(VhRequest *request, VhRequestedModel *requested, bool embedded,
+                            VhTarget target)
+{
+    const int status = load(request, requested, embedded);
+    if (status < 0 || !requested->model)
+        return status;
+    if (!requested->model->target.lines)
+        requested->model->target = target;
+    return apply_settings(request, requested, requested->entry) ?: add_inputs(request, requested);
+}
+
+int vh_request_replace_model(VhRequest *request, VhRequestedModel *requested, const char *version,
+                             VhTarget target)
+{
+    vh_model_free(&requested->model);
+    free(requested->source);
+    requested->source = strdup(version);
+    return requested->source ? load_and_connect(request, requested, true, target)
+                             : vh_out_of_memory(&request->messages);
+}
+
 static int read_entry(VhRequest *request, VhRequestedModel *requested, json_t *entry)
 {
     const char *version = vh_option_in(entry, "version");
@@ -144,15 +166,11 @@ static int read_entry(VhRequest *request, VhRequestedModel *requested, json_t *e
     VhText name = {0};
     vh_add_utf8(&name, vh_option_in(entry, "name") ? vh_option_in(entry, "name") : "vmaf");
     requested->name = vh_text_take(&name);
-    requested->source = strdup(version ? version : path);
+    requested->source = strdup(version ? vh_first_version(version, &requested->choice) : path);
+    requested->entry = json_incref(entry);
     if (!requested->name || !requested->source)
         return vh_out_of_memory(&request->messages);
-
-    int status = load(request, requested, version != NULL);
-    if (status < 0 || !requested->model)
-        return status;
-    status = apply_settings(request, requested, entry);
-    return status < 0 ? status : add_inputs(request, requested);
+    return load_and_connect(request, requested, version != NULL, (VhTarget){0});
 }
 
 static int add_model(VhRequest *request, json_t *entry, bool required, bool from_preset)

@@ -4,7 +4,8 @@
 #include "request/preset.h"
 #include "request/request.h"
 
-static const char default_model[] = "version=vmaf_v0.6.1";
+static const char default_model[] = "version=default";
+static const char libvmaf_model[] = "version=vmaf_v0.6.1";
 static const char default_features[] = "name=psnr_hvs|name=ssim";
 
 const VhMetric *vh_request_find_metric(const VhRequest *request, const char *name)
@@ -52,7 +53,7 @@ static int add_features(VhRequest *request, const char *text, bool required)
 static int choose_models(VhRequest *request, const char *given, const VhPreset *preset)
 {
     if (!given && !preset)
-        return vh_request_add_models(request, default_model, false, false);
+        return vh_request_add_models(request, request->lenient ? libvmaf_model : default_model, false, false);
     const bool turned_off = given && !*given;
     const int status =
         preset && !turned_off ? vh_request_add_models(request, preset->model, true, true) : 0;

@@ -80,6 +80,7 @@ int vh_request_configure_engine(VhRequest *request, const VmafHipInputs *inputs,
     config->n_instances = request->n_features;
     config->mapped = request->mapped ? request->mapped->instance : NULL;
     config->geometry = request->geometry;
+    memcpy(config->sample_colours, request->sample_colours, sizeof config->sample_colours);
     config->kernel = request->kernel;
     memcpy(config->rgb_depths, request->rgb_depths, sizeof config->rgb_depths);
     config->distorted = inputs->distorted;
@@ -88,13 +89,24 @@ int vh_request_configure_engine(VhRequest *request, const VmafHipInputs *inputs,
     return 0;
 }
 
+static int name_chosen_models(const VhRequest *request, json_t **names)
+{
+    for (const VhRequestedModel *m = request->models; m; m = m->next) {
+        if (m->is_chosen && !*names)
+            *names = json_object();
+        if (m->is_chosen && vh_json_set_string(*names, m->name, m->source) < 0)
+            return -ENOMEM;
+    }
+    return 0;
+}
+
 int vh_request_describe(const VhRequest *request, VhLog *log)
 {
     log->width = request->geometry.width[0];
     log->height = request->geometry.height[0];
     log->members[VH_MEMBER_COLOUR] = json_incref(request->colour);
-    if (request->conversion.data &&
-        vh_log_set(log, VH_MEMBER_CONVERSION, json_string(request->conversion.data)) < 0)
+    if (name_chosen_models(request, &log->members[VH_MEMBER_MODELS]) < 0 || (request->conversion.data &&
+        vh_log_set(log, VH_MEMBER_CONVERSION, json_string(request->conversion.data)) < 0))
         return vh_out_of_memory(&request->messages);
     return vh_request_aggregate(request, &log->table.aggregates);
 }
@@ -114,6 +126,7 @@ void vh_request_drop_model(VhRequestedModel **link)
     VhRequestedModel *requested = *link;
     *link = requested->next;
     vh_model_free(&requested->model);
+    json_decref(requested->entry);
     free(requested->name);
     free(requested->source);
     free(requested);
@@ -127,6 +140,8 @@ void vh_request_free(VhRequest *request)
         vh_request_drop_feature(&request->features);
     vh_text_free(&request->warnings);
     vh_text_free(&request->conversion);
+    vh_text_free(&request->choices);
+    vh_text_free(&request->no_ictcp);
     json_decref(request->colour);
     free((void *)request->instances);
     free(request->values);

@@ -20,17 +20,24 @@ typedef struct VhFeature {
     json_t *options;
     bool listed;     /* wanted for itself, not only by a model */
     bool required;   /* the user asked for it, so it cannot be left out */
+    bool is_kept;    /* even if no model reads it any more */
     char *left_out;  /* why it cannot take the format, or NULL */
     int index;       /* among the features */
     int first_value; /* of its outputs, among a frame's values */
     VhTotal totals[VH_MAX_TOTALS];
 } VhFeature;
 
+/* The versions `default` and `auto` are settled when the formats are known. */
+typedef enum VhChoice { VH_CHOICE_NONE, VH_CHOICE_DEFAULT, VH_CHOICE_AUTO } VhChoice;
+
 typedef struct VhRequestedModel {
     struct VhRequestedModel *next;
     VhModel *model;
     char *name;
     char *source; /* its version or path */
+    json_t *entry; /* its part of the option */
+    VhChoice choice;
+    bool is_chosen; /* for this video, so the log names it */
     bool required, from_preset;
     VhFeature *features[VH_MAX_MODEL_INPUTS];
     int inputs[VH_MAX_MODEL_INPUTS]; /* among a frame's values */
@@ -59,7 +66,11 @@ typedef struct VhRequest {
     VhShownColour shown_colour;
     VhGeometry geometry;
     VhText conversion; /* what is scaled, in words */
-    json_t *colour;    /* the log's member, or NULL if no metric sees colour */
+    VhText choices;    /* items: a line for each model that was chosen */
+    json_t *colour;    /* the log's member, or NULL if nothing sees colour */
+    int n_hdr_inputs;
+    VhColour sample_colours[2];
+    VhText no_ictcp; /* why the inputs cannot be converted for an HDR model, or empty */
     int rgb_depths[2];
     int n_features;
     int look_back, look_ahead; /* records around a frame that its scores depend on */
@@ -73,6 +84,7 @@ typedef struct VhRequest {
 
 int vh_request_parse(VhRequest *request, const VmafHipConfig *config);
 bool vh_request_sees_colour(const VhRequest *request);
+bool vh_request_has_hdr_model(const VhRequest *request);
 bool vh_request_has_long_history(const VhRequest *request);
 int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs);
 int vh_request_lay_out(VhRequest *request, VhTable *table);
@@ -120,13 +132,28 @@ const VhMetric *vh_request_find_metric(const VhRequest *request, const char *nam
 /* Finds or adds the feature with these options, an object of strings or NULL. */
 int vh_request_add_feature(VhRequest *request, const VhMetric *metric, json_t *options, bool listed,
                            VhFeature **feature);
-/* The same for an input of the model that messages call `model`. */
-int vh_request_add_input(VhRequest *request, const char *model, const VhModelInput *input,
+/* The same for one that sees a conversion target. */
+int vh_request_add_converted(VhRequest *request, const VhMetric *metric, json_t *options,
+                             VhTarget target, bool listed, VhFeature **feature);
+/* The same for an input of the model that messages call `name`. */
+int vh_request_add_input(VhRequest *request, const char *name, const VhModel *model, int index,
                          bool listed, VhFeature **feature);
 /* Once the features are there. */
 int vh_request_choose_map(VhRequest *request, const VmafHipConfig *config);
 int vh_request_parse_scaling(VhRequest *request, const VmafHipConfig *config);
 int vh_request_choose_geometry(VhRequest *request, const VmafHipInputs *inputs);
+/* Sets n_hdr_inputs, whatever the other tags are. */
+int vh_request_count_hdr(VhRequest *request, const VmafHipInputs *inputs);
+/* The version that is loaded before the formats are known. */
+const char *vh_first_version(const char *version, VhChoice *choice);
+int vh_request_choose_models(VhRequest *request, const VmafHipInputs *inputs);
+/*
+ * Loads an embedded model in another's place, with its settings. One with no target of its own gets
+ * `target`. A default that this build lacks leaves requested->model NULL.
+ */
+int vh_request_replace_model(VhRequest *request, VhRequestedModel *requested, const char *version,
+                             VhTarget target);
+void vh_request_advise(VhRequest *request, const VhRequestedModel *requested, bool is_hdr);
 /* Adds to the geometry the colours and the frame rate, as far as a feature needs them. */
 int vh_request_choose_colour(VhRequest *request, const VmafHipInputs *inputs);
 /* Once the features are set up: checks that their planes can be had, and fills in `conversion`. */

@@ -81,6 +81,8 @@ static int prepare(VmafHip *s, const VmafHipInputs *inputs)
     if (status < 0)
         return status;
     give_advice(s, inputs->share_with);
+    for (const char *line = NULL; (line = vh_text_next_item(&s->request.choices, line));)
+        vh_message(&s->user, VMAFHIP_INFO, "%s", line);
     if (s->request.conversion.data)
         vh_message(&s->user, VMAFHIP_INFO, "conversion: %s", s->request.conversion.data);
     status = vh_request_describe(&s->request, &s->sheet.log);

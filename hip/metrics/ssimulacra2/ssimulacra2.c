@@ -79,11 +79,6 @@ static void describe_map(S2State *s, VhMapRecipe *map)
     }
 }
 
-static bool is_hdr(const VhColour *colour)
-{
-    return colour->curve == VH_CURVE_PQ || colour->curve == VH_CURVE_HLG;
-}
-
 static void ask_for_light(S2State *s, const VhGeometry *geometry, VhNeeds *needs)
 {
     if (!geometry->colour[VH_REFERENCE].has_alpha) {
@@ -103,7 +98,7 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     if (side < SMALLEST_SIDE)
         return vh_fail(messages, -ENOTSUP, "ssimulacra2 needs at least %dx%d pixels, not %dx%d",
                        SMALLEST_SIDE, SMALLEST_SIDE, geometry->width[0], geometry->height[0]);
-    if (is_hdr(&geometry->colour[VH_REFERENCE]) || is_hdr(&geometry->colour[VH_DISTORTED]))
+    if (vh_is_hdr(&geometry->colour[VH_REFERENCE]) || vh_is_hdr(&geometry->colour[VH_DISTORTED]))
         vh_message(messages, VMAFHIP_WARNING,
                    "ssimulacra2 was not made for HDR: it takes %g cd/m2 for white, and was never "
                    "tuned on anything brighter; cvvdp was made for HDR",
