@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "engine/targets.h"
 
+#include "compute/executor.h"
 #include "engine/backend.h"
 
 /* Enough to enlarge any smaller rung, which can then share the engine: planes of the target's size.

@@ -84,7 +84,7 @@ static void add_resize_pass(Planner *p, bool down, const VhPlaneSet *from, const
     if (p->status < 0)
         return;
     VhConverterPass *pass = &p->converter->passes[p->converter->n_passes++];
-    *pass = (VhConverterPass){down ? VH_PASS_DOWN : VH_PASS_ACROSS, {*from}, {*to}};
+    *pass = (VhConverterPass){down ? VH_PASS_DOWN : VH_PASS_ACROSS, {*from}, .to = {*to}};
     pass->resize = (VhResizePass){
         .from_step = from->step,
         .to_step = to->step,
@@ -149,7 +149,7 @@ static void add_colour_pass(Planner *p, const VhConverterInput *input, const VhP
                             const VhPlaneSet to[2])
 {
     VhConverterPass *pass = &p->converter->passes[p->converter->n_passes++];
-    *pass = (VhConverterPass){VH_PASS_COLOUR, {from[0], from[1]}, {to[0], to[1]}};
+    *pass = (VhConverterPass){VH_PASS_COLOUR, {from[0], from[1]}, .to = {to[0], to[1]}};
     pass->colour = vh_ictcp_pass(input, from[0].depth, from[1].depth);
     pass->colour.halved_across = from[1].across.length < from[0].across.length;
     pass->colour.halved_down = from[1].down.length < from[0].down.length;
@@ -187,7 +187,7 @@ int vh_converter_to_ictcp(VhConverter *converter, const VhConverterInput *input,
                           const VhGeometry *target, VhKernelKind kernel,
                           const VmafHipMessages *messages)
 {
-    Planner p = {converter};
+    Planner p = {converter, 0};
     converter->source = input->layout;
     converter->target = vh_layout(target, ALL_PLANES);
     VhPlaneSet from[2], to[2];

@@ -60,14 +60,14 @@ static void scale_gpu(const VhConverter *converter, const VhJob *job, VhAreas ar
             vh_conversion(&transfer, vh_upload_layout(&transfer, &converter->target), p);
         if (!scales) {
             vh_launch_from(job, "import", "import_plane", vh_import_grid(&source),
-                           (VhDim){VH_IMPORT_THREADS_X, VH_IMPORT_THREADS_Y}, &source,
+                           (VhDim){VH_IMPORT_THREADS_X, VH_IMPORT_THREADS_Y, 1}, &source,
                            sizeof source);
             continue;
         }
         const VhScalePlane plane = vh_scale_plane(&transfer.scaling, source, &converter->target,
                                                   areas.at[VH_IN_TARGET], p);
         vh_launch_from(job, "scale", "scale_plane", vh_scale_grid(&plane),
-                       (VhDim){VH_SCALE_THREADS}, &plane, sizeof plane);
+                       (VhDim){VH_SCALE_THREADS, 1, 1}, &plane, sizeof plane);
     }
 }
 
@@ -80,7 +80,7 @@ static VhDim grid_of(const VhPlaneSet *to, int columns, int rows)
 
 void vh_convert_gpu(const VhConverter *converter, const VhJob *job, VhAreas areas)
 {
-    const VhDim block = {VH_CONVERT_THREADS_X, VH_CONVERT_THREADS_Y};
+    const VhDim block = {VH_CONVERT_THREADS_X, VH_CONVERT_THREADS_Y, 1};
     if (!converter->n_passes)
         scale_gpu(converter, job, areas);
     for (int i = 0; i < converter->n_passes; i++) {

@@ -14,7 +14,7 @@ static void advise_on_size(VhRequest *request, const char *name)
     if (lines < 2 * trained && 2 * lines > trained)
         return;
     const bool is_small = lines < trained;
-    const VhGeometry shown = vh_target_geometry((VhTarget){trained}, geometry);
+    const VhGeometry shown = vh_target_geometry((VhTarget){trained, false}, geometry);
     VhText *text = &request->warnings;
     vh_text_printf(text,
                    "model '%s' was trained for %dp, but the video is %dx%d, so the score is for a "

@@ -251,7 +251,7 @@ static VhColour colour_of_samples(VhColour colour, const Side *side, const Side 
     }
     if (side->is_rgb && format->chroma != VMAFHIP_CHROMA_NONE)
         colour.full_range = !other->is_rgb && other->own[RANGE] && other->own[RANGE]->meaning;
-    return (VhColour){colour.full_range, colour.matrix, colour.curve, colour.primaries};
+    return (VhColour){colour.full_range, colour.matrix, colour.curve, .primaries = colour.primaries};
 }
 
 static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
