@@ -328,6 +328,13 @@ static int set_tags(AVFilterLink *link, AVFilterLink *partner, bool alone,
     if (ret < 0)
         return ret;
 #endif
+#ifdef VMAF_HIP_CHROMA_LOCATIONS
+    /* With one list for all links, a scaler would move one input's chroma to suit the other. */
+    ret = set_list(ff_all_chroma_locations(),
+                   &(Property){.offset = offsetof(AVFilterFormatsConfig, chroma_locations)}, in, out);
+    if (ret < 0)
+        return ret;
+#endif
     return set_list(
         choose_tags(link, partner, &colour_range, alone ? no_range : ff_all_color_ranges),
         &colour_range, in, out);

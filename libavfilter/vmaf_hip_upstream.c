@@ -65,6 +65,13 @@ static bool carries_rgb(const AVFilterLink *link)
     return av_pix_fmt_desc_get(link->format)->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL);
 }
 
+bool ff_vmaf_hip_was_rgb(const AVFilterLink *link)
+{
+    for (unsigned hops = 0; link && !carries_rgb(link); hops++)
+        link = ff_vmaf_hip_link_before(link, hops);
+    return link;
+}
+
 /* Only the last scaler counts, and none whose format the user has set. */
 static void check_way_of_rgb(const AVFilterLink *out, const char *role, VmafHipLogContext *log)
 {

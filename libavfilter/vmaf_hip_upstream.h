@@ -12,6 +12,9 @@ AVFilterLink *ff_vmaf_hip_link_before(const AVFilterLink *link, unsigned hops);
 /* The source filter from which a link's pictures come. */
 const AVFilterContext *ff_vmaf_hip_source_of(const AVFilterLink *link);
 
+/* Whether its pictures are RGB, or have been. */
+bool ff_vmaf_hip_was_rgb(const AVFilterLink *link);
+
 /* The matrix that FFmpeg's scaler uses for this tag. */
 enum AVColorSpace ff_vmaf_hip_matrix_meant(enum AVColorSpace tag);
 

@@ -23,7 +23,11 @@ VERDICT = re.compile(r"^(ok|FAIL|skip) ", re.MULTILINE)
 # The mock runtime runs kernels slowly, so it gets the small clips, each with one wave size.
 MOCK_CLIPS = {"akiyo": "64", "sparks": "32"}
 SANITIZED_TOOL_TESTS = re.compile(r"tests/tools/test_(score|plan|merge|report)(?!_controls|_cuda)")
-CONFORMANCE_FOLDERS = {"expected": "conformance", "perceptual": "conformance/perceptual"}
+CONFORMANCE_FOLDERS = {
+    "expected": "conformance",
+    "perceptual": "conformance/perceptual",
+    "hdr": "conformance/hdr",
+}
 SITUATIONS = {
     "situations": ["trust_", "fit_", "content_", "old_"],
     "defaults": ["harm_", "match_", "still_a_jpeg", "job_an_encode_from_a_pipe"],
@@ -115,7 +119,8 @@ def conformance_suites(corpus: Path, ffmpeg: str, mock: str) -> Iterator[Suite]:
     for folder, title in CONFORMANCE_FOLDERS.items():
         files = sorted(corpus.glob(f"{folder}/*.json"))
         chosen = [*check, "--expected", folder]
-        for clip, wave in MOCK_CLIPS.items() if files else []:
+        # The HDR models enlarge any clip to 1080p, so their kernels have tests of their own.
+        for clip, wave in MOCK_CLIPS.items() if files and folder != "hdr" else []:
             command = [*chosen, "--clip", clip, "--backend", "hip", "--backend", "cpu"]
             env = {"LD_LIBRARY_PATH": str(ROOT / mock), "MOCK_WAVE": wave}
             yield Suite(f"{title}/mock/{clip}", command, env)

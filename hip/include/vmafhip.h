@@ -151,7 +151,11 @@ typedef enum VmafHipEnding {
 
 /* Zero means the default in every field. Strings are copied. */
 typedef struct VmafHipConfig {
-    const char *model;   /* libvmaf's syntax. NULL: not given. "": none. */
+    /*
+     * libvmaf's syntax. NULL: not given. "": none. The versions "default" and "auto" are chosen by
+     * the size, the frame rate and the transfer tags in VmafHipInputs.
+     */
+    const char *model;
     const char *feature; /* likewise */
     const char *preset;
     /* Keep the libvmaf filter's defaults, and warn where that filter ignores a mistake. */
@@ -237,14 +241,14 @@ typedef struct VmafHipInputs {
     VmafHip *share_with;
 
     /*
-     * Read only for a metric that sees colour. Each input's tags, by FFmpeg's names, as in
+     * Read for a metric that sees colour, and to choose and feed an HDR model. Each input's tags, by FFmpeg's names, as in
      * "range=tv:matrix=bt709:transfer=bt709:primaries=bt709:siting=left". Of a repeated tag the
      * last counts, and missing ones are guessed.
      */
     const char *distorted_colour, *reference_colour;
-    /* Likewise. 8 to 16 for an input that was RGB: its frames then have those planes too. */
+    /* Only for such a metric. 8 to 16 for an input that was RGB: its frames then have those planes too. */
     int distorted_rgb_depth, reference_rgb_depth;
-    double frame_rate; /* read only for a metric that needs it; 0 if it is not known */
+    double frame_rate; /* for a metric that needs it, and a model's choice; 0 if it is not known */
 
     VmafHipSource distorted_source, reference_source;
     int n_rungs; /* scorers that share the reference, and so the memory for the frames that they

@@ -23,6 +23,7 @@ struct VmafRef {
     VhPostedTask blanking;
     atomic_int n_users;
     struct VhPicturePool *pool; /* the pool whose limit it counts against, or NULL */
+    VmafPictureWrapped wrapped; /* where `memory` is NULL: the program's own planes */
 };
 
 /* Allocates a buffer of zeros. */

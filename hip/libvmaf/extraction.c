@@ -2,6 +2,7 @@
 #include "libvmaf/extraction.h"
 
 #include "compute/processor.h"
+#include "picture/format.h"
 
 /* In luma samples. The trial is 16 pairs at 1080p. */
 enum { TRIAL_WORK = 32 << 20, LEAST_WORK_A_PAIR = 16 << 10, WORK_A_THREAD = 64 << 10 };
@@ -35,7 +36,7 @@ static void pass_on_quietly(void *extraction, VmafHipLevel level, const char *te
     vh_message(&x->messages, level == VMAFHIP_INFO ? VMAFHIP_VERBOSE : level, "%s", text);
 }
 
-static int set_up(VhExtraction *x, const VhFeature *features, const VmafHipFormat *format,
+static int set_up(VhExtraction *x, const VhFeature *features, const VmafHipInputs *inputs,
                   const VmafRef *buffer)
 {
     VhRequest *request = &x->request;
@@ -50,24 +51,16 @@ static int set_up(VhExtraction *x, const VhFeature *features, const VmafHipForma
     const VhPlace place = buffer->kind == VH_MEMORY_DEVICE
                               ? buffer->place
                               : (VhPlace){x->settings.backend, x->settings.device, NULL};
-    const VmafHipInputs inputs = {
-        .distorted = *format,
-        .reference = *format,
-        .distorted_colour = x->settings.colour,
-        .reference_colour = x->settings.colour,
-        .frame_rate = x->settings.frame_rate,
-        .cuda_context = place.cuda_context,
-    };
     x->config = (VhEngineConfig){.backend = place.backend,
                                  .device = place.device,
                                  .n_threads = x->settings.n_threads,
                                  .messages = {pass_on_quietly, x}};
-    status = status ?: vh_request_fit(request, &inputs) ?: vh_request_open_files(request, false);
-    return status ?: vh_request_configure_engine(request, &inputs, &x->config);
+    status = status ?: vh_request_fit(request, inputs) ?: vh_request_open_files(request, false);
+    return status ?: vh_request_configure_engine(request, inputs, &x->config);
 }
 
 int vh_extraction_create(VhExtraction **created, const VhFeature *features,
-                         const VmafPicture *picture, const VhSettings *settings,
+                         const VmafHipInputs *inputs, const VmafRef *buffer, const VhSettings *settings,
                          const VmafHipMessages *messages)
 {
     *created = NULL;
@@ -77,11 +70,9 @@ int vh_extraction_create(VhExtraction **created, const VhFeature *features,
     x->settings = *settings;
     x->messages = x->request.messages = *messages;
     x->request.lenient = true;
-    VmafHipFormat format;
-    int status = vh_picture_format(&format, picture->pix_fmt, picture->bpc, picture->w[0],
-                                   picture->h[0], messages);
-    if (status == 0)
-        status = set_up(x, features, &format, picture->ref);
+    /* The sizes can differ only where every feature has an HDR model's target. */
+    x->request.kernel = *vh_kernel_or_bicubic(&x->request.kernel);
+    const int status = set_up(x, features, inputs, buffer);
     for (const VhFeature *f = x->request.features; f; f = f->next) {
         const VhNeeds *needs = &f->instance->needs;
         if (needs->reference_history || needs->distorted_history || needs->long_history)
@@ -158,7 +149,8 @@ static int settle(VhExtraction *x)
         return 0;
     const VhPlace place = {engine->kind, engine->device, NULL};
     vh_keep_open(&(VhPlace){place.backend, place.device, NULL}, NULL);
-    if (can_skip_the_copy(&x->config.reference)) {
+    if (can_skip_the_copy(&x->config.reference) &&
+ vh_same_format(&x->config.distorted, &x->config.reference)) {
         x->pin_request =
             (VhPinRequest){.place = place, .size = vh_picture_size(&x->config.reference)};
         vh_add_pin_request(&x->pin_request);

@@ -37,9 +37,9 @@ typedef struct VhExtraction {
     unsigned end;           /* one past the highest index */
 } VhExtraction;
 
-/* For `features` and those that follow it, and pictures like `picture`. Starts no backend. */
+/* For `features` and those that follow it, and pictures that lie where `buffer` does. Starts no backend. */
 int vh_extraction_create(VhExtraction **created, const VhFeature *features,
-                         const VmafPicture *picture, const VhSettings *settings,
+                         const VmafHipInputs *inputs, const VmafRef *buffer, const VhSettings *settings,
                          const VmafHipMessages *messages);
 
 bool vh_extraction_has_read(const VhExtraction *extraction, unsigned index);

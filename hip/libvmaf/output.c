@@ -63,8 +63,8 @@ static int describe_run(VhLog *log, const VmafContext *context)
     const double end_time = context->is_flushed ? context->end_time : vh_seconds();
     const VhFeed *feed = NULL;
     log->fps = context->n_pairs / (end_time - context->start_time);
-    log->width = context->format.width;
-    log->height = context->format.height;
+    log->width = context->formats[VH_REFERENCE].width;
+    log->height = context->formats[VH_REFERENCE].height;
     for (const VhExtraction *x = context->extractions; x; x = x->next) {
         feed = feed ? feed : x->feed;
         if (!log->members[VH_MEMBER_COLOUR])

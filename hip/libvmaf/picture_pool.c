@@ -99,7 +99,7 @@ int vh_picture_pool_fetch(VhPicturePool *pool, VmafPicture *picture)
         return status;
     }
     buffer->pool = pool;
-    vh_picture_wrap(picture, &pool->format, buffer);
+    vh_picture_of_buffer(picture, &pool->format, buffer);
     return 0;
 }
 

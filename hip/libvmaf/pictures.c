@@ -2,12 +2,12 @@
 #include "libvmaf/pictures.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "libvmaf/messages.h"
 #include "libvmaf/picture_pool.h"
 #include "picture/format.h"
-#include "picture/layout.h"
 
 enum { ALL_PLANES = 7 };
 
@@ -28,7 +28,7 @@ int vh_picture_format(VmafHipFormat *format, enum VmafPixelFormat layout, unsign
     return vh_check_format(format, "picture's", messages);
 }
 
-static VhLayout layout_of(const VmafHipFormat *format)
+VhLayout vh_picture_layout(const VmafHipFormat *format)
 {
     const VhGeometry geometry =
         vh_geometry(format->width, format->height, format->depth, format->chroma);
@@ -37,26 +37,62 @@ static VhLayout layout_of(const VmafHipFormat *format)
 
 size_t vh_picture_size(const VmafHipFormat *format)
 {
-    return layout_of(format).size;
+    return vh_picture_layout(format).size;
 }
 
-void vh_picture_wrap(VmafPicture *picture, const VmafHipFormat *format, VmafRef *buffer)
+void vh_picture_assign(VmafPicture *to, const VmafPicture *from)
 {
-    const VhLayout layout = layout_of(format);
-    buffer->n_users = 1;
-    buffer->is_blank = false;
-    *picture = (VmafPicture){
+    memcpy(to, from, offsetof(VmafPicture, color));
+}
+
+/* It has no planes yet. */
+static VmafPicture first_reference(const VmafHipFormat *format, VmafRef *buffer)
+{
+    const VhGeometry geometry = vh_picture_layout(format).geometry;
+    VmafPicture picture = {
         .pix_fmt = (enum VmafPixelFormat)(VMAF_PIX_FMT_YUV420P + format->chroma),
         .bpc = format->depth,
         .ref = buffer,
         .priv = buffer,
     };
-    for (int p = 0; p < layout.geometry.n_planes; p++) {
-        picture->w[p] = format->width >> (p ? layout.geometry.chroma_shift_x : 0);
-        picture->h[p] = format->height >> (p ? layout.geometry.chroma_shift_y : 0);
-        picture->stride[p] = (ptrdiff_t)layout.pitch[p];
-        picture->data[p] = (uint8_t *)buffer->memory + layout.offset[p];
+    buffer->n_users = 1;
+    for (int p = 0; p < geometry.n_planes; p++) {
+        picture.w[p] = format->width >> (p ? geometry.chroma_shift_x : 0);
+        picture.h[p] = format->height >> (p ? geometry.chroma_shift_y : 0);
     }
+    return picture;
+}
+
+void vh_picture_of_buffer(VmafPicture *picture, const VmafHipFormat *format, VmafRef *buffer)
+{
+    const VhLayout layout = vh_picture_layout(format);
+    VmafPicture own = first_reference(format, buffer);
+    buffer->is_blank = false;
+    for (int p = 0; p < layout.geometry.n_planes; p++) {
+        own.stride[p] = (ptrdiff_t)layout.pitch[p];
+        own.data[p] = (uint8_t *)buffer->memory + layout.offset[p];
+    }
+    vh_picture_assign(picture, &own);
+}
+
+int vmaf_picture_wrap(VmafPicture *picture, VmafPictureWrapped planes)
+{
+    VmafHipFormat format;
+    if (!picture)
+        return vh_given_null();
+    if (vh_picture_format(&format, planes.pix_fmt, planes.bpc, planes.w, planes.h,
+                          &vh_process_messages) < 0)
+        return -EINVAL;
+    VmafRef *buffer = calloc(1, sizeof *buffer);
+    if (!buffer)
+        return vh_out_of_memory(&vh_process_messages);
+    buffer->kind = VH_MEMORY_PLAIN;
+    buffer->wrapped = planes;
+    VmafPicture own = first_reference(&format, buffer);
+    memcpy((void *)own.data, (const void *)planes.data, sizeof own.data);
+    memcpy(own.stride, planes.stride, sizeof own.stride);
+    vh_picture_assign(picture, &own);
+    return 0;
 }
 
 int vmaf_picture_alloc(VmafPicture *picture, enum VmafPixelFormat format, unsigned depth,
@@ -70,7 +106,7 @@ int vmaf_picture_alloc(VmafPicture *picture, enum VmafPixelFormat format, unsign
     VmafRef *buffer = vh_buffer_pool_take(vh_picture_size(&own));
     if (!buffer)
         return vh_out_of_memory(&vh_process_messages);
-    vh_picture_wrap(picture, &own, buffer);
+    vh_picture_of_buffer(picture, &own, buffer);
     return 0;
 }
 
@@ -94,7 +130,7 @@ static bool is_in_place(const VmafPicture *picture, const VhLayout *layout, int 
 bool vh_picture_is_pinned(const VmafPicture *picture, const VmafHipFormat *format,
                           const VhPlace *place)
 {
-    const VhLayout layout = layout_of(format);
+    const VhLayout layout = vh_picture_layout(format);
     bool is_pinned =
         picture->ref->kind == VH_MEMORY_PINNED && vh_same_place(&picture->ref->place, place);
     for (int p = 0; p < layout.geometry.n_planes; p++)
@@ -104,7 +140,7 @@ bool vh_picture_is_pinned(const VmafPicture *picture, const VmafHipFormat *forma
 
 void vh_picture_pad_chroma(const VmafPicture *picture, const VmafHipFormat *format)
 {
-    const VhLayout layout = layout_of(format);
+    const VhLayout layout = vh_picture_layout(format);
     const size_t sample_size = format->depth > 8 ? 2 : 1;
     for (int p = 1; p < layout.geometry.n_planes; p++) {
         if (picture->ref->kind == VH_MEMORY_DEVICE || !is_in_place(picture, &layout, p))
@@ -121,6 +157,27 @@ void vh_picture_pad_chroma(const VmafPicture *picture, const VmafHipFormat *form
     }
 }
 
+/* A program that scores only luma may have given no chroma, which then stays 0. */
+int vh_picture_copy(VmafPicture *copy, const VmafPicture *picture, const VmafHipFormat *format)
+{
+    if (!picture->ref || picture->ref->kind == VH_MEMORY_DEVICE)
+        return vh_fail(&vh_process_messages, -EINVAL, "the picture is not in the host's memory");
+    const VmafHipFrame frame = vh_picture_frame(picture);
+    const bool has_chroma = frame.data[1] || frame.data[2];
+    const int status =
+        vh_check_frame(&frame, format, has_chroma ? ALL_PLANES : 1, "program's", &vh_process_messages)
+            ?: vmaf_picture_alloc(copy, picture->pix_fmt, picture->bpc, picture->w[0], picture->h[0]);
+    if (status < 0)
+        return status;
+    for (int p = 0; p < (has_chroma ? 3 : 1); p++)
+        for (ptrdiff_t y = 0; y < copy->h[p]; y++)
+            memcpy((uint8_t *)copy->data[p] + y * copy->stride[p],
+                   (const uint8_t *)picture->data[p] + y * picture->stride[p],
+                   (size_t)copy->w[p] << (format->depth > 8));
+    vh_picture_pad_chroma(copy, format);
+    return 0;
+}
+
 VmafPicture vh_picture_share(const VmafPicture *picture)
 {
     picture->ref->n_users++;
@@ -130,10 +187,15 @@ VmafPicture vh_picture_share(const VmafPicture *picture)
 void vh_picture_release(VmafPicture *picture, VhWorkers *workers)
 {
     VmafRef *buffer = picture->ref;
-    *picture = (VmafPicture){0};
-    if (--buffer->n_users)
+    const bool is_last = !--buffer->n_users;
+    if (is_last && buffer->wrapped.release_picture)
+        buffer->wrapped.release_picture(picture, buffer->wrapped.cookie);
+    vh_picture_assign(picture, &(VmafPicture){0});
+    if (!is_last)
         return;
-    if (buffer->kind == VH_MEMORY_DEVICE)
+    if (!buffer->memory)
+        free(buffer);
+    else if (buffer->kind == VH_MEMORY_DEVICE)
         vh_picture_pool_put(buffer);
     else
         vh_buffer_pool_put(buffer, workers);

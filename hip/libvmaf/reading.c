@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* vmaf_read_pictures: checks a pair, and hands it to each extraction. */
 #include "base/clock.h"
+#include "libvmaf/colour.h"
 #include "libvmaf/context.h"
+#include "picture/format.h"
 
 static void *context_of(const VmafPicture *picture)
 {
@@ -16,29 +18,41 @@ static const char *describe(char text[64], const VmafHipFormat *format, const vo
     return text;
 }
 
-/* The first pair's reference sets the format. */
+/* As in libvmaf, an HDR model brings inputs of any two formats to its own. */
+static bool converts_for_all(const VmafContext *context)
+{
+    for (const VhFeature *f = context->wanted.features; f; f = f->next)
+        if (!f->instance->target.is_ictcp)
+            return false;
+    return context->wanted.features;
+}
+
+/* The first pair sets the formats. */
 static int check_picture(VmafContext *context, const VmafPicture *picture, int side)
 {
-    const char *role = side == VH_REFERENCE ? "reference" : "distorted";
+    static const char *const roles[] = {[VH_DISTORTED] = "distorted", [VH_REFERENCE] = "reference"};
+    const int like = converts_for_all(context) ? side : VH_REFERENCE;
     VmafHipFormat format;
     if (!picture->ref)
         return vh_fail(&context->messages, -EINVAL,
-                       "the %s picture is not allocated, or has been read or unreferenced", role);
+                       "the %s picture is not allocated, or has been read or unreferenced",
+                       roles[side]);
     if (vh_picture_format(&format, picture->pix_fmt, picture->bpc, picture->w[0], picture->h[0],
                           &context->messages) < 0)
         return -EINVAL;
-    if (side == VH_REFERENCE && !context->n_pairs && !context->extractions) {
-        context->format = format;
-        context->pictures_context = context_of(picture);
+    if (!context->n_pairs && !context->extractions) {
+        context->formats[side] = format;
+        if (side == VH_REFERENCE)
+            context->pictures_context = context_of(picture);
     }
-    if (!memcmp(&format, &context->format, sizeof format) &&
+    if (vh_same_format(&format, &context->formats[like]) &&
+        vh_same_format(&format, &context->formats[side]) &&
         context_of(picture) == context->pictures_context)
         return 0;
     char own[64], expected[64];
-    return vh_fail(&context->messages, -EINVAL,
-                   "the %s picture is %s, but the first reference picture is %s", role,
-                   describe(own, &format, context_of(picture)),
-                   describe(expected, &context->format, context->pictures_context));
+    return vh_fail(&context->messages, -EINVAL, "the %s picture is %s, but the first %s picture is %s",
+                   roles[side], describe(own, &format, context_of(picture)), roles[like],
+                   describe(expected, &context->formats[like], context->pictures_context));
 }
 
 static int check_index(VmafContext *context, unsigned index)
@@ -70,7 +84,7 @@ static void state_colour(const VmafContext *context, const json_t *tags)
                            json_string_value(value));
     }
     vh_message(&context->messages, VMAFHIP_INFO,
-               "pictures have no colour tags, so colour metrics take them for %s. VMAF_HIP_COLOUR "
+               "pictures have no colour tags, so they are taken for %s. VMAF_HIP_COLOUR "
                "sets others.",
                vh_text_string(&text));
     vh_text_free(&text);
@@ -80,7 +94,7 @@ static void state_colour(const VmafContext *context, const json_t *tags)
 static void state_guesses(VmafContext *context, VhExtraction *x)
 {
     vh_context_give_advice(context, &x->request);
-    if (x->request.colour)
+    if (x->request.colour && (*context->settings.colour || !vh_request_has_hdr_model(&x->request)))
         state_colour(context, json_object_get(x->request.colour, "reference"));
     for (const VhFeature *f = x->request.features; f; f = f->next) {
         const VhMetric *metric = f->instance->metric;
@@ -90,7 +104,7 @@ static void state_guesses(VmafContext *context, VhExtraction *x)
                        "pictures have no frame rate, so %s takes it for a low one. "
                        "VMAF_HIP_FRAME_RATE sets it.",
                        metric->name);
-        if (context->pictures_context && context->format.chroma != VMAFHIP_CHROMA_NONE &&
+        if (context->pictures_context && context->formats[VH_REFERENCE].chroma != VMAFHIP_CHROMA_NONE &&
             ((needs->reference_planes | needs->distorted_planes) & VH_CHROMA))
             vh_message(&context->messages, VMAFHIP_WARNING,
                        "%s reads chroma, which FFmpeg's own libvmaf_cuda filter does not hand "
@@ -99,11 +113,37 @@ static void state_guesses(VmafContext *context, VhExtraction *x)
     }
 }
 
-static int start_waiting_features(VmafContext *context, const VmafPicture *picture, unsigned index)
+static int read_colour(const VmafContext *context, const VmafPicture *picture,
+                       char tags[VH_COLOUR_TAGS_SIZE])
 {
+    if (!vh_colour_is_whole(&picture->color))
+        return vh_fail(&context->messages, -EINVAL,
+                       "an HDR model needs the pictures' colour. Set all of VmafPicture.color, or "
+                       "else VMAF_HIP_COLOUR=transfer=pq.");
+    vh_colour_tags(tags, &picture->color);
+    return 0;
+}
+
+/* `pair` has the program's own structs. */
+static int start_waiting_features(VmafContext *context, VmafPicture *const pair[2], unsigned index)
+{
+    char tags[2][VH_COLOUR_TAGS_SIZE];
+    const char *given = context->settings.colour;
+    const bool reads_tags = !*given && vh_request_has_hdr_model(&context->wanted);
+    for (int side = 0; side < 2 && reads_tags; side++)
+        if (read_colour(context, pair[side], tags[side]) < 0)
+            return -EINVAL;
+    const VmafHipInputs inputs = {
+        .distorted = context->formats[VH_DISTORTED],
+        .reference = context->formats[VH_REFERENCE],
+        .distorted_colour = reads_tags ? tags[VH_DISTORTED] : given,
+        .reference_colour = reads_tags ? tags[VH_REFERENCE] : given,
+        .frame_rate = context->settings.frame_rate,
+        .cuda_context = context->pictures_context,
+    };
     VhExtraction *x;
-    int status = vh_extraction_create(&x, *context->waiting, picture, &context->settings,
-                                      &context->messages);
+    int status = vh_extraction_create(&x, *context->waiting, &inputs, pair[VH_REFERENCE]->ref,
+                                      &context->settings, &context->messages);
     if (status < 0)
         return status;
     if (x->temporal && index > 0) {
@@ -125,25 +165,54 @@ static int start_waiting_features(VmafContext *context, const VmafPicture *pictu
     return context->failure;
 }
 
-static int read_pair(VmafContext *context, const VmafPicture pair[2], unsigned index)
+static VhWorkers *workers_of(const VmafContext *context)
 {
-    int status = check_picture(context, &pair[VH_REFERENCE], VH_REFERENCE);
+    return context->extractions ? vh_extraction_workers(context->extractions) : NULL;
+}
+
+/*
+ * An extraction may keep a picture for long, and reads the chroma that libvmaf's lack at odd sizes.
+ * So it gets a copy of a program's own planes.
+ */
+static int hold_picture(VmafPicture *held, const VmafPicture *picture, const VmafHipFormat *format)
+{
+    if (!picture->ref->memory)
+        return vh_picture_copy(held, picture, format);
+    vh_picture_assign(held, picture);
+    vh_picture_pad_chroma(held, format);
+    *held = vh_picture_share(held);
+    return 0;
+}
+
+static int extract(VmafContext *context, VmafPicture *const pair[2], unsigned index)
+{
+    VmafPicture held[2] = {0};
+    int status = 0;
+    for (int side = 0; side < 2 && status == 0; side++)
+        status = hold_picture(&held[side], pair[side], &context->formats[side]);
+    for (VhExtraction *x = context->extractions; x && status == 0; x = x->next)
+        status = context->failure = vh_extraction_read(x, held, index);
+    for (int side = 0; side < 2 && held[side].ref; side++)
+        vh_picture_release(&held[side], workers_of(context));
+    return status;
+}
+
+static int read_pair(VmafContext *context, VmafPicture *const pair[2], unsigned index)
+{
+    int status = check_picture(context, pair[VH_REFERENCE], VH_REFERENCE);
     if (status == 0)
-        status = check_picture(context, &pair[VH_DISTORTED], VH_DISTORTED);
+        status = check_picture(context, pair[VH_DISTORTED], VH_DISTORTED);
     if (status == 0)
         status = check_index(context, index);
     if (status == 0 && *context->waiting)
-        status = start_waiting_features(context, &pair[VH_REFERENCE], index);
+        status = start_waiting_features(context, pair, index);
     if (status < 0)
         return status;
     if (!context->n_pairs)
         context->start_time = vh_seconds();
-    for (int side = 0; side < 2; side++)
-        vh_picture_pad_chroma(&pair[side], &context->format);
-    for (VhExtraction *x = context->extractions; x && !context->failure; x = x->next)
-        context->failure = vh_extraction_read(x, pair, index);
-    if (context->failure)
-        return context->failure;
+    status = extract(context, pair, index);
+    if (status < 0)
+        return status;
     context->n_pairs++;
     context->last_index = index;
     context->end = VH_MAX(context->end, index + 1);
@@ -153,8 +222,7 @@ static int read_pair(VmafContext *context, const VmafPicture pair[2], unsigned i
 static void take_picture(const VmafContext *context, VmafPicture *picture)
 {
     vh_picture_pool_detach(picture->ref);
-    vh_picture_release(picture,
-                       context->extractions ? vh_extraction_workers(context->extractions) : NULL);
+    vh_picture_release(picture, workers_of(context));
 }
 
 static int flush(VmafContext *context)
@@ -181,14 +249,14 @@ int vmaf_read_pictures(VmafContext *context, VmafPicture *reference, VmafPicture
     if (status < 0 || !reference)
         return vh_context_unlock(context, status < 0 ? status : flush(context));
 
-    const VmafPicture pair[2] = {[VH_DISTORTED] = *distorted, [VH_REFERENCE] = *reference};
+    VmafPicture *const pair[2] = {[VH_DISTORTED] = distorted, [VH_REFERENCE] = reference};
     status = read_pair(context, pair, index);
     if (status == 0) {
         /* The same picture may be passed for both sides. */
         if (distorted->ref != reference->ref)
             take_picture(context, distorted);
         take_picture(context, reference);
-        *distorted = (VmafPicture){0};
+        vh_picture_assign(distorted, &(VmafPicture){0});
     }
     return vh_context_unlock(context, status);
 }

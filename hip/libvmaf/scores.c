@@ -148,13 +148,25 @@ static int find_free_name(Prediction *p)
     return 0;
 }
 
+/* NULL also if the key is that of a feature that sees another picture than the model's do. */
+static const VhSource *find_input(const Prediction *p, const char *key)
+{
+    const VhTarget target = p->model->model->target;
+    const VhSource *source = vh_source_find(&p->context->sources, key);
+    if (!source || !source->feature || vh_same_target(source->feature->instance->target, target))
+        return source;
+    char suffix[VH_TARGET_SUFFIX_SIZE], longer[2 * VH_KEY_SUFFIX_SIZE];
+    vh_snprintf(longer, sizeof longer, "%s%s", key, vh_target_suffix(suffix, target));
+    return vh_source_find(&p->context->sources, longer);
+}
+
 static int gather_inputs(const Prediction *p, unsigned index, double *inputs)
 {
     const VhText *keys = &p->model->input_keys;
     if (keys->failed)
         return vh_out_of_memory(&p->context->messages);
     for (const char *key = NULL; (key = vh_text_next_item(keys, key));) {
-        const VhSource *source = vh_source_find(&p->context->sources, key);
+        const VhSource *source = find_input(p, key);
         const int status = vh_source_get(&p->context->sources, source, index, inputs++);
         if (status < 0)
             return status;

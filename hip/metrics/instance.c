@@ -191,9 +191,10 @@ void vh_instance_key_suffix(const VhInstance *instance, char suffix[VH_KEY_SUFFI
         else
             vh_snprintf(end, room, "_%s_%g", name, number_of(instance, option));
     }
+    char last[VH_TARGET_SUFFIX_SIZE];
     if (instance->names_target)
-        vh_snprintf(suffix + strlen(suffix), VH_KEY_SUFFIX_SIZE - strlen(suffix), "_%s%d",
-                    instance->target.is_ictcp ? "ictcp" : "at", instance->target.lines);
+        vh_snprintf(suffix + strlen(suffix), VH_KEY_SUFFIX_SIZE - strlen(suffix), "%s",
+                    vh_target_suffix(last, instance->target));
 }
 
 int vh_instance_setup(VhInstance *instance, const VhGeometry *geometry,

@@ -3,6 +3,15 @@
 
 #include <math.h>
 
+#include "base/c_locale.h"
+
+const char *vh_target_suffix(char suffix[VH_TARGET_SUFFIX_SIZE], VhTarget target)
+{
+    vh_snprintf(suffix, VH_TARGET_SUFFIX_SIZE, "_%s%d", target.is_ictcp ? "ictcp" : "at",
+                target.lines);
+    return suffix;
+}
+
 double vh_screen_lines(const VhGeometry *geometry)
 {
     const double width = geometry->width[0], height = geometry->height[0];

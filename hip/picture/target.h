@@ -29,6 +29,10 @@ static inline int vh_find_target(const VhTarget *targets, int count, VhTarget ta
     return count;
 }
 
+/* What a key ends in where a feature that sees another picture has that key too. */
+enum { VH_TARGET_SUFFIX_SIZE = 24 };
+const char *vh_target_suffix(char suffix[VH_TARGET_SUFFIX_SIZE], VhTarget target);
+
 /* The lines of the 16:9 screen that a picture fills, so that letterbox and portrait count fairly.
  */
 double vh_screen_lines(const VhGeometry *geometry);

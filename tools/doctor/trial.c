@@ -13,25 +13,33 @@
 /* Beside each metric's defaults: the options that reach other kernels. */
 static const struct Variant {
     const char *metric, *option, *value;
+    double ictcp_scale; /* in place of an option: it sees the HDR models' picture, so much larger */
 } variants[] = {
-    {"adm", "adm_enhn_gain_limit", "1"},   /* is fused with the default, */
-    {"adm", "adm_enhn_gain_limit", "1.5"}, /* so this one runs the plain kernels */
-    {"cambi", "full_ref", "true"},
-    {"cambi", "window_size", "127"}, /* at 720p, the kernel that 2160p takes by default */
-    {"float_adm", "adm_p_norm", "2.5"},
-    {"float_motion", "motion_add_scale1", "true"},
-    {"float_motion", "motion_add_uv", "true"},
-    {"float_ssim", "scale", "2"},
-    {"float_vif", "vif_prescale", "0.75"},
-    {"motion", "motion_five_frame_window", "true"},
+    {"adm", "adm_enhn_gain_limit", .value = "1"},   /* is fused with the default, */
+    {"adm", "adm_enhn_gain_limit", .value = "1.5"}, /* so this one runs the plain kernels */
+    {"cambi", "full_ref", .value = "true"},
+    {"cambi", "window_size", .value = "127"}, /* at 720p, the kernel that 2160p takes by default */
+    {"float_adm", "adm_p_norm", .value = "2.5"},
+    {"float_motion", "motion_add_scale1", .value = "true"},
+    {"float_motion", "motion_add_uv", .value = "true"},
+    {"float_ssim", "scale", .value = "2"},
+    {"float_vif", "vif_prescale", .value = "0.75"},
+    {"motion", "motion_five_frame_window", .value = "true"},
+    {"psnr", .ictcp_scale = 0.7}, /* every sample of the conversion counts in it */
+    {"psnr", .ictcp_scale = 1.3},
 };
 
 static int set_up(VhInstance **instance, const VhMetric *metric, const struct Variant *variant,
                   const VhGeometry *geometry, const VmafHipMessages *messages)
 {
     int status = vh_instance_create(instance, metric, messages);
-    if (status == 0 && variant)
+    if (status == 0 && variant && variant->option) {
         status = vh_instance_set(*instance, variant->option, variant->value, messages);
+    } else if (status == 0 && variant) {
+        const int short_side = VH_MIN(geometry->width[0], geometry->height[0]);
+        (*instance)->target = (VhTarget){2 * (int)(short_side * variant->ictcp_scale / 2), true};
+        (*instance)->names_target = true;
+    }
     return status < 0 ? status : vh_instance_setup(*instance, geometry, messages);
 }
 
@@ -140,6 +148,7 @@ static int score(const Trial *t, VmafHipBackend backend, int device, double time
         .geometry = t->clip.geometry,
         .distorted = t->clip.format,
         .reference = t->clip.format,
+        .sample_colours = {t->clip.geometry.colour[0], t->clip.geometry.colour[1]},
         .backend = backend,
         .device = device,
         .device_timeout = timeout,

@@ -27,7 +27,7 @@ static int refuse_word(const char *word)
         if (!(*metric)->internal)
             vh_text_list(&known, (*metric)->name);
     vh_message(&console, VMAFHIP_ERROR,
-               "unknown metric '%s'. Known: vmaf, a model such as vmaf_v0.6.1neg or FILE.json, %s",
+               "unknown metric '%s'. Known: vmaf, auto, a model such as vmaf_v0.6.1neg or FILE.json, %s",
                word, vh_text_string(&known));
     vh_text_free(&known);
     return -EINVAL;
@@ -38,11 +38,12 @@ static int add_model(VhText *models, const char *word)
 {
     const size_t length = strcspn(word, ":");
     const bool is_first = !models->length;
-    if (!strpbrk(word, "/=.") && strncmp(word, "vmaf", strlen("vmaf")) != 0)
+    const bool is_auto = length == strlen("auto") && !strncmp(word, "auto", length);
+    if (!strpbrk(word, "/=.") && strncmp(word, "vmaf", strlen("vmaf")) != 0 && !is_auto)
         return refuse_word(word);
     vh_text_add(models, is_first ? "" : "|");
     if (length == strlen("vmaf") && !strncmp(word, "vmaf", length))
-        vh_text_printf(models, "vmaf_v0.6.1%s", word + length);
+        vh_text_printf(models, "default%s", word + length);
     else
         vh_text_add(models, word);
     if (!is_first && !strchr(word, '=') && strcmp(word, "vmaf") != 0)
@@ -91,7 +92,8 @@ static int try_out(ScoreOptions *o, VhRequest *request, VhScoresheet *sheet)
         status = vh_scoresheet_configure(sheet, &config, &request->warnings);
     if (status == 0)
         status = vh_request_fit(
-            request, &(VmafHipInputs){.distorted = format, .reference = format, .frame_rate = 25});
+            request, &(VmafHipInputs){.distorted = format, .reference = format, .frame_rate = 25,
+            .reference_colour = vh_request_has_hdr_model(request) ? "transfer=pq" : NULL});
     if (status == 0)
         status = vh_request_lay_out(request, &sheet->log.table);
     if (status == 0)

@@ -75,6 +75,7 @@ int take_results(const ScoreOptions *o, Row *row, const VhLog *log)
                    log->errors.length - log->doubts_length);
     row->match = json_incref(log->members[VH_MEMBER_MATCH]);
     row->events = json_incref(log->members[VH_MEMBER_EVENTS]);
+    row->models = json_incref(log->members[VH_MEMBER_MODELS]);
     row->scored_width = log->width;
     row->scored_height = log->height;
     int status = row->warnings.failed || row->errors.failed || log->errors.failed ? -ENOMEM : 0;

@@ -107,9 +107,10 @@ void row_reset(Row *row)
     vh_text_free(&row->errors);
     json_decref(row->match);
     json_decref(row->events);
+    json_decref(row->models);
     json_decref(row->segments);
     report_entry_free(&row->entry);
-    row->match = row->events = row->segments = NULL;
+    row->match = row->events = row->models = row->segments = NULL;
     row->entry = (ReportEntry){0};
     row->doubt = VH_NO_WEIGHT;
     row->n_frames = 0;

@@ -44,7 +44,7 @@ typedef struct Row {
     double tail; /* of the first metric: the score that 5% of the frames do not reach */
     int64_t worst_frame;
     double worst_time, worst_score;
-    json_t *match, *events; /* as in its log, or NULL */
+    json_t *match, *events, *models; /* as in its log, or NULL */
     json_t *segments;       /* as in the summary, or NULL */
     VhText known_match;     /* the filter's option, once the whole title has been surveyed */
     VhWarnings warnings;

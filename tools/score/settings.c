@@ -49,6 +49,7 @@ static json_t *describe_model(const VhRequestedModel *requested)
     set(&settings, "model", requested->source);
     vh_text_printf(&text, "%016" PRIx64, model->fingerprint);
     set(&settings, "fingerprint", vh_text_string(&text));
+    set(&settings, "auto", requested->choice == VH_CHOICE_AUTO ? "true" : "");
     set(&settings, "disable_clip", model->disable_clip ? "true" : "");
     set(&settings, "enable_transform", model->enable_transform ? "true" : "");
     vh_text_clear(&text);
@@ -109,7 +110,7 @@ json_t *settings_of_keys(const ScoreOptions *o, const VhRequest *request, const 
         const VhFeature *f = vh_request_feature_of(request, request->column_values[c]);
         if (table->columns[c].is_model) {
             whole &= add_key(all, table->keys[c], describe_model(model), sheet->log.pooling.name,
-                             false, o);
+                             model->model->target.is_ictcp, o);
             model = model->next;
         } else if (table->columns[c].line >= 0) {
             whole &= add_key(all, table->keys[c], describe_feature(f), sheet->log.pooling.name,
@@ -125,16 +126,42 @@ json_t *settings_of_keys(const ScoreOptions *o, const VhRequest *request, const 
     return whole ? all : NULL;
 }
 
+/* The entries of the option `model` are in the order of their keys. */
+static VhRequestedModel *model_of_key(const ScoreOptions *o, VhRequest *request, const char *key)
+{
+    if (vh_request_parse(request, &(VmafHipConfig){.model = o->models.data, .preset = o->preset}) < 0)
+        return NULL;
+    VhRequestedModel *model = request->models;
+    for (int c = 0; c < vh_table_find(&o->keys, key) && model; c++)
+        model = o->keys.columns[c].is_model ? model->next : model;
+    return model;
+}
+
+/* What `auto` tells CAMBI belongs to the encode, which is what a baseline tests. So that is left out. */
+static void add_chosen_model(json_t *all, const ScoreOptions *o, const char *key,
+                             const char *version)
+{
+    VhRequest request = {0};
+    VhRequestedModel *model = model_of_key(o, &request, key);
+    if (model && vh_request_replace_model(&request, model, version, (VhTarget){0}) == 0 &&
+        model->model)
+        add_key(all, key, describe_model(model), o->pooling.name, model->model->target.is_ictcp, o);
+    vh_request_free(&request);
+}
+
 json_t *settings_of_row(const ScoreOptions *o, const Row *row)
 {
     char size[32];
     json_t *all = json_object();
     vh_snprintf(size, sizeof size, "%dx%d", row->scored_width, row->scored_height);
     for (int i = 0; i < row->scores.count; i++) {
-        json_t *settings = json_copy(json_object_get(o->key_settings, row->scores.items[i].name));
+        const char *key = row->scores.items[i].name, *version = vh_option_in(row->models, key);
+        if (version)
+            add_chosen_model(all, o, key, version);
+        json_t *settings = json_copy(json_object_get(version ? all : o->key_settings, key));
         set_reference(&settings, o, row->reference);
         set(&settings, "size", size);
-        json_object_set_new_nocheck(all, row->scores.items[i].name, settings);
+        json_object_set_new_nocheck(all, key, settings);
     }
     return all;
 }

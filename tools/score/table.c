@@ -257,10 +257,37 @@ static void add_problems(VhText *lines, const Outcome *outcome, const Row *row)
             add_item(lines, "%s: in doubt (%s, allowed): %s", row->encode.name, w->code, w->text);
 }
 
+static bool all_have_models(const Rows *rows, const json_t *models)
+{
+    for (const Row *row = rows->items; row < rows->items + rows->count; row++)
+        if (row_has_scores(row) && !json_equal(row->models, models))
+            return false;
+    return true;
+}
+
+/* Those that were chosen for the video. Where all rows have the same, one line names them. */
+static void add_models(VhText *lines, const Rows *rows)
+{
+    for (const Row *row = rows->items; row < rows->items + rows->count; row++) {
+        const bool is_common = row->models && all_have_models(rows, row->models);
+        const char *key;
+        json_t *version;
+        json_object_foreach(row_has_scores(row) ? row->models : NULL, key, version)
+        {
+            add_item(lines, "%s%s%s is the model %s, which was chosen for the video",
+                     is_common ? "" : row->encode.name, is_common ? "" : ": ", key,
+                     json_string_value(version));
+        }
+        if (is_common && row_has_scores(row))
+            return;
+    }
+}
+
 static void add_remarks(VhText *lines, const Outcome *outcome)
 {
     const Row *rows = outcome->rows->items, *end = rows + outcome->rows->count;
     VhWarnings advice = {0};
+    add_models(lines, outcome->rows);
     for (const Row *row = rows; row < end; row++) {
         if (row_has_scores(row))
             add_match(lines, row);
