@@ -16,20 +16,24 @@ VH_DEVICE int thread_y()
     return (int)(blockIdx.y * VH_CONVERT_THREADS_Y + threadIdx.y);
 }
 
+using Pair = VhVector<int16_t, 2>;
+
+VH_DEVICE Pair weights_of(const VhResizePass &p, int i, int k)
+{
+    return *(const Pair *)vh_resize_weights(p.axis.weights, p.axis.taps, i, k);
+}
+
 template <typename T> VH_DEVICE void resize_across_of(const VhResizePass &p, int x, int top)
 {
-    const int16_t *weights = p.axis.weights + (ptrdiff_t)x * p.axis.taps;
     const int first = p.axis.first[x], plane = (int)blockIdx.z;
     int32_t sums[VH_RESIZE_COLUMN] = {};
-    for (int k = 0; k < p.axis.taps; k += VH_ACROSS_STEP) {
-        const auto four = *(const VhVector<int16_t, VH_ACROSS_STEP> *)(weights + k);
+    for (int k = 0; k < p.axis.taps; k += 2) {
+        const Pair weights = weights_of(p, x, k);
 #pragma unroll
         for (int i = 0; i < VH_RESIZE_COLUMN; i++) {
             const int y = VH_MIN(top + i, p.rows - 1);
             const T *samples = (const T *)vh_resize_source(&p, plane, y, sizeof(T) > 1) + first + k;
-#pragma unroll
-            for (int j = 0; j < VH_ACROSS_STEP; j++)
-                sums[i] += four.at[j] * samples[j];
+            sums[i] += weights.at[0] * samples[0] + weights.at[1] * samples[1];
         }
     }
 #pragma unroll
@@ -51,15 +55,19 @@ VH_KERNEL(resize_across, VhResizePass, THREADS)
 
 template <typename T> VH_DEVICE void resize_down_of(const VhResizePass &p, int x, int y)
 {
-    const int16_t *weights = p.axis.weights + (ptrdiff_t)y * p.axis.taps;
-    const int plane = (int)blockIdx.z;
-    const T *row = (const T *)vh_resize_source(&p, plane, p.axis.first[y], sizeof(T) > 1) + x;
+    using Piece = VhVector<T, VH_RESIZE_PIECE>;
+    const int plane = (int)blockIdx.z, top = p.axis.first[y];
+    const auto piece = [&p, plane, x](int row) {
+        const void *samples = vh_resize_source(&p, plane, VH_MIN(row, p.from.height - 1), sizeof(T) > 1);
+        return *(const Piece *)((const T *)samples + x);
+    };
     int32_t sums[VH_RESIZE_PIECE] = {};
-    for (int k = 0; k < p.axis.taps; k++, row += p.from.stride) {
-        const auto piece = *(const VhVector<T, VH_RESIZE_PIECE> *)row;
+    for (int k = 0; k < p.axis.taps; k += 2) {
+        const Pair weights = weights_of(p, y, k);
+        const Piece upper = piece(top + k), lower = piece(top + k + 1);
 #pragma unroll
         for (int i = 0; i < VH_RESIZE_PIECE; i++)
-            sums[i] += weights[k] * piece.at[i];
+            sums[i] += weights.at[0] * upper.at[i] + weights.at[1] * lower.at[i];
     }
     VhVector<uint16_t, VH_RESIZE_PIECE> samples;
 #pragma unroll

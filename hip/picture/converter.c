@@ -78,9 +78,8 @@ static void add_resize_pass(Planner *p, bool down, const VhPlaneSet *from, const
 {
     VhTaps taps = {0};
     if (p->status == 0)
-        p->status = down ? vh_resize_taps_make(&taps, kernel, from->down, to->down, 1)
-                         : vh_resize_taps_make(&taps, kernel, from->across, to->across,
-                                               VH_ACROSS_STEP);
+        p->status = down ? vh_resize_taps_make(&taps, kernel, from->down, to->down)
+                         : vh_resize_taps_make(&taps, kernel, from->across, to->across);
     if (p->status < 0)
         return;
     VhConverterPass *pass = &p->converter->passes[p->converter->n_passes++];
@@ -98,6 +97,8 @@ static void add_resize_pass(Planner *p, bool down, const VhPlaneSet *from, const
         .peak = (1 << depth) - 1,
         .shift_up = to->depth - depth,
     };
+    for (int i = 1; i < (down ? to->down : to->across).size; i++)
+        pass->resize.longest_step = VH_MAX(pass->resize.longest_step, taps.first[i] - taps.first[i - 1]);
     void *table = add_table(p, taps.size, &pass->table);
     if (table)
         memcpy(table, taps.first, taps.size);

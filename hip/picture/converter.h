@@ -39,6 +39,9 @@ typedef struct VhConverterPass {
     }; /* but for the addresses */
 } VhConverterPass;
 
+/* Luma and chroma may each shrink one way or both, and grow likewise. */
+enum { VH_MOST_PASSES = 9 };
+
 /* Starts as zeros, and needs vh_converter_free in any case. */
 typedef struct VhConverter {
     VhLayout source, target;
@@ -48,7 +51,7 @@ typedef struct VhConverter {
     void *own_tables;
 
     int n_passes;
-    VhConverterPass passes[9];
+    VhConverterPass passes[VH_MOST_PASSES];
     VhScaling scaling; /* in place of the passes, for a target that is only scaled */
 } VhConverter;
 

@@ -98,8 +98,9 @@ void vh_convert_gpu(const VhConverter *converter, const VhJob *job, VhAreas area
 }
 
 typedef struct Loop {
-    VhConverterPass pass;
     VhCpuLevel level;
+    int rows, n_passes;
+    VhConverterPass passes[VH_MOST_PASSES];
 } Loop;
 
 static void run_band(void *context, int band, void *local)
@@ -109,12 +110,22 @@ static void run_band(void *context, int band, void *local)
     static VhIctcpRows *const colour[] = VH_CPU_VARIANTS(vh_ictcp_rows);
     (void)local;
     const Loop *loop = context;
-    const VhConverterPass *pass = &loop->pass;
-    const int first = band * BAND_ROWS, end = VH_MIN(first + BAND_ROWS, pass->to->down.size);
-    if (pass->kind == VH_PASS_COLOUR)
-        colour[loop->level](&pass->colour, first, end);
-    else
-        (pass->kind == VH_PASS_DOWN ? down : across)[loop->level](&pass->resize, first, end);
+    const int first = band * BAND_ROWS, end = VH_MIN(first + BAND_ROWS, loop->rows);
+    for (int i = 0; i < loop->n_passes; i++) {
+        const VhConverterPass *pass = &loop->passes[i];
+        if (pass->kind == VH_PASS_COLOUR)
+            colour[loop->level](&pass->colour, first, end);
+        else
+            (pass->kind == VH_PASS_DOWN ? down : across)[loop->level](&pass->resize, first, end);
+    }
+}
+
+/* A pass that reads only its own rows can take each band while that is in the cache. */
+static bool can_follow(const Loop *loop, const VhConverterPass *pass)
+{
+    return pass->to->down.size == loop->rows &&
+           (pass->kind == VH_PASS_ACROSS ||
+            (pass->kind == VH_PASS_COLOUR && !pass->colour.halved_down));
 }
 
 void vh_convert_cpu(const VhConverter *converter, const VhJob *job, VhAreas areas,
@@ -123,8 +134,11 @@ void vh_convert_cpu(const VhConverter *converter, const VhJob *job, VhAreas area
     if (!converter->n_passes)
         vh_stage(job->executor->workers, level, &converter->target,
                  (VhTransfer[2]){transfer_of(converter, areas, VH_IN_TARGET)});
-    for (int i = 0; i < converter->n_passes; i++) {
-        Loop loop = {with_addresses(converter, i, areas), level};
-        vh_parallel_for(job, VH_DIV_UP(loop.pass.to->down.size, BAND_ROWS), run_band, &loop);
+    for (int i = 0; i < converter->n_passes;) {
+        Loop loop = {level, .rows = converter->passes[i].to->down.size};
+        do
+            loop.passes[loop.n_passes++] = with_addresses(converter, i++, areas);
+        while (i < converter->n_passes && can_follow(&loop, &converter->passes[i]));
+        vh_parallel_for(job, VH_DIV_UP(loop.rows, BAND_ROWS), run_band, &loop);
     }
 }

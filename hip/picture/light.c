@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "picture/light.h"
 
-#include <math.h>
-
-#include "picture/taps.h"
+#include "picture/resize_taps.h"
 
 static int light_stride(const VhGeometry *geometry)
 {

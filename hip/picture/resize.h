@@ -8,7 +8,18 @@
 
 #include "picture/scale.h"
 
-enum { VH_RESIZE_BITS = 14 };
+enum { VH_RESIZE_BITS = 14, VH_RESIZE_GROUP = 16 };
+
+/*
+ * Target sample i has an even number of weights, for the source's samples from first[i] on. The
+ * last may be a 0 that lies past the source's end. This gives the place of weights k and k + 1, for
+ * an even k: the pairs of a group of samples lie side by side.
+ */
+VH_INLINE const int16_t *vh_resize_weights(const int16_t *weights, int taps, int i, int k)
+{
+    const int lane = i & (VH_RESIZE_GROUP - 1);
+    return weights + ((i - lane) * taps + k * VH_RESIZE_GROUP + 2 * lane);
+}
 
 /* Of luma, or of both chroma planes. The target's samples are always words. */
 typedef struct VhResizePass {
@@ -18,6 +29,7 @@ typedef struct VhResizePass {
     int n_planes;
     int columns, rows, stride; /* of the target */
     VhAxis axis;
+    int longest_step; /* from one `first` to the next */
     bool wide;
     int shift_down, peak, shift_up;
 } VhResizePass;

@@ -13,6 +13,14 @@ static double sinc(double x)
     return x == 0 ? 1 : sin(M_PI * x) / (M_PI * x);
 }
 
+double vh_catmull_rom(double distance)
+{
+    const double t = fabs(distance);
+    if (t >= 2)
+        return 0;
+    return t < 1 ? (1.5 * t - 2.5) * t * t + 1 : ((2.5 - 0.5 * t) * t - 4) * t + 2;
+}
+
 static double weight_at(VhKernelKind kind, double distance)
 {
     if (kind == VH_BICUBIC)
@@ -29,8 +37,8 @@ typedef struct Filter {
     int size;         /* of the source */
 } Filter;
 
-/* `centre` counts from the source's edge. Returns the first sample that it reads. */
-static int fill_row(const Filter *f, double centre, int16_t *weights)
+/* Of target sample i, whose `centre` counts from the source's edge. */
+static void fill_row(const Filter *f, double centre, const VhTaps *taps, int i)
 {
     const int begin = (int)ceil(centre - f->length / 2.0 - 0.5), count = VH_MIN(f->length, f->size);
     const int first = vh_clamp(begin, 0, f->size - count);
@@ -43,13 +51,14 @@ static int fill_row(const Filter *f, double centre, int16_t *weights)
     /* Each rounding error goes to the next weight, so that they add up to one. */
     for (int k = 0; k < count; k++) {
         const double wanted = folded[k] / total * (1 << VH_RESIZE_BITS) - error;
-        weights[k] = (int16_t)lrint(wanted);
-        error = weights[k] - wanted;
+        const int16_t *pair = vh_resize_weights(taps->weights, taps->count, i, k & ~1);
+        taps->weights[pair - taps->weights + k % 2] = (int16_t)lrint(wanted);
+        error = rint(wanted) - wanted;
     }
-    return first;
+    taps->first[i] = first;
 }
 
-int vh_resize_taps_make(VhTaps *taps, VhKernelKind kind, VhExtent from, VhExtent to, int step)
+int vh_resize_taps_make(VhTaps *taps, VhKernelKind kind, VhExtent from, VhExtent to)
 {
     static const int lobes[] = {[VH_BILINEAR] = 1, [VH_BICUBIC] = 2, [VH_LANCZOS] = 3};
     const double scale = to.length / from.length, shift = from.start - to.start / scale;
@@ -58,10 +67,14 @@ int vh_resize_taps_make(VhTaps *taps, VhKernelKind kind, VhExtent from, VhExtent
     *taps = (VhTaps){0};
     if (filter.length > MOST_TAPS)
         return -ERANGE;
-    if (vh_taps_allocate(taps, to.size, VH_ALIGN_UP(VH_MIN(filter.length, from.size), step)) < 0)
+    const int padded = VH_ALIGN_UP(to.size, VH_RESIZE_GROUP);
+    taps->count = VH_ALIGN_UP(VH_MIN(filter.length, from.size), 2);
+    taps->size = padded * (sizeof *taps->first + taps->count * sizeof *taps->weights);
+    taps->first = calloc(1, taps->size);
+    if (!taps->first)
         return -ENOMEM;
-    for (int i = 0; i < VH_ALIGN_UP(to.size, VH_TAPS_GROUP); i++)
-        taps->first[i] = fill_row(&filter, (VH_MIN(i, to.size - 1) + 0.5) / scale + shift,
-                                  taps->weights + (ptrdiff_t)i * taps->count);
+    taps->weights = (int16_t *)(taps->first + padded);
+    for (int i = 0; i < padded; i++)
+        fill_row(&filter, (VH_MIN(i, to.size - 1) + 0.5) / scale + shift, taps, i);
     return 0;
 }

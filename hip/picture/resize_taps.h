@@ -12,9 +12,12 @@ typedef struct VhExtent {
 } VhExtent;
 
 /*
- * As vh_taps_make, with VH_RESIZE_BITS. Bicubic is Catmull-Rom, Lanczos has three lobes, and the
- * edges are reflected.
+ * The weights lie as vh_resize_weights finds them, and the target is padded to whole groups. Bicubic
+ * is Catmull-Rom, Lanczos has three lobes, and the edges are reflected. -ERANGE if the sizes are too
+ * far apart.
  */
-int vh_resize_taps_make(VhTaps *taps, VhKernelKind kind, VhExtent from, VhExtent to, int step);
+int vh_resize_taps_make(VhTaps *taps, VhKernelKind kind, VhExtent from, VhExtent to);
+
+double vh_catmull_rom(double distance);
 
 #endif

@@ -1,10 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "picture/across.h"
+#include <string.h>
+
 #include "picture/scaling.h"
 
 /* A strip of columns keeps its last rows, scaled across, in a ring that stays in the cache. */
 enum { RING_SIZE = 6144, WIDEST_STRIP = 1024, LONGEST_PIECE = 4096 };
 
+/* Narrow vectors: for wider ones the compiler would gather, which is slower. */
+typedef int32_t Four __attribute__((vector_size(16)));
+typedef int16_t Eight __attribute__((vector_size(16)));
+typedef uint64_t TwoFours __attribute__((vector_size(16)));
 typedef uint16_t LooseWord __attribute__((aligned(1), may_alias));
 
 /* Samples are scaled as signed 16-bit values, so those of 16 bits are first lowered by this. */
@@ -42,14 +47,83 @@ static unsigned read_piece(const VhConversion *c, int y, int start, int count, i
                         : read_as(c, y, start, count, to, false, 2);
 }
 
+VH_INLINE Four multiply_and_add_neighbours(Eight a, Eight b)
+{
+#ifdef __SSE2__
+    return __builtin_ia32_pmaddwd128(a, b);
+#else
+#define EVERY_OTHER(v, i)                                                                          \
+    __builtin_convertvector(__builtin_shufflevector(v, v, i, (i) + 2, (i) + 4, (i) + 6), Four)
+    return EVERY_OTHER(a, 0) * EVERY_OTHER(b, 0) + EVERY_OTHER(a, 1) * EVERY_OTHER(b, 1);
+#endif
+}
+
+VH_INLINE Eight load_eight(const int16_t *from)
+{
+    Eight values;
+    memcpy(&values, from, sizeof values);
+    return values;
+}
+
+VH_INLINE Eight load_two_fours(const int16_t *a, const int16_t *b)
+{
+    uint64_t low, high;
+    memcpy(&low, a, sizeof low);
+    memcpy(&high, b, sizeof high);
+    return (Eight)(TwoFours){low, high};
+}
+
+/* Partial sums of two outputs in turn, whose samples start at `a` and `b`. */
+VH_INLINE Four weigh_two(const int16_t *a, const int16_t *b, const int16_t *weights, ptrdiff_t taps)
+{
+    Four of_a = {0}, of_b = {0};
+    ptrdiff_t k = 0;
+    for (; k + 8 <= taps; k += 8) {
+        of_a += multiply_and_add_neighbours(load_eight(a + k), load_eight(weights + k));
+        of_b += multiply_and_add_neighbours(load_eight(b + k), load_eight(weights + taps + k));
+    }
+    Four sums = __builtin_shufflevector(of_a, of_b, 0, 4, 1, 5) +
+                __builtin_shufflevector(of_a, of_b, 2, 6, 3, 7);
+    if (k < taps) {
+        const Four rest = multiply_and_add_neighbours(
+            load_two_fours(a + k, b + k), load_two_fours(weights + k, weights + taps + k));
+        sums += __builtin_shufflevector(rest, rest, 0, 2, 1, 3);
+    }
+    return sums;
+}
+
+VH_INLINE void scale_across_with(const VhScalePlane *plane, int left, int count,
+                                 const int16_t *piece, int32_t *restrict row, ptrdiff_t taps)
+{
+    const int32_t *first = plane->across.first + left;
+    const int16_t *weights = plane->across.weights + left * taps;
+    const ptrdiff_t start = *first;
+    const int source_depth = plane->source_depth, depth = plane->depth;
+    const int32_t bias = bias_of(&plane->source) << VH_ACROSS_BITS;
+    for (ptrdiff_t x = 0; x < count; x += 4) {
+        Four halves[2];
+#pragma unroll
+        for (ptrdiff_t i = 0; i < 4; i += 2)
+            halves[i / 2] =
+                weigh_two(piece + (first[x + i] - start), piece + (first[x + i + 1] - start),
+                          weights + (x + i) * taps, taps);
+        const Four sums = __builtin_shufflevector(halves[0], halves[1], 0, 1, 4, 5) +
+                          __builtin_shufflevector(halves[0], halves[1], 2, 3, 6, 7);
+        memcpy(row + x, &sums, sizeof sums);
+    }
+    for (int x = 0; x < count; x++)
+        row[x] = vh_scale_to_middle(row[x] + bias, source_depth, depth);
+}
+
 static void scale_across(const VhScalePlane *plane, int left, int count, const int16_t *piece,
                          int32_t *row)
 {
-    const int source_depth = plane->source_depth, depth = plane->depth;
-    const int32_t bias = bias_of(&plane->source) << VH_ACROSS_BITS;
-    vh_weigh_across(&plane->across, left, count, piece, row);
-    for (int x = 0; x < count; x++)
-        row[x] = vh_scale_to_middle(row[x] + bias, source_depth, depth);
+    if (plane->across.taps == 4)
+        scale_across_with(plane, left, count, piece, row, 4);
+    else if (plane->across.taps == 8)
+        scale_across_with(plane, left, count, piece, row, 8);
+    else
+        scale_across_with(plane, left, count, piece, row, plane->across.taps);
 }
 
 enum { DOWN_STEP = 4 };

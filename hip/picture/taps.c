@@ -147,34 +147,18 @@ static void round_row(const Draft *draft, int target, int length, int bits, VhTa
     }
 }
 
-double vh_catmull_rom(double distance)
-{
-    const double t = fabs(distance);
-    if (t >= 2)
-        return 0;
-    return t < 1 ? (1.5 * t - 2.5) * t * t + 1 : ((2.5 - 0.5 * t) * t - 4) * t + 2;
-}
-
-int vh_taps_allocate(VhTaps *taps, int to, int count)
-{
-    const size_t padded = VH_ALIGN_UP((size_t)to, VH_TAPS_GROUP);
-    taps->count = count;
-    taps->size = padded * (sizeof *taps->first + count * sizeof *taps->weights);
-    taps->first = calloc(1, taps->size);
-    if (!taps->first)
-        return -ENOMEM;
-    taps->weights = (int16_t *)(taps->first + padded);
-    return 0;
-}
-
 static int finish(VhTaps *taps, Draft *draft, int bits, int step)
 {
     const int length = trim(draft);
     if (length >= TOO_MANY_TAPS)
         return -ERANGE;
     const size_t padded = VH_ALIGN_UP((size_t)draft->to, VH_TAPS_GROUP);
-    if (vh_taps_allocate(taps, draft->to, VH_ALIGN_UP(VH_MIN(length, draft->from), step)) < 0)
+    taps->count = VH_ALIGN_UP(VH_MIN(length, draft->from), step);
+    taps->size = padded * (sizeof *taps->first + taps->count * sizeof *taps->weights);
+    taps->first = calloc(1, taps->size);
+    if (!taps->first)
         return -ENOMEM;
+    taps->weights = (int16_t *)(taps->first + padded);
     for (int i = 0; i < draft->to; i++)
         round_row(draft, i, length, bits, taps);
     for (size_t i = draft->to; i < padded; i++)

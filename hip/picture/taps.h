@@ -43,9 +43,4 @@ enum { VH_TAPS_GROUP = 8 };
  */
 int vh_taps_make(VhTaps *taps, const VhKernel *kernel, int from, int to, int bits, int step);
 
-/* Zeros for `to` target samples of `count` weights each. */
-int vh_taps_allocate(VhTaps *taps, int to, int count);
-
-double vh_catmull_rom(double distance);
-
 #endif

@@ -295,6 +295,11 @@ void report_add_data(VhText *out, const VhLog *log, const ReportEntry *entry)
     vh_text_add(out, "]");
     for (VhMember member = 0; member <= VH_MEMBER_CONVERSION; member++)
         script_add_string_member(out, vh_member_names[member], vh_log_text(log, member));
+    vh_text_add(out, ",\"models\":");
+    if (log->members[VH_MEMBER_MODELS])
+        script_add_value(out, log->members[VH_MEMBER_MODELS]);
+    else
+        vh_text_add(out, "{}");
     script_add_number_member(out, "alignOffset", vh_values_get(&log->notes, "align_offset", NAN));
     script_add_number_member(out, "unscoredFrames", vh_values_get(&log->notes, VH_UNSCORED, 0));
     script_add_number_member(out, "colourFrom", (double)entry->findings.colour_from);

@@ -99,6 +99,14 @@ static int read_colour(Reader *r, const char **attributes)
     return status;
 }
 
+static int read_model(Reader *r, const char **attributes)
+{
+    json_t **models = &r->log->members[VH_MEMBER_MODELS];
+    *models = *models ? *models : json_object();
+    return vh_json_set_string(*models, value_of(attributes, "name"),
+                              value_of(attributes, "version"));
+}
+
 static json_t *value_of_word(const char *word, size_t length)
 {
     double number;
@@ -172,6 +180,8 @@ static void start_element(void *reader, const char *tag, const char **attributes
         status = read_notes(r, attributes);
     else if (!strcmp(tag, "colour"))
         status = read_colour(r, attributes);
+    else if (!strcmp(tag, "model"))
+        status = read_model(r, attributes);
     else if (!strcmp(tag, "match"))
         status = vh_log_set(r->log, VH_MEMBER_MATCH, object_of(r, attributes));
     else if (!strcmp(tag, "event"))

@@ -30,6 +30,7 @@
  * @property {string} ffmpeg the program in commands, quoted for a shell
  * @property {Video[]} videos the distorted one, and the reference
  * @property {string} conversion
+ * @property {Record<string, string>} models by key, those that were chosen for the video
  * @property {string} version
  * @property {string} backend
  * @property {string} device

@@ -123,6 +123,7 @@ function showSource(log) {
     formatCount(count, "scored frame"),
     unscoredFrames ? formatCount(unscoredFrames, "unscored frame") : "",
     alignOffset === null ? "" : `aligned with offset ${alignOffset}`,
+    ...Object.entries(log.data.models).map(([key, model]) => `${key} is ${model}`),
     conversion,
     version && `${backend ? "vmaf_hip" : "version"} ${version}`,
     backend && `${backend} on ${device}`,
