@@ -22,6 +22,7 @@ ROOT = Path(__file__).resolve().parent.parent
 VERDICT = re.compile(r"^(ok|FAIL|skip) ", re.MULTILINE)
 # The mock runtime runs kernels slowly, so it gets the small clips, each with one wave size.
 MOCK_CLIPS = {"akiyo": "64", "sparks": "32"}
+HDR_MOCK_CLIPS = {"hdr_pq": "32"}
 SANITIZED_TOOL_TESTS = re.compile(r"tests/tools/test_(score|plan|merge|report)(?!_controls|_cuda)")
 CONFORMANCE_FOLDERS = {
     "expected": "conformance",
@@ -119,8 +120,8 @@ def conformance_suites(corpus: Path, ffmpeg: str, mock: str) -> Iterator[Suite]:
     for folder, title in CONFORMANCE_FOLDERS.items():
         files = sorted(corpus.glob(f"{folder}/*.json"))
         chosen = [*check, "--expected", folder]
-        # The HDR models enlarge any clip to 1080p, so their kernels have tests of their own.
-        for clip, wave in MOCK_CLIPS.items() if files and folder != "hdr" else []:
+        clips = HDR_MOCK_CLIPS if folder == "hdr" else MOCK_CLIPS
+        for clip, wave in clips.items() if files else []:
             command = [*chosen, "--clip", clip, "--backend", "hip", "--backend", "cpu"]
             env = {"LD_LIBRARY_PATH": str(ROOT / mock), "MOCK_WAVE": wave}
             yield Suite(f"{title}/mock/{clip}", command, env)

@@ -46,9 +46,15 @@ LUMA_FEATURES = (
     *("float_vif", "float_adm", "float_motion", "float_psnr", "float_moment", "float_ansnr"),
 )
 
+HDR = MetricSet("model=version=hdr_vmaf_v1.1.8_1d5h_2160:colour=transfer=pq", True)
+
 SETS = {
     **MAIN_SETS,
     "vmaf+scale": replace(MAIN_SETS["vmaf"], shrink=2),
+    "vmaf_hdr": HDR,
+    "vmaf_hdr+scale": replace(HDR, shrink=2),
+    "vmaf_hdr_1080": MetricSet("model=version=hdr_vmaf_v1.1.8_3d0h:colour=transfer=pq", True),
+    "default_hdr": MetricSet("colour=transfer=pq", True),
     "vmaf_float": MetricSet("model=version=vmaf_float_v0.6.1", False),
     **{name: alone(name, chroma=True) for name in CHROMA_FEATURES},
     **{name: alone(name) for name in LUMA_FEATURES},
