@@ -330,8 +330,9 @@ static int set_tags(AVFilterLink *link, AVFilterLink *partner, bool alone,
 #endif
 #ifdef VMAF_HIP_CHROMA_LOCATIONS
     /* With one list for all links, a scaler would move one input's chroma to suit the other. */
-    ret = set_list(ff_all_chroma_locations(),
-                   &(Property){.offset = offsetof(AVFilterFormatsConfig, chroma_locations)}, in, out);
+    ret =
+        set_list(ff_all_chroma_locations(),
+                 &(Property){.offset = offsetof(AVFilterFormatsConfig, chroma_locations)}, in, out);
     if (ret < 0)
         return ret;
 #endif

@@ -287,7 +287,8 @@ char *ff_vmaf_hip_describe_colour(const VmafHipPicture *picture, const VmafHipRe
     add_tag(&text, "range", is_converted ? "pc" : av_color_range_name(frame->color_range));
     /* An HDR model reads the YUV that a scaler has made of RGB, and left without a tag. */
     if (!reader->sees_colour && ff_vmaf_hip_was_rgb(reader->link))
-        add_tag(&text, "matrix", av_color_space_name(ff_vmaf_hip_matrix_meant(AVCOL_SPC_UNSPECIFIED)));
+        add_tag(&text, "matrix",
+                av_color_space_name(ff_vmaf_hip_matrix_meant(AVCOL_SPC_UNSPECIFIED)));
     add_tag(&text, "matrix", av_color_space_name(frame->colorspace));
     add_tag(&text, "transfer", av_color_transfer_name(frame->color_trc));
     add_tag(&text, "primaries", av_color_primaries_name(frame->color_primaries));

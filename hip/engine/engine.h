@@ -34,8 +34,8 @@ typedef struct VhEngineConfig {
     VhKernel kernel;
     VhColour sample_colours[2]; /* by side: of the YUV, for targets of ICtCp */
     size_t work_size;           /* that the converters need; the feed fills it in */
-    int rgb_depths[2];        /* by side: of the frames' rgb planes, or 0 if those are not read */
-    const VhInstance *mapped; /* the one of the instances whose map is wanted, or NULL */
+    int rgb_depths[2];          /* by side: of the frames' rgb planes, or 0 if those are not read */
+    const VhInstance *mapped;   /* the one of the instances whose map is wanted, or NULL */
     VmafHipMapStyle map_style;
 
     VmafHipBackend backend;
@@ -71,7 +71,7 @@ typedef struct VhSlot {
     VhSlotState state;
 
     const struct VhFeed *feed;
-    VhInstance *const *instances; /* the feed's */
+    VhInstance *const *instances;          /* the feed's */
     const struct VhConverters *converters; /* likewise */
     bool all;
     VhTurn turn;
@@ -94,7 +94,7 @@ typedef struct VhStep {
     const char *module, *matrix_module;
     size_t results_offset, constants_offset;
     size_t derived_offset; /* in a history buffer; else in a frame's, where 0 means none */
-    int target; /* the engine's, or -1 */
+    int target;            /* the engine's, or -1 */
     bool has_long_history, mapped;
 } VhStep;
 

@@ -19,7 +19,7 @@ enum { YUV, RGB, ALPHA, N_PARTS };
 struct VhFeed {
     VhEngine *engine;
     VhEngineConfig config;
-    unsigned planes[2][2]; /* by `all`, then side */
+    unsigned planes[2][2];    /* by `all`, then side */
     unsigned plain_planes[2]; /* those that are read without a converter */
     int history[2];
     VhScaling scalings[2];
@@ -47,18 +47,18 @@ static bool can_share(const VhEngineConfig *a, const VhFeed *other)
 {
     const VhEngineConfig *b = &other->config;
     const VhUploadSizes room = vh_upload_sizes(a);
-    bool same = a->n_instances == b->n_instances && vh_same_format(&a->reference, &b->reference) &&
-                a->geometry.width[0] == b->geometry.width[0] &&
-                a->geometry.height[0] == b->geometry.height[0] && same_meaning(a, b) &&
-                !strcmp(a->kernel.name, b->kernel.name) &&
-                room.unscaled <= other->engine->upload_sizes.unscaled &&
-                (!other->engine->n_targets ||
- 2 * other->engine->upload_sizes.unscaled + a->work_size <= other->engine->workspace_size) &&
-                room.packed <= other->engine->upload_sizes.packed &&
-                a->geometry.depth == b->geometry.depth &&
-                a->geometry.chroma == b->geometry.chroma && a->backend == b->backend &&
-                a->device == b->device && a->cuda_context == b->cuda_context &&
-                a->map_style == b->map_style;
+    bool same =
+        a->n_instances == b->n_instances && vh_same_format(&a->reference, &b->reference) &&
+        a->geometry.width[0] == b->geometry.width[0] &&
+        a->geometry.height[0] == b->geometry.height[0] && same_meaning(a, b) &&
+        !strcmp(a->kernel.name, b->kernel.name) &&
+        room.unscaled <= other->engine->upload_sizes.unscaled &&
+        (!other->engine->n_targets || 2 * other->engine->upload_sizes.unscaled + a->work_size <=
+                                          other->engine->workspace_size) &&
+        room.packed <= other->engine->upload_sizes.packed &&
+        a->geometry.depth == b->geometry.depth && a->geometry.chroma == b->geometry.chroma &&
+        a->backend == b->backend && a->device == b->device && a->cuda_context == b->cuda_context &&
+        a->map_style == b->map_style;
     for (int i = 0; same && i < a->n_instances; i++)
         same = vh_instance_same(a->instances[i], b->instances[i], false) &&
                (a->instances[i] == a->mapped) == (b->instances[i] == b->mapped);
@@ -125,8 +125,8 @@ static int plan_scaling(VhFeed *feed, int side)
     const VhEngineConfig *config = &feed->config;
     /* With scaling off, a converter may still read chroma of another layout. */
     return vh_scaling_make(&feed->scalings[side], &feed->tables[side], format_of(feed, side),
-                           &config->geometry, feed->planes[true][side], vh_kernel_or_bicubic(&config->kernel),
-                           &config->messages);
+                           &config->geometry, feed->planes[true][side],
+                           vh_kernel_or_bicubic(&config->kernel), &config->messages);
 }
 
 static int plan_converters(VhFeed *feed)
@@ -192,7 +192,8 @@ int vh_feed_open(VhFeed **opened, const VhEngineConfig *config, const VhFeed *sh
     engine->n_feeds++;
     for (int side = 0; side < 2 && engine->backend->keep_tables && !status; side++)
         if (feed->scalings[side].size &&
-            engine->backend->keep_tables(engine, &feed->scalings[side].tables, feed->scalings[side].size))
+            engine->backend->keep_tables(engine, &feed->scalings[side].tables,
+                                         feed->scalings[side].size))
             status = lock_and_send_failure(feed);
     if (!status && vh_converters_join(&feed->converters, engine))
         status = lock_and_send_failure(feed);

@@ -102,9 +102,10 @@ static void point_to_pictures(const VhSlot *slot, int side, int target, VhPictur
         if (target < 0)
             pictures[age] = vh_layout_picture(&engine->layout, memory, buffer ? buffer->planes : 0);
         else
-            pictures[age] = vh_layout_picture(&engine->targets[target].layout,
-                                              buffer ? memory + engine->targets[target].offset : NULL,
-                                              buffer ? VH_LUMA | VH_CHROMA : 0);
+            pictures[age] =
+                vh_layout_picture(&engine->targets[target].layout,
+                                  buffer ? memory + engine->targets[target].offset : NULL,
+                                  buffer ? VH_LUMA | VH_CHROMA : 0);
     }
     if (!engine->rgb_layout.size || !slot->buffers[side][0])
         return;

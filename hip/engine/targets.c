@@ -37,8 +37,7 @@ static int plan_converter(VhConverter *converter, const VhEngineConfig *config, 
                                      vh_ictcp_kernel(&input.layout.geometry, &converted),
                                      &config->messages);
     return vh_converter_to_size(converter, &input, &converted,
-                                vh_kernel_or_bicubic(&config->kernel),
-                                &config->messages);
+                                vh_kernel_or_bicubic(&config->kernel), &config->messages);
 }
 
 static void note_due(VhConverters *converters, const VhEngineConfig *config,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The passes of the HDR models' conversion. None needs shared memory. */
-#include "picture/ictcp.h"
 #include "compute/kernel.h"
+#include "picture/ictcp.h"
 #include "picture/resize.h"
 
 constexpr int THREADS = VH_CONVERT_THREADS_X * VH_CONVERT_THREADS_Y;
@@ -58,7 +58,8 @@ template <typename T> VH_DEVICE void resize_down_of(const VhResizePass &p, int x
     using Piece = VhVector<T, VH_RESIZE_PIECE>;
     const int plane = (int)blockIdx.z, top = p.axis.first[y];
     const auto piece = [&p, plane, x](int row) {
-        const void *samples = vh_resize_source(&p, plane, VH_MIN(row, p.from.height - 1), sizeof(T) > 1);
+        const void *samples =
+            vh_resize_source(&p, plane, VH_MIN(row, p.from.height - 1), sizeof(T) > 1);
         return *(const Piece *)((const T *)samples + x);
     };
     int32_t sums[VH_RESIZE_PIECE] = {};

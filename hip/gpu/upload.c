@@ -71,7 +71,8 @@ static void import_frame(VhDevice *device, VhStream stream, const VhLayout *layo
         if (!(transfer->planes >> p & 1))
             continue;
         const VhConversion plane = vh_conversion(transfer, layout, p);
-        vh_device_launch(device, stream, "import", "import_plane", vh_import_grid(&plane), block, &plane);
+        vh_device_launch(device, stream, "import", "import_plane", vh_import_grid(&plane), block,
+                         &plane);
     }
 }
 

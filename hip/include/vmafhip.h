@@ -241,12 +241,13 @@ typedef struct VmafHipInputs {
     VmafHip *share_with;
 
     /*
-     * Read for a metric that sees colour, and to choose and feed an HDR model. Each input's tags, by FFmpeg's names, as in
-     * "range=tv:matrix=bt709:transfer=bt709:primaries=bt709:siting=left". Of a repeated tag the
-     * last counts, and missing ones are guessed.
+     * Read for a metric that sees colour, and to choose and feed an HDR model. Each input's tags,
+     * by FFmpeg's names, as in "range=tv:matrix=bt709:transfer=bt709:primaries=bt709:siting=left".
+     * Of a repeated tag the last counts, and missing ones are guessed.
      */
     const char *distorted_colour, *reference_colour;
-    /* Only for such a metric. 8 to 16 for an input that was RGB: its frames then have those planes too. */
+    /* Only for such a metric. 8 to 16 for an input that was RGB: its frames then have those planes
+     * too. */
     int distorted_rgb_depth, reference_rgb_depth;
     double frame_rate; /* for a metric that needs it, and a model's choice; 0 if it is not known */
 

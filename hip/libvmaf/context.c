@@ -119,8 +119,8 @@ int vmaf_use_features_from_model(VmafContext *context, VmafModel *model)
     int status = 0;
     VhFeature *feature;
     for (int i = 0; i < model->model->n_inputs && status == 0; i++)
-        status = vh_request_add_input(&context->wanted, model->name, model->model, i, true,
-                                      &feature);
+        status =
+            vh_request_add_input(&context->wanted, model->name, model->model, i, true, &feature);
     vh_context_give_advice(context, &context->wanted);
     return vh_context_unlock(context, status);
 }

@@ -23,7 +23,8 @@ struct VmafContext {
     VhSources sources;
     VhNamedValues aggregates;
 
-    VmafHipFormat formats[2]; /* by side: of all pictures, as is pictures_context, once n_pairs is not 0 */
+    VmafHipFormat
+        formats[2]; /* by side: of all pictures, as is pictures_context, once n_pairs is not 0 */
     void *pictures_context;
     unsigned n_pairs, last_index;
     unsigned end; /* one past the last index that has any score */

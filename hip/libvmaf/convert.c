@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The calls that convert a picture. They run on the caller's thread, and only to the HDR models' target. */
+/* The calls that convert a picture. They run on the caller's thread, and only to the HDR models'
+ * target. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,9 +34,10 @@ static int format_of(VmafHipFormat *format, const VmafPicture *picture)
 static int check_colours(const VmafColor *from, const VmafPictureConvertTarget *target)
 {
     if (!vh_colour_is_whole(from) || !vh_colour_is_whole(&target->color))
-        return vh_fail(&vh_process_messages, -EINVAL,
-                       "a conversion needs the range, primaries, trc and matrix of both its picture "
-                       "and its target");
+        return vh_fail(
+            &vh_process_messages, -EINVAL,
+            "a conversion needs the range, primaries, trc and matrix of both its picture "
+            "and its target");
     if (memcmp(&target->color, &ictcp, sizeof ictcp) != 0 || target->bpc != 16 ||
         target->pix_fmt != VMAF_PIX_FMT_YUV420P ||
         (from->matrix == VMAF_COLOR_MATRIX_ICTCP && memcmp(from, &ictcp, sizeof ictcp) != 0))

@@ -43,8 +43,8 @@ static int set_up(VhExtraction *x, const VhFeature *features, const VmafHipInput
     int status = 0;
     for (const VhFeature *wanted = features; wanted && status == 0; wanted = wanted->next) {
         VhFeature *own;
-        status =
-            vh_request_add_converted(request, wanted->instance->metric, wanted->options, wanted->instance->target, true, &own);
+        status = vh_request_add_converted(request, wanted->instance->metric, wanted->options,
+                                          wanted->instance->target, true, &own);
         if (status == 0)
             own->required = true;
     }
@@ -60,8 +60,8 @@ static int set_up(VhExtraction *x, const VhFeature *features, const VmafHipInput
 }
 
 int vh_extraction_create(VhExtraction **created, const VhFeature *features,
-                         const VmafHipInputs *inputs, const VmafRef *buffer, const VhSettings *settings,
-                         const VmafHipMessages *messages)
+                         const VmafHipInputs *inputs, const VmafRef *buffer,
+                         const VhSettings *settings, const VmafHipMessages *messages)
 {
     *created = NULL;
     VhExtraction *x = calloc(1, sizeof *x);
@@ -150,7 +150,7 @@ static int settle(VhExtraction *x)
     const VhPlace place = {engine->kind, engine->device, NULL};
     vh_keep_open(&(VhPlace){place.backend, place.device, NULL}, NULL);
     if (can_skip_the_copy(&x->config.reference) &&
- vh_same_format(&x->config.distorted, &x->config.reference)) {
+        vh_same_format(&x->config.distorted, &x->config.reference)) {
         x->pin_request =
             (VhPinRequest){.place = place, .size = vh_picture_size(&x->config.reference)};
         vh_add_pin_request(&x->pin_request);

@@ -37,10 +37,11 @@ typedef struct VhExtraction {
     unsigned end;           /* one past the highest index */
 } VhExtraction;
 
-/* For `features` and those that follow it, and pictures that lie where `buffer` does. Starts no backend. */
+/* For `features` and those that follow it, and pictures that lie where `buffer` does. Starts no
+ * backend. */
 int vh_extraction_create(VhExtraction **created, const VhFeature *features,
-                         const VmafHipInputs *inputs, const VmafRef *buffer, const VhSettings *settings,
-                         const VmafHipMessages *messages);
+                         const VmafHipInputs *inputs, const VmafRef *buffer,
+                         const VhSettings *settings, const VmafHipMessages *messages);
 
 bool vh_extraction_has_read(const VhExtraction *extraction, unsigned index);
 /* `pair` is by side. It takes references of its own. */

@@ -164,9 +164,10 @@ int vh_picture_copy(VmafPicture *copy, const VmafPicture *picture, const VmafHip
         return vh_fail(&vh_process_messages, -EINVAL, "the picture is not in the host's memory");
     const VmafHipFrame frame = vh_picture_frame(picture);
     const bool has_chroma = frame.data[1] || frame.data[2];
-    const int status =
-        vh_check_frame(&frame, format, has_chroma ? ALL_PLANES : 1, "program's", &vh_process_messages)
-            ?: vmaf_picture_alloc(copy, picture->pix_fmt, picture->bpc, picture->w[0], picture->h[0]);
+    const int status = vh_check_frame(&frame, format, has_chroma ? ALL_PLANES : 1, "program's",
+                                      &vh_process_messages)
+                           ?: vmaf_picture_alloc(copy, picture->pix_fmt, picture->bpc,
+                                                 picture->w[0], picture->h[0]);
     if (status < 0)
         return status;
     for (int p = 0; p < (has_chroma ? 3 : 1); p++)

@@ -50,8 +50,9 @@ static int check_picture(VmafContext *context, const VmafPicture *picture, int s
         context_of(picture) == context->pictures_context)
         return 0;
     char own[64], expected[64];
-    return vh_fail(&context->messages, -EINVAL, "the %s picture is %s, but the first %s picture is %s",
-                   roles[side], describe(own, &format, context_of(picture)), roles[like],
+    return vh_fail(&context->messages, -EINVAL,
+                   "the %s picture is %s, but the first %s picture is %s", roles[side],
+                   describe(own, &format, context_of(picture)), roles[like],
                    describe(expected, &context->formats[like], context->pictures_context));
 }
 
@@ -104,7 +105,8 @@ static void state_guesses(VmafContext *context, VhExtraction *x)
                        "pictures have no frame rate, so %s takes it for a low one. "
                        "VMAF_HIP_FRAME_RATE sets it.",
                        metric->name);
-        if (context->pictures_context && context->formats[VH_REFERENCE].chroma != VMAFHIP_CHROMA_NONE &&
+        if (context->pictures_context &&
+            context->formats[VH_REFERENCE].chroma != VMAFHIP_CHROMA_NONE &&
             ((needs->reference_planes | needs->distorted_planes) & VH_CHROMA))
             vh_message(&context->messages, VMAFHIP_WARNING,
                        "%s reads chroma, which FFmpeg's own libvmaf_cuda filter does not hand "

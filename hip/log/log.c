@@ -5,7 +5,7 @@ const char *const vh_member_names[VH_MEMBERS] = {
     [VH_MEMBER_VERSION] = "version", [VH_MEMBER_BACKEND] = "backend",
     [VH_MEMBER_DEVICE] = "device",   [VH_MEMBER_CONVERSION] = "conversion",
     [VH_MEMBER_COLOUR] = "colour",   [VH_MEMBER_MATCH] = "match",
-    [VH_MEMBER_MODELS] = "models", [VH_MEMBER_EVENTS] = "events",
+    [VH_MEMBER_MODELS] = "models",   [VH_MEMBER_EVENTS] = "events",
 };
 
 int vh_log_set(VhLog *log, VhMember member, json_t *value)

@@ -10,7 +10,7 @@
 typedef struct VhInstance {
     const VhMetric *metric;
     void *state;
-    char **strings; /* the values of string options, by option */
+    char **strings;    /* the values of string options, by option */
     VhTarget target;   /* the picture that it sees */
     bool names_target; /* in its keys, which another instance has too */
     /* Filled by setup, after which record_size is never 0. */

@@ -289,7 +289,8 @@ static int read_predictor(const Reader *reader, const VhModel *model, VhPredicto
 {
     static const char members[] =
         ",chroma_correction_parameter,conversion_target,feature_dict,feature_names,"
-        "feature_opts_dicts,intercepts,model,model_type,norm_type,num_models,score_clip,score_transform,slopes,";
+        "feature_opts_dicts,intercepts,model,model_type,norm_type,num_models,score_clip,score_"
+        "transform,slopes,";
     if (check_members(reader, reader->dict, members) < 0 ||
         read_scaling(reader, model->n_inputs, predictor) < 0 ||
         read_transform(reader, &predictor->transform) < 0 || read_clip(reader, predictor) < 0 ||
@@ -300,7 +301,8 @@ static int read_predictor(const Reader *reader, const VhModel *model, VhPredicto
 
 static int check_same_inputs(const Reader *reader, const json_t *first)
 {
-    static const char *const fields[] = {"feature_names", "feature_opts_dicts", "conversion_target"};
+    static const char *const fields[] = {"feature_names", "feature_opts_dicts",
+                                         "conversion_target"};
     for (size_t i = 0; i < VH_COUNT(fields); i++) {
         const json_t *own = optional(reader->dict, fields[i]);
         const json_t *expected = optional(first, fields[i]);

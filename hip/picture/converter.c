@@ -98,7 +98,8 @@ static void add_resize_pass(Planner *p, bool down, const VhPlaneSet *from, const
         .shift_up = to->depth - depth,
     };
     for (int i = 1; i < (down ? to->down : to->across).size; i++)
-        pass->resize.longest_step = VH_MAX(pass->resize.longest_step, taps.first[i] - taps.first[i - 1]);
+        pass->resize.longest_step =
+            VH_MAX(pass->resize.longest_step, taps.first[i] - taps.first[i - 1]);
     void *table = add_table(p, taps.size, &pass->table);
     if (table)
         memcpy(table, taps.first, taps.size);

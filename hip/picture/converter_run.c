@@ -128,8 +128,7 @@ static bool can_follow(const Loop *loop, const VhConverterPass *pass)
             (pass->kind == VH_PASS_COLOUR && !pass->colour.halved_down));
 }
 
-void vh_convert_cpu(const VhConverter *converter, const VhJob *job, VhAreas areas,
-                    VhCpuLevel level)
+void vh_convert_cpu(const VhConverter *converter, const VhJob *job, VhAreas areas, VhCpuLevel level)
 {
     if (!converter->n_passes)
         vh_stage(job->executor->workers, level, &converter->target,

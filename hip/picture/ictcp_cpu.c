@@ -20,8 +20,8 @@ VH_INLINE void fetch_ahead(const void *samples, int bytes)
 }
 
 /* From column `start` on. */
-VH_INLINE void chroma_between(const VhIctcpPass *p, VhPlane plane, ptrdiff_t start, int y, int count,
-                              int32_t *restrict tall, bool wide)
+VH_INLINE void chroma_between(const VhIctcpPass *p, VhPlane plane, ptrdiff_t start, int y,
+                              int count, int32_t *restrict tall, bool wide)
 {
     const void *nearer = vh_row(plane, y >> p->halved_down, wide);
     const void *farther = vh_row(plane, vh_farther_chroma_row(p, y), wide);
@@ -65,7 +65,8 @@ VH_INLINE void find_steps(const VhIctcpPass *p, int left, int y, Indices *restri
     const uint8_t *luma = (const uint8_t *)vh_row(p->luma, y, wide) + (left << wide);
     fetch_ahead(luma, SPAN << wide);
     for (int i = 0; i < SPAN; i++) {
-        const VhRgb signal = vh_ictcp_signal(p, vh_sample(luma, i, wide), chroma[0][i], chroma[1][i]);
+        const VhRgb signal =
+            vh_ictcp_signal(p, vh_sample(luma, i, wide), chroma[0][i], chroma[1][i]);
         (*steps)[0][i] = (uint16_t)vh_nearest_step(signal.r, VH_LAST_SIGNAL);
         (*steps)[1][i] = (uint16_t)vh_nearest_step(signal.g, VH_LAST_SIGNAL);
         (*steps)[2][i] = (uint16_t)vh_nearest_step(signal.b, VH_LAST_SIGNAL);

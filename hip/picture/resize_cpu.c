@@ -69,8 +69,9 @@ VH_INLINE void resize_row(VhResizePass pass, int plane, int y, int taps, bool wi
         const int32_t *first = pass.axis.first + x;
         Words sums = {0};
         for (int k = 0; k < taps; k += 2)
-            sums += weigh(shuffles ? shuffle_pairs(row, first, k) : gather_pairs(row, first, k, wide),
-                          load_words(vh_resize_weights(pass.axis.weights, taps, x, k)));
+            sums +=
+                weigh(shuffles ? shuffle_pairs(row, first, k) : gather_pairs(row, first, k, wide),
+                      load_words(vh_resize_weights(pass.axis.weights, taps, x, k)));
         const Narrow samples = __builtin_convertvector(finish(&pass, sums), Narrow);
         __builtin_memcpy(to + x, &samples, sizeof samples);
     }
@@ -117,7 +118,8 @@ VH_INLINE void mix_rows(VhResizePass pass, int plane, int y, int taps, bool wide
         for (int k = taps; k < taps + 2; k++)
             __builtin_prefetch(
                 (const uint8_t *)vh_resize_source(&pass, plane, VH_MIN(top + k, last), wide) +
-                (x << wide), 0, 2);
+                    (x << wide),
+                0, 2);
         store_words(to + x, join_low_halves(finish(&pass, even), finish(&pass, odd)));
     }
 }

@@ -12,9 +12,9 @@ typedef struct VhExtent {
 } VhExtent;
 
 /*
- * The weights lie as vh_resize_weights finds them, and the target is padded to whole groups. Bicubic
- * is Catmull-Rom, Lanczos has three lobes, and the edges are reflected. -ERANGE if the sizes are too
- * far apart.
+ * The weights lie as vh_resize_weights finds them, and the target is padded to whole groups.
+ * Bicubic is Catmull-Rom, Lanczos has three lobes, and the edges are reflected. -ERANGE if the
+ * sizes are too far apart.
  */
 int vh_resize_taps_make(VhTaps *taps, VhKernelKind kind, VhExtent from, VhExtent to);
 

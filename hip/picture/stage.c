@@ -80,7 +80,8 @@ static void add_transfer(Staging *staging, const VhLayout *layout, VhTransfer tr
     for (int p = 0; p < 3; p++) {
         if (!(transfer.planes >> p & 1))
             continue;
-        const VhConversion source = vh_conversion(&transfer, vh_upload_layout(&transfer, layout), p);
+        const VhConversion source =
+            vh_conversion(&transfer, vh_upload_layout(&transfer, layout), p);
         if (!transfer.scaling.size || transfer.unscaled)
             add_plane(staging, (VhScalePlane){.source = source});
         if (transfer.scaling.size && !(transfer.left_unscaled >> p & 1))

@@ -17,8 +17,8 @@ typedef struct VhTransfer {
     /* If set, a frame that is scaled is also kept here at its own size, for converters. */
     void *unscaled;
     unsigned left_unscaled; /* the planes that only those read */
-    bool is_pinned;      /* and in our layout already, so a GPU reads it where it is */
-    uint32_t index_line; /* where its first index starts, once it is packed */
+    bool is_pinned;         /* and in our layout already, so a GPU reads it where it is */
+    uint32_t index_line;    /* where its first index starts, once it is packed */
 } VhTransfer;
 
 /* The layout in which a frame is uploaded. One that needs scaling is uploaded at its own size. */

@@ -5,7 +5,8 @@
 
 #include "request/request.h"
 
-/* A model takes a picture's pixels to be as large as those of the display that it was trained on. */
+/* A model takes a picture's pixels to be as large as those of the display that it was trained on.
+ */
 static void advise_on_size(VhRequest *request, const char *name)
 {
     const int trained = strstr(name, "_4k") || strstr(name, "_2160") ? 2160 : 1080;
@@ -35,10 +36,11 @@ void vh_request_advise(VhRequest *request, const VhRequestedModel *requested, bo
     const char *slash = strrchr(requested->source, '/');
     const char *name = slash ? slash + 1 : requested->source;
     if (is_hdr && !requested->model->target.is_ictcp && !strcasestr(name, "hdr"))
-        vh_request_warn(request,
-                        "the video is HDR (PQ or HLG), but model '%s' was trained on SDR: "
-                        "model=version=hdr_vmaf_v1.1.8_3d0h and feature=name=cvvdp were made for HDR",
-                        name);
+        vh_request_warn(
+            request,
+            "the video is HDR (PQ or HLG), but model '%s' was trained on SDR: "
+            "model=version=hdr_vmaf_v1.1.8_3d0h and feature=name=cvvdp were made for HDR",
+            name);
     /* A preset prescribes its model for every size. */
     if (!requested->from_preset && !requested->model->target.lines &&
         !strncmp(name, "vmaf_", strlen("vmaf_")))

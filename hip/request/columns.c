@@ -181,5 +181,7 @@ int vh_request_lay_out(VhRequest *request, VhTable *table)
     for (VhRequestedModel *requested = request->models; requested && status == 0;
          requested = requested->next)
         status = add_model_columns(request, table, requested);
-    return status < 0 || request->warnings.failed || request->choices.failed ? vh_out_of_memory(&request->messages) : 0;
+    return status < 0 || request->warnings.failed || request->choices.failed
+               ? vh_out_of_memory(&request->messages)
+               : 0;
 }

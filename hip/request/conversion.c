@@ -76,7 +76,8 @@ static const VhFeature *chroma_reader(const VhRequest *request, int side)
 {
     for (const VhFeature *feature = request->features; feature; feature = feature->next) {
         const VhInstance *instance = feature->instance;
-        if (!instance->target.is_ictcp && vh_planes_needed(&instance->needs, side, true) & VH_CHROMA)
+        if (!instance->target.is_ictcp &&
+            vh_planes_needed(&instance->needs, side, true) & VH_CHROMA)
             return feature;
     }
     return NULL;

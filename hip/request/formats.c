@@ -43,8 +43,8 @@ static int set_up(VhRequest *request, VhFeature *feature)
     VhFirstError first_error;
     vh_first_error_watch(&first_error, &request->messages, true);
     const int status =
-        check_target(request, feature->instance->target, &first_error.messages) ?:
-        vh_instance_setup(feature->instance, &request->geometry, &first_error.messages);
+        check_target(request, feature->instance->target, &first_error.messages)
+            ?: vh_instance_setup(feature->instance, &request->geometry, &first_error.messages);
     const char *cause = vh_first_error_text(&first_error);
     if (feature->instance->metric->sees_colour)
         spare_chroma_of_rgb(request, &feature->instance->needs);

@@ -22,12 +22,14 @@ static int refuse_map(const VhRequest *request, const char *name)
     return -EINVAL;
 }
 
-/* One that was asked for by name goes before one that only a model reads. A map has the size of the inputs, so it is never of a converted picture. */
+/* One that was asked for by name goes before one that only a model reads. A map has the size of the
+ * inputs, so it is never of a converted picture. */
 static VhFeature *find_feature(const VhRequest *request, const VhMetric *metric)
 {
     VhFeature *found = NULL;
     for (VhFeature *feature = request->features; feature; feature = feature->next)
-        if (feature->instance->metric == metric && !feature->instance->target.lines && (!found || feature->listed > found->listed))
+        if (feature->instance->metric == metric && !feature->instance->target.lines &&
+            (!found || feature->listed > found->listed))
             found = feature;
     return found;
 }

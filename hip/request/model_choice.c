@@ -40,8 +40,8 @@ static int describe_encode(json_t *entry, const VmafHipFormat *encode, const VhG
     const double growth = fmax(216.0 / VH_MIN(encode->width, encode->height), 1);
     const int width = (int)round(encode->width * growth);
     const int height = (int)round(encode->height * growth);
-    const bool fits = width <= VH_MIN(shown->width[0], 7680) &&
-                      height <= VH_MIN(shown->height[0], 7680);
+    const bool fits =
+        width <= VH_MIN(shown->width[0], 7680) && height <= VH_MIN(shown->height[0], 7680);
     return set_unless_given(entry, "cambi.enc_bitdepth", encode->depth)
                ?: (fits ? set_unless_given(entry, "cambi.enc_width", width)
                               ?: set_unless_given(entry, "cambi.enc_height", height)

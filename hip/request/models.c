@@ -98,15 +98,15 @@ int vh_request_add_input(VhRequest *request, const char *name, const VhModel *mo
     if (!metric)
         return vh_fail(&request->messages, -EINVAL, "model '%s' reads the unknown feature '%s'",
                        name, input->feature);
-    return vh_request_add_converted(request, metric, input->options, model->target, listed, feature);
+    return vh_request_add_converted(request, metric, input->options, model->target, listed,
+                                    feature);
 }
 
 static int add_inputs(VhRequest *request, VhRequestedModel *requested)
 {
     for (int i = 0; i < requested->model->n_inputs; i++) {
-        const int status =
-            vh_request_add_input(request, requested->source, requested->model, i, false,
-                                 &requested->features[i]);
+        const int status = vh_request_add_input(request, requested->source, requested->model, i,
+                                                false, &requested->features[i]);
         if (status < 0)
             return status;
         requested->features[i]->required |= requested->required;

@@ -53,7 +53,8 @@ static int add_features(VhRequest *request, const char *text, bool required)
 static int choose_models(VhRequest *request, const char *given, const VhPreset *preset)
 {
     if (!given && !preset)
-        return vh_request_add_models(request, request->lenient ? libvmaf_model : default_model, false, false);
+        return vh_request_add_models(request, request->lenient ? libvmaf_model : default_model,
+                                     false, false);
     const bool turned_off = given && !*given;
     const int status =
         preset && !turned_off ? vh_request_add_models(request, preset->model, true, true) : 0;

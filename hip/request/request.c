@@ -105,8 +105,9 @@ int vh_request_describe(const VhRequest *request, VhLog *log)
     log->width = request->geometry.width[0];
     log->height = request->geometry.height[0];
     log->members[VH_MEMBER_COLOUR] = json_incref(request->colour);
-    if (name_chosen_models(request, &log->members[VH_MEMBER_MODELS]) < 0 || (request->conversion.data &&
-        vh_log_set(log, VH_MEMBER_CONVERSION, json_string(request->conversion.data)) < 0))
+    if (name_chosen_models(request, &log->members[VH_MEMBER_MODELS]) < 0 ||
+        (request->conversion.data &&
+         vh_log_set(log, VH_MEMBER_CONVERSION, json_string(request->conversion.data)) < 0))
         return vh_out_of_memory(&request->messages);
     return vh_request_aggregate(request, &log->table.aggregates);
 }

@@ -34,7 +34,7 @@ typedef struct VhRequestedModel {
     struct VhRequestedModel *next;
     VhModel *model;
     char *name;
-    char *source; /* its version or path */
+    char *source;  /* its version or path */
     json_t *entry; /* its part of the option */
     VhChoice choice;
     bool is_chosen; /* for this video, so the log names it */

@@ -221,6 +221,41 @@ def test_a_map_of_cropped_frames_asks_for_their_size(lab, long_pictures):
     assert got == map_lab.make_maps(lab, long_pictures, "psnr", "overlay", before=on_host)
 
 
+@pytest.mark.usefixtures("hdr_models")
+@pytest.mark.parametrize("upload", ["null", "hwupload"])
+@pytest.mark.parametrize(
+    ("model", "transfer", "frames", "sizes"),
+    [
+        ("default", "pq", 60, ["640x360", "1920x1080", "1280x720"]),
+        ("default", "hlg", 6, ["1920x1080", "3840x2160", "3840x2160"]),
+        ("hdr_vmaf_v1.1.8_hfr_3d0h", "pq", 6, ["2560x1440", "854x480", "3840x2160"]),
+        ("auto", "bt709", 24, ["640x360", "1280x720", "1280x720"]),
+    ],
+    ids=["enlarged", "2160p", "shrunk", "SDR"],
+)
+def test_converted_pictures(lab, long_pictures, model, transfer, frames, sizes, upload):
+    """Two rungs, which share the converters' workspace with each other and with later frames."""
+
+    def scores(backend, last):
+        before = "".join(
+            f"[{source}]trim=end_frame={frames},scale={size},format=p010le,{last}[{label}];"
+            for source, size, label in zip("001", sizes, "abr", strict=True)
+        )
+        options = f"colour=transfer={transfer}:guard=0:distorted=2:log_path=%d.json"
+        done = lab.score(
+            [*DEVICE, long_pictures[0]],
+            long_pictures[1],
+            before=f"{before}[a][b][r]",
+            metrics=f"model={model}:feature=psnr",
+            options=f"{options}:backend={backend}",
+        )
+        return [scores_of(done.read(f"{rung}.json")) for rung in range(2)]
+
+    expected = scores("cpu", "null")
+    assert len(expected[1]) == frames
+    assert scores("cuda", upload) == expected
+
+
 def test_8k_at_16_bits(lab):
     source = "testsrc2=size=7680x4320:duration=0.08,format=yuv420p16le,split[a][r];"
     source += "[a]gblur=sigma=1.3[d];[d][r]"

@@ -129,7 +129,9 @@ def test_other_metrics_and_models_see_the_pictures_as_they_are(score, small_mode
     other = small_model(330, "other.json").removeprefix("model=")
     others = "feature='psnr|ssimulacra2|motion'"
     sdr = score(f"model=vmaf_v1.0.16_3d0h:{others}", distorted="scale=48x32", reference=big).scores
-    alone = [score(f"model={m}", distorted="scale=48x32", reference=big).scores for m in (small, other)]
+    alone = [
+        score(f"model={m}", distorted="scale=48x32", reference=big).scores for m in (small, other)
+    ]
     models = rf"model='{small}\:name=a|{other}\:name=b|vmaf_v1.0.16_3d0h'"
     both = score(f"{models}:{others}", distorted="scale=48x32", reference=big)
     assert not [warning for warning in both.warnings if "key" in warning]
@@ -155,11 +157,15 @@ def test_hlg_is_shown_at_1000_nits(score):
     tags = HLG.removeprefix("format=yuv420p10,")
     hlg = vmaf(score(both=f"{gentle},{tags}"))
     assert hlg == pytest.approx(vmaf(score(both=f"{gentle},{tags},{to_pq}")), abs=0.1)
-    assert hlg != pytest.approx(vmaf(score(both=f"{gentle},{tags}", options="colour=transfer=pq")), abs=1)
+    assert hlg != pytest.approx(
+        vmaf(score(both=f"{gentle},{tags}", options="colour=transfer=pq")), abs=1
+    )
 
 
 def test_ictcp_and_rgb_are_read_as_such(score):
-    gentle = f"lutyuv=u=112+val/8:v=112+val/8,{PQ},scale=1620x1080,format=yuv444p16,trim=end_frame=1"
+    gentle = (
+        f"lutyuv=u=112+val/8:v=112+val/8,{PQ},scale=1620x1080,format=yuv444p16,trim=end_frame=1"
+    )
     expected = pytest.approx(vmaf(score(both=gentle)), abs=0.3)
     assert vmaf(score(both=f"{gentle},zscale=m=ictcp")) == expected
     rgb = f"{gentle},zscale=m=gbr,format=gbrp16"

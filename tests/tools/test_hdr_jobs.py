@@ -15,7 +15,9 @@ PAIR = ("--reference", "master.mkv", "small.mkv")
 @pytest.fixture
 def lab(tool, ffmpeg, tmp_path, hdr_models):
     lab = ScoreLab(tool, ffmpeg, tmp_path)
-    source = f"-f lavfi -i testsrc2=s=192x108:r=25:d=0.32 -c:v ffv1 -g 1 -vf format=yuv420p10,{TAGS}"
+    source = (
+        f"-f lavfi -i testsrc2=s=192x108:r=25:d=0.32 -c:v ffv1 -g 1 -vf format=yuv420p10,{TAGS}"
+    )
     lab.make(f"{source} master.mkv")
     lab.make(f"{source},scale=128x72 small.mkv")
     return lab
@@ -37,7 +39,9 @@ def test_score_takes_the_hdr_model_and_records_it(lab, metric):
 
 def test_a_baseline_must_be_of_the_same_model(lab):
     def compare(*metric, **options):
-        return lab.score(*PAIR, *metric, "--baseline", "old.json", "--max-drop", "vmaf=50", **options)
+        return lab.score(
+            *PAIR, *metric, "--baseline", "old.json", "--max-drop", "vmaf=50", **options
+        )
 
     lab.score(*PAIR, "-m", HD, "--summary", "old.json")
     compare()

@@ -22,9 +22,11 @@ static double kernel_at(VhKernelKind kind, double x)
 {
     x = fabs(x);
     if (kind == VH_LANCZOS)
-        return x < 1e-9 ? 1 : (x < 3) * 3 * sin(M_PI * x) * sin(M_PI * x / 3) / (M_PI * M_PI * x * x);
+        return x < 1e-9 ? 1
+                        : (x < 3) * 3 * sin(M_PI * x) * sin(M_PI * x / 3) / (M_PI * M_PI * x * x);
     if (kind == VH_BICUBIC)
-        return x < 1 ? 1 - 2.5 * x * x + 1.5 * x * x * x : (x < 2) * -0.5 * (x - 1) * (x - 2) * (x - 2);
+        return x < 1 ? 1 - 2.5 * x * x + 1.5 * x * x * x
+                     : (x < 2) * -0.5 * (x - 1) * (x - 2) * (x - 2);
     return fmax(1 - x, 0);
 }
 
@@ -48,7 +50,8 @@ static Image resample(Image from, int size, double first, double step, VhKernelK
     return to;
 }
 
-/* A plane of a picture of `width` by `height`, with a sample for every `across` by `down` pixels. */
+/* A plane of a picture of `width` by `height`, with a sample for every `across` by `down` pixels.
+ */
 typedef struct Grid {
     int width, height, across, down;
 } Grid;
@@ -97,7 +100,8 @@ static void convert_pixel(const VhColour *colour, int depth, double *y, double *
     const double full = ldexp((1 << depth) - 1, 16 - depth);
     const double luma = colour->full_range ? *y / full : (*y - 4096) / (219 * 256);
     const double span = colour->full_range ? full : 224 * 256;
-    const double red = luma + 1.4746 * (*v - 32768) / span, blue = luma + 1.8814 * (*u - 32768) / span;
+    const double red = luma + 1.4746 * (*v - 32768) / span,
+                 blue = luma + 1.8814 * (*u - 32768) / span;
     const double r = light_of(red, colour->curve), b = light_of(blue, colour->curve);
     const double g = light_of((luma - 0.2627 * red - 0.0593 * blue) / 0.678, colour->curve);
     const double gain =
@@ -220,10 +224,12 @@ static void try_on_the_cpu(const Case *c, VhWorkers *workers)
     PackedFrame frame = pack_frame(clip.frames->reference, own.depth, &c->format, (Padding){0});
     VhConverter converter = {0};
     VhAreas areas[VH_CPU_LEVELS] = {0};
-    CHECK(!vh_converter_to_ictcp(&converter, &input, &target, vh_ictcp_kernel(&own, &target), NULL));
+    CHECK(
+        !vh_converter_to_ictcp(&converter, &input, &target, vh_ictcp_kernel(&own, &target), NULL));
     for (int level = 0; level <= (int)vh_cpu_level(); level++) {
-        areas[level] = (VhAreas){{garbage(input.layout.size, level), garbage(converter.work_size, level),
-                                  garbage(converter.target.size, level)}};
+        areas[level] =
+            (VhAreas){{garbage(input.layout.size, level), garbage(converter.work_size, level),
+                       garbage(converter.target.size, level)}};
         const VhTransfer transfers[2] = {{c->format, frame.frame, (1U << own.n_planes) - 1,
                                           .to = areas[level].at[VH_IN_SOURCE]}};
         vh_stage(workers, level, &input.layout, transfers);
@@ -253,8 +259,9 @@ static void every_instruction_set_gives_the_plain_cs_samples(void)
 static int score(const Case *c, const VmafHipFormat *distorted, Pattern pattern,
                  VmafHipBackend backend, double *outputs)
 {
-    const VhGeometry geometry = vh_geometry(c->format.width, c->format.height,
-                                            VH_MAX(c->format.depth, distorted->depth), c->format.chroma);
+    const VhGeometry geometry =
+        vh_geometry(c->format.width, c->format.height, VH_MAX(c->format.depth, distorted->depth),
+                    c->format.chroma);
     PlainClip clips[2] = {make_clip(geometry_of(distorted), 1, pattern, 1),
                           make_clip(geometry_of(&c->format), 1, pattern, 1)};
     PackedFrame frames[2] = {
@@ -264,12 +271,18 @@ static int score(const Case *c, const VmafHipFormat *distorted, Pattern pattern,
     if (vh_instance_create(&psnr, vh_metric_named("psnr"), NULL))
         abort();
     psnr->target = (VhTarget){c->lines, true};
-    const VhEngineConfig config = {&psnr, 1, geometry, *distorted, c->format,
+    const VhEngineConfig config = {&psnr,
+                                   1,
+                                   geometry,
+                                   *distorted,
+                                   c->format,
                                    .sample_colours = {colour_of(c), colour_of(c)},
-                                   .backend = backend, .frames_in_flight = 1};
+                                   .backend = backend,
+                                   .frames_in_flight = 1};
     VhFeed *feed = NULL;
     VhRecords *records = NULL;
-    const bool ran = !vh_instance_setup(psnr, &geometry, NULL) && !vh_feed_open(&feed, &config, NULL) &&
+    const bool ran = !vh_instance_setup(psnr, &geometry, NULL) &&
+                     !vh_feed_open(&feed, &config, NULL) &&
                      !vh_feed_submit(feed, &frames[0].frame, &frames[1].frame, true) &&
                      vh_feed_take(feed, true, &records) == 1;
     const int count = ran ? psnr->needs.n_outputs : 0;

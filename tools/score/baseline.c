@@ -135,10 +135,11 @@ static bool is_comparable(const json_t *entry, Row *row, const char *key)
     }
     /* Such a baseline is of a release whose default was the SDR model. */
     if (!settings && vh_option_in(row->models, key)) {
-        row_add_error(row,
-                      "max-drop: %s cannot be compared: the model here is %s, and the baseline does "
-                      "not record its own. Make the baseline again, or add -m vmaf_v0.6.1.",
-                      key, vh_option_in(row->models, key));
+        row_add_error(
+            row,
+            "max-drop: %s cannot be compared: the model here is %s, and the baseline does "
+            "not record its own. Make the baseline again, or add -m vmaf_v0.6.1.",
+            key, vh_option_in(row->models, key));
         return false;
     }
     VhText difference = {0};

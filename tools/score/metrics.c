@@ -26,9 +26,10 @@ static int refuse_word(const char *word)
     for (const VhMetric *const *metric = vh_metrics; *metric; metric++)
         if (!(*metric)->internal)
             vh_text_list(&known, (*metric)->name);
-    vh_message(&console, VMAFHIP_ERROR,
-               "unknown metric '%s'. Known: vmaf, auto, a model such as vmaf_v0.6.1neg or FILE.json, %s",
-               word, vh_text_string(&known));
+    vh_message(
+        &console, VMAFHIP_ERROR,
+        "unknown metric '%s'. Known: vmaf, auto, a model such as vmaf_v0.6.1neg or FILE.json, %s",
+        word, vh_text_string(&known));
     vh_text_free(&known);
     return -EINVAL;
 }
@@ -92,8 +93,12 @@ static int try_out(ScoreOptions *o, VhRequest *request, VhScoresheet *sheet)
         status = vh_scoresheet_configure(sheet, &config, &request->warnings);
     if (status == 0)
         status = vh_request_fit(
-            request, &(VmafHipInputs){.distorted = format, .reference = format, .frame_rate = 25,
-            .reference_colour = vh_request_has_hdr_model(request) ? "transfer=pq" : NULL});
+            request,
+            &(VmafHipInputs){.distorted = format,
+                             .reference = format,
+                             .frame_rate = 25,
+                             .reference_colour =
+                                 vh_request_has_hdr_model(request) ? "transfer=pq" : NULL});
     if (status == 0)
         status = vh_request_lay_out(request, &sheet->log.table);
     if (status == 0)

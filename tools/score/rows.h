@@ -45,8 +45,8 @@ typedef struct Row {
     int64_t worst_frame;
     double worst_time, worst_score;
     json_t *match, *events, *models; /* as in its log, or NULL */
-    json_t *segments;       /* as in the summary, or NULL */
-    VhText known_match;     /* the filter's option, once the whole title has been surveyed */
+    json_t *segments;                /* as in the summary, or NULL */
+    VhText known_match; /* the filter's option, once the whole title has been surveyed */
     VhWarnings warnings;
     VhWeight doubt;  /* the most serious doubt that is not allowed */
     VhText errors;   /* items: why it failed, or else the gates that it missed */

@@ -129,7 +129,8 @@ json_t *settings_of_keys(const ScoreOptions *o, const VhRequest *request, const 
 /* The entries of the option `model` are in the order of their keys. */
 static VhRequestedModel *model_of_key(const ScoreOptions *o, VhRequest *request, const char *key)
 {
-    if (vh_request_parse(request, &(VmafHipConfig){.model = o->models.data, .preset = o->preset}) < 0)
+    if (vh_request_parse(request, &(VmafHipConfig){.model = o->models.data, .preset = o->preset}) <
+        0)
         return NULL;
     VhRequestedModel *model = request->models;
     for (int c = 0; c < vh_table_find(&o->keys, key) && model; c++)
@@ -137,7 +138,8 @@ static VhRequestedModel *model_of_key(const ScoreOptions *o, VhRequest *request,
     return model;
 }
 
-/* What `auto` tells CAMBI belongs to the encode, which is what a baseline tests. So that is left out. */
+/* What `auto` tells CAMBI belongs to the encode, which is what a baseline tests. So that is left
+ * out. */
 static void add_chosen_model(json_t *all, const ScoreOptions *o, const char *key,
                              const char *version)
 {
