@@ -94,7 +94,8 @@ static void add_resize_pass(Planner *p, bool down, const VhPlaneSet *from, const
         .axis.taps = taps.count,
         .wide = from->depth > 8,
         .shift_down = VH_RESIZE_BITS + from->depth - depth,
-        .peak = (1 << depth) - 1,
+        .bias = to->bias - from->bias,
+        .peak = to->bias ? UINT16_MAX : (1 << depth) - 1,
         .shift_up = to->depth - depth,
     };
     for (int i = 1; i < (down ? to->down : to->across).size; i++)
@@ -123,8 +124,9 @@ static void resize(Planner *p, const VhPlaneSet *from, const VhPlaneSet *to, VhK
         return;
     }
     const bool down = !goes_across_first(from, to);
-    const VhPlaneSet between = new_planes(p, from->n_planes, down ? from->across : to->across,
-                                          down ? to->down : from->down, depth);
+    VhPlaneSet between = new_planes(p, from->n_planes, down ? from->across : to->across,
+                                    down ? to->down : from->down, depth);
+    between.bias = to->bias;
     add_resize_pass(p, down, from, &between, kernel, depth);
     add_resize_pass(p, !down, &between, to, kernel, depth);
 }
@@ -138,11 +140,14 @@ static int depth_to_resize(const VhConverterInput *input, const VhPlaneSet *from
     return input->depth > 8 && area_of(from) >= area ? input->depth : 16;
 }
 
+/* zimg's floats keep the overshoot of 8-bit luma, so that gives up a bit to make room for it. */
 static VhPlaneSet shrink(Planner *p, const VhConverterInput *input, const VhPlaneSet *from,
                          VhExtent across, VhExtent down, VhKernelKind kernel)
 {
-    const int depth = depth_to_resize(input, from, (int64_t)across.size * down.size);
-    const VhPlaneSet to = new_planes(p, from->n_planes, across, down, depth);
+    const bool overshoots = input->depth == 8 && kernel != VH_BILINEAR;
+    const int depth = depth_to_resize(input, from, (int64_t)across.size * down.size) - overshoots;
+    VhPlaneSet to = new_planes(p, from->n_planes, across, down, depth);
+    to.bias = overshoots << (depth - 1);
     resize(p, from, &to, kernel, depth);
     return to;
 }
@@ -153,6 +158,7 @@ static void add_colour_pass(Planner *p, const VhConverterInput *input, const VhP
     VhConverterPass *pass = &p->converter->passes[p->converter->n_passes++];
     *pass = (VhConverterPass){VH_PASS_COLOUR, {from[0], from[1]}, .to = {to[0], to[1]}};
     pass->colour = vh_ictcp_pass(input, from[0].depth, from[1].depth);
+    pass->colour.black += from[0].bias;
     pass->colour.halved_across = from[1].across.length < from[0].across.length;
     pass->colour.halved_down = from[1].down.length < from[0].down.length;
     pass->colour.stride = to[0].stride;

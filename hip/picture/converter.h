@@ -26,6 +26,7 @@ typedef struct VhPlaneSet {
     size_t offset;
     ptrdiff_t step; /* the bytes to the second plane */
     int n_planes, stride, depth;
+    int bias; /* added to each sample, so that it can overshoot both ways */
     VhExtent across, down;
 } VhPlaneSet;
 

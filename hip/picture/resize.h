@@ -31,13 +31,13 @@ typedef struct VhResizePass {
     VhAxis axis;
     int longest_step; /* from one `first` to the next */
     bool wide;
-    int shift_down, peak, shift_up;
+    int shift_down, bias, peak, shift_up;
 } VhResizePass;
 
 VH_INLINE uint16_t vh_resized_sample(const VhResizePass *pass, int32_t sum)
 {
     const int rounded = (sum + (1 << (pass->shift_down - 1))) >> pass->shift_down;
-    return (uint16_t)(vh_clamp(rounded, 0, pass->peak) << pass->shift_up);
+    return (uint16_t)(vh_clamp(rounded + pass->bias, 0, pass->peak) << pass->shift_up);
 }
 
 VH_INLINE const void *vh_resize_source(const VhResizePass *pass, int plane, int y, bool wide)

@@ -4,13 +4,15 @@
 #include "picture/converter.h"
 
 /* What flipping the samples' top bits takes from a sum. */
-VH_TABLE uint32_t BIAS = 1U << (15 + VH_RESIZE_BITS);
+VH_TABLE uint32_t FLIPPED_SUM = 1U << (15 + VH_RESIZE_BITS);
 
 /* vh_resized_sample of each lane. */
 VH_INLINE Words finish(const VhResizePass *pass, Words sums)
 {
-    const Ints rounded = (Ints)(sums + BIAS + (1U << (pass->shift_down - 1))) >> pass->shift_down;
-    const Ints samples = __builtin_elementwise_min(at_least_zero(rounded), (Ints){0} + pass->peak);
+    const Ints rounded =
+        (Ints)(sums + FLIPPED_SUM + (1U << (pass->shift_down - 1))) >> pass->shift_down;
+    const Ints samples =
+        __builtin_elementwise_min(at_least_zero(rounded + pass->bias), (Ints){0} + pass->peak);
     return (Words)samples << pass->shift_up;
 }
 

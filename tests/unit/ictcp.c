@@ -32,7 +32,7 @@ static double kernel_at(VhKernelKind kind, double x)
 
 /* Target sample i lies at first + i * step. The result is transposed, and `from` is freed. */
 static Image resample(Image from, int size, double first, double step, VhKernelKind kind,
-                      double low, double high)
+                      bool clips)
 {
     const Image to = {from.height, size, calloc((size_t)size * from.height, sizeof(double))};
     for (int i = 0; i < size * from.height; i++) {
@@ -44,34 +44,33 @@ static Image resample(Image from, int size, double first, double step, VhKernelK
             sum += weight * from.at[y * from.width + vh_reflect(k, from.width)];
             total += weight;
         }
-        to.at[i] = fmin(fmax(sum / total, low), high);
+        to.at[i] = clips ? fmin(fmax(sum / total, 0), 65535) : sum / total;
     }
     free(from.at);
     return to;
 }
 
-/* A plane of a picture of `width` by `height`, with a sample for every `across` by `down` pixels.
- */
+/* A plane of a picture of that size, with a sample for every `across` by `down` pixels. */
 typedef struct Grid {
     int width, height, across, down;
 } Grid;
 
 static Image transpose(Image image)
 {
-    return resample(image, image.width, 0, 1, VH_BILINEAR, -INFINITY, INFINITY);
+    return resample(image, image.width, 0, 1, VH_BILINEAR, false);
 }
 
-static Image regrid(Image image, Grid from, Grid to, VhKernelKind kind)
+static Image regrid(Image image, Grid from, Grid to, VhKernelKind kind, bool clips)
 {
     const double x = (double)from.width / to.width, y = (double)from.height / to.height;
     const double left = (x - 1) / 2 / from.across, top = (y * to.down / from.down - 1) / 2;
     for (int pass = 0; pass < 2; pass++) {
         if (pass == (x > 1))
             image = transpose(resample(image, VH_DIV_UP(to.width, to.across), left,
-                                       x * to.across / from.across, kind, 0, 65535));
+                                       x * to.across / from.across, kind, clips));
         else
             image = resample(transpose(image), VH_DIV_UP(to.height, to.down), top,
-                             y * to.down / from.down, kind, 0, 65535);
+                             y * to.down / from.down, kind, clips);
     }
     return image;
 }
@@ -134,14 +133,14 @@ static void plain_c(const VhConverterInput *in, const void *memory, const VhGeom
                               ? vh_sample(row, i % image.width, g->depth > 8) << (16 - g->depth)
                               : 32768;
         }
-        planes[p] = regrid(image, own, work, p ? VH_BILINEAR : kind);
+        planes[p] = regrid(image, own, work, p ? VH_BILINEAR : kind, g->depth > 8);
     }
     for (int i = 0; i < work.width * work.height; i++)
         convert_pixel(&in->colour, g->depth, planes[0].at + i, planes[1].at + i, planes[2].at + i);
     for (int p = 0; p < 3; p++)
         planes[p] = regrid(planes[p], work,
                            (Grid){target->width[0], target->height[0], p ? 2 : 1, p ? 2 : 1},
-                           p ? VH_BILINEAR : kind);
+                           p ? VH_BILINEAR : kind, true);
 }
 
 typedef struct Case {
