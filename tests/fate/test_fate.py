@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Score generated video on the CPU and on the mock GPU, and compare both with ref/NAME.
 
-Compare them also with libvmaf/NAME.json, which holds libvmaf's own scores of the same video.
+Compare them also with libvmaf/NAME.json or perceptual/NAME.json, which hold the scores that each
+metric's own program gives the same video.
 
 With GEN=1 in the environment, the CPU's scores become ref/NAME first. With PEER_VMAF=PROGRAM, that
 `vmaf` tool's become libvmaf/NAME.json: docs/development.md says what it must be.
@@ -18,6 +19,7 @@ import pytest
 
 REFERENCES = Path(__file__).parent / "ref"
 LIBVMAF = Path(__file__).parent / "libvmaf"
+PERCEPTUAL = Path(__file__).parent / "perceptual"
 
 
 def feature(text):
@@ -51,6 +53,7 @@ CASES = {
     "ssimulacra2": ("yuv420p", feature("ssimulacra2")),
     "butteraugli": ("yuv420p10le", feature("butteraugli")),
     "cvvdp": ("yuv420p10le", feature("cvvdp")),
+    "cvvdp-pq": ("yuv420p10le", feature("cvvdp") + ":colour='transfer=pq|primaries=bt2020'"),
     "xpsnr": ("yuv420p", feature("xpsnr")),
     "vmaf": ("yuv420p", model("vmaf_v0.6.1|vmaf_v0.6.1neg:name=neg")),
     "vmaf-4k": ("yuv420p10le", model("vmaf_4k_v0.6.1|vmaf_4k_v0.6.1neg:name=neg")),
@@ -61,7 +64,9 @@ CASES = {
     "preset-aom_ctc": ("yuv420p10le", "preset=aom_ctc_v7.0"),
     "preset-nflx_ctc": ("yuv420p", "preset=nflx_ctc_v1.0"),
 }
-NOT_LIBVMAFS = {"ssimulacra2", "butteraugli", "cvvdp", "xpsnr"}
+# The first two references move about this far when their input moves in its last bits.
+PERCEPTUAL_LIMITS = {"ssimulacra2": 0.05, "butteraugli": 1e-4, "cvvdp": 1e-4, "cvvdp-pq": 1e-4}
+NOT_LIBVMAFS = {*PERCEPTUAL_LIMITS, "xpsnr"}
 # libvmaf's ssim has no enable_db, and overflows at 16 bits.
 BEYOND_LIBVMAF = {"ssim-db-gray16", *NOT_LIBVMAFS}
 
@@ -73,11 +78,11 @@ PICTURE = f"if(lt(Y,H/3),{RAMP},{TEXTURE})"
 DISTORTED = f"if(lt(Y,H/3),floor({RAMP}),floor(({TEXTURE})/(13+N))*(13+N)+mod(X+2*Y,7)+3)"
 
 
-def generated(pixel_format, formula):
+def generated(pixel_format, formula, size="352x224", seconds=1):
     depth = int(pixel_format[-4:-2]) if pixel_format.endswith("le") else 8
     planes = {"lum": 5} if pixel_format.startswith("gray") else {"lum": 5, "cb": 9, "cr": 13}
     samples = ":".join(f"{p}='{1 << depth - 8}*{formula.format(n)}'" for p, n in planes.items())
-    return f"nullsrc=size=352x224:rate=4:duration=1,format={pixel_format},geq={samples}"
+    return f"nullsrc=size={size}:rate=4:duration={seconds},format={pixel_format},geq={samples}"
 
 
 @pytest.fixture(scope="module")
@@ -130,22 +135,24 @@ def peer_flags(options):
 def scores_by_key(log):
     frames = [frame["metrics"] for frame in log["frames"]]
     scores = {key: [frame[key] for frame in frames] for key in frames[0]}
-    return scores | {key: [value] for key, value in log["aggregate_metrics"].items()}
+    for key, value in log["aggregate_metrics"].items():
+        scores[key] = [*scores.get(key, []), value]
+    return scores
 
 
-def record_libvmaf(name, options, arguments, folder):
+def record_libvmaf(name, flags, arguments, folder):
     files = ["--distorted", arguments[1], "--reference", arguments[3]]
-    command = [os.environ["PEER_VMAF"], "-q", *files, *peer_flags(options), "--json", "-o", "peer"]
+    command = [os.environ["PEER_VMAF"], "-q", *files, *flags, "--json", "-o", "peer"]
     subprocess.run(command, cwd=folder, check=True)
     scores = scores_by_key(json.loads((folder / "peer").read_text()))
     lines = [f"{json.dumps(key)}: {json.dumps(values)}" for key, values in scores.items()]
     (LIBVMAF / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def check_against_libvmaf(name, log):
+def check_against(path, log, limit=1e-9):
     ours = scores_by_key(log)
-    for key, values in json.loads((LIBVMAF / f"{name}.json").read_text()).items():
-        allowed = 2e-7 if key == "ciede2000" else 1e-9
+    for key, values in json.loads(path.read_text()).items():
+        allowed = 2e-7 if key == "ciede2000" else limit
         assert ours[key] == pytest.approx(values, rel=0, abs=allowed), key
 
 
@@ -176,7 +183,9 @@ def test_scores(name, ffmpeg, inputs, mock_env, tmp_path, request):
     assert as_text(logs["cpu"]) == (REFERENCES / name).read_text()
     if name not in BEYOND_LIBVMAF:
         if os.environ.get("PEER_VMAF"):
-            record_libvmaf(name, options, inputs(pixel_format), tmp_path)
-        check_against_libvmaf(name, logs["cpu"])
+            record_libvmaf(name, peer_flags(options), inputs(pixel_format), tmp_path)
+        check_against(LIBVMAF / f"{name}.json", logs["cpu"])
+    if name in PERCEPTUAL_LIMITS:
+        check_against(PERCEPTUAL / f"{name}.json", logs["cpu"], PERCEPTUAL_LIMITS[name])
     for part in ("frames", "pooled_metrics", "aggregate_metrics"):
         assert logs["hip"][part] == logs["cpu"][part]
