@@ -4,6 +4,7 @@
  */
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/first_error.h"
 #include "base/option_syntax.h"
@@ -60,7 +61,7 @@ typedef struct Side {
 static const Word *find_word(int tag, const char *name)
 {
     for (const Word *word = tags[tag].words; word->name; word++)
-        if (!strcmp(word->name, name))
+        if (!strcasecmp(word->name, name))
             return word;
     return NULL;
 }
@@ -137,6 +138,14 @@ static bool is_hdr_curve(const Word *word)
     return word && vh_is_hdr(&(VhColour){.curve = word->meaning});
 }
 
+static bool chooses_model(const VhRequest *request)
+{
+    for (const VhRequestedModel *model = request->models; model; model = model->next)
+        if (model->choice)
+            return true;
+    return false;
+}
+
 int vh_request_count_hdr(VhRequest *request, const VmafHipInputs *inputs)
 {
     const char *texts[2] = {inputs->distorted_colour, inputs->reference_colour};
@@ -146,7 +155,7 @@ int vh_request_count_hdr(VhRequest *request, const VmafHipInputs *inputs)
         status = list_tags(&given, texts[s], &request->messages);
         const char *name = vh_option_in(given, tags[TRANSFER].name);
         const Word *word = name ? find_word(TRANSFER, name) : NULL;
-        if (name && !word && request->models && !vh_request_has_hdr_model(request))
+        if (name && !word && chooses_model(request))
             vh_request_warn(request,
                             "the %s video's transfer '%s' is unknown, and is taken for SDR",
                             roles[s], name);

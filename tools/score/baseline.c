@@ -133,18 +133,18 @@ static bool is_comparable(const json_t *entry, Row *row, const char *key)
         row_add_error(row, "max-drop: the baseline has no %s for the whole of this encode", key);
         return false;
     }
-    /* Such a baseline is of a release whose default was the SDR model. */
-    if (!settings && vh_option_in(row->models, key)) {
+    /* Such a baseline is of a release that chose no model, and converted for none. */
+    const json_t *own = json_object_get(row->settings, key);
+    if (!settings && (vh_option_in(row->models, key) || vh_option_in(own, "conversion_target"))) {
         row_add_error(
             row,
             "max-drop: %s cannot be compared: the model here is %s, and the baseline does "
-            "not record its own. Make the baseline again, or add -m vmaf_v0.6.1.",
-            key, vh_option_in(row->models, key));
+            "not record its own. Make the baseline again, or use -m vmaf_v0.6.1.",
+            key, vh_option_in(own, "model"));
         return false;
     }
     VhText difference = {0};
-    const bool differs =
-        settings && settings_differ(&difference, json_object_get(row->settings, key), settings);
+    const bool differs = settings && settings_differ(&difference, own, settings);
     if (differs)
         row_add_error(row, "max-drop: %s cannot be compared: %s", key, vh_text_string(&difference));
     vh_text_free(&difference);

@@ -50,6 +50,7 @@ static json_t *describe_model(const VhRequestedModel *requested)
     vh_text_printf(&text, "%016" PRIx64, model->fingerprint);
     set(&settings, "fingerprint", vh_text_string(&text));
     set(&settings, "auto", requested->choice == VH_CHOICE_AUTO ? "true" : "");
+    set(&settings, "conversion_target", model->target.is_ictcp ? "ictcp" : "");
     set(&settings, "disable_clip", model->disable_clip ? "true" : "");
     set(&settings, "enable_transform", model->enable_transform ? "true" : "");
     vh_text_clear(&text);
