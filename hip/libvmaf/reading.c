@@ -18,20 +18,12 @@ static const char *describe(char text[64], const VmafHipFormat *format, const vo
     return text;
 }
 
-/* As in libvmaf, an HDR model brings inputs of any two formats to its own. */
-static bool converts_for_all(const VmafContext *context)
-{
-    for (const VhFeature *f = context->wanted.features; f; f = f->next)
-        if (!f->instance->target.is_ictcp)
-            return false;
-    return context->wanted.features;
-}
-
 /* The first pair sets the formats. */
 static int check_picture(VmafContext *context, const VmafPicture *picture, int side)
 {
     static const char *const roles[] = {[VH_DISTORTED] = "distorted", [VH_REFERENCE] = "reference"};
-    const int like = converts_for_all(context) ? side : VH_REFERENCE;
+    /* As in libvmaf, an HDR model brings inputs of any two formats to its own. */
+    const int like = vh_request_has_only_hdr_models(&context->wanted) ? side : VH_REFERENCE;
     VmafHipFormat format;
     if (!picture->ref)
         return vh_fail(&context->messages, -EINVAL,

@@ -262,7 +262,8 @@ bool vh_colour_sample(VhColourFinder *f, VhPixels *pixels, const VhView views[2]
     const uint8_t from = vh_convertible_matrix(tags[VH_REFERENCE].matrix)
                              ?: to == VH_BT709 ? VH_BT601
                                                : VH_BT709;
-    if (f->knows_matrix || !to || from == to || !are_in_colour(views))
+    if (f->knows_matrix || !to || from == to || !are_in_colour(views) ||
+        !vh_matrices_are_convertible(tags))
         return false;
     /* Large cells keep little of the encoder's noise, and most of the colour. */
     const Moments moments = moments_of(pixels, views, (VhGridShape){16, 8, false}, true);
@@ -303,7 +304,8 @@ bool vh_colour_is_open(const VhColourFinder *f, const VmafHipTags tags[2])
 void vh_colour_inspect(VhColourFinder *f, VhPixels *pixels, const VhView views[2],
                        const VmafHipTags tags[2], bool is_first)
 {
-    const bool in_colour = are_in_colour(views), seeks_matrix = in_colour && !use_samples(f);
+    const bool in_colour = are_in_colour(views);
+    const bool seeks_matrix = in_colour && vh_matrices_are_convertible(tags) && !use_samples(f);
     const Moments moments =
         moments_of(pixels, views, (VhGridShape){COLUMNS, ROWS, true}, in_colour);
     if (vh_colour_has_new_tags(f, tags)) {
@@ -331,7 +333,7 @@ void vh_colour_inspect(VhColourFinder *f, VhPixels *pixels, const VhView views[2
     f->proposed = trial.change;
 }
 
-void vh_doubt_colour(const VhColourFinder *f, VhDoubter *doubter)
+void vh_doubt_colour(const VhColourFinder *f, bool compares_samples, VhDoubter *doubter)
 {
     const VmafHipTags ours = f->tags[VH_DISTORTED], theirs = f->tags[VH_REFERENCE];
     const VhColourChange tagged = tagged_change(f->tags), change = f->change;
@@ -346,13 +348,21 @@ void vh_doubt_colour(const VhColourFinder *f, VhDoubter *doubter)
                  !change.ranges[0]                   ? "not converted"
                  : change.ranges[1] == VH_FULL_RANGE ? "converted to full range"
                                                      : "converted to limited range");
+    if (!vh_matrices_are_convertible(f->tags)) {
+        if (compares_samples && vh_matrices_differ(f->tags))
+            vh_doubt(doubter, "matrix",
+                     "The distorted video's matrix is tagged as %s and the reference's as %s, "
+                     "which matching cannot convert. So equal samples mean other colours, to "
+                     "all but an HDR model. Convert the reference as the encode was converted.",
+                     vh_matrix_name(ours.matrix), vh_matrix_name(theirs.matrix));
+        return;
+    }
     const int matrices[2] = {vh_convertible_matrix(theirs.matrix),
                              vh_convertible_matrix(ours.matrix)};
-    const bool is_belied =
-        change.matrices[0]
-            ? matrices[0] && matrices[1] &&
-                  memcmp(change.matrices, tagged.matrices, sizeof change.matrices) != 0
-            : vh_matrices_differ(f->tags) && (f->knows_matrix || !tagged.matrices[0]);
+    const bool is_belied = change.matrices[0] ? matrices[0] && matrices[1] &&
+                                                    memcmp(change.matrices, tagged.matrices,
+                                                           sizeof change.matrices) != 0
+                                              : vh_matrices_differ(f->tags) && f->knows_matrix;
     if (is_belied)
         vh_doubt(
             doubter, "matrix",

@@ -49,8 +49,8 @@ bool vh_colour_sample(VhColourFinder *finder, VhPixels *pixels, const VhView vie
 void vh_colour_inspect(VhColourFinder *finder, VhPixels *pixels, const VhView views[2],
                        const VmafHipTags tags[2], bool is_first);
 
-/* Where the tags and the samples tell different stories. */
-void vh_doubt_colour(const VhColourFinder *finder, VhDoubter *doubter);
+/* Where the tags and the samples tell different stories. Only HDR models compare no samples. */
+void vh_doubt_colour(const VhColourFinder *finder, bool compares_samples, VhDoubter *doubter);
 
 /* Makes the first `n_planes` of `to`, which is a view from vh_pixels_buffer. */
 void vh_change_colour(VhPixels *pixels, VhColourChange change, const VhView *from, const VhView *to,

@@ -290,7 +290,7 @@ int vh_match_conclude(VhMatch *m, VmafHipLevel level)
     vh_guard_conclude(&m->guard);
     vh_doubt_ends(m);
     doubt_crop(m);
-    vh_doubt_colour(&m->colour, &m->doubter);
+    vh_doubt_colour(&m->colour, !m->has_only_hdr_models, &m->doubter);
     return log_findings(m, level);
 }
 

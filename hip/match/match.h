@@ -21,7 +21,8 @@ typedef struct VhMatch {
     bool inspects; /* and which parts of them, and in which colours */
     bool converts; /* some metric takes the samples as they are, whatever their tags say */
     bool scales;
-    bool reads_chroma;              /* some metric does */
+    bool reads_chroma; /* some metric does */
+    bool has_only_hdr_models;
     int64_t first_numbers[2];       /* by side: that the first frames have in the title */
     int64_t start_frame, end_frame; /* of those that are scored */
     int64_t most_pairs;             /* or 0 */

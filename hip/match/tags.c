@@ -55,6 +55,12 @@ bool vh_matrices_differ(const VmafHipTags tags[2])
            matrix_meant(tags[0].matrix) != matrix_meant(tags[1].matrix);
 }
 
+bool vh_matrices_are_convertible(const VmafHipTags tags[2])
+{
+    return (!vh_matrix_name(tags[0].matrix) || vh_convertible_matrix(tags[0].matrix)) &&
+           (!vh_matrix_name(tags[1].matrix) || vh_convertible_matrix(tags[1].matrix));
+}
+
 /* The curves of SDR differ too little to make a score wrong, and are often tagged carelessly. */
 static int kind_of(int transfer)
 {

@@ -22,6 +22,8 @@ VhLumaWeights vh_luma_weights(int matrix);
 
 /* The tags are by side. One that is missing agrees with any. */
 bool vh_matrices_differ(const VmafHipTags tags[2]);
+/* False if a tag names a matrix without such weights, such as ICtCp. */
+bool vh_matrices_are_convertible(const VmafHipTags tags[2]);
 
 void vh_compare_transfers(const VmafHipTags tags[2], VhDoubter *doubter);
 

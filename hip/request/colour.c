@@ -251,8 +251,7 @@ static int check_rgb(VhRequest *request, int side)
     return 0;
 }
 
-/* An HDR model reads the YUV that is made of RGB: with its partner's tags, or else swscale's own.
- */
+/* An HDR model reads the YUV that is made of RGB, with its partner's tags or swscale's own. */
 static VhColour colour_of_samples(VhColour colour, const Side *side, const Side *other,
                                   const VmafHipFormat *format)
 {
@@ -264,6 +263,11 @@ static VhColour colour_of_samples(VhColour colour, const Side *side, const Side 
         colour.full_range = !other->is_rgb && other->own[RANGE] && other->own[RANGE]->meaning;
     return (VhColour){colour.full_range, colour.matrix, colour.curve,
                       .primaries = colour.primaries};
+}
+
+static bool is_ictcp(const Side *side)
+{
+    return side->used[MATRIX]->meaning == VH_MATRIX_ICTCP;
 }
 
 static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
@@ -293,7 +297,8 @@ static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
         if (s == VH_REFERENCE && request->shown_colour.is_converted && !sides[0].is_rgb &&
             !sides[1].is_rgb) {
             sides[s].used[RANGE] = sides[VH_DISTORTED].used[RANGE];
-            sides[s].used[MATRIX] = sides[VH_DISTORTED].used[MATRIX];
+            if (!is_ictcp(&sides[0]) && !is_ictcp(&sides[1]))
+                sides[s].used[MATRIX] = sides[VH_DISTORTED].used[MATRIX];
         }
         geometry->colour[s] = (VhColour){
             .full_range = used[RANGE]->meaning,
@@ -329,6 +334,14 @@ bool vh_request_has_hdr_model(const VhRequest *request)
         if (feature->instance->target.is_ictcp)
             return true;
     return false;
+}
+
+bool vh_request_has_only_hdr_models(const VhRequest *request)
+{
+    for (const VhFeature *feature = request->features; feature; feature = feature->next)
+        if (!feature->instance->target.is_ictcp && (feature->listed || !feature->is_kept))
+            return false;
+    return request->features;
 }
 
 /* What stands in the way is noted and not refused, since a default is then only left out. */

@@ -85,6 +85,7 @@ typedef struct VhRequest {
 int vh_request_parse(VhRequest *request, const VmafHipConfig *config);
 bool vh_request_sees_colour(const VhRequest *request);
 bool vh_request_has_hdr_model(const VhRequest *request);
+bool vh_request_has_only_hdr_models(const VhRequest *request);
 bool vh_request_has_long_history(const VhRequest *request);
 int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs);
 int vh_request_lay_out(VhRequest *request, VhTable *table);

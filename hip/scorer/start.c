@@ -55,7 +55,8 @@ static VhShownColour shown_colour(const VmafHip *s, const VmafHipInputs *inputs)
     const VhColourFinder *finder = &s->matching.colour;
     const VhColourChange change = finder->change;
     const bool has_rgb = inputs->distorted_rgb_depth || inputs->reference_rgb_depth;
-    const bool is_open = !finder->knows_matrix && vh_matrices_differ(finder->tags);
+    const bool is_open = !finder->knows_matrix && vh_matrices_differ(finder->tags) &&
+                         vh_matrices_are_convertible(finder->tags);
     VhShownColour shown = {.is_converted =
                                s->matching.converts && (vh_changes_colour(change) || is_open)};
     for (int side = 0; side < 2; side++) {
@@ -107,6 +108,7 @@ int vh_scorer_start_engine(VmafHip *s)
         return s->failure;
     m->pixels.workers = vh_feed_engine(s->feed)->workers;
     m->reads_chroma = vh_planes_read(&s->engine) & VH_CHROMA;
+    m->has_only_hdr_models = vh_request_has_only_hdr_models(&s->request);
     memcpy(m->rgb_depths, s->request.rgb_depths, sizeof m->rgb_depths);
     s->stage = RUNNING;
     s->start_time = vh_seconds();

@@ -4,7 +4,7 @@
 import json
 
 import pytest
-from filter_lab import scores_of
+from filter_lab import PICTURE, Lab, scores_of
 
 HD = "hdr_vmaf_v1.1.8_3d0h"
 HDR = f"model={HD}"
@@ -15,7 +15,17 @@ pytestmark = pytest.mark.usefixtures("hdr_models")
 
 
 def vmaf(result, key="vmaf"):
-    return [frame[key] for frame in result.scores]
+    scores = [frame[key] for frame in result.scores]
+    assert all(0 < score < 100 for score in scores), "clipped scores would hide a difference"
+    return scores
+
+
+@pytest.fixture(scope="module")
+def pictures(ffmpeg, tmp_path_factory):
+    """Enlarged to a display, the usual pair would score 0."""
+    lab = Lab(ffmpeg, tmp_path_factory.mktemp("hdr"))
+    names = lab.picture("dis.y4m", f"floor(({PICTURE})/11)*11+5"), lab.picture("ref.y4m")
+    return [lab.folder / name for name in names]
 
 
 @pytest.fixture
@@ -62,14 +72,15 @@ def test_the_xml_log_names_the_model(score, lab):
 def test_sdr_and_libvmafs_name_keep_the_classic_model(score, alias):
     classic = score("model=vmaf_v0.6.1")
     assert HD in classic.warning("trained on SDR")
-    classic = vmaf(classic)
+    classic = classic.scores
     for done in (
         lambda: score("", both="format=yuv420p10"),
         lambda: score("", name="libvmaf"),
         lambda: score("", "colour=transfer=bt709"),
     ):
         result = done()
-        assert vmaf(result) == classic
+        for frame, expected in zip(result.scores, classic, strict=True):
+            assert frame.items() >= expected.items()
         assert "models" not in result.log
 
 
@@ -79,8 +90,9 @@ def test_one_tag_or_the_option_is_enough(score, lab, pictures):
     assert vmaf(lab.filtered(pictures, "format=yuv420p10", PQ, metrics="")) == tagged
 
 
-def test_a_misspelt_transfer_is_named(score):
-    assert score("", "colour=transfer=PQ", both="null").warning("transfer 'PQ' is unknown")
+def test_a_transfer_may_be_in_capitals_and_an_unknown_one_is_named(score):
+    assert score("", "colour=transfer=PQ", both="null").log["models"] == {"vmaf": HD}
+    assert score("", "reference_colour=transfer=hdr10", both="null").warning("'hdr10' is unknown")
 
 
 @pytest.mark.parametrize(
@@ -148,7 +160,7 @@ def test_an_encode_is_converted_from_its_own_size_and_depth(score):
         done = score(both="null", options="colour=transfer=pq", reference=reference)
         return vmaf(done, "cambi_ceot_pq_hrs_1080_cmxv_17_vlt_0.06")
 
-    assert cambi("null") == cambi("scale=192x128,format=yuv422p12") != [0] * 4
+    assert cambi("null") == cambi("scale=192x128,format=yuv422p12")
 
 
 def test_hlg_is_shown_at_1000_nits(score):
@@ -173,6 +185,27 @@ def test_ictcp_and_rgb_are_read_as_such(score):
     assert vmaf(score(f"{HDR}:feature=butteraugli", both=rgb)) == expected
 
 
+@pytest.mark.parametrize("reference", ["null", "zscale=r=pc"])
+def test_matching_leaves_an_ictcp_encode_to_the_model(lab, shot, small_model, reference):
+    source = f"trim=end_frame=3,{PQ}:range=tv"
+    chains = f"{source},zscale=m=ictcp", f"{source},{reference}"
+    true = vmaf(lab.filtered(shot, *chains, metrics=small_model(), options="guard=0"))
+    alone = lab.filtered(shot, *chains, metrics=small_model())
+    assert vmaf(alone) == pytest.approx(true, abs=0.5)
+    assert "matrix" not in alone.match
+    assert not alone.doubts
+    assert lab.filtered(shot, *chains, metrics=f"{small_model()}:feature=psnr").doubts == {"matrix"}
+
+
+def test_a_turned_crop_in_another_range_has_its_true_score(lab, shot, small_model):
+    source = f"trim=end_frame=3,{PQ}:range=tv"
+    edited = f"{source},zscale=r=pc,crop=248:136:6:4"
+    true = vmaf(lab.filtered(shot, edited, edited, metrics=small_model(), options="guard=0"))
+    done = lab.filtered(shot, f"{edited},hflip", source, metrics=small_model())
+    assert list(done.match) == ["turn", "reference_crop", "range"]
+    assert vmaf(done) == pytest.approx(true, abs=0.05)
+
+
 @pytest.mark.parametrize("backend", ["cpu", "hip"])
 def test_rungs_and_subsampled_frames_have_the_scores_of_single_runs(
     score, lab, pictures, small_model, mock_env, backend
@@ -194,11 +227,11 @@ def test_a_size_that_changes_in_mid_stream_is_scaled_to_the_references_first(
     lab, pictures, small_model, mock_env, backend
 ):
     for n, size in enumerate(["48x32", "96x64"]):
-        lab.convert(pictures[0], f"{n}.mjpeg", "-vf", f"scale={size}", "-q:v", "2")
-    parts = [(lab.folder / f"{n}.mjpeg").read_bytes() for n in range(2)]
-    (lab.folder / "both.mjpeg").write_bytes(b"".join(parts))
+        lab.convert(pictures[0], f"{n}.h264", "-vf", f"scale={size}")
+    parts = [(lab.folder / f"{n}.h264").read_bytes() for n in range(2)]
+    (lab.folder / "both.h264").write_bytes(b"".join(parts))
 
-    def cambi(name, loops):
+    def detail(name, loops):
         done = lab.score(
             ["-reinit_filter", "0", name],
             ["-stream_loop", str(loops), pictures[1]],
@@ -206,9 +239,9 @@ def test_a_size_that_changes_in_mid_stream_is_scaled_to_the_references_first(
             options=f"colour=transfer=pq:guard=0:pair=index:backend={backend}",
             env=mock_env,
         )
-        return vmaf(done, "cambi_ceot_pq_hrs_1080_cmxv_17_vlt_0.06")
+        return vmaf(done, "integer_adm2_csf_3_dlmw_0.7_egl_1_min_0.5_nw_0.02_ssz")
 
-    assert cambi("both.mjpeg", 1) == cambi("0.mjpeg", 0) + cambi("1.mjpeg", 0)
+    assert detail("both.h264", 1) == detail("0.h264", 0) + detail("1.h264", 0)
 
 
 def test_a_map_is_of_the_pictures_as_they_are(score):
@@ -225,7 +258,11 @@ def test_a_map_is_of_the_pictures_as_they_are(score):
 def test_auto_scales_to_the_display_and_describes_the_encode(
     score, mock_env, distorted, encode, backend
 ):
-    inputs = {"both": "trim=end_frame=1", "distorted": distorted, "reference": "format=yuv420p10"}
+    inputs = {
+        "both": "trim=end_frame=1",
+        "distorted": f"{distorted},format=yuv420p",
+        "reference": "format=yuv420p10",
+    }
     width, height = encode.split(":")
     cambi = rf"cambi.enc_width={width}\:cambi.enc_height={height}\:cambi.enc_bitdepth=8"
     by_hand = score(rf"model='vmaf_v1.0.16_3d0h\:{cambi}':size=1620x1080", **inputs).scores[0]
