@@ -87,6 +87,14 @@ def test_the_filter_is_declared_with_the_trees_own_type(apply, tree):
     assert "extern const AVFilter ff_vf_vmaf_hip;" in filters.read_text()
 
 
+@pytest.mark.parametrize("call", ["ff_all_alpha_modes", "ff_all_chroma_locations"])
+def test_the_filter_learns_whether_chroma_locations_are_negotiated(apply, tree, call):
+    header = tree / "libavfilter/formats.h"
+    header.write_text(f"#define AVFILTER_FORMATS_H\nAVFilterFormats *{call}(void);\n")
+    assert apply().returncode == 0
+    assert ("#define VMAF_HIP_CHROMA_LOCATIONS" in header.read_text()) == ("chroma" in call)
+
+
 def test_an_untested_release_is_patched_with_a_warning(apply, tree):
     (tree / "RELEASE").write_text("10.0.git\n")
     done = apply()

@@ -119,3 +119,12 @@ def test_one_failed_download_is_the_last_but_the_cache_still_serves(world):
     world.put("b.json", world.cache / "models")
     assert world.fetch("models").returncode == 1
     assert [path.name for path in world.out.iterdir()] == ["b.json"]
+
+
+@pytest.mark.parametrize("served", ["a.json", "b.json"])
+def test_an_hdr_model_that_differs_is_kept_with_a_warning(world, served):
+    (world.bin / "pins").write_text(f"hdr-model {sha256(world.folder / 'a.json')} model/h.json\n")
+    world.put(served, world.web / "h.json")
+    done = world.fetch("models")
+    assert (done.returncode, (world.out / "h.json").read_text()) == (0, served)
+    assert ("h.json differs" in done.stderr) == (served == "b.json")

@@ -2,6 +2,7 @@
 """libvmaf.so.3: its binary interface, `vmaf-hip run`, and FFmpeg's own filter on top of it.
 
 With PEER_INCLUDE=FOLDER, the folder above the real libvmaf's headers, those rewrite libvmaf.abi.
+libvmaf-master.abi has what libvmaf has added since 3.2, as of its commit a52179a5.
 """
 
 import json
@@ -14,6 +15,7 @@ from pathlib import Path
 import pytest
 
 ABI = Path(__file__).with_name("libvmaf.abi")
+ADDED = ABI.with_stem("libvmaf-master")
 HEADERS = ["feature", "libvmaf", "libvmaf_cuda", "model", "picture", "version"]
 MEMBERS = {
     "VmafConfiguration": "log_level n_threads n_subsample cpumask gpumask",
@@ -26,6 +28,12 @@ MEMBERS = {
     "VmafCudaConfiguration": "cu_ctx",
     "VmafCudaPictureConfiguration": "pic_params.w pic_params.h pic_params.bpc pic_params.pix_fmt "
     "pic_prealloc_method",
+}
+MASTERS_MEMBERS = MEMBERS | {
+    "VmafPicture": MEMBERS["VmafPicture"] + " color",
+    "VmafColor": "range primaries trc matrix",
+    "VmafPictureWrapped": "pix_fmt bpc w h data stride cookie release_picture",
+    "VmafPictureConvertTarget": "pix_fmt bpc w h color resample_filter",
 }
 
 
@@ -46,15 +54,15 @@ def folder(build_dir):
     return (build_dir / "libvmaf").resolve()
 
 
-def describe_interface(include, tmp_path):
+def describe_interface(include, structs, tmp_path):
     """A line for each call's type, each constant, and each struct's and member's place."""
     includes = "".join(f"#include <libvmaf/{name}.h>\n" for name in HEADERS)
     (tmp_path / "all.c").write_text(includes)
     text = output("cc", "-E", "-P", "-dD", f"-I{include}", "all.c", cwd=tmp_path)
-    assert set(re.findall(r"typedef struct (Vmaf\w+) \{", text)) == set(MEMBERS)
+    assert set(re.findall(r"typedef struct (Vmaf\w+) \{", text)) == set(structs)
     constants = sorted(set(re.findall(r"\bVMAF_\w+(?<!_H)\b", text)))
     facts = [f'printf("{name} %d\\n", {name});' for name in constants]
-    for struct, members in MEMBERS.items():
+    for struct, members in structs.items():
         facts.append(f'printf("{struct} %zu\\n", sizeof({struct}));')
         facts += [
             f'printf("{struct}.{member} %zu %zu\\n", offsetof({struct}, {member}), '
@@ -72,14 +80,19 @@ def describe_interface(include, tmp_path):
 
 def test_the_headers_describe_libvmafs_interface(repo_root, tmp_path):
     if "PEER_INCLUDE" in os.environ:
-        ABI.write_text(describe_interface(os.environ["PEER_INCLUDE"], tmp_path))
-    assert describe_interface(repo_root / "hip/libvmaf/include", tmp_path) == ABI.read_text()
+        ABI.write_text(describe_interface(os.environ["PEER_INCLUDE"], MEMBERS, tmp_path))
+    ours = describe_interface(repo_root / "hip/libvmaf/include", MASTERS_MEMBERS, tmp_path)
+    # The one struct that has grown.
+    expected = ABI.read_text().replace("VmafPicture 96\n", "") + ADDED.read_text()
+    assert sorted(ours.splitlines()) == sorted(expected.splitlines())
 
 
 def test_it_exports_libvmafs_calls_and_nothing_else(folder):
     library = folder / "libvmaf.so.3"
     exported = output("nm", "-D", "--defined-only", "--format=just-symbols", library).split()
-    assert sorted(exported) == sorted(re.findall(r"^vmaf_\w+", ABI.read_text(), re.M))
+    assert sorted(exported) == sorted(
+        re.findall(r"^vmaf_\w+", ABI.read_text() + ADDED.read_text(), re.M)
+    )
     assert "[libvmaf.so.3]" in output("readelf", "-d", library)
 
 

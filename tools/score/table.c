@@ -118,12 +118,17 @@ static void add_frame_cells(Table *t, const Row *row)
     }
 }
 
+static bool shows_scores(const Row *row)
+{
+    return row_has_scores(row) && row->doubt != VH_FAILS_THE_RUN;
+}
+
 static const Row no_scores = {.tail = NAN, .worst_score = NAN};
 
 static void add_row(Table *t, const Row *row)
 {
     VhText *cells = &t->grid.cells;
-    const Row *scored = row_has_scores(row) && row->doubt != VH_FAILS_THE_RUN ? row : &no_scores;
+    const Row *scored = shows_scores(row) ? row : &no_scores;
     add_names(t, row->encode.name, row->reference->name, group_of(row));
     add_item(cells, row->encode.info.width ? "%dx%d" : "-", row->encode.info.width,
              row->encode.info.height);
@@ -260,7 +265,7 @@ static void add_problems(VhText *lines, const Outcome *outcome, const Row *row)
 static bool all_have_models(const Rows *rows, const json_t *models)
 {
     for (const Row *row = rows->items; row < rows->items + rows->count; row++)
-        if (row_has_scores(row) && !json_equal(row->models, models))
+        if (shows_scores(row) && !json_equal(row->models, models))
             return false;
     return true;
 }
@@ -272,13 +277,13 @@ static void add_models(VhText *lines, const Rows *rows)
         const bool is_common = row->models && all_have_models(rows, row->models);
         const char *key;
         json_t *version;
-        json_object_foreach(row_has_scores(row) ? row->models : NULL, key, version)
+        json_object_foreach(shows_scores(row) ? row->models : NULL, key, version)
         {
             add_item(lines, "%s%s%s is the model %s, which was chosen for the video",
                      is_common ? "" : row->encode.name, is_common ? "" : ": ", key,
                      json_string_value(version));
         }
-        if (is_common && row_has_scores(row))
+        if (is_common && shows_scores(row))
             return;
     }
 }
