@@ -69,6 +69,7 @@ VH_INLINE void resize_row(VhResizePass pass, int plane, int y, int taps, bool wi
     uint16_t *to = vh_resize_target(&pass, plane, y);
     for (int x = 0; x < pass.columns; x += WORD_LANES) {
         const int32_t *first = pass.axis.first + x;
+        __builtin_prefetch((const uint8_t *)row + ((ptrdiff_t)(*first + pass.from.stride) << wide));
         Words sums = {0};
         for (int k = 0; k < taps; k += 2)
             sums +=
