@@ -31,16 +31,17 @@ static void advise_on_size(VhRequest *request, const char *name)
     vh_text_end_item(text);
 }
 
-void vh_request_advise(VhRequest *request, const VhRequestedModel *requested, bool is_hdr)
+void vh_request_advise(VhRequest *request, const VhRequestedModel *requested,
+                       const VmafHipInputs *inputs)
 {
+    const bool is_hdr = inputs->hdr || request->n_hdr_inputs;
     const char *slash = strrchr(requested->source, '/');
     const char *name = slash ? slash + 1 : requested->source;
     if (is_hdr && !requested->model->target.is_ictcp && !strcasestr(name, "hdr"))
-        vh_request_warn(
-            request,
-            "the video is HDR (PQ or HLG), but model '%s' was trained on SDR: "
-            "model=version=hdr_vmaf_v1.1.8_3d0h and feature=name=cvvdp were made for HDR",
-            name);
+        vh_request_warn(request,
+                        "the video is HDR (PQ or HLG), but model '%s' was trained on SDR: "
+                        "model=version=%s and feature=name=cvvdp were made for HDR",
+                        name, vh_request_fitting_version(request, inputs, true));
     /* A preset prescribes its model for every size. */
     if (!requested->from_preset && !requested->model->target.lines &&
         !strncmp(name, "vmaf_", strlen("vmaf_")))

@@ -180,7 +180,7 @@ int vh_request_fit(VhRequest *request, const VmafHipInputs *inputs)
         return refuse_empty_request(request);
     for (const VhRequestedModel *requested = request->models; requested;
          requested = requested->next)
-        vh_request_advise(request, requested, inputs->hdr || request->n_hdr_inputs);
+        vh_request_advise(request, requested, inputs);
     measure_reach(request);
     return vh_request_plan_conversion(request, inputs);
 }

@@ -27,6 +27,17 @@ const char *vh_first_version(const char *version, VhChoice *choice)
     return *choice == VH_CHOICE_AUTO ? versions[0][0][0] : *choice ? classic : version;
 }
 
+static bool is_uhd(const VhRequest *request)
+{
+    return vh_screen_lines(&request->geometry) > MOST_HD_LINES;
+}
+
+const char *vh_request_fitting_version(const VhRequest *request, const VmafHipInputs *inputs,
+                                       bool is_hdr)
+{
+    return versions[is_hdr][inputs->frame_rate >= HIGH_RATE][is_uhd(request)];
+}
+
 static int set_unless_given(json_t *entry, const char *key, int value)
 {
     char text[16];
@@ -73,8 +84,7 @@ static int choose(VhRequest *request, VhRequestedModel *requested, const VmafHip
 {
     const VhGeometry *geometry = &request->geometry;
     const bool is_hdr = request->n_hdr_inputs == 2;
-    const bool is_uhd = vh_screen_lines(geometry) > MOST_HD_LINES;
-    VhTarget target = {is_uhd ? 2160 : 1080, is_hdr};
+    VhTarget target = {is_uhd(request) ? 2160 : 1080, is_hdr};
     const VhGeometry shown = vh_target_geometry(target, geometry);
     if (requested->choice == VH_CHOICE_DEFAULT && !is_hdr)
         return 0;
@@ -87,7 +97,7 @@ static int choose(VhRequest *request, VhRequestedModel *requested, const VmafHip
         target = (VhTarget){0};
     requested->is_chosen = true;
     const int status = vh_request_replace_model(
-        request, requested, versions[is_hdr][inputs->frame_rate >= HIGH_RATE][is_uhd], target);
+        request, requested, vh_request_fitting_version(request, inputs, is_hdr), target);
     if (status == 0 && requested->model)
         announce(request, requested, inputs, is_hdr);
     return status;

@@ -147,6 +147,9 @@ int vh_request_choose_geometry(VhRequest *request, const VmafHipInputs *inputs);
 int vh_request_count_hdr(VhRequest *request, const VmafHipInputs *inputs);
 /* The version that is loaded before the formats are known. */
 const char *vh_first_version(const char *version, VhChoice *choice);
+/* The v1 or HDR model for the request's size and the inputs' frame rate. */
+const char *vh_request_fitting_version(const VhRequest *request, const VmafHipInputs *inputs,
+                                       bool is_hdr);
 int vh_request_choose_models(VhRequest *request, const VmafHipInputs *inputs);
 /*
  * Loads an embedded model in another's place, with its settings. One with no target of its own gets
@@ -154,7 +157,8 @@ int vh_request_choose_models(VhRequest *request, const VmafHipInputs *inputs);
  */
 int vh_request_replace_model(VhRequest *request, VhRequestedModel *requested, const char *version,
                              VhTarget target);
-void vh_request_advise(VhRequest *request, const VhRequestedModel *requested, bool is_hdr);
+void vh_request_advise(VhRequest *request, const VhRequestedModel *requested,
+                       const VmafHipInputs *inputs);
 /* Adds to the geometry the colours and the frame rate, as far as a feature needs them. */
 int vh_request_choose_colour(VhRequest *request, const VmafHipInputs *inputs);
 /* Once the features are set up: checks that their planes can be had, and fills in `conversion`. */
