@@ -66,10 +66,9 @@ def main() -> int:
     add("--repeat", type=int, default=3, help="take the median of this many")
     args = parser.parse_args()
     os.environ["VMAF_HIP_FRAME_RATE"] = "25"
-    os.environ["LD_LIBRARY_PATH"] = ":".join(
-        [run([args.build / "vmaf-hip", "run", "--folder"]).stdout.strip()]
-        + os.environ.get("LD_LIBRARY_PATH", "").split()
-    )
+    libvmaf = run([args.build / "vmaf-hip", "run", "--folder"]).stdout.strip()
+    folders = (libvmaf, os.environ.get("LD_LIBRARY_PATH"))
+    os.environ["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
     print(f"| metric | input | {' | '.join(args.interfaces)} |")
     print("|---|---|" + "--:|" * len(args.interfaces))
     with tempfile.TemporaryDirectory() as folder:

@@ -108,9 +108,9 @@ class Jobs:
     def peer_filter(self, job: Job, flags: str, graph: Callable[[int], str]) -> float:
         """Several pairs run four at a time, as under xargs."""
         at_once = min(len(job.pairs), 4)
+        output = ["-lavfi", graph(max(CORES // at_once, 1)), "-f", "null", "-"]
         commands = [
-            [self.args.peer, *f"{flags} -i {a} {flags} -i {b} -lavfi".split()]
-            + [graph(max(CORES // at_once, 1)), "-f", "null", "-"]
+            [self.args.peer, *f"{flags} -i {a} {flags} -i {b}".split(), *output]
             for a, b in job.pairs
         ]
         return seconds(commands, at_once)

@@ -121,7 +121,9 @@ static int decode(MediaDecoder *d, AVFrame *frame)
 static int decode_next(MediaDecoder *d, AVFrame **frame)
 {
     *frame = av_frame_alloc();
-    int status = *frame ? decode(d, *frame) : media_fail(&d->input.cause, AVERROR(ENOMEM));
+    if (!*frame)
+        return media_fail(&d->input.cause, AVERROR(ENOMEM));
+    int status = decode(d, *frame);
     while (status >= 0 && d->n_frames <= d->n_to_pass)
         status = decode(d, *frame);
     if (status < 0)

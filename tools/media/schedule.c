@@ -87,8 +87,9 @@ static bool stays_on(const MediaStream *s, int device)
 /* Where decoders differ, the fast ones go on while the reader waits for a slow one. */
 static int most_started(const MediaStream *s, const Load *load)
 {
-    return 1 + (has_hardware(s) ? VH_DIV_UP(2 * load->n_decoders, load->n_streams[true])
-                                : VH_DIV_UP(s->pool->devices[CORES].most, load->n_streams[false]));
+    const bool in_hardware = has_hardware(s);
+    const int n_pieces = in_hardware ? 2 * load->n_decoders : s->pool->devices[CORES].most;
+    return 1 + VH_DIV_UP(n_pieces, FFMAX(load->n_streams[in_hardware], 1));
 }
 
 /* A profile's part of the hardware's work, if software does what it can of the cheapest. */

@@ -209,7 +209,8 @@ static double area_of(const Level *level, const AVFrame *map)
     return (double)VH_MIN(level->width, map->width) * VH_MIN(level->height, map->height);
 }
 
-int compress_pictures(VhText *out, VhText *better, const Pictures *pictures, size_t share, VhText *cause)
+int compress_pictures(VhText *out, VhText *better, const Pictures *pictures, size_t share,
+                      VhText *cause)
 {
     const AVFrame *map = pictures->layers[LAYER_MAP];
     const Level *last = &levels[VH_COUNT(levels) - 1];

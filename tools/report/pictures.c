@@ -124,7 +124,7 @@ static void list_reference(Run *run)
     for (const Task *task = run->tasks;
          task < run->tasks + run->n_tasks && task->entry == run->tasks->entry; task++)
         if (task->worst->frame > MEDIA_NEAR_FRAMES)
-            timelines_find(&run->timelines, &run->entries[task->entry].videos[VH_REFERENCE]);
+            (void)timelines_find(&run->timelines, &run->entries[task->entry].videos[VH_REFERENCE]);
 }
 
 static void work(void *context, int index, void *local)

@@ -177,7 +177,8 @@ static bool run_graph(Pass *p)
         p->ladder.n_rungs + 1,  p->ladder.n_rungs,
         .configure = configure, .cuda_context = p->ladder.is_retry ? NULL : p->gpu->cuda_context};
     int output = frame && !description.failed && !key.failed ? 0 : AVERROR(ENOMEM);
-    while (output >= 0 || (output != AVERROR_EOF && !was_interrupted() && survives_failure(p))) {
+    while (frame &&
+           (output >= 0 || (output != AVERROR_EOF && !was_interrupted() && survives_failure(p)))) {
         output = media_graph_read(&p->graph, frame);
         const AVDictionaryEntry *score = av_dict_get(frame->metadata, key.data, NULL, 0);
         if (output == 0)
