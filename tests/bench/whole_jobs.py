@@ -56,7 +56,7 @@ class Jobs:
     def film(self, name: str, lines: int, pixels: str, coding: str) -> str:
         pan = f"crop=iw*0.9:ow*9/16:n*2:n*4,{self.scale(lines)},noise=alls=5:allf=t"
         chain = f"format=yuv420p,loop=-1:1,setpts=N/24/TB,{pan},format={pixels}"
-        flags = f"-vf {chain} -r 24 -frames:v {96 // self.args.shrink} -color_range tv {coding}"
+        flags = f"-vf {chain} -r 24 -frames:v {48 // self.args.shrink} -color_range tv {coding}"
         return self.make(name, flags, "-i", self.args.photo)
 
     def repeat(self, name: str, times: int) -> str:
