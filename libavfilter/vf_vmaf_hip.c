@@ -76,7 +76,7 @@ static const AVOption vmaf_hip_options[] = {
     { "pool",         "set how scores are pooled (mean, min, max, harmonic_mean, median, percN)", OFFSET(pool), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
     { "n_threads",    "set the number of threads (0 = choose)",               OFFSET(n_threads),    AV_OPT_TYPE_INT,      { .i64 = 0 },     0, INT_MAX, FLAGS },
     { "n_subsample",  "score every nth frame",                                OFFSET(n_subsample),  AV_OPT_TYPE_INT,      { .i64 = 1 },     1, INT_MAX, FLAGS },
-    { "model",        "set the models, or auto (default vmaf_v0.6.1 for SDR)", OFFSET(model),        AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
+    { "model",        "set the models, or auto; vmaf_hip gives HDR video an HDR model (default version=vmaf_v0.6.1)", OFFSET(model), AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
     { "feature",      "set further features",                                 OFFSET(feature),      AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
     { "preset",       "use a test-condition set, such as aom_ctc_v7.0",       OFFSET(preset),       AV_OPT_TYPE_STRING,   { .str = NULL },  0, 0, FLAGS },
     { "backend",      "set where to compute",                                 OFFSET(backend),      AV_OPT_TYPE_INT,      { .i64 = VMAFHIP_BACKEND_AUTO }, VMAFHIP_BACKEND_AUTO, VMAFHIP_BACKEND_GPU, FLAGS, .unit = "backend" },

@@ -19,6 +19,7 @@ tidy_flags = $(HOST_FLAGS) -Itests
 tidy/%cpu.c: tidy_flags += $(if $(filter %.avx2.o,$(LIB_OBJECTS)),-march=x86-64-v3)
 tidy/%.hip: tidy_flags = $(KERNEL_FLAGS) $(filter-out -c,$(call amd_flags,gfx1100))
 tidy/%.cpp: tidy_flags = $(filter-out -std=%,$(HOST_FLAGS)) -std=c++17 -Itests
+tidy/tests/fate/%: tidy_flags += -Ihip/libvmaf/include
 tidy/tests/headers/%: tidy_flags = $(header_flags)
 av_tidy_flags = -std=c17 -D_XOPEN_SOURCE=600 -DHAVE_AV_CONFIG_H $(WARNINGS) \
     -Wno-missing-field-initializers -Ihip/include \

@@ -120,7 +120,9 @@ def conformance_suites(corpus: Path, ffmpeg: str, mock: str) -> Iterator[Suite]:
     for folder, title in CONFORMANCE_FOLDERS.items():
         files = sorted(corpus.glob(f"{folder}/*.json"))
         chosen = [*check, "--expected", folder]
-        clips = HDR_MOCK_CLIPS if folder == "hdr" else MOCK_CLIPS
+        clips = MOCK_CLIPS
+        if folder == "hdr":  # its model for 2160p runs the same kernels, for four times as long
+            chosen, clips = [*check, "vmaf_hdr", "--expected", folder], HDR_MOCK_CLIPS
         for clip, wave in clips.items() if files else []:
             command = [*chosen, "--clip", clip, "--backend", "hip", "--backend", "cpu"]
             env = {"LD_LIBRARY_PATH": str(ROOT / mock), "MOCK_WAVE": wave}

@@ -109,7 +109,8 @@ static int open_cpu(VhEngine *engine, const VhEngineConfig *config)
         if (!slot->scratch || !slot->results || (config->mapped && !slot->terms))
             return out_of_memory(engine);
     }
-    if (engine->workspace_size && !(engine->workspace = vh_alloc_aligned(engine->workspace_size)))
+    engine->workspace = engine->workspace_size ? vh_alloc_aligned(engine->workspace_size) : NULL;
+    if (engine->workspace_size && !engine->workspace)
         return out_of_memory(engine);
     const int status = add_buffers(engine, engine->n_slots);
     return status ? status : vh_engine_start_workers(engine, n_threads);

@@ -4,8 +4,7 @@
 #include "compute/executor.h"
 #include "engine/backend.h"
 
-/* Enough to enlarge any smaller rung, which can then share the engine: planes of the target's size.
- */
+/* Planes of the target's size: enough for any smaller rung, which can then share the engine. */
 enum { PLANES_TO_ENLARGE = 5 };
 
 int vh_list_targets(const VhEngineConfig *config, VhTarget targets[VH_MAX_TARGETS])

@@ -170,7 +170,7 @@ int vh_picture_copy(VmafPicture *copy, const VmafPicture *picture, const VmafHip
                                                  picture->w[0], picture->h[0]);
     if (status < 0)
         return status;
-    for (int p = 0; p < (has_chroma ? 3 : 1); p++)
+    for (int p = 0; p < 3 && picture->data[p]; p++)
         for (ptrdiff_t y = 0; y < copy->h[p]; y++)
             memcpy((uint8_t *)copy->data[p] + y * copy->stride[p],
                    (const uint8_t *)picture->data[p] + y * picture->stride[p],

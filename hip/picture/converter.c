@@ -80,7 +80,7 @@ static void add_resize_pass(Planner *p, bool down, const VhPlaneSet *from, const
     if (p->status == 0)
         p->status = down ? vh_resize_taps_make(&taps, kernel, from->down, to->down)
                          : vh_resize_taps_make(&taps, kernel, from->across, to->across);
-    if (p->status < 0)
+    if (!taps.first)
         return;
     VhConverterPass *pass = &p->converter->passes[p->converter->n_passes++];
     *pass = (VhConverterPass){down ? VH_PASS_DOWN : VH_PASS_ACROSS, {*from}, .to = {*to}};

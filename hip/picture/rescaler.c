@@ -18,14 +18,15 @@ static int prepare(VhRescaler *r, const VmafHipFormat *format, const VhLayout *l
                        "to the format of the earlier frames. Put scale and format on it.",
                        format->width, format->height, format->depth);
     vh_rescaler_free(r);
+    const int status = vh_scaling_make(&r->scaling, &r->tables, format, &layout->geometry, planes,
+                                       kernel, messages);
+    if (status < 0)
+        return status;
     r->pixels = vh_alloc_aligned(layout->size);
     if (!r->pixels)
         return vh_out_of_memory(messages);
-    const int status = vh_scaling_make(&r->scaling, &r->tables, format, &layout->geometry, planes,
-                                       kernel, messages);
-    if (status == 0)
-        r->from = *format;
-    return status;
+    r->from = *format;
+    return 0;
 }
 
 int vh_rescale(VhRescaler *r, VhTransfer *transfer, const VhLayout *layout, const VhKernel *kernel,

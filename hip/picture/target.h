@@ -24,17 +24,17 @@ static inline bool vh_same_target(VhTarget a, VhTarget b)
 /* Its place in a list, or -1. */
 static inline int vh_find_target(const VhTarget *targets, int count, VhTarget target)
 {
-    while (count-- && !vh_same_target(targets[count], target)) {
-    }
-    return count;
+    for (int i = 0; i < count; i++)
+        if (vh_same_target(targets[i], target))
+            return i;
+    return -1;
 }
 
 /* What a key ends in where a feature that sees another picture has that key too. */
 enum { VH_TARGET_SUFFIX_SIZE = 24 };
 const char *vh_target_suffix(char suffix[VH_TARGET_SUFFIX_SIZE], VhTarget target);
 
-/* The lines of the 16:9 screen that a picture fills, so that letterbox and portrait count fairly.
- */
+/* The lines of the 16:9 screen that a picture fills, also if it is letterbox or portrait. */
 double vh_screen_lines(const VhGeometry *geometry);
 
 /* False if the long side would be more than VH_WIDEST_ICTCP times the display's lines. */

@@ -5,8 +5,7 @@
 
 #include "request/request.h"
 
-/* A model takes a picture's pixels to be as large as those of the display that it was trained on.
- */
+/* A model takes a picture's pixels to be as large as those of its own display. */
 static void advise_on_size(VhRequest *request, const char *name)
 {
     const int trained = strstr(name, "_4k") || strstr(name, "_2160") ? 2160 : 1080;

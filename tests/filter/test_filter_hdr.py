@@ -90,6 +90,11 @@ def test_one_tag_or_the_option_is_enough(score, lab, pictures):
     assert vmaf(lab.filtered(pictures, "format=yuv420p10", PQ, metrics="")) == tagged
 
 
+def test_missing_tags_of_hdr_are_bt2020s(score):
+    colour = score(both="null", options="colour=transfer=hlg").log["colour"]["reference"]
+    assert (colour["matrix"], colour["primaries"]) == ("bt2020nc", "bt2020")
+
+
 def test_a_transfer_may_be_in_capitals_and_an_unknown_one_is_named(score):
     assert score("", "colour=transfer=PQ", both="null").log["models"] == {"vmaf": HD}
     assert score("", "reference_colour=transfer=hdr10", both="null").warning("'hdr10' is unknown")

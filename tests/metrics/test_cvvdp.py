@@ -129,7 +129,7 @@ def test_the_tags_choose_the_display(lab, tags, display):
 
 
 def test_a_display_for_other_video_keeps_its_curve_and_says_so(lab):
-    tagged = clip_of(lab.score([0], options=":colour=transfer=pq|primaries=bt2020"))
+    tagged = clip_of(lab.score([0], options=":colour=transfer=pq|matrix=bt601"))
     log = lab.score([0], ":display=standard_hdr_pq")
     assert clip_of(log) == tagged
     assert "takes the samples for PQ, but a video is SDR" in log["warnings"][0]["text"]

@@ -204,9 +204,9 @@ static void our_own_metrics_state_their_guesses(void)
     use_backend("");
     run_scorer(&clip, 1, "", "ssimulacra2", &own);
     CHECK(ssimulacra2_of(&clip) == own.at[0][0] &&
-          stderr_has("take them for range=tv:matrix=smpte170m"));
+          stderr_has("are taken for range=tv:matrix=smpte170m"));
     setenv("VMAF_HIP_COLOUR", "range=pc", true);
-    CHECK(ssimulacra2_of(&clip) != own.at[0][0] && stderr_has("take them for range=pc"));
+    CHECK(ssimulacra2_of(&clip) != own.at[0][0] && stderr_has("are taken for range=pc"));
     unsetenv("VMAF_HIP_COLOUR");
 
     for (int has_rate = 0; has_rate < 2; has_rate++) {

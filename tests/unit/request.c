@@ -207,7 +207,8 @@ static void doubtful_settings_get_a_warning(void)
     CHECK(!warns("path=vmaf_hd.json", upright, "warning"));
     CHECK(warns("path=vmaf_4k.json", upright, "trained for 2160p"));
     CHECK(!warns("path=m.json", small, "warning"));
-    CHECK(warns("path=m.json", (TestClip){.hdr = true}, "trained on SDR: feature=name=cvvdp"));
+    CHECK(warns("path=m.json", (TestClip){.hdr = true},
+                "SDR: model=version=hdr_vmaf_v1.1.8_3d0h and"));
     for (unsigned n = 1; n < 5; n++) {
         score_clip((VmafHipConfig){.model = "path=m.json", .n_subsample = n}, &small, NULL);
         CHECK(captured("GOP") == (n % 2 == 0));

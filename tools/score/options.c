@@ -25,7 +25,7 @@ const char score_help[] =
     "  -g, --group NAME              of the encodes that follow; groups get BD-rates\n"
     "      --pairs CSV               a table with the columns reference, encode and others\n"
     "\n"
-    "  -m, --metric NAME             a model or a feature, such as vmaf or cambi; may be repeated\n"
+    "  -m, --metric NAME             a model or a feature: vmaf, auto, cambi...; may be repeated\n"
     "      --preset NAME             a set of test conditions, such as aom_ctc_v7.0\n"
     "      --size WxH                scale both videos to this size first\n"
     "      --pair METHOD             auto (default), time, index or content\n"
