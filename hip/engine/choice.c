@@ -8,7 +8,7 @@ enum { N_VENDORS = 2 };
 static const VmafHipBackend vendors[N_VENDORS] = {VMAFHIP_BACKEND_HIP, VMAFHIP_BACKEND_CUDA};
 
 typedef struct Pick {
-    int vendor, index, lanes;
+    int vendor, index, rank;
 } Pick;
 
 static bool is_either_vendor(VmafHipBackend backend)
@@ -16,24 +16,24 @@ static bool is_either_vendor(VmafHipBackend backend)
     return backend == VMAFHIP_BACKEND_AUTO || backend == VMAFHIP_BACKEND_GPU;
 }
 
-/* Of equals, the first. Its lanes are 0 if no usable GPU is left. */
+/* Of equals, the first. Its rank is 0 if no usable GPU is left. */
 static Pick largest(const VhSurvey *surveys)
 {
     Pick pick = {0};
     for (int vendor = 0; vendor < N_VENDORS; vendor++)
         for (int i = 0; i < surveys[vendor].n_gpus; i++)
-            if (surveys[vendor].lanes[i] > pick.lanes)
-                pick = (Pick){vendor, i, surveys[vendor].lanes[i]};
+            if (surveys[vendor].ranks[i] > pick.rank)
+                pick = (Pick){vendor, i, surveys[vendor].ranks[i]};
     return pick;
 }
 
 /* A GPU that cannot be used is worth a warning only if it would have been chosen. */
-static void report_problem(const VhSurvey *survey, VmafHipBackend kind, int best_lanes,
+static void report_problem(const VhSurvey *survey, VmafHipBackend kind, int best_rank,
                            bool required, const VmafHipMessages *messages)
 {
-    if (!survey->n_gpus || !best_lanes)
+    if (!survey->n_gpus || !best_rank)
         vh_report_no_start(messages, kind, required, !survey->runtime_found, survey->problem);
-    else if (survey->unusable_lanes > best_lanes)
+    else if (survey->unusable_rank > best_rank)
         vh_message(messages, VMAFHIP_WARNING, "a larger GPU cannot be used: %s", survey->problem);
     else
         vh_message(messages, VMAFHIP_VERBOSE, "a GPU cannot be used: %s", survey->problem);
@@ -54,15 +54,15 @@ static int open_best_gpu(VhEngine **engine, const VhEngineConfig *config)
         const VhSurvey *survey = &surveys[vendor];
         n_gpus += survey->n_gpus;
         if (survey->status)
-            report_problem(survey, vendors[vendor], pick.lanes, required, &config->messages);
-        if (survey->status && required && !pick.lanes)
+            report_problem(survey, vendors[vendor], pick.rank, required, &config->messages);
+        if (survey->status && required && !pick.rank)
             status = survey->status;
     }
-    for (; pick.lanes && !status && !*engine; pick = largest(surveys)) {
+    for (; pick.rank && !status && !*engine; pick = largest(surveys)) {
         VhEngineConfig chosen = *config;
         chosen.device = pick.index;
-        surveys[pick.vendor].lanes[pick.index] = 0;
-        const bool is_last = !largest(surveys).lanes;
+        surveys[pick.vendor].ranks[pick.index] = 0;
+        const bool is_last = !largest(surveys).rank;
         status = vh_engine_try(engine, &chosen, vendors[pick.vendor], required && is_last);
         if (*engine && n_gpus > 1)
             vh_message(&config->messages, VMAFHIP_INFO,

@@ -8,8 +8,15 @@
 
 /* Capturing costs as much as several frames' launches, so short runs do without. */
 enum { USES_BEFORE_CAPTURE = 2 };
-/* Enough to fill a GPU. With more, they share the hardware's queues and hold one another up. */
-enum { MOST_STREAMS = 4 };
+
+/*
+ * Four fill a GPU. With more, they share the hardware's queues and hold one another up. ROCm has
+ * four queues in all, and two are the uploader's.
+ */
+static int kernel_streams(const VhDevice *device)
+{
+    return device->api.is_hip ? 2 : 4;
+}
 
 int vh_streams_add_buffers(VhStreams *streams, VhEngine *engine, int n_slots)
 {
@@ -38,17 +45,16 @@ int vh_streams_add_tables(VhStreams *streams, const VhEngine *engine, void *tabl
         vh_load_modules(device);
         streams->uploader.unscaled = vh_device_alloc(device, engine->upload_sizes.unscaled);
     }
-    void *copy = list[streams->n_tables++] = vh_device_alloc(device, size);
-    VH_GPU(device, upload, copy, tables, size, streams->uploader.stream);
-    vh_stream_drain(device, streams->uploader.stream);
+    list[streams->n_tables++] = vh_upload_table(device, &streams->uploader, tables, size);
     return device->status;
 }
 
 static void open_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
 {
     const VhEngine *engine = slot->engine;
+    const int n_streams = kernel_streams(device);
     own->stream =
-        slot->index < MOST_STREAMS ? vh_stream_create(device, false) : own[-MOST_STREAMS].stream;
+        slot->index < n_streams ? vh_stream_create(device, false) : own[-n_streams].stream;
     own->uploaded = vh_event_create(device);
     own->finished = vh_event_create(device);
     own->results = vh_device_alloc(device, engine->results_size);
@@ -77,7 +83,7 @@ static void close_slot(VhDevice *device, VhSlotStream *own, VhSlot *slot)
     vh_device_free(device, own->results);
     vh_event_destroy(device, own->finished);
     vh_event_destroy(device, own->uploaded);
-    if (slot->index < MOST_STREAMS)
+    if (slot->index < kernel_streams(device))
         vh_stream_destroy(device, own->stream);
     free(own->derivations.entries);
     free(own->launches.entries);
@@ -115,11 +121,9 @@ int vh_streams_open(VhStreams *streams, VhEngine *engine, int n_wanted, void *co
     vh_uploader_open(device, &streams->uploader);
     if (engine->workspace_size)
         engine->workspace = vh_device_alloc(device, engine->workspace_size);
-    if (engine->constants_size) {
-        streams->constants = vh_device_alloc(device, engine->constants_size);
-        VH_GPU(device, upload, streams->constants, constants, engine->constants_size,
-               streams->uploader.stream);
-    }
+    if (engine->constants_size)
+        streams->constants =
+            vh_upload_table(device, &streams->uploader, constants, engine->constants_size);
 
     for (int count = n_wanted; !device->status; count /= 2) {
         engine->n_slots = count;

@@ -109,7 +109,8 @@ void vh_pinned_free(VhDevice *device, void *memory)
 VhStream vh_stream_create(VhDevice *device, bool urgent)
 {
     VhStream stream = NULL;
-    const int priority = urgent ? -1 : 0;
+    /* ROCm keeps four queues for each priority, and RDNA 2 is reported to hang beyond eight. */
+    const int priority = urgent && !device->api.is_hip ? -1 : 0;
     return VH_GPU(device, stream_create, &stream, VH_GPU_STREAM_NON_BLOCKING, priority) ? NULL
                                                                                         : stream;
 }

@@ -32,7 +32,8 @@ typedef struct VhDevice {
     const char *library; /* the runtime's name or path */
     int version, n_devices, handle;
     char name[256], arch[64];
-    int lanes;            /* roughly how many threads it runs at once */
+    char pci_address[VH_PCI_ADDRESS_ROOM]; /* on HIP */
+    int rank; /* roughly how many threads it runs at once; far less if it is integrated */
     bool has_matrix_unit; /* a fast one for compute/matrix.h */
 
     int status; /* 0, -ENOMEM when memory ran out, or another negative errno */

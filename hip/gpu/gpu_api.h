@@ -30,7 +30,9 @@ enum {
     VH_GPU_EVENT_DISABLE_TIMING = 2,
     VH_GPU_CAPTURE_THREAD_LOCAL = 1,
 
+    VH_HIP_INTEGRATED = 16,
     VH_HIP_MULTIPROCESSORS = 63,
+    VH_CUDA_INTEGRATED = 18,
     VH_CUDA_MULTIPROCESSORS = 16,
     VH_CUDA_CAPABILITY_MAJOR = 75,
     VH_CUDA_CAPABILITY_MINOR = 76,
@@ -39,6 +41,7 @@ enum {
     VH_HIP5_ARCH_NAME_OFFSET = 396,
     VH_HIP6_ARCH_NAME_OFFSET = 1160,
     VH_HIP_PROPERTIES_ROOM = 4096,
+    VH_PCI_ADDRESS_ROOM = 32,
 };
 
 /* clang-format off */
@@ -80,7 +83,8 @@ enum {
 
 /* F(our name, the vendor's, parameters) */
 #define VH_HIP_CALLS(F) \
-    F(hip_set_device, hipSetDevice, (int index))
+    F(hip_set_device, hipSetDevice, (int index)) \
+    F(hip_pci_address, hipDeviceGetPCIBusId, (char *address, int size, int index))
 
 #define VH_CUDA_CALLS(F) \
     F(cuda_error_text, cuGetErrorString, (int status, const char **text)) \

@@ -13,6 +13,8 @@
 #define CUDA_LIBRARY "libcuda.so.1"
 
 enum { OLDEST_CUDA_CAPABILITY = 75, OLDEST_MATRIX_CAPABILITY = 80, MOST_RUNTIMES = 8 };
+/* Integrated graphics share the cores' memory and power. This puts them below the smallest card. */
+enum { INTEGRATED_DIVISOR = 64 };
 
 static void describe_hip(VhDevice *device, int index)
 {
@@ -21,9 +23,10 @@ static void describe_hip(VhDevice *device, int index)
     /* Our code objects suit any setting of the features that follow, as in gfx90a:xnack-. */
     const char *arch = properties + device->api.hip_arch_name_offset;
     (void)snprintf(device->arch, sizeof device->arch, "%.*s", (int)strcspn(arch, ":"), arch);
-    VH_GPU(device, device_attribute, &device->lanes, VH_HIP_MULTIPROCESSORS, device->handle);
+    VH_GPU(device, device_attribute, &device->rank, VH_HIP_MULTIPROCESSORS, device->handle);
+    VH_GPU(device, hip_pci_address, device->pci_address, sizeof device->pci_address - 1, index);
     /* From RDNA on, HIP counts pairs of compute units. */
-    device->lanes *= strncmp(arch, "gfx9", 4) ? 128 : 64;
+    device->rank *= strncmp(arch, "gfx9", 4) ? 128 : 64;
     /* Only the tests' mock runtime has this feature. */
     device->has_matrix_unit = strstr(arch, ":mock-matrices+") != NULL;
 }
@@ -39,10 +42,10 @@ static void describe_cuda(VhDevice *device)
     int major = 0, minor = 0;
     VH_GPU(device, device_attribute, &major, VH_CUDA_CAPABILITY_MAJOR, device->handle);
     VH_GPU(device, device_attribute, &minor, VH_CUDA_CAPABILITY_MINOR, device->handle);
-    VH_GPU(device, device_attribute, &device->lanes, VH_CUDA_MULTIPROCESSORS, device->handle);
+    VH_GPU(device, device_attribute, &device->rank, VH_CUDA_MULTIPROCESSORS, device->handle);
     const int capability = major * 10 + minor;
     (void)snprintf(device->arch, sizeof device->arch, "sm_%d", capability);
-    device->lanes *= capability <= 80 ? 64 : 128;
+    device->rank *= capability <= 80 ? 64 : 128;
     device->has_matrix_unit = has_matrix_unit(capability);
     if (capability < OLDEST_CUDA_CAPABILITY) {
         vh_device_fail(device, -ENODEV, "%s (%s) is older than Turing (sm_75), the first supported",
@@ -58,9 +61,14 @@ static int describe(VhDevice *device, int index)
         describe_hip(device, index);
     else
         describe_cuda(device);
+    int is_integrated = 0;
+    VH_GPU(device, device_attribute, &is_integrated,
+           device->api.is_hip ? VH_HIP_INTEGRATED : VH_CUDA_INTEGRATED, device->handle);
+    device->rank /= is_integrated ? INTEGRATED_DIVISOR : 1;
     if (!vh_has_kernels(device->arch)) {
         vh_device_fail(device, -ENODEV,
-                       "this build has no kernels for %s (%s). Rebuild with: make GPU_ARCH=%s",
+                       "this build has no kernels for %s (%s). If your clang knows that target, "
+                       "rebuild with: make GPU_ARCH=%s",
                        device->name, device->arch, device->api.is_hip ? device->arch : "sm_75");
     }
     return device->status;

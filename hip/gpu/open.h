@@ -12,7 +12,7 @@
 int vh_device_start_runtime(VhDevice *device, VmafHipBackend backend);
 
 /*
- * After that: fills in a GPU's name, arch and lanes, and fails if we cannot use it. This is cheap,
+ * After that: fills in a GPU's name, arch and rank, and fails if we cannot use it. This is cheap,
  * as it makes no context.
  */
 int vh_device_describe(VhDevice *device, int index);

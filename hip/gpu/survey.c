@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/c_locale.h"
 #include "base/thread.h"
@@ -21,7 +22,7 @@ typedef struct Task {
 static void keep_problem(VhSurvey *survey, const VhDevice *device)
 {
     survey->status = device->status;
-    survey->unusable_lanes = device->lanes;
+    survey->unusable_rank = device->rank;
     (void)snprintf(survey->problem, sizeof survey->problem, "%s", device->error);
 }
 
@@ -38,9 +39,10 @@ static void *look(void *argument)
     for (int i = 0; i < survey->n_gpus; i++) {
         VhDevice gpu = runtime;
         if (!vh_device_describe(&gpu, i))
-            survey->lanes[i] = VH_MAX(gpu.lanes, 1);
-        else if (!survey->status || gpu.lanes > survey->unusable_lanes)
+            survey->ranks[i] = VH_MAX(gpu.rank, 1);
+        else if (!survey->status || gpu.rank > survey->unusable_rank)
             keep_problem(survey, &gpu);
+        memcpy(survey->pci_addresses[i], gpu.pci_address, sizeof gpu.pci_address);
     }
     if (atomic_exchange(&task->one_has_left, true))
         free(task);

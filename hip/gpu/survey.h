@@ -3,7 +3,7 @@
 #ifndef VH_GPU_SURVEY_H
 #define VH_GPU_SURVEY_H
 
-#include "vmafhip.h"
+#include "gpu/gpu_api.h"
 
 #define VH_NO_ANSWER                                                                               \
     "the device gave no answer for %g seconds. If it is only slow or busy, raise the timeout "     \
@@ -14,10 +14,11 @@ enum { VH_MAX_SURVEYED = 64 };
 typedef struct VhSurvey {
     bool runtime_found;
     int n_gpus;
-    int lanes[VH_MAX_SURVEYED]; /* by index: the GPU's size, or 0 if it cannot be used */
+    int ranks[VH_MAX_SURVEYED]; /* by index; 0 for a GPU that cannot be used */
+    char pci_addresses[VH_MAX_SURVEYED][VH_PCI_ADDRESS_ROOM];
 
     /* What is wrong with the runtime, or else with the largest GPU that cannot be used. */
-    int status, unusable_lanes;
+    int status, unusable_rank;
     char problem[512];
 } VhSurvey;
 

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gpu/upload.h"
 
+#include <string.h>
+
 int vh_uploader_open(VhDevice *device, VhUploader *uploader)
 {
     /* High priority, so that a new frame does not queue behind other frames' kernels. */
@@ -22,6 +24,17 @@ void vh_uploader_close(VhDevice *device, VhUploader *uploader)
     vh_stream_destroy(device, uploader->stream);
     vh_stream_destroy(device, uploader->pcie);
     *uploader = (VhUploader){0};
+}
+
+/* Small copies from pageable memory are reported lost on gfx1100 and gfx1101. */
+void *vh_upload_table(VhDevice *device, const VhUploader *uploader, const void *table, size_t size)
+{
+    void *copy = vh_device_alloc(device, size), *pinned = vh_pinned_alloc(device, size);
+    if (pinned)
+        VH_GPU(device, upload, copy, memcpy(pinned, table, size), size, uploader->stream);
+    vh_stream_drain(device, uploader->stream);
+    vh_pinned_free(device, pinned);
+    return copy;
 }
 
 int vh_upload_packed(VhDevice *device, VhUploader *uploader, const VhPackedFrames *packed,

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The only way for a picture to reach the device. Host frames are first packed into pinned memory,
+ * The only way for anything to reach the device. Host frames are first packed into pinned memory,
  * so the device reads a caller's host frame only if that is_pinned.
  */
 #ifndef VH_GPU_UPLOAD_H
@@ -22,6 +22,9 @@ typedef struct VhUploader {
 int vh_uploader_open(VhDevice *device, VhUploader *uploader);
 void vh_uploader_drain(VhDevice *device, const VhUploader *uploader);
 void vh_uploader_close(VhDevice *device, VhUploader *uploader);
+
+/* Returns a copy in device memory, which the caller frees, also after a failure. */
+void *vh_upload_table(VhDevice *device, const VhUploader *uploader, const void *table, size_t size);
 
 /* Queues a copy to `landing`. Nothing that is queued already may use that device memory. */
 int vh_upload_packed(VhDevice *device, VhUploader *uploader, const VhPackedFrames *packed,

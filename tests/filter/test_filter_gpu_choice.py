@@ -20,7 +20,7 @@ int cuDeviceGetCount(int *count) { return *count = 1, 0; }
 int cuDeviceGetName(char *name) { return strcpy(name, "Fake"), 0; }
 int cuDeviceGetAttribute(int *value, int which)
 {
-    return *value = which == 16 ? atoi(getenv("FAKE_SMS")) : which == 75 ? 8 : 9, 0;
+    return *value = which == 16 ? atoi(getenv("FAKE_SMS")) : which == 75 ? 8 : which == 76 ? 9 : 0, 0;
 }
 """
 
@@ -62,6 +62,11 @@ def test_the_larger_gpu_is_taken_and_named(score, arch):
         device, stderr = score(options, MOCK_GPUS=f"{arch}:1,{arch}:48,{arch}:48")
         assert device.startswith("Mock GPU 1")
         assert "of 3 GPUs, the largest that works is backend=hip:device=1" in stderr
+
+
+def test_a_card_outranks_integrated_graphics(score, arch):
+    assert score(MOCK_GPUS=f"{arch}:20i,{arch}:6")[0].startswith("Mock GPU 1")
+    assert score(MOCK_GPUS=f"{arch}:2i,{arch}:20i")[0].startswith("Mock GPU 1")
 
 
 def test_an_index_is_obeyed(score, arch):

@@ -25,6 +25,7 @@ static_assert(sizeof(hipDeviceProp_t) <= VH_HIP_PROPERTIES_ROOM);
 SAME_NUMBER(VH_GPU_SUCCESS, hipSuccess)
 SAME_NUMBER(VH_GPU_OUT_OF_MEMORY, hipErrorOutOfMemory)
 SAME_NUMBER(VH_GPU_INVALID_DEVICE, hipErrorInvalidDevice)
+SAME_NUMBER(VH_HIP_INTEGRATED, hipDeviceAttributeIntegrated)
 SAME_NUMBER(VH_HIP_MULTIPROCESSORS, hipDeviceAttributeMultiprocessorCount)
 SAME_NUMBER(VH_GPU_NOT_READY, hipErrorNotReady)
 SAME_NUMBER(VH_GPU_CAPTURE_INVALIDATED, hipErrorStreamCaptureInvalidated)

@@ -51,7 +51,7 @@ void mock_configure(MockSettings wanted)
     pthread_mutex_lock(&lock);
     settings = wanted;
     counts.calls = counts.uploads = counts.launches = counts.graph_launches = 0;
-    counts.new_streams = 0;
+    counts.new_streams = counts.prioritised_streams = 0;
     counts.uploaded_bytes = 0;
     counts.faulted_call = NULL;
     pthread_cond_broadcast(&reconfigured);

@@ -26,7 +26,9 @@ static bool find_gpu(int index, Gpu *gpu)
     if (!colon)
         return false;
     (void)snprintf(gpu->arch, sizeof gpu->arch, "%.*s", (int)(colon - entry), entry);
-    gpu->multiprocessors = (int)strtol(colon + 1, NULL, 10);
+    char *end;
+    gpu->multiprocessors = (int)strtol(colon + 1, &end, 10);
+    gpu->is_integrated = *end == 'i';
     return true;
 }
 
@@ -83,10 +85,19 @@ int hipDeviceGetAttribute(int *value, int attribute, int device)
 {
     ENTER();
     Gpu gpu;
-    if (attribute != VH_HIP_MULTIPROCESSORS || !find_gpu(device, &gpu))
+    if ((attribute != VH_HIP_MULTIPROCESSORS && attribute != VH_HIP_INTEGRATED) ||
+        !find_gpu(device, &gpu))
         return leave(INVALID_VALUE);
-    *value = gpu.multiprocessors;
+    *value = attribute == VH_HIP_INTEGRATED ? gpu.is_integrated : gpu.multiprocessors;
     return leave(0);
+}
+
+/* From sysfs's list of devices, it leads to a folder in the current one, which a test can fill. */
+int hipDeviceGetPCIBusId(char *address, int size, int index)
+{
+    ENTER();
+    (void)snprintf(address, size, "../../../../proc/self/cwd/%d", index);
+    return leave(check_index(index));
 }
 
 int hipSetDevice(int index)

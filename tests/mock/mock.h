@@ -14,7 +14,8 @@ typedef struct MockSettings {
     int wave;         /* 32 or 64 [MOCK_WAVE] */
     int n_devices;    /* [MOCK_DEVICES] */
     const char *arch; /* [MOCK_ARCH] */
-    /* In place of those two: ARCH:MULTIPROCESSORS,... [MOCK_GPUS] */
+    /* In place of those two: ARCH:MULTIPROCESSORS,..., with an i after an integrated one
+     * [MOCK_GPUS] */
     const char *gpus;
     bool rocm5;          /* with no GPU, hipInit fails as in ROCm 5.2 [MOCK_ROCM5] */
     bool matrices;       /* the GPUs have a matrix unit, as NVIDIA's do [MOCK_MATRICES] */
@@ -34,6 +35,7 @@ typedef struct MockSettings {
 
 typedef struct MockCounts {
     long calls, uploads, launches, graph_launches, new_streams;
+    long prioritised_streams;
     long live_objects;
     size_t uploaded_bytes, device_bytes, pinned_bytes;
     const char *faulted_call;
@@ -46,11 +48,11 @@ MockCounts mock_counts(void);
 /* The calling thread's. */
 int mock_current_device(void);
 
-/* For tests that play a decoder. */
+/* For tests that play a decoder. This queues the writing of a frame to device memory. */
+int mock_decode(void *to, const void *from, size_t size, void *stream);
 int hipSetDevice(int index);
 int hipMalloc(void **memory, size_t size);
 int hipFree(void *memory);
-int hipMemcpyHtoDAsync(void *to, void *from, size_t size, void *stream);
 int hipStreamCreateWithPriority(void **handle, unsigned flags, int priority);
 int hipStreamSynchronize(void *handle);
 int hipStreamDestroy(void *handle);

@@ -146,6 +146,7 @@ int hipStreamCreateWithPriority(void **handle, unsigned flags, int priority)
     *stream = (Stream){.id = ++n_created, .next = streams};
     streams = stream;
     counts.new_streams++;
+    counts.prioritised_streams += priority != 0;
     return leave(0);
 }
 
@@ -231,17 +232,22 @@ int hipEventQuery(Event *event)
 int hipMemcpyHtoDAsync(void *to, void *from, size_t size, void *stream)
 {
     ENTER();
-    if (memory_kind(to, size) != DEVICE || memory_kind(from, size) == DEVICE)
+    if (memory_kind(to, size) != DEVICE)
         return leave(INVALID_VALUE);
-    /* As in the real runtimes, only pinned memory is read later. */
-    if (memory_kind(from, size) == PINNED)
-        enqueue(stream, (Operation){.kind = COPY, .to = to, .from = from, .size = size}, NULL);
-    else
-        enqueue(stream, (Operation){.kind = COPY, .to = to, .size = size, .data_size = size}, from);
+    if (memory_kind(from, size) != PINNED)
+        mock_misuse("an upload is not from pinned memory, and some AMD GPUs would lose it");
+    enqueue(stream, (Operation){.kind = COPY, .to = to, .from = from, .size = size}, NULL);
     counts.uploads++;
     counts.uploaded_bytes += size;
     if (settings.eager_uploads)
         run_to(end_of(stream_of(stream)));
+    return leave(0);
+}
+
+int mock_decode(void *to, const void *from, size_t size, void *stream)
+{
+    ENTER();
+    enqueue(stream, (Operation){.kind = COPY, .to = to, .size = size, .data_size = size}, from);
     return leave(0);
 }
 

@@ -37,6 +37,7 @@ int leave(int status);
 typedef struct Gpu {
     char arch[64];
     int multiprocessors;
+    bool is_integrated;
 } Gpu;
 
 /* The one that the calling thread has selected. */

@@ -53,7 +53,7 @@ def test_one_broken_metric_among_all_fails(doctor):
 
 def test_a_nan_differs(doctor):
     output = doctor(HIP, "--small", "--metric=float_adm", status=1, MOCK_BREAK="float_adm")
-    assert "adm2 of frame 0 is nan" in output
+    assert re.search("adm2 of frame 0 is -?nan", output)
 
 
 def test_the_small_clips_reach_every_metric(doctor):

@@ -5,6 +5,7 @@ import contextlib
 import http.server
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -327,3 +328,18 @@ def test_one_signal_ends_a_run_that_cannot_print(lab):
         assert process.wait(timeout=20) == 1
     os.close(reader)
     os.close(writer)
+
+
+def test_vaapi_decodes_on_the_gpu_that_scores(lab, mock_env, build_dir):
+    arch = re.search(r"gfx\w+", (build_dir / "gen/target_list.h").read_text())
+    if not arch or not os.path.isdir("/sys/bus/pci/devices"):
+        pytest.skip("GPU_ARCH names no AMD GPU, or there is no sysfs")
+    for index in range(2):
+        (lab.folder / f"{index}/drm/renderD{128 + index}").mkdir(parents=True)
+    env = {**mock_env, "MOCK_GPUS": f"{arch[0]}:8i,{arch[0]}:8", "CUDA_VISIBLE_DEVICES": "-1"}
+    job = (*MASTER, "master.y4m", *PSNR, "--dry-run", "--distorted-flags", "-hwaccel vaapi")
+    command = lab.score(*job, "--reference-flags", NO_DEVICE, env=env).stdout
+    assert re.findall(r"-hwaccel_device (\S+)", command) == [
+        "/dev/dri/renderD129",
+        "./no-such-device",
+    ]

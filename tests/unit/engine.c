@@ -101,7 +101,7 @@ static void replayed_graphs_score_exactly(void)
 
 static void many_slots_share_a_few_streams(void)
 {
-    enum { FOR_KERNELS = 4, FOR_UPLOADS = 2 };
+    enum { FOR_KERNELS = 2, FOR_UPLOADS = 2 };
     setenv("VMAF_HIP_GRAPHS", "1", 1);
     PlainClip clip = small_clip(8, 5);
     RunSetup setup = setup_for(&clip, VMAFHIP_BACKEND_HIP);
@@ -110,6 +110,7 @@ static void many_slots_share_a_few_streams(void)
     setup.config.frames_in_flight = FOR_KERNELS + 1;
     expect_same(&setup, "shared streams");
     CHECK(mock_counts().new_streams == FOR_KERNELS + FOR_UPLOADS);
+    CHECK(mock_counts().prioritised_streams == 0);
     CHECK(mock_counts().graph_launches > 0);
     free_clip(&clip);
 }
@@ -205,7 +206,7 @@ static VmafHipFrame decode_to_device(const PackedFrame *packed, void *stream, vo
     frame.cuda_stream = stream;
     for (int p = 0; p < 3 && packed->memory[p]; p++) {
         CHECK(!hipMalloc(&memory[p], packed->size[p]));
-        CHECK(!hipMemcpyHtoDAsync(memory[p], packed->memory[p], packed->size[p], stream));
+        CHECK(!mock_decode(memory[p], packed->memory[p], packed->size[p], stream));
         frame.data[p] = (uint8_t *)memory[p] + ((const uint8_t *)frame.data[p] - packed->memory[p]);
     }
     return frame;

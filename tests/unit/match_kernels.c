@@ -56,7 +56,7 @@ static void upload(Case *c)
     c->on_device.cuda_stream = decoder;
     for (int p = 0; p < 3 && c->packed.memory[p]; p++) {
         CHECK(!hipMalloc(&c->memory[p], c->packed.size[p]));
-        CHECK(!hipMemcpyHtoDAsync(c->memory[p], c->packed.memory[p], c->packed.size[p], decoder));
+        CHECK(!mock_decode(c->memory[p], c->packed.memory[p], c->packed.size[p], decoder));
         c->on_device.data[p] = (uint8_t *)c->memory[p] +
                                ((const uint8_t *)c->packed.frame.data[p] - c->packed.memory[p]);
     }

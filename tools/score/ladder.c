@@ -14,27 +14,20 @@ static bool is_backend(const ScoreOptions *o, const char *name)
 }
 
 /* By its device file, since starting a driver only to ask would take a third of a second. */
-static const char *hardware_decoder(const ScoreOptions *o, Gpu gpu)
+static bool may_use_nvdec(const ScoreOptions *o, Gpu gpu)
 {
-    if (o->software_decoding || is_backend(o, "cpu"))
-        return NULL;
-    const bool amd = gpu.backend == VMAFHIP_BACKEND_HIP || is_backend(o, "hip");
-    if (!amd && access("/dev/nvidiactl", R_OK | W_OK) == 0)
-        return "cuda";
-    return access("/dev/kfd", F_OK) == 0 && access("/dev/dri", F_OK) == 0 ? "vaapi" : NULL;
+    return !o->software_decoding && !is_backend(o, "cpu") && !is_backend(o, "hip") &&
+           gpu.backend != VMAFHIP_BACKEND_HIP && access("/dev/nvidiactl", R_OK | W_OK) == 0;
 }
 
-void add_input_flags(VhText *argv, const ScoreOptions *o, const Ladder *ladder, const Video *video)
+static void add_input_flags(VhText *argv, const ScoreOptions *o, const Ladder *ladder,
+                            const Video *video)
 {
-    const bool may_choose =
-        !ladder->is_retry && !ladder->has_pipe && !argv_value(&video->flags, "-hwaccel");
-    const char *decoder =
-        may_choose && video->info.suits_hardware ? hardware_decoder(o, ladder->gpu) : NULL;
-    if (decoder)
-        argv_add(argv, "-hwaccel", decoder, NULL);
-    if (decoder && !strcmp(decoder, "cuda")) {
+    if (!ladder->is_retry && !ladder->has_pipe && !argv_value(&video->flags, "-hwaccel") &&
+        video->info.suits_hardware && may_use_nvdec(o, ladder->gpu)) {
         char index[16];
         vh_snprintf(index, sizeof index, "%d", ladder->gpu.index);
+        argv_add(argv, "-hwaccel", "cuda", NULL);
         if (ladder->gpu.backend == VMAFHIP_BACKEND_CUDA ||
             (o->device && strcmp(o->device, "best") != 0))
             argv_add(argv, "-hwaccel_device", o->device ? o->device : index, NULL);
@@ -111,8 +104,7 @@ void add_ladder_command(VhText *argv, const ScoreOptions *o, const Ladder *ladde
     argv_add(argv, "-lavfi", NULL);
     for (int i = 0; i <= ladder->n_rungs; i++) {
         const Video *video = ladder_input(ladder, i);
-        vh_text_printf(argv, "[%d:%s]%s[in%d];", i,
-                       media_stream_of(&video->info),
+        vh_text_printf(argv, "[%d:%s]%s[in%d];", i, media_stream_of(&video->info),
                        video->filter ? video->filter : "null", i);
     }
     add_scoring(argv, o, ladder, log_prefix);

@@ -25,10 +25,6 @@ static inline Video *ladder_input(const Ladder *ladder, int index)
     return index < ladder->n_rungs ? &ladder->rungs[index]->encode : ladder->rungs[0]->reference;
 }
 
-/* Adds the flags that decode it on a GPU, where that suits it, and then its own. */
-void add_input_flags(VhText *argv, const ScoreOptions *options, const Ladder *ladder,
-                     const Video *video);
-
 /* In the form of MediaGraph.description. Rung n writes PREFIXn.json, unless the prefix is NULL. */
 void add_ladder_graph(VhText *graph, const ScoreOptions *options, const Ladder *ladder,
                       const char *log_prefix);

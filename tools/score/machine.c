@@ -3,12 +3,12 @@
 
 #include <glob.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "compute/processor.h"
 #include "gpu/cache.h"
 #include "gpu/persistent.h"
 #include "gpu/survey.h"
+#include "tools/common/argv.h"
 #include "tools/common/console.h"
 #include "tools/common/quote.h"
 #include "tools/media/nvdec.h"
@@ -23,6 +23,15 @@ static bool may_use(const ScoreOptions *o, const char *vendor)
            !strcmp(o->backend, "gpu");
 }
 
+/* By the device files, since starting a driver only to ask would take a third of a second. */
+static size_t count_files(const char *pattern)
+{
+    glob_t found = {0};
+    const size_t count = glob(pattern, 0, NULL, &found) ? 0 : found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
 /* Returns 0 if there is none. */
 static int find_gpus(const ScoreOptions *o, Gpu gpus[MEDIA_MOST_GPUS])
 {
@@ -35,13 +44,13 @@ static int find_gpus(const ScoreOptions *o, Gpu gpus[MEDIA_MOST_GPUS])
         if (may_use(o, v ? "cuda" : "hip"))
             vh_survey(&surveys[v], vendors[v], SURVEY_SECONDS);
         for (int i = 0; i < surveys[v].n_gpus; i++)
-            largest = VH_MAX(largest, surveys[v].lanes[i]);
+            largest = VH_MAX(largest, surveys[v].ranks[i]);
     }
     /* A processor's own graphics would hold the others up. */
     const int least = named >= 0 ? 1 : o->device ? largest : largest / 4 + 1;
     for (int v = 0; v < 2; v++)
         for (int i = 0; i < surveys[v].n_gpus && count < (o->device ? 1 : MEDIA_MOST_GPUS); i++)
-            if (largest && surveys[v].lanes[i] >= least && (named < 0 || i == named))
+            if (largest && surveys[v].ranks[i] >= least && (named < 0 || i == named))
                 gpus[count++] = (Gpu){vendors[v], i};
     return count;
 }
@@ -49,11 +58,14 @@ static int find_gpus(const ScoreOptions *o, Gpu gpus[MEDIA_MOST_GPUS])
 int choose_gpus(const ScoreOptions *options, Gpu gpus[MEDIA_MOST_GPUS])
 {
     const int count = find_gpus(options, gpus);
-    if (count < 2)
+    /* NVDEC would draw the scoring from an AMD GPU to a smaller one. */
+    if (!count ||
+        (count == 1 && !(gpus->backend == VMAFHIP_BACKEND_HIP && count_files("/dev/nvidiactl"))))
         gpus[0] = (Gpu){VMAFHIP_BACKEND_AUTO, 0};
     return VH_MAX(count, 1);
 }
 
+/* On AMD, VAAPI loads Mesa's LLVM, which can clash with ROCm's and end the process. */
 static const AVBufferRef *open_decoders(Gpu gpu)
 {
     const AVBufferRef *device = NULL;
@@ -61,8 +73,6 @@ static const AVBufferRef *open_decoders(Gpu gpu)
     vh_snprintf(index, sizeof index, "%d", gpu.index);
     if (gpu.backend == VMAFHIP_BACKEND_CUDA)
         media_find_device(&device, &machine_devices, AV_HWDEVICE_TYPE_CUDA, gpu.index ? index : "");
-    else if (access("/dev/kfd", F_OK) == 0 && access("/dev/dri", F_OK) == 0)
-        media_find_device(&device, &machine_devices, AV_HWDEVICE_TYPE_VAAPI, "");
     return device;
 }
 
@@ -98,13 +108,39 @@ static void *start_gpus(void *machine)
     return NULL;
 }
 
-/* By the device files, since starting a driver only to ask would take a third of a second. */
-static size_t count_files(const char *pattern)
+/* Finds none unless the first GPU that scores is AMD's. */
+static void find_render_node(const ScoreOptions *o, glob_t *nodes)
 {
-    glob_t found = {0};
-    const size_t count = glob(pattern, 0, NULL, &found) ? 0 : found.gl_pathc;
-    globfree(&found);
-    return count;
+    Gpu gpus[MEDIA_MOST_GPUS];
+    if (!find_gpus(o, gpus) || gpus->backend != VMAFHIP_BACKEND_HIP)
+        return;
+    VhSurvey survey;
+    char pattern[128];
+    vh_survey(&survey, gpus->backend, SURVEY_SECONDS);
+    vh_snprintf(pattern, sizeof pattern, "/sys/bus/pci/devices/%s/drm/renderD*",
+                survey.pci_addresses[gpus->index]);
+    glob(pattern, 0, NULL, nodes);
+}
+
+void name_render_nodes(const ScoreOptions *o, Rows *rows)
+{
+    glob_t nodes = {0};
+    bool has_looked = false;
+    for (int i = 0; i < rows->count + rows->n_references; i++) {
+        VhText *flags = &nth_video(rows, i)->flags;
+        const char *hwaccel = argv_value(flags, "-hwaccel");
+        if (!hwaccel || strcmp(hwaccel, "vaapi") != 0 || argv_value(flags, "-hwaccel_device"))
+            continue;
+        if (!has_looked)
+            find_render_node(o, &nodes);
+        has_looked = true;
+        if (nodes.gl_pathc) {
+            char node[64];
+            vh_snprintf(node, sizeof node, "/dev/dri%s", strrchr(*nodes.gl_pathv, '/'));
+            argv_add(flags, "-hwaccel_device", node, NULL);
+        }
+    }
+    globfree(&nodes);
 }
 
 void machine_preload(const ScoreOptions *o, const Rows *rows)
@@ -112,8 +148,7 @@ void machine_preload(const ScoreOptions *o, const Rows *rows)
     enum { LARGE = 100 << 20 };
     double bytes = 0;
     for (int i = 0; i < rows->count + rows->n_references; i++) {
-        const Video *video =
-            i < rows->count ? &rows->items[i].encode : rows->references[i - rows->count];
+        const Video *video = nth_video(rows, i);
         struct stat about;
         bytes +=
             stat(path_of_location(video->location.data), &about) == 0 ? (double)about.st_size : 0;
@@ -124,10 +159,10 @@ void machine_preload(const ScoreOptions *o, const Rows *rows)
 
 int machine_open(Machine *m, const ScoreOptions *o, double hardware_pixels)
 {
-    const bool has_driver = (may_use(o, "cuda") && count_files("/dev/nvidiactl")) ||
-                            (may_use(o, "hip") && count_files("/dev/kfd"));
+    const bool has_nvdec = may_use(o, "cuda") && count_files("/dev/nvidiactl");
+    const bool has_driver = has_nvdec || (may_use(o, "hip") && count_files("/dev/kfd"));
     *m = (Machine){o, .has_driver = has_driver,
-                   .wants_hardware = hardware_pixels > 0 && has_driver && !o->software_decoding};
+                   .wants_hardware = hardware_pixels > 0 && has_nvdec && !o->software_decoding};
     m->pool = media_pool_open(HOST_FOR_DECODERS * vh_usable_memory(),
                               m->wants_hardware ? hardware_pixels : 0, has_driver);
     if (!m->pool)

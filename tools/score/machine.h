@@ -43,6 +43,9 @@ extern MediaDevices machine_devices;
 /* Before the inputs are probed: starts the drivers, if the files are too large for a small job. */
 void machine_preload(const ScoreOptions *options, const Rows *rows);
 
+/* Gives each bare -hwaccel vaapi the GPU that scores, where FFmpeg would take the first. */
+void name_render_nodes(const ScoreOptions *options, Rows *rows);
+
 /* Starts the GPUs in the background. So many pixels of the inputs suit their decoders. */
 int machine_open(Machine *machine, const ScoreOptions *options, double hardware_pixels);
 

@@ -21,11 +21,6 @@ typedef struct Probe {
     bool may_glance; /* no raw file or printed command goes by another's pixel format */
 } Probe;
 
-static Video *nth_video(const Rows *rows, int index)
-{
-    return index < rows->count ? &rows->items[index].encode : rows->references[index - rows->count];
-}
-
 static void choose_flags(const ScoreOptions *o, Video *video, int side)
 {
     const char *own_filter =

@@ -69,6 +69,12 @@ typedef struct Rows {
     json_t *urls;             /* for distinct_public_name */
 } Rows;
 
+/* Counts through the encodes, and then through the references. */
+static inline Video *nth_video(const Rows *rows, int index)
+{
+    return index < rows->count ? &rows->items[index].encode : rows->references[index - rows->count];
+}
+
 /* A relative name counts from `folder` if the file is there. The last three may be NULL. */
 int rows_add(Rows *rows, const char *reference, const char *encode, const char *group,
              const char *folder, json_t *own);

@@ -94,6 +94,7 @@ static int score(Run *run)
         prepare_process(o, &run->rows);
     if (probe_videos(o, &run->rows) < 0)
         return EXIT_FAILURE;
+    name_render_nodes(o, &run->rows);
     if (run->rows.count > 1 && o->writes_heat_maps)
         return usage_error("score", "heatmaps_path has room for one encode, whose heat maps the "
                                     "next would replace. Score each in a run of its own.");
