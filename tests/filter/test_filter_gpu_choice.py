@@ -20,7 +20,8 @@ int cuDeviceGetCount(int *count) { return *count = 1, 0; }
 int cuDeviceGetName(char *name) { return strcpy(name, "Fake"), 0; }
 int cuDeviceGetAttribute(int *value, int which)
 {
-    return *value = which == 16 ? atoi(getenv("FAKE_SMS")) : which == 75 ? 8 : which == 76 ? 9 : 0, 0;
+    *value = which == 16 ? atoi(getenv("FAKE_SMS")) : which == 75 ? 8 : which == 76 ? 9 : 0;
+    return 0;
 }
 """
 
