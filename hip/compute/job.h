@@ -58,7 +58,7 @@ typedef struct VhJob {
     void *scratch;       /* starts as garbage; aligned to 256 bytes */
     void *results;       /* starts as zeros; likewise aligned */
     float *terms;        /* NULL, unless the metric is to fill its map's layers; likewise aligned */
-    void *fused_results; /* GPU: the results of the instance fused into this one, or NULL */
+    void *fused_results; /* the results of the instance fused into this one, or NULL */
     bool has_matrix_unit; /* GPU: kernels that use compute/matrix.h may run */
     VhExecutor *executor;
 } VhJob;

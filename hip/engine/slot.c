@@ -152,6 +152,8 @@ bool vh_slot_runs(const VhSlot *slot, int instance)
 static bool can_fuse(const VhSlot *slot, int primary, int fused)
 {
     const VhInstance *own = slot->instances[primary], *other = slot->instances[fused];
+    if (slot->engine->kind == VMAFHIP_BACKEND_CPU && !own->metric->fuses_on_cpu)
+        return false;
     return own->metric->can_fuse && vh_slot_runs(slot, primary) && vh_slot_runs(slot, fused) &&
            !slot->engine->steps[fused].mapped && vh_same_target(own->target, other->target) &&
            own->metric->can_fuse(own->state, other->metric, other->state);

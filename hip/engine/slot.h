@@ -37,7 +37,7 @@ bool vh_slot_stage(VhSlot *slot);
 void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job);
 bool vh_slot_runs(const VhSlot *slot, int instance);
 /*
- * On a GPU: the instance that is fused into this one's run, or -1; and whether this one is fused
+ * The instance that is fused into this one's run, or -1; and whether this one is fused
  * into another's.
  */
 int vh_slot_fused_instance(const VhSlot *slot, int instance);

@@ -156,10 +156,11 @@ typedef struct VhMetric {
     VhRun *run_cpu[VH_CPU_LEVELS];
     VhRun *run_gpu;
     /*
-     * Optional. Whether run_gpu can also compute another instance's results, for much less than a
+     * Optional. Whether a run can also compute another instance's results, for much less than a
      * separate run would cost. The fused instance must not be able to fuse any other itself.
      */
     bool (*can_fuse)(const void *state, const struct VhMetric *other, const void *other_state);
+    bool fuses_on_cpu; /* and not only on a GPU */
 
     /* On a worker thread, frames in any order. */
     void (*reduce)(const void *state, const void *results, void *record, void *local);

@@ -70,6 +70,27 @@ static void adm_fuses_one_without_gain(void)
     }
 }
 
+/* Both backends fuse, so their agreement does not show this. */
+static void a_fused_instance_scores_as_it_does_alone(void)
+{
+    static const char *const cases[][2] = {{VIF_NEG, VIF_NEG "|" VIF}, {ADM_NEG, ADM_NEG "|" ADM}};
+    for (Pattern pattern = 0; pattern < N_PATTERNS; pattern++) {
+        PlainClip clip = one_frame(131, 67, pattern % 2 ? 16 : 8, pattern);
+        RunSetup setup = {
+            .config = {.model = "", .backend = VMAFHIP_BACKEND_CPU, .disable_guard = true},
+            .clip = &clip};
+        for (size_t i = 0; i < VH_COUNT(cases); i++) {
+            setup.config.feature = cases[i][0];
+            run_clip(&setup, &expected);
+            setup.config.feature = cases[i][1];
+            run_clip(&setup, &got);
+            got.n_keys = expected.n_keys;
+            CHECK_THAT(same_scores(&expected, &got), "%s, pattern %d", cases[i][1], pattern);
+        }
+        free_clip(&clip);
+    }
+}
+
 static void a_mapped_instance_still_fuses_another(void)
 {
     PlainClip clip = one_frame(67, 41, 8, PATTERN_SHARPENED);
@@ -132,6 +153,7 @@ int main(void)
 {
     RUN(vif_fuses_one_without_gain);
     RUN(adm_fuses_one_without_gain);
+    RUN(a_fused_instance_scores_as_it_does_alone);
     RUN(a_mapped_instance_still_fuses_another);
     RUN(ms_ssim_fuses_an_unshrunk_ssim);
     RUN(the_matrix_unit_scores_exactly);

@@ -139,15 +139,11 @@ static void run_gpu(const void *state, const VhJob *job)
 {
     for (int scale = 0; scale < ADM_SCALES; scale++) {
         AdmArgs args = adm_args(state, job, scale);
-        if (job->fused_results)
-            args.fused_sums =
-                (uint64_t *)job->fused_results + (args.sums - (uint64_t *)job->results);
         const AdmExtra unmapped = args.fused_sums ? ADM_FUSED : ADM_ALONE;
         launch(state, job, scale, job->terms ? ADM_WITH_MAP : unmapped, &args);
         /* No kernel does both. */
         if (job->terms && args.fused_sums) {
-            args.sums = args.fused_sums;
-            args.gain = adm_gain(1);
+            args = adm_fused_args(args);
             launch(state, job, scale, ADM_ALONE, &args);
         }
     }
@@ -230,5 +226,6 @@ const VhMetric vh_metric_adm = {
     .run_cpu = VH_CPU_VARIANTS(vh_adm_cpu),
     .run_gpu = run_gpu,
     .can_fuse = can_fuse,
+    .fuses_on_cpu = true,
     .reduce = reduce,
 };

@@ -4,6 +4,12 @@
 #include "metrics/adm/state.h"
 #include "metrics/adm/wavelet_lanes.h"
 
+/* What depends on the gain limit, and outlasts a row. */
+typedef struct Masking {
+    Part parts[2][ADM_PARTS];                /* of the last two rows */
+    uint32_t around[3][ADM_PARTS][ADM_LINE]; /* of the last three */
+} Masking;
+
 typedef struct Lines {
     _Alignas(VECTOR_BYTES) Filtered filtered[2]; /* low, high */
     int16_t fine_detail[ADM_PICTURES][ADM_BANDS][ADM_LINE];
@@ -11,8 +17,7 @@ typedef struct Lines {
     int32_t next[ADM_LINE];
     int32_t split[ADM_PARTS][ADM_BANDS][ADM_LINE]; /* the distorted details */
     uint8_t angle[ADM_LINE];
-    Part parts[2][ADM_PARTS];                /* of the last two rows */
-    uint32_t around[3][ADM_PARTS][ADM_LINE]; /* of the last three */
+    Masking maskings[2]; /* the second is a fused instance's */
     uint32_t columns[ADM_LINE + 2 * WORD_LANES];
     int32_t visible[ADM_BANDS][ADM_LINE];
 } Lines;
@@ -107,10 +112,11 @@ static void weigh_fine_plainly(AdmFormat format, const int32_t bands[ADM_BANDS][
     }
 }
 
-VH_INLINE void split(bool fine, const AdmArgs *args, int count, int y, Lines *restrict lines)
+VH_INLINE void split(bool fine, const AdmArgs *args, int count, int y, int instance,
+                     Lines *restrict lines)
 {
-    Part *parts = lines->parts[(y + 2) % 2];
-    uint32_t(*around)[ADM_LINE] = lines->around[(y + 3) % 3];
+    Part *parts = lines->maskings[instance].parts[(y + 2) % 2];
+    uint32_t(*around)[ADM_LINE] = lines->maskings[instance].around[(y + 3) % 3];
     const bool done =
         fine && args->gain.whole && split_fine(args, count, lines->fine_detail, parts, around);
     if (fine && (!done || args->terms))
@@ -170,13 +176,15 @@ static void store_lost(bool fine, const AdmArgs *args, const AdmWalk *walk, int 
 }
 
 /* Sums `around` over the last three rows. The result has a neighbour on each side. */
-VH_INLINE const uint32_t *sum_columns(const AdmWalk *walk, int which, Lines *restrict lines)
+VH_INLINE const uint32_t *sum_columns(const AdmWalk *walk, int instance, int which,
+                                      Lines *restrict lines)
 {
+    const Masking *masking = &lines->maskings[instance];
     uint32_t *columns = lines->columns + WORD_LANES;
     for (ptrdiff_t x = 0; x < walk->padded; x += WORD_LANES)
-        store_words(columns + x, load_words(lines->around[0][which] + x) +
-                                     load_words(lines->around[1][which] + x) +
-                                     load_words(lines->around[2][which] + x));
+        store_words(columns + x, load_words(masking->around[0][which] + x) +
+                                     load_words(masking->around[1][which] + x) +
+                                     load_words(masking->around[2][which] + x));
     /* These two count only at the edges of the bands. */
     columns[-1] = columns[1];
     columns[walk->width] = columns[walk->width - 1];
@@ -184,13 +192,13 @@ VH_INLINE const uint32_t *sum_columns(const AdmWalk *walk, int which, Lines *res
 }
 
 /* For row y, the one before the last. */
-VH_INLINE void sum_parts(bool fine, const AdmArgs *args, const AdmWalk *walk, int y,
+VH_INLINE void sum_parts(bool fine, const AdmArgs *args, const AdmWalk *walk, int y, int instance,
                          Lines *restrict lines)
 {
-    const Part *parts = lines->parts[y % 2];
+    const Part *parts = lines->maskings[instance].parts[y % 2];
     for (int which = 0; which < args->n_parts; which++) {
         const int other = 1 - which;
-        const Mask mask = {sum_columns(walk, other, lines), parts[other].centre};
+        const Mask mask = {sum_columns(walk, instance, other, lines), parts[other].centre};
         uint64_t sums[ADM_BANDS];
         sum_visible(fine, args->format, walk->scored, &parts[which], mask, lines->visible, sums);
         if (args->terms && which == ADM_RESTORED)
@@ -200,6 +208,19 @@ VH_INLINE void sum_parts(bool fine, const AdmArgs *args, const AdmWalk *walk, in
     }
 }
 
+VH_INLINE void score_row(bool fine, const AdmArgs *args, const AdmWalk *walk, int y, int instance,
+                         Lines *restrict lines)
+{
+    split(fine, args, walk->padded, y, instance, lines);
+    if (args->terms && adm_row_is_scored(walk, y))
+        store_offered(fine, args, walk, y, lines);
+    if (adm_row_is_scored(walk, y))
+        sum_original(fine, args, walk, y, lines);
+    if (adm_row_is_scored(walk, y - 1))
+        sum_parts(fine, args, walk, y - 1, instance, lines);
+}
+
+/* A fused instance's arguments follow the first's. */
 VH_INLINE void score_tile(AdmSource source, const AdmArgs *args, int index, Lines *restrict lines)
 {
     const bool fine = adm_is_fine(source);
@@ -213,13 +234,8 @@ VH_INLINE void score_tile(AdmSource source, const AdmArgs *args, int index, Line
             transform(source, args, &walk, y, lines);
         if (!adm_row_masks(&walk, y))
             continue;
-        split(fine, args, walk.padded, y, lines);
-        if (args->terms && adm_row_is_scored(&walk, y))
-            store_offered(fine, args, &walk, y, lines);
-        if (adm_row_is_scored(&walk, y))
-            sum_original(fine, args, &walk, y, lines);
-        if (adm_row_is_scored(&walk, y - 1))
-            sum_parts(fine, args, &walk, y - 1, lines);
+        for (int instance = 0; instance <= (args->fused_sums != NULL); instance++)
+            score_row(fine, &args[instance], &walk, y, instance, lines);
     }
 }
 
@@ -237,8 +253,9 @@ void VH_CPU_NAME(vh_adm_cpu)(const void *state, const VhJob *job)
 {
     static VhTask *const tasks[] = {from_8_bits, from_16_bits, from_fine, from_coarse};
     for (int scale = 0; scale < ADM_SCALES; scale++) {
-        AdmArgs args = adm_args(state, job, scale);
-        vh_parallel_for(job, adm_walks_across(&args.step) * adm_walks_down(&args.step),
-                        tasks[adm_source(state, scale)], &args);
+        const AdmArgs own = adm_args(state, job, scale);
+        AdmArgs args[] = {own, adm_fused_args(own)};
+        vh_parallel_for(job, adm_walks_across(&own.step) * adm_walks_down(&own.step),
+                        tasks[adm_source(state, scale)], args);
     }
 }

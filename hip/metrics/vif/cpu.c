@@ -140,7 +140,7 @@ VH_INLINE void add_rows(int scale, const Tile *tile, Buffers *buffers)
     Moments *moments = &buffers->moments;
     Textured *textured = &buffers->textured;
     const int n_vectors = 2 * VH_DIV_UP(tile->columns, HALF_LANES);
-    uint64_t sums[VIF_SUMS] = {0};
+    uint64_t sums[VIF_SUMS + 1] = {0};
     LaneSums lanes = {0};
     ptrdiff_t length = 0;
     prepare_textured(textured);
@@ -164,6 +164,9 @@ VH_INLINE void add_rows(int scale, const Tile *tile, Buffers *buffers)
     sums[VIF_FLAT_COUNT] = tile->rows * tile->columns - __builtin_reduce_add(lanes.textured);
     for (int i = 0; i < VIF_SUMS; i++)
         __atomic_fetch_add(&tile->args->sums[i], sums[i], __ATOMIC_RELAXED);
+    sums[VIF_KEPT] = sums[VIF_SUMS];
+    for (int i = 0; tile->args->sums_without_gain && i < VIF_SUMS; i++)
+        __atomic_fetch_add(&tile->args->sums_without_gain[i], sums[i], __ATOMIC_RELAXED);
 }
 
 VH_INLINE void run_tile(int scale, bool wide, const VifArgs *args, int index, Buffers *buffers)

@@ -12,6 +12,7 @@ typedef struct Textured {
     int reference[TEXTURED_ROOM + WORD_LANES];
     int distorted[TEXTURED_ROOM + WORD_LANES];
     int shared[TEXTURED_ROOM + WORD_LANES];
+    int received_without_gain[TEXTURED_ROOM + WORD_LANES];
     uint32_t lanes_of_mask[256]; /* for AVX2: the numbers of the set bits, a hex digit each */
 } Textured;
 
@@ -50,8 +51,9 @@ VH_INLINE ptrdiff_t list_textured(Textured *list, ptrdiff_t length, Ints is_text
 #endif
 }
 
-/* Consumes the list. */
-static void add_textured(const VifArgs *args, Textured *list, int count, uint64_t *sums)
+/* Consumes the list. `sums` has one more at its end: VIF_KEPT for a gain limit of 1. */
+VH_INLINE void add_textured_as(bool is_fused, const VifArgs *args, Textured *list, int count,
+                               uint64_t *sums)
 {
     list_textured(list, count, ~(Ints){0}, (Ints){0}, (Ints){0}, (Ints){0});
     count = VH_ALIGN_UP(count, WORD_LANES);
@@ -64,10 +66,23 @@ static void add_textured(const VifArgs *args, Textured *list, int count, uint64_
         offered[i] = v.reference + VIF_NOISE;
         noise[i] = split.residual + VIF_NOISE;
         received[i] = split.signal + noise[i];
+        if (is_fused)
+            list->received_without_gain[i] = vif_split(v, 1).signal + noise[i];
     }
     const int16_t *table = args->log_table;
+    const int64_t noise_logs = sum_logs(table, noise, count);
     sums[VIF_OFFERED] += sum_logs(table, offered, count) - (int64_t)count * VIF_LOG_NOISE;
-    sums[VIF_KEPT] += sum_logs(table, received, count) - sum_logs(table, noise, count);
+    sums[VIF_KEPT] += sum_logs(table, received, count) - noise_logs;
+    if (is_fused)
+        sums[VIF_SUMS] += sum_logs(table, list->received_without_gain, count) - noise_logs;
+}
+
+static void add_textured(const VifArgs *args, Textured *list, int count, uint64_t *sums)
+{
+    if (args->sums_without_gain)
+        add_textured_as(true, args, list, count, sums);
+    else
+        add_textured_as(false, args, list, count, sums);
 }
 
 #endif

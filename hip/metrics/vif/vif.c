@@ -278,5 +278,6 @@ const VhMetric vh_metric_vif = {
     .run_cpu = VH_CPU_VARIANTS(vh_vif_cpu),
     .run_gpu = run_gpu,
     .can_fuse = can_fuse,
+    .fuses_on_cpu = true,
     .reduce = reduce,
 };

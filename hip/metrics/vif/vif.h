@@ -45,7 +45,7 @@ typedef struct VifArgs {
     float fast_gain_limit; /* see vif_fast_split */
     const int16_t *log_table;
     uint64_t *sums;              /* NULL: only make the next scale */
-    uint64_t *sums_without_gain; /* on a GPU: those for a gain limit of 1 too, or NULL */
+    uint64_t *sums_without_gain; /* those for a gain limit of 1 too, or NULL */
     float *terms;                /* each pixel's vif_loss, or NULL */
 } VifArgs;
 
