@@ -230,7 +230,7 @@ typedef struct VmafHipSource {
 
 typedef struct VmafHipInputs {
     VmafHipFormat distorted, reference;
-    bool hdr;             /* PQ or HLG, for the warning about models trained on SDR */
+    bool hdr;             /* PQ or HLG; only for a warning, since the tags choose the model */
     void *cuda_context;   /* the CUcontext of frames that are on_device, or NULL */
     const char *log_path; /* NULL: no log */
     /*

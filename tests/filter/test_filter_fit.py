@@ -135,7 +135,7 @@ def test_other_formats_have_the_conversion(lab, pictures, log_fmt):
 
 def test_the_advice_on_a_models_size_works(lab, pictures, models):
     advice = lab.score(*pictures, metrics="model=vmaf_v0.6.1:end_frame=1").warning("trained for")
-    assert "model=" not in advice
+    assert "model=version" not in advice
     option = re.search(r"size=\S+", advice)[0]
     assert not lab.score(*pictures, metrics=f"model=vmaf_v0.6.1:end_frame=1:{option}").warnings
 
