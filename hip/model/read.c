@@ -143,8 +143,8 @@ static int read_target(const Reader *reader, VhTarget *target)
         !has_only(colour, 4, "trc", "smpte2084") || !has_only(colour, 4, "matrix", "ictcp") ||
         json_object_size(size) != 1)
         return refuse(reader, field,
-                      "must be limited-range ICtCp of PQ and BT.2020, 4:2:0 at 16 bits, with a "
-                      "display resolution: vmaf_hip converts to nothing else");
+                      "asks for what vmaf_hip does not do. It must be limited-range ICtCp of PQ "
+                      "and BT.2020, 4:2:0 at 16 bits, with a display resolution");
     if (lines < 2 || lines > VH_MOST_DISPLAY_LINES || fmod(lines, 2) != 0)
         return refuse(reader, "display", "must be an even number from 2 to 4096");
     *target = (VhTarget){(int)lines, true};
