@@ -28,14 +28,27 @@ static const char *metadata_of(const AVFrame *frame, const char *key)
     return entry ? entry->value : NULL;
 }
 
-/* Whether they say more than those of the frame's tags that the library knows. */
+/* In 100,000ths, or 0. */
+static int gamma_of(const AVFrame *frame)
+{
+    const char *text = metadata_of(frame, "gamma");
+    int gamma;
+
+    return text && av_sscanf(text, "%d", &gamma) == 1 ? gamma : 0;
+}
+
+/*
+ * Whether they say more than those of the frame's tags that the library knows. The decoder names a
+ * gamma that is up to 100 off.
+ */
 static bool has_own_chunks(const AVFrame *frame)
 {
-    const enum AVColorTransferCharacteristic trc = frame->color_trc;
     const enum AVColorPrimaries primaries = frame->color_primaries;
+    const double gamma = gamma_of(frame);
 
-    return (metadata_of(frame, "gamma") &&
-            (trc == AVCOL_TRC_UNSPECIFIED || trc == AVCOL_TRC_SMPTE428)) ||
+    return (gamma &&
+            (frame->color_trc == AVCOL_TRC_UNSPECIFIED ||
+             (gamma != 1e5 && fabs(gamma - 1e5 / 2.2) > 5 && fabs(gamma - 1e5 / 2.8) > 5))) ||
            (metadata_of(frame, "chromaticities") &&
             (primaries == AVCOL_PRI_UNSPECIFIED || primaries == AVCOL_PRI_BT470M ||
              primaries == AVCOL_PRI_FILM || primaries == AVCOL_PRI_SMPTE428 ||
@@ -120,15 +133,14 @@ static void close_profile(cmsHPROFILE profile)
 
 static cmsHPROFILE profile_of_chunks(const AVFrame *frame)
 {
-    const char *text = metadata_of(frame, "gamma");
+    const char *text = metadata_of(frame, "chromaticities");
+    const int gamma = gamma_of(frame);
     Gamut gamut = *srgb_gamut;
     cmsCIExyY *const points[] = {&gamut.white, &gamut.corners.Red, &gamut.corners.Green,
                                  &gamut.corners.Blue};
-    int gamma = 0;
 
-    if (text && av_sscanf(text, "%d", &gamma) == 1 && gamma < 0)
+    if (gamma < 0)
         return NULL;
-    text = metadata_of(frame, "chromaticities");
     for (size_t i = 0; text && i < FF_ARRAY_ELEMS(points); i++) {
         char *end;
 
@@ -265,7 +277,8 @@ static const char *read_profile(VmafHipProfile *profile, const AVFrame *frame,
     if (cmsGetColorSpace(own) != cmsSigRgbData) {
         fault = cmsGetColorSpace(own) == cmsSigCmykData ? "is for CMYK" : "is not for RGB or gray";
     } else if (!find_hdr_tags(profile, own) && !find_tags(profile, own) && may_convert) {
-        *profile = (VmafHipProfile){curves->name, widest->name, transform_of(own, widest, 0, TYPE_RGB_16)};
+        *profile =
+            (VmafHipProfile){curves->name, widest->name, transform_of(own, widest, 0, TYPE_RGB_16)};
         fault = profile->transform ? NULL : "is damaged";
     }
     cmsCloseProfile(own);

@@ -54,6 +54,7 @@ typedef struct VhColour {
     VhSiting siting;
     int shift; /* by which the samples were moved up to the depth of their picture */
     int has_alpha;
+    int of_stills; /* both inputs are */
 } VhColour;
 
 VH_INLINE bool vh_is_hdr(const VhColour *colour)

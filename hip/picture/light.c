@@ -179,13 +179,19 @@ void vh_make_light_gpu(const VhJob *job, const VhLightArgs *args)
                    (VhDim){VH_LIGHT_THREADS_X, VH_LIGHT_THREADS_Y, 1}, args, sizeof *args);
 }
 
-VhJob vh_light_on_background(const VhJob *job, VhMakeLight *make, float background, void *room)
+VhJob vh_light_on_background(const VhJob *job, VhMakeLight *make, float background, float hdr_white,
+                             void *room)
 {
     VhJob lit = *job;
     for (int side = 0; side < 2; side++) {
         lit.derived[side][0] = (uint8_t *)room + side * vh_light_size(job->geometry);
         VhLightArgs args = vh_light_args(&lit, side);
         args.signal.background = background;
+        if (vh_is_hdr(&job->geometry->colour[side]) && hdr_white != VH_HDR_WHITE) {
+            args.mixes = true;
+            for (int i = 0; i < 9; i++)
+                args.to_709.at[i] *= VH_HDR_WHITE / hdr_white;
+        }
         make(&lit, &args);
     }
     return lit;

@@ -18,12 +18,14 @@ VhPlane vh_light_plane(const VhJob *job, int side, int channel);
 /*
  * That light is of a picture on mid-gray. A metric that has backgrounds of its own for alpha asks
  * for no derivation, and makes both sides' light in its scratch memory: `room` has twice
- * vh_light_size. It gets back the job in which vh_light_plane finds that light.
+ * vh_light_size. It gets back the job in which vh_light_plane finds that light, with
+ * `hdr_white` cd/m2 of an HDR side at 1.
  */
 typedef void VhMakeLight(const VhJob *job, const VhLightArgs *args);
 VhMakeLight vh_make_light_gpu;
 VH_CPU_DECLARE(VhMakeLight, vh_make_light_cpu);
-VhJob vh_light_on_background(const VhJob *job, VhMakeLight *make, float background, void *room);
+VhJob vh_light_on_background(const VhJob *job, VhMakeLight *make, float background, float hdr_white,
+                             void *room);
 
 /* For a metric that has a display model of its own, and for the loops. */
 

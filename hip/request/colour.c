@@ -68,8 +68,8 @@ static const Word *find_word(int tag, const char *name)
 /* Only HDR models read ICtCp. */
 static bool can_read(const VhRequest *request, int tag, const Word *word)
 {
-    return word && !(tag == MATRIX && word->meaning == VH_MATRIX_ICTCP &&
-                     vh_request_sees_colour(request));
+    return word &&
+           !(tag == MATRIX && word->meaning == VH_MATRIX_ICTCP && vh_request_sees_colour(request));
 }
 
 static int refuse_word(const VhRequest *request, int side, int tag, const char *name)
@@ -82,8 +82,8 @@ static int refuse_word(const VhRequest *request, int side, int tag, const char *
                "the %s video's %s is '%s', which %s cannot read. Convert the video, or "
                "if the tag is wrong, set %s_colour=%s=NAME. Known: %s",
                roles[side], tags[tag].name, name,
-               vh_request_sees_colour(request) ? "colour metrics" : "HDR models", roles[side], tags[tag].name,
-               vh_text_string(&known));
+               vh_request_sees_colour(request) ? "colour metrics" : "HDR models", roles[side],
+               tags[tag].name, vh_text_string(&known));
     vh_text_free(&known);
     return -ENOTSUP;
 }
@@ -147,7 +147,8 @@ int vh_request_count_hdr(VhRequest *request, const VmafHipInputs *inputs)
         const char *name = vh_option_in(given, tags[TRANSFER].name);
         const Word *word = name ? find_word(TRANSFER, name) : NULL;
         if (name && !word && request->models && !vh_request_has_hdr_model(request))
-            vh_request_warn(request, "the %s video's transfer '%s' is unknown, and is taken for SDR",
+            vh_request_warn(request,
+                            "the %s video's transfer '%s' is unknown, and is taken for SDR",
                             roles[s], name);
         n_tagged += name != NULL;
         n_hdr += is_hdr_curve(word);
@@ -241,7 +242,8 @@ static int check_rgb(VhRequest *request, int side)
     return 0;
 }
 
-/* An HDR model reads the YUV that is made of RGB: with its partner's tags, or else swscale's own. */
+/* An HDR model reads the YUV that is made of RGB: with its partner's tags, or else swscale's own.
+ */
 static VhColour colour_of_samples(VhColour colour, const Side *side, const Side *other,
                                   const VmafHipFormat *format)
 {
@@ -251,7 +253,8 @@ static VhColour colour_of_samples(VhColour colour, const Side *side, const Side 
     }
     if (side->is_rgb && format->chroma != VMAFHIP_CHROMA_NONE)
         colour.full_range = !other->is_rgb && other->own[RANGE] && other->own[RANGE]->meaning;
-    return (VhColour){colour.full_range, colour.matrix, colour.curve, .primaries = colour.primaries};
+    return (VhColour){colour.full_range, colour.matrix, colour.curve,
+                      .primaries = colour.primaries};
 }
 
 static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
@@ -290,6 +293,7 @@ static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
             .primaries = used[PRIMARIES]->meaning,
             .siting = used[SITING]->meaning,
             .has_alpha = sides[s].is_rgb && has_alpha[s],
+            .of_stills = sides[0].is_picture && sides[1].is_picture,
         };
         request->sample_colours[s] =
             colour_of_samples(geometry->colour[s], &sides[s], &sides[!s], formats[s]);
@@ -345,7 +349,8 @@ static int check_for_hdr_model(VhRequest *request)
                            "HDR, set colour=transfer=pq or colour=transfer=hlg");
     for (int s = 0; s < 2 && !cause->length; s++) {
         const VhColour *colour = &request->sample_colours[s];
-        if (colour->matrix == VH_MATRIX_ICTCP && (colour->full_range || colour->curve != VH_CURVE_PQ))
+        if (colour->matrix == VH_MATRIX_ICTCP &&
+            (colour->full_range || colour->curve != VH_CURVE_PQ))
             vh_text_printf(cause, "the %s video is ICtCp, which must be PQ in limited range",
                            roles[s]);
     }
@@ -361,5 +366,6 @@ int vh_request_choose_colour(VhRequest *request, const VmafHipInputs *inputs)
     const int status = sees_colour ? choose_colours(request, inputs) : 0;
     if (status < 0 || !vh_request_has_hdr_model(request))
         return status;
-    return (sees_colour ? 0 : choose_for_hdr_model(request, inputs)) ?: check_for_hdr_model(request);
+    return (sees_colour ? 0 : choose_for_hdr_model(request, inputs))
+               ?: check_for_hdr_model(request);
 }

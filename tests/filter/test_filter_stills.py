@@ -24,12 +24,15 @@ CHUNKS = {
     "gray": icc(gamma=1.8),
     "gAMA": chunk(b"gAMA", struct.pack(">I", 55556)),
     "gAMA 2.2": chunk(b"gAMA", struct.pack(">I", 45455)),
+    "gAMA near 2.2": chunk(b"gAMA", struct.pack(">I", 45360)),
     "cHRM": chunk(
         b"cHRM", struct.pack(">8I", 31000, 32000, 67000, 32500, 25000, 66000, 15500, 7000)
     ),
     "cICP p3": chunk(b"cICP", bytes([12, 13, 0, 1])),
     "cICP linear": chunk(b"cICP", bytes([1, 8, 0, 1])),
     "cICP 709": chunk(b"cICP", bytes([1, 1, 0, 1])),
+    "cICP pq": chunk(b"cICP", bytes([9, 16, 0, 1])),
+    "cICP hlg": chunk(b"cICP", bytes([9, 18, 0, 1])),
 }
 
 
@@ -61,6 +64,7 @@ PROGRAMS = [
     ("y", "y gray", 61.741, 12.196, 11.093),
     ("rgb", "rgb gAMA", 57.092, 11.789, 10.914),
     ("rgb", "rgb gAMA 2.2", 83.461, 1.502, 0.982),
+    ("rgb", "rgb gAMA near 2.2", 83.468, 1.443, 0.961),
     ("rgb", "rgb cHRM", 78.947, 6.675, 4.364),
     ("rgb", "rgb cICP p3", 80.680, 5.882, 3.725),
     ("rgb cICP 709", "rgb cICP 709", 84.540, 1.245, 0.757),
@@ -79,6 +83,19 @@ def test_a_pair_scores_as_in_the_metrics_programs(
     if "a" in (distorted[3:4], reference[3:4]) or "709" in reference:
         gpu = lab.score(*inputs, metrics=COLOUR, options="guard=0:backend=hip", env=mock_env)
         assert gpu.scores == cpu
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [("rgb cICP pq", 59.442), ("rgba cICP pq", 64.292), ("rgb cICP hlg", 78.668)],
+)
+def test_hdr_stills_have_the_white_of_ssimulacra2s_program(lab, mock_env, kind, expected):
+    inputs = pair(lab, kind, kind)
+    cpu = lab.score(*inputs, metrics=SSIMULACRA2).scores
+    assert cpu[0]["ssimulacra2"] == pytest.approx(expected, abs=0.1)
+    assert (
+        lab.score(*inputs, metrics=SSIMULACRA2, options="backend=hip", env=mock_env).scores == cpu
+    )
 
 
 @pytest.mark.parametrize(

@@ -135,10 +135,10 @@ void vh_butteraugli_run(const BaState *state, const VhJob *job, const BaPasses *
     }
     float *on_black = (float *)job->scratch + memory_of(state).end;
     float *room = on_black + plane_floats(state->sizes[BA_WHOLE]);
-    VhJob black = vh_light_on_background(job, passes->make_light, 0, room);
+    VhJob black = vh_light_on_background(job, passes->make_light, 0, VH_HDR_WHITE, room);
     black.results = (BaSums *)job->results + 1;
     black.terms = on_black;
     score(state, &black, passes, NULL);
-    const VhJob white = vh_light_on_background(job, passes->make_light, 1, room);
+    const VhJob white = vh_light_on_background(job, passes->make_light, 1, VH_HDR_WHITE, room);
     score(state, &white, passes, on_black);
 }

@@ -81,13 +81,15 @@ static void describe_map(S2State *s, VhMapRecipe *map)
 
 static void ask_for_light(S2State *s, const VhGeometry *geometry, VhNeeds *needs)
 {
-    if (!geometry->colour[VH_REFERENCE].has_alpha) {
+    const bool has_alpha = geometry->colour[VH_REFERENCE].has_alpha;
+    if (!has_alpha && s->hdr_white == VH_HDR_WHITE) {
         needs->derivation = &vh_light;
         needs->derived_size = vh_light_size(geometry);
         return;
     }
     s->own_light = reserve(&needs->cpu_scratch_size, 2 * vh_light_size(geometry) / sizeof(float));
-    s->second_sums = reserve(&needs->results_size, needs->results_size / sizeof(float));
+    if (has_alpha)
+        s->second_sums = reserve(&needs->results_size, needs->results_size / sizeof(float));
 }
 
 static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
@@ -98,11 +100,15 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     if (side < SMALLEST_SIDE)
         return vh_fail(messages, -ENOTSUP, "ssimulacra2 needs at least %dx%d pixels, not %dx%d",
                        SMALLEST_SIDE, SMALLEST_SIDE, geometry->width[0], geometry->height[0]);
-    if (vh_is_hdr(&geometry->colour[VH_REFERENCE]) || vh_is_hdr(&geometry->colour[VH_DISTORTED]))
+    const VhColour *colours = geometry->colour;
+    const bool has_hdr = vh_is_hdr(&colours[VH_REFERENCE]) || vh_is_hdr(&colours[VH_DISTORTED]);
+    /* The metric's own program, which reads only stills, has libjxl's white. */
+    s->hdr_white = has_hdr && colours->of_stills ? 255 : VH_HDR_WHITE;
+    if (has_hdr)
         vh_message(messages, VMAFHIP_WARNING,
                    "ssimulacra2 was not made for HDR: it takes %g cd/m2 for white, and was never "
                    "tuned on anything brighter; cvvdp was made for HDR",
-                   VH_HDR_WHITE);
+                   s->hdr_white);
 
     s->n_scales = count_scales(side);
     for (int scale = 0; scale < s->n_scales; scale++)
@@ -144,14 +150,17 @@ S2Shrink vh_ssimulacra2_shrink(const S2State *s, const VhJob *job, int scale, in
 /* The backgrounds are those of the metric's own program. The map is of the dark one. */
 void vh_ssimulacra2_run(const S2State *s, const VhJob *job, VhMakeLight *make_light, VhRun *score)
 {
-    if (!s->second_sums) {
+    if (!s->second_sums && s->hdr_white == VH_HDR_WHITE) {
         score(s, job);
         return;
     }
     float *room = (float *)job->scratch + s->own_light;
-    const VhJob dark = vh_light_on_background(job, make_light, 0.1F, room);
-    score(s, &dark);
-    VhJob bright = vh_light_on_background(job, make_light, 0.9F, room);
+    const VhJob first =
+        vh_light_on_background(job, make_light, s->second_sums ? 0.1F : 0.5F, s->hdr_white, room);
+    score(s, &first);
+    if (!s->second_sums)
+        return;
+    VhJob bright = vh_light_on_background(job, make_light, 0.9F, s->hdr_white, room);
     bright.results = (float *)job->results + s->second_sums;
     bright.terms = NULL;
     score(s, &bright);

@@ -11,7 +11,9 @@ typedef struct S2State {
     S2Plane planes[S2_PLANES];  /* by scale, then X, Y and B */
     size_t light[S2_SCALES][2]; /* in the scratch memory, by side; from scale 1 on */
 
-    /* Only for a reference with alpha, which is scored on two backgrounds. */
+    float hdr_white; /* in cd/m2 */
+
+    /* Only for HDR stills, and for a reference with alpha, which is scored on two backgrounds. */
     size_t own_light;   /* in the scratch memory */
     size_t second_sums; /* in the results; else 0 */
 } S2State;
