@@ -17,11 +17,13 @@ static int read_manifest(Manifest *manifest, const char *text, size_t size, bool
 static void require_kept(const Manifest *all, int index, char *text, size_t size)
 {
     Manifest rest = {0};
-    manifest_keep_only(all, index, text);
-    if (read_manifest(&rest, text, size, all->is_dash) == 0 &&
+    VhText kept = {0};
+    manifest_keep_only(all, index, text, size, &kept);
+    if (read_manifest(&rest, kept.data, kept.length, all->is_dash) == 0 &&
         (rest.count != 1 || strcmp(rest.renditions->name, all->renditions[index].name) != 0))
         abort();
     manifest_free(&rest);
+    vh_text_free(&kept);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

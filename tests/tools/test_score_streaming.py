@@ -170,6 +170,81 @@ def test_segments_that_are_counted_by_duration(lab):
     assert "00004.m4s' is missing" in lab.score(*job, status=1).stdout
 
 
+TIMELINE = "<SegmentTimeline>.*?</SegmentTimeline>"
+REWORDINGS = {
+    "no type": ("dash", ('type="static"', "")),
+    "dynamic": ("dash", ('type="static"', 'type="dynamic"')),
+    "no first number": ("dash", (' startNumber="1"', "")),
+    "an entry that repeats": (
+        "dash",
+        (TIMELINE, '<SegmentTimeline><S t="0" d="6656" r="-1"/></SegmentTimeline>'),
+    ),
+    "the period's duration": (
+        "counted",
+        (r'mediaPresentationDuration="\w+\.0S"', ""),
+        ("<Period ", '<Period duration="PT2S" '),
+    ),
+    "a fraction of a second": ("counted", (r"PT2\.0S", "PT1.96S")),
+    "a last number": (
+        "counted",
+        (r"PT2\.0S", "PT9S"),
+        (" startNumber", ' endNumber="5" startNumber'),
+    ),
+}
+
+
+@pytest.mark.parametrize("rewording", REWORDINGS)
+def test_what_other_packagers_write(lab, rewording):
+    folder, *edits = REWORDINGS[rewording]
+    job = (*MASTER, f"{folder}/all.mpd")
+    expected = scores(lab.encodes(*job))
+    for pattern, replacement in edits:
+        edit(lab.folder / job[-1], pattern, replacement)
+    assert scores(lab.encodes(*job)) == expected
+
+
+def test_a_dynamic_manifest_is_read_from_its_start(lab):
+    lab.make("-itsscale 50 -i high.mp4 -c copy slow.mp4 -c copy -seg_duration 20 slow.mpd")
+    edit(lab.folder / "slow.mpd", 'type="static"', 'type="dynamic"')
+    assert lab.encodes("-r", "slow.mp4", "slow.mpd", *PSNR)[0]["frames"] == 50
+
+
+def test_segments_with_escaped_names_and_cmafs_extension(lab):
+    edit(lab.folder / "dash/all.mpd", r'media="chunk-(.*?)\.m4s', r'media="a%20chunk-\1.cmfv')
+    for path in list(lab.folder.glob("dash/chunk-stream0*")):
+        path.rename(path.with_name(f"a {path.stem}.cmfv"))
+    assert scores(lab.encodes(*MASTER, "dash/all.mpd")) == lab.truth
+
+
+def test_a_playlist_with_no_end(lab):
+    edit(lab.folder / "hls/all.m3u8", "^", "\ufeff")
+    path = lab.folder / "hls/v0_.m3u8"
+    edit(path, "#EXT-X-PLAYLIST-TYPE:VOD(.*)#EXT-X-ENDLIST", r"\1")
+    edit(path, r"TARGETDURATION:\d+", "TARGETDURATION:999")
+    assert scores(lab.encodes(*MASTER, "hls/all.m3u8", path)) == [*lab.truth, lab.truth[0]]
+    edit(path, "TARGETDURATION:999", "TARGETDURATION:0")
+    with serving(lab.folder) as site:
+        assert scores(lab.encodes(*MASTER, f"{site}/hls/all.m3u8", env=NO_PROXY)) == lab.truth
+
+
+def test_a_server_without_byte_ranges_is_named(lab):
+    lab.make(f"{RUNGS} {RATES}", *PACKAGINGS["ranges"])
+    with serving(lab.folder) as site:
+        done = lab.score(*MASTER, f"{site}/all.mpd", env=NO_PROXY, status=1)
+    assert "gives no byte ranges" in done.stdout
+
+
+def test_an_encrypted_stream_asks_for_its_key(lab):
+    key = "0123456789abcdef" * 2
+    scheme = f"-encryption_scheme cenc-aes-ctr -encryption_key {key} -encryption_kid {key}"
+    lab.make(f"-i high.mp4 -c copy {scheme} locked.mp4")
+    assert (
+        "needs the input flag -decryption_key" in lab.score(*MASTER, "locked.mp4", status=1).stdout
+    )
+    flags = ("--distorted-flags", f"-decryption_key {key}")
+    assert scores(lab.encodes(*MASTER, "locked.mp4", *flags)) == lab.truth[:1]
+
+
 def test_a_short_manifest_does_not_repeat_its_end(lab):
     lab.make("-i high.mp4 -frames:v 16 -c copy -seg_duration 0.5 short.mpd")
     assert lab.encodes(*MASTER, "short.mpd", "--allow", "length")[0]["frames"] == 16

@@ -166,7 +166,7 @@ static bool is_h264_in_mp4(const AVFormatContext *file, const AVStream *stream)
            av_match_name("mov", file->iformat->name);
 }
 
-/* The first of the highest rank. Only a live manifest still has all its renditions here. */
+/* The first of the highest rank. */
 static void choose_stream(MediaInput *in)
 {
     const Manifest *m = &in->streaming.manifest;
@@ -176,8 +176,7 @@ static void choose_stream(MediaInput *in)
         AVStream *stream = in->file->streams[i];
         if (avformat_match_stream_specifier(in->file, stream, "V") <= 0)
             continue;
-        if (m->is_live ? n_videos == listed
-                       : !in->stream || vmaf_hip_stream_rank(stream) > vmaf_hip_stream_rank(in->stream)) {
+        if (!in->stream || vmaf_hip_stream_rank(stream) > vmaf_hip_stream_rank(in->stream)) {
             in->stream = stream;
             chosen = n_videos;
         }
@@ -266,7 +265,8 @@ static void describe(MediaInput *in)
                                              : NAN;
     info->suits_hardware = suits_hardware(in);
     info->pixel_format = p->format;
-    info->is_picture = vmaf_hip_is_image_sequence(in->file) || vmaf_hip_is_picture_container(in->file);
+    info->is_picture =
+        vmaf_hip_is_image_sequence(in->file) || vmaf_hip_is_picture_container(in->file);
     in->frame_rate =
         in->flags.rate.num ? in->flags.rate : av_guess_frame_rate(in->file, in->stream, NULL);
     if (in->frame_rate.num &&
@@ -353,6 +353,10 @@ int media_input_read(MediaInput *in, AVPacket *packet)
              (status >= 0 && packet->stream_index != in->stream->index));
     if (media_streaming_check(&in->streaming, status < 0, &in->cause) < 0)
         return AVERROR(EIO);
+    if (status >= 0 && av_packet_get_side_data(packet, AV_PKT_DATA_ENCRYPTION_INFO, NULL))
+        return media_refuse(&in->cause,
+                            "it is encrypted, and needs the input flag -%sdecryption_key",
+                            in->streaming.manifest.is_dash ? "cenc_" : "");
     if (status < 0 && status != AVERROR_EOF)
         av_log(in->file, AV_LOG_WARNING, "Reading ends here: %s\n", av_err2str(status));
     in->totals.has_end = status < 0;

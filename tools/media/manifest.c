@@ -26,15 +26,31 @@ void manifest_note_entry(Manifest *m, Span span)
     vh_text_append(&m->spans, (const char *)&span, sizeof span);
 }
 
-void manifest_keep_only(const Manifest *m, int rendition, char *text)
+static int by_start(const void *a, const void *b)
 {
-    const Span kept = m->renditions[rendition].span;
+    const size_t first = ((const Edit *)a)->span.start, second = ((const Edit *)b)->span.start;
+    return (first > second) - (first < second);
+}
+
+void manifest_keep_only(const Manifest *m, int rendition, char *text, size_t size, VhText *kept)
+{
+    Rendition own = m->renditions[rendition];
     for (size_t at = 0; at < m->spans.length; at += sizeof(Span)) {
         Span span;
         memcpy(&span, m->spans.data + at, sizeof span);
-        if (span.start > kept.start || span.end < kept.end)
+        if (span.start > own.span.start || span.end < own.span.end)
             memset(text + span.start, '\n', span.end - span.start);
     }
+    qsort(own.edits, MOST_EDITS, sizeof *own.edits, by_start);
+    size_t copied = 0;
+    for (const Edit *edit = own.edits; edit < own.edits + MOST_EDITS; edit++) {
+        if (edit->span.start < copied)
+            continue;
+        vh_text_append(kept, text + copied, edit->span.start - copied);
+        vh_text_add(kept, edit->text);
+        copied = edit->span.end;
+    }
+    vh_text_append(kept, text + copied, size - copied);
 }
 
 int manifest_best(const Manifest *m)

@@ -12,6 +12,14 @@ typedef struct Span {
     size_t start, end;
 } Span;
 
+/* Text in place of a span, which may be empty. */
+typedef struct Edit {
+    Span span;
+    char text[128];
+} Edit;
+
+enum { MOST_EDITS = 3 };
+
 typedef struct Rendition {
     char *name; /* the URI of a variant's playlist, or a representation's id */
     Span span;  /* of its entry */
@@ -19,11 +27,14 @@ typedef struct Rendition {
     double bandwidth;
     bool may_be_audio;    /* its entry does not tell */
     bool has_unknown_end; /* so FFmpeg asks for a segment after the last */
+    bool is_live;         /* the clock numbers its segments, and they have no end */
+    /* For what FFmpeg would misread. They lie in no other entry, and those of zeros do nothing. */
+    Edit edits[MOST_EDITS];
 } Rendition;
 
 /* Starts as zeros. */
 typedef struct Manifest {
-    bool is_dash, is_live;
+    bool is_dash;
     bool has_entries;      /* false for a media playlist, which lists segments */
     Rendition *renditions; /* in their order, without trick play and audio */
     int count;
@@ -34,8 +45,12 @@ typedef struct Manifest {
 int manifest_read_hls(Manifest *manifest, const char *text, VhText *cause);
 int manifest_read_dash(Manifest *manifest, const char *text, size_t size, VhText *cause);
 
-/* Blanks out every other entry, since FFmpeg opens them all and fails if one is broken. */
-void manifest_keep_only(const Manifest *manifest, int rendition, char *text);
+/*
+ * Adds what FFmpeg is to read of a rendition to `kept`. Every other entry is blanked out, in `text`
+ * too, since FFmpeg opens them all and fails if one is broken.
+ */
+void manifest_keep_only(const Manifest *manifest, int rendition, char *text, size_t size,
+                        VhText *kept);
 
 /* The one with the highest bandwidth. */
 int manifest_best(const Manifest *manifest);

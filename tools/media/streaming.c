@@ -4,6 +4,7 @@
 #include <libavutil/avstring.h>
 #include <libavutil/bprint.h>
 #include <libavutil/opt.h>
+#include <unistd.h>
 
 #include "base/thread.h"
 #include "tools/common/paths.h"
@@ -13,7 +14,8 @@
 
 enum { MOST_BYTES = 64 << 20 };
 
-/* What a folder's name may have but would end the path of a URL, and what stands for it meanwhile. */
+/* What a folder's name may have but would end the path of a URL, and what stands for it meanwhile.
+ */
 #define URL_SIGNS "#?"
 #define MASKS "\x1e\x1f"
 
@@ -27,6 +29,19 @@ static void release_lock(MediaStreaming *s)
     s->holds_lock = false;
 }
 
+/* HLS forbids it, and FFmpeg then knows no playlist, but editors on Windows write it. */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static bool is_playlist(AVIOContext *pb)
+{
+    const int first = avio_r8(pb);
+    avio_seek(pb, 0, SEEK_SET);
+    const char *start = (const char *)pb->buf_ptr;
+    const size_t size = pb->buf_end - pb->buf_ptr;
+    const char *header = first == '#' ? "#EXTM3U" : BYTE_ORDER_MARK "#EXTM3U";
+    return size >= strlen(header) && !memcmp(start, header, strlen(header));
+}
+
 /* The first byte tells most files from a manifest, and spares them a second probe. */
 static const char *find_format(AVFormatContext *file, const char *url)
 {
@@ -34,12 +49,14 @@ static const char *find_format(AVFormatContext *file, const char *url)
     const int first = format ? 0 : avio_r8(file->pb);
     if (!format)
         avio_seek(file->pb, 0, SEEK_SET);
+    if (first == (uint8_t)*BYTE_ORDER_MARK && is_playlist(file->pb))
+        return "hls";
     if (first && strchr("#<\xef \r\n", first))
         av_probe_input_buffer2(file->pb, &format, url, file, 0, file->format_probesize);
     return format ? format->name : "";
 }
 
-static int choose_rendition(MediaStreaming *s, char *text, size_t size, bool is_dash)
+static int choose_rendition(MediaStreaming *s, char *text, size_t size, bool is_dash, VhText *kept)
 {
     Manifest *m = &s->manifest;
     const int status = is_dash ? manifest_read_dash(m, text, size, &s->refusal)
@@ -53,39 +70,56 @@ static int choose_rendition(MediaStreaming *s, char *text, size_t size, bool is_
     if (s->rendition >= m->count)
         return media_refuse(&s->refusal, "its last rendition is number %d", m->count - 1);
     s->rendition = s->rendition < 0 ? manifest_best(m) : s->rendition;
-    /* A live manifest is read again and again, and must keep its entries. */
-    if (!m->is_live)
-        manifest_keep_only(m, s->rendition, text);
+    manifest_keep_only(m, s->rendition, text, size, kept);
     return 0;
 }
 
 /*
- * Leaves the changed text in the context's buffer, as FFmpeg's own probe does. A context of ours
- * would lose the connection, and with it the headers, the cookies and any redirection.
+ * Leaves the text in the context's buffer, as FFmpeg's own probe does. A context of ours would
+ * lose the connection, and with it the headers, the cookies and any redirection.
  */
-static int read_manifest(MediaStreaming *s, AVIOContext *pb, bool is_dash)
+static int replace_buffer(AVIOContext *pb, const VhText *text)
 {
-    AVBPrint text;
-    char *bytes = NULL;
-    av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
-    int status = avio_read_to_bprint(pb, &text, MOST_BYTES);
-    const int size = (int)text.len;
-    status = av_bprint_finalize(&text, &bytes) ?: status;
-    if (status == 0 && size == MOST_BYTES)
-        status = media_refuse(&s->refusal, "it is a manifest of more than 64 MiB");
-    if (status == 0)
-        status = size ? choose_rendition(s, bytes, size, is_dash) : AVERROR_INVALIDDATA;
-    uint8_t *buffer = status == 0 ? av_realloc(bytes, FFMAX(size, pb->buffer_size)) : NULL;
-    if (!buffer) {
-        av_free(bytes);
-        return status ?: AVERROR(ENOMEM);
-    }
+    const int size = FFMAX((int)text->length, pb->buffer_size);
+    uint8_t *buffer = text->failed ? NULL : av_malloc(size);
+    if (!buffer)
+        return AVERROR(ENOMEM);
+    memcpy(buffer, text->data, text->length);
     av_free(pb->buffer);
     pb->buffer = pb->buf_ptr = buffer;
-    pb->buffer_size = FFMAX(size, pb->buffer_size);
-    pb->buf_end = buffer + size;
+    pb->buffer_size = size;
+    pb->buf_end = buffer + text->length;
+    pb->pos = (int64_t)text->length;
     pb->eof_reached = 0;
     return 0;
+}
+
+typedef enum Document { DASH_MANIFEST, PLAYLIST, VARIANT_PLAYLIST } Document;
+
+/* A playlist on a disk ends where its list does. FFmpeg would wait for more. */
+static int read_manifest(MediaStreaming *s, AVIOContext *pb, const char *url, Document kind)
+{
+    AVBPrint text;
+    VhText kept = {0};
+    av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
+    int status = avio_read_to_bprint(pb, &text, MOST_BYTES);
+    const size_t mark = av_strstart(text.str, BYTE_ORDER_MARK, NULL) ? strlen(BYTE_ORDER_MARK) : 0;
+    const size_t size = text.len - mark;
+    if (status == 0 && text.len == MOST_BYTES)
+        status = media_refuse(&s->refusal, "it is a manifest of more than 64 MiB");
+    if (status == 0 && !size)
+        status = media_refuse(&s->refusal, "it is empty");
+    if (status == 0 && kind != VARIANT_PLAYLIST)
+        status = choose_rendition(s, text.str + mark, size, kind == DASH_MANIFEST, &kept);
+    if (status == 0 && !kept.length) {
+        vh_text_append(&kept, text.str + mark, size);
+        vh_text_add(&kept, is_url(url) ? "" : "\n#EXT-X-ENDLIST\n");
+    }
+    if (status == 0)
+        status = replace_buffer(pb, &kept);
+    av_bprint_finalize(&text, NULL);
+    vh_text_free(&kept);
+    return status;
 }
 
 static void translate(char *text, const char *from, const char *to)
@@ -112,15 +146,31 @@ static int mask_path(AVFormatContext *file, const char *url, bool is_dash)
     return status;
 }
 
-static int prepare_input(MediaStreaming *s, AVFormatContext *file, const char *url)
+/* A live playlist is read from its first segment, until two more should have come. */
+static void add_defaults(AVDictionary **options, bool is_dash)
+{
+    if (is_dash) {
+        av_dict_set(options, "allowed_extensions",
+                    "aac,cmfv,dash,fmp4,ismv,m4a,m4f,m4s,m4v,mov,mp4,mp4v,ts,webm",
+                    AV_DICT_DONT_OVERWRITE);
+    } else {
+        av_dict_set(options, "live_start_index", "0", AV_DICT_DONT_OVERWRITE);
+        av_dict_set(options, "max_reload", "4", AV_DICT_DONT_OVERWRITE);
+    }
+}
+
+static int prepare_input(MediaStreaming *s, AVFormatContext *file, const char *url,
+                         AVDictionary **options)
 {
     const char *format = find_format(file, url);
     const bool is_dash = !strcmp(format, "dash");
     s->is_manifest = is_dash || !strcmp(format, "hls");
     if (!s->is_manifest)
         return 0;
-    int status = read_manifest(s, file->pb, is_dash);
-    s->needs_every_segment &= s->manifest.has_entries && !s->manifest.is_live;
+    add_defaults(options, is_dash);
+    int status = read_manifest(s, file->pb, url, is_dash ? DASH_MANIFEST : PLAYLIST);
+    s->needs_every_segment &=
+        status == 0 && s->manifest.has_entries && !s->manifest.renditions[s->rendition].is_live;
     if (status == 0 && !is_url(url) && strcmp(url, "fd:") != 0)
         status = mask_path(file, url, is_dash);
     if (is_dash)
@@ -130,7 +180,7 @@ static int prepare_input(MediaStreaming *s, AVFormatContext *file, const char *u
 }
 
 /* A demuxer may try a segment again. Once it goes on to another, it has skipped that one. */
-static void note_segment(MediaStreaming *s, const char *url, int status)
+static void note_segment(MediaStreaming *s, const char *url, int64_t start, int status)
 {
     s->has_skipped |= s->missing.length && strcmp(s->missing.data, url) != 0;
     if (s->has_skipped)
@@ -139,6 +189,7 @@ static void note_segment(MediaStreaming *s, const char *url, int status)
     if (status < 0 && status != AVERROR_EXIT)
         vh_text_add(&s->missing, url);
     s->missing_status = status;
+    s->missing_start = start;
 }
 
 /* Mends what FFmpeg's demuxers do with a byte range that they have just opened. */
@@ -162,12 +213,38 @@ static int open_segment(MediaStreaming *s, AVFormatContext *file, AVIOContext **
 {
     const AVDictionaryEntry *offset = options ? av_dict_get(*options, "offset", NULL, 0) : NULL;
     const int64_t start = offset ? strtoll(offset->value, NULL, 10) : -1;
-    const int status = s->open(file, pb, url, flags, options);
-    if (status >= 0 && start >= 0)
+    int status = s->open(file, pb, url, flags, options);
+    if (status >= 0 && start >= 0) {
         prepare_range(s, file, *pb, url, start);
+    } else if (status >= 0 && !s->manifest.is_dash && !is_url(url) && is_playlist(*pb)) {
+        status = read_manifest(s, *pb, url, VARIANT_PLAYLIST);
+        if (status < 0)
+            avio_closep(pb);
+    }
     if (s->needs_every_segment)
-        note_segment(s, url, status);
+        note_segment(s, url, start, status);
     return status;
+}
+
+/* A manifest writes a file's name as a URL does, with %20 for a space. */
+static void unescape(char *path)
+{
+    char *to = path;
+    for (const char *c = path; *c; c++) {
+        const bool is_escape = *c == '%' && av_isxdigit(c[1]) && av_isxdigit(c[2]);
+        const long byte = is_escape ? strtol((char[]){c[1], c[2], 0}, NULL, 16) : 0;
+        *to++ = (char)(byte ?: *c);
+        c += byte ? 2 : 0;
+    }
+    *to = '\0';
+}
+
+static size_t common_length(const char *a, const char *b)
+{
+    size_t length = 0;
+    while (a[length] && a[length] == b[length])
+        length++;
+    return length;
 }
 
 static int open_url(AVFormatContext *file, AVIOContext **pb, const char *url, int flags,
@@ -177,11 +254,13 @@ static int open_url(AVFormatContext *file, AVIOContext **pb, const char *url, in
     release_lock(s);
     if (pb == &file->pb || !s->is_manifest) {
         const int status = s->open(file, pb, url, flags, options);
-        return status < 0 || pb != &file->pb ? status : prepare_input(s, file, url);
+        return status < 0 || pb != &file->pb ? status : prepare_input(s, file, url, options);
     }
     char *real = av_strdup(url);
     if (real)
         translate(real, MASKS, URL_SIGNS);
+    if (real && !is_url(real) && strchr(real, '%') && access(path_of_location(real), F_OK) != 0)
+        unescape(real + common_length(url, file->url));
     const int status = real ? open_segment(s, file, pb, real, flags, options) : AVERROR(ENOMEM);
     av_free(real);
     return status;
@@ -208,7 +287,12 @@ int media_streaming_check(const MediaStreaming *s, bool at_end, VhText *cause)
         return 0;
     vh_text_add(cause, "'");
     add_public_name(cause, s->missing.data);
-    vh_text_printf(cause, "' is missing (%s)", av_err2str(s->missing_status));
+    if (s->missing_start > 0 && s->missing_status != AVERROR_HTTP_NOT_FOUND &&
+        is_url(s->missing.data))
+        vh_text_printf(cause, "' is too short, or its server gives no byte ranges (%s)",
+                       av_err2str(s->missing_status));
+    else
+        vh_text_printf(cause, "' is missing (%s)", av_err2str(s->missing_status));
     return AVERROR(EIO);
 }
 

@@ -17,6 +17,7 @@ typedef struct MediaStreaming {
     VhText refusal; /* of the manifest */
     VhText missing; /* the URL that failed, until it is opened after all */
     int missing_status;
+    int64_t missing_start; /* of its byte range, or -1 */
     bool has_skipped, holds_lock;
     int (*open)(AVFormatContext *, AVIOContext **, const char *, int, AVDictionary **);
 } MediaStreaming;
