@@ -138,6 +138,15 @@ def test_a_bare_bitstream_runs_at_its_sources_rate(lab):
     assert [[part["frames"] for part in e["segments"]] for e in (boxed, bare)] == [[5, 5]] * 2
 
 
+@pytest.mark.parametrize("rate", [25, 50])
+def test_an_encoder_that_was_not_told_a_raw_sources_rate(lab, rate):
+    source = f"Bird_192x108_{rate}.yuv"
+    lab.make(f"-i master.y4m {source}")
+    lab.make("-r 30 -i master.y4m -c:v mpeg4 -q:v 2 default.mp4")
+    (encode,) = lab.encodes("-r", source, "default.mp4", *PSNR)
+    assert encode["kbps"] == pytest.approx(encode["bytes"] * 8 / 1000 * rate / 10)
+
+
 def test_a_rows_own_settings(lab):
     copy(lab, lab.encode("a.mp4"), "b.mp4", "c.mp4", "d.mp4")
     lab.encode("negative.mp4", "-q:v 5 -vf negate")

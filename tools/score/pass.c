@@ -7,6 +7,7 @@
 #include "tools/common/signals.h"
 #include "tools/media/graph.h"
 #include "tools/score/cost.h"
+#include "tools/score/raw.h"
 #include "tools/score/results.h"
 
 typedef struct Input {
@@ -226,14 +227,18 @@ static void explain_failure(const Pass *p, Row *row, const Input *failed)
     vh_text_end_item(&row->errors);
 }
 
-/* A bare bitstream plays at its source's rate, and not at the one that FFmpeg has made up for it.
+/*
+ * A bare bitstream plays at its source's rate, and not at the one that FFmpeg has made up for it.
+ * An encoder that was not told a raw source's rate makes one up too, which would skew BD-rates.
  */
-static double rate_correction(const VhMatch *match)
+static double rate_correction(const Row *row, const VhMatch *match)
 {
     const VmafHipSource *ours = &match->tracks[VH_DISTORTED].source,
                         *theirs = &match->tracks[VH_REFERENCE].source;
-    const bool by_index = match->findings.by_index || match->pairing == VMAFHIP_PAIR_BY_INDEX;
-    return ours->rate_is_invented && by_index && theirs->frame_rate > 0
+    const bool is_invented =
+        match->findings.by_index ? ours->rate_is_invented || is_raw(row->reference)
+                                 : ours->rate_is_invented && match->pairing == VMAFHIP_PAIR_BY_INDEX;
+    return is_invented && ours->frame_rate > 0 && theirs->frame_rate > 0
                ? theirs->frame_rate / ours->frame_rate
                : 1;
 }
@@ -264,7 +269,7 @@ static void settle(const Pass *p, int index, VmafHip *scorer, bool reached_end)
         return;
     const MediaSize size = media_input_size(&in->decoder.input);
     row->bytes = size.bytes;
-    row->kbps = size.kbps * (scorer ? rate_correction(vh_scorer_match(scorer)) : 1);
+    row->kbps = size.kbps * (scorer ? rate_correction(row, vh_scorer_match(scorer)) : 1);
 }
 
 static void settle_rows(Pass *p, bool reached_end)
