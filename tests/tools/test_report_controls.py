@@ -156,6 +156,11 @@ def test_logs_of_different_lengths_get_a_notice(show, write_log):
     )
 
 
+def test_stills_do_not_differ_in_length(show, write_log):
+    page = show(write_log("a", {"vmaf": [80]}), write_log("b", {"vmaf": [90]}))
+    assert page.texts("#legend label") == ["a", "b"] and page.texts("#lengths") == []
+
+
 def test_the_toolbar_leaves_a_focused_chart_clear(show, logs, browser):
     emulate(browser, height=600)
     page = show(*logs, *(f"--label={name * 20}" for name in ENCODES))

@@ -29,8 +29,13 @@ def test_the_page_has_the_commands_hulls_and_bd_rates(show, tool, ffmpeg, tmp_pa
         page = show(*arguments)
         hull = {encode["file"] for encode in summary["encodes"] if encode["on_hull"]}
         assert on_hull(page) == hull and "small.mp4" not in hull
-        intra, few = summary["bd_rates"]
-        cells = ["intra", f"+{intra['percent']:.2f}%", "few", few["reason"]]
+        intra, few = (
+            [rate for rate in summary["bd_rates"] if rate["group"] == group]
+            for group in ("intra", "few")
+        )
+        assert [rate["metric"] for rate in intra] == ["psnr_y", "psnr_cb", "psnr_cr", "psnr_yuv"]
+        cells = ["intra", *(f"{rate['percent']:+.2f}%" for rate in intra)]
+        cells += ["few", *(rate["reason"] for rate in few)]
         assert page.texts("#bd-rates td") == cells
         assert len(page.texts("#legend label")) == 10 and page.texts("#pictures") == []
     page.click("#legend label:nth-child(1)")
@@ -137,6 +142,15 @@ def test_rate_points_have_labels_and_take_the_focus(show, ladder, browser):
     page.perform(ActionChains(browser).send_keys(Keys.TAB * 2))
     text = "a200: a, 640\u00d7360, 200 kb/s, vmaf 75.000, on the hull"
     assert page.texts("#rate-point") == [text] == [browser.switch_to.active_element.accessible_name]
+
+
+def test_each_reference_has_its_own_length(show, write_summary, write_log):
+    encodes = [
+        encode(f"{n}.mp4", 1, 90, 0, reference) | {"log": write_log(str(n), {"vmaf": noise(count)})}
+        for n, (reference, count) in enumerate((("a", 9), ("a", 9), ("b", 50), ("b", 30)))
+    ]
+    lines = show(write_summary(*encodes)).texts("#lengths div")
+    assert [line.split(":")[0] for line in lines] == ["2.mp4", "3.mp4"]
 
 
 def test_stills_are_charted_by_bits_per_pixel(show, write_summary):

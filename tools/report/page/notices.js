@@ -71,19 +71,28 @@ function showAdvice(all) {
   }
 }
 
-/** Ends may differ by the rows' own spacing, as with n_subsample. @param {View} view */
+/**
+ * Ends may differ by the rows' own spacing, as with n_subsample. A test set's references have
+ * lengths of their own.
+ * @param {View} view
+ */
 function showUnequalLengths(view) {
-  const spans = view.logs.map((log) => view.positions(log));
-  const slack = 1.01 * Math.max(...spans.map(meanStep));
-  const isShort = (/** @type {Float64Array} */ xs) =>
-    xs[0] > view.first + slack || xs[xs.length - 1] < view.last - slack;
-  if (spans.length < 2 || !spans.some(isShort)) return;
+  const referenceOf = (/** @type {Log} */ log) => log.data.videos[1].path;
+  const logs = [...new Set(view.logs.map(referenceOf))].flatMap((reference) => {
+    const own = view.logs.filter((log) => referenceOf(log) === reference);
+    const spans = own.map((log) => view.positions(log));
+    const slack = 1.01 * Math.max(...spans.map(meanStep));
+    const differ = (/** @type {number[]} */ ends) => Math.max(...ends) - Math.min(...ends) > slack;
+    const ends = [spans.map((xs) => xs[0]), spans.map((xs) => xs[xs.length - 1])];
+    return ends.some(differ) ? own : [];
+  });
+  if (!logs.length) return;
   const heading = element(
     "strong",
     {},
     "The logs differ in length, so their pooled scores cover different frames",
   );
-  const lines = view.logs.map((log) =>
+  const lines = logs.map((log) =>
     element(
       "div",
       {},

@@ -21,9 +21,11 @@ function prepareForPrint() {
   addEventListener("afterprint", () => unfolded.forEach((details) => (details.open = false)));
   onPrintLayout((isPrinting) => {
     for (const table of document.querySelectorAll("table")) {
-      const share = (table.parentElement?.clientWidth ?? 0) / table.offsetWidth;
-      // Small type is a little wider than its share.
-      table.style.zoom = isPrinting && share < 1 ? String(0.95 * share) : "";
+      const share = (table.parentElement?.clientWidth ?? 0) / table.getBoundingClientRect().width;
+      const zoom = Number(getComputedStyle(table).zoom);
+      // Small type is a little wider than its share. A table that fits changes too, or Chromium
+      // keeps the page breaks of its first layout, and prints rows over each other.
+      table.style.zoom = isPrinting ? String(zoom * (share < 1 ? 0.95 * share : 0.99)) : "";
     }
   });
 }
