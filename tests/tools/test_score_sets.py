@@ -152,7 +152,8 @@ def test_a_rows_own_settings(lab):
     lab.encode("negative.mp4", "-q:v 5 -vf negate")
     lab.make("-i master.y4m -pix_fmt nv12 bare.yuv")
     (lab.folder / "pairs.csv").write_text(
-        "reference,encode,Fail below,--fail-above,reference_filter,distorted-filter,raw format,crf\n"
+        "reference,encode,Fail below,--fail-above,reference_filter,distorted-filter,"
+        "raw format,crf\n"
         "master.y4m,a.mp4,,,,,,5\n"
         "master.y4m,b.mp4,20\n"
         "master.y4m,c.mp4,psnr_y=20|psnr_cb@min=70\n"

@@ -12,8 +12,8 @@
 #include "tools/common/console.h"
 #include "tools/common/paths.h"
 #include "tools/common/quote.h"
-#include "tools/media/input.h"
 #include "tools/media/chain.h"
+#include "tools/media/input.h"
 
 #define SETTINGS                                                                                   \
     "model, feature, preset, scale, size, colour, distorted_colour, reference_colour, pool, "      \

@@ -40,6 +40,15 @@ static int add_printable(VhText *out, const char *text)
     return width;
 }
 
+/* `gap` is what the cell lacks of its column's width. */
+static void add_cell(VhText *out, const Grid *grid, int column, const char *cell, int gap)
+{
+    const bool is_last = column + 1 == grid->n_columns, is_word = column < grid->n_words;
+    gap = is_last && grid->ends_in_word ? 0 : gap;
+    vh_text_printf(out, "%*s%s%*s%s", (column ? 2 : 0) + (is_word ? 0 : gap), "", cell,
+                   is_word ? gap : 0, "", is_last ? "\n" : "");
+}
+
 static void add_plain_grid(VhText *out, const Grid *grid)
 {
     int *widths = grid->n_columns ? calloc(grid->n_columns, sizeof *widths) : NULL;
@@ -51,13 +60,10 @@ static void add_plain_grid(VhText *out, const Grid *grid)
         for (const char *text = NULL; (text = vh_text_next_item(&grid->cells, text));) {
             vh_text_clear(&cell);
             const int width = add_printable(&cell, text);
-            const bool is_last = column + 1 == grid->n_columns, is_word = column < grid->n_words;
             widths[column] = VH_MAX(widths[column], width);
-            const int gap = is_last && grid->ends_in_word ? 0 : widths[column] - width;
             if (pass)
-                vh_text_printf(out, "%*s%s%*s%s", (column ? 2 : 0) + (is_word ? 0 : gap), "",
-                               vh_text_string(&cell), is_word ? gap : 0, "", is_last ? "\n" : "");
-            column = is_last ? 0 : column + 1;
+                add_cell(out, grid, column, vh_text_string(&cell), widths[column] - width);
+            column = (column + 1) % grid->n_columns;
         }
     }
     out->failed |= !widths || cell.failed || grid->cells.failed;

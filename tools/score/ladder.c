@@ -111,8 +111,7 @@ void add_ladder_command(VhText *argv, const ScoreOptions *o, const Ladder *ladde
     argv_add(argv, "-lavfi", NULL);
     for (int i = 0; i <= ladder->n_rungs; i++) {
         const Video *video = ladder_input(ladder, i);
-        vh_text_printf(argv, "[%d:%s]%s[in%d];", i,
-                       media_stream_of(&video->info),
+        vh_text_printf(argv, "[%d:%s]%s[in%d];", i, media_stream_of(&video->info),
                        video->filter ? video->filter : "null", i);
     }
     add_scoring(argv, o, ladder, log_prefix);

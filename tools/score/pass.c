@@ -237,8 +237,9 @@ static double rate_correction(const Row *row, const VhMatch *match)
     const VmafHipSource *ours = &match->tracks[VH_DISTORTED].source,
                         *theirs = &match->tracks[VH_REFERENCE].source;
     const bool is_invented =
-        match->findings.by_index ? ours->rate_is_invented || is_raw(row->reference)
-                                 : ours->rate_is_invented && match->pairing == VMAFHIP_PAIR_BY_INDEX;
+        match->findings.by_index
+            ? ours->rate_is_invented || is_raw(row->reference)
+            : ours->rate_is_invented && match->pairing == VMAFHIP_PAIR_BY_INDEX;
     return is_invented && ours->frame_rate > 0 && theirs->frame_rate > 0
                ? theirs->frame_rate / ours->frame_rate
                : 1;

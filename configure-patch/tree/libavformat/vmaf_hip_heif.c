@@ -25,8 +25,8 @@ typedef struct Item {
 } Item;
 
 typedef struct HeifContext {
-    AVFormatContext *parts; /* the mov demuxer's view of the file */
-    AVPacket **packets;     /* by stream */
+    AVFormatContext *parts;                     /* the mov demuxer's view of the file */
+    AVPacket **packets;                         /* by stream */
     VmafHipHeifTrack colour_track, alpha_track; /* of an animation */
     VmafHipHeifAlpha alpha;
     AVFrame *canvas, *tile;
