@@ -65,8 +65,9 @@ int manifest_read_hls(Manifest *m, const char *text, VhText *cause)
     for (const char *line = text, *end; status == 0 && *line; line = end + strspn(end, "\r\n")) {
         end = line + strcspn(line, "\r\n");
         if (after("#EXT-X-STREAM-INF:", line)) {
+            /* An earlier tag with no URI goes with it, or it would take another's. */
+            variant.span.start = tag ? variant.span.start : (size_t)(line - text);
             tag = strchr(line, ':') + 1;
-            variant.span.start = line - text;
         } else if (after("#EXT-X-MEDIA:", line)) {
             manifest_note_entry(m, (Span){line - text, end - text});
         } else if (tag && *line != '#' && line + strspn(line, " \t") < end) {
