@@ -138,12 +138,22 @@ def test_a_bare_bitstream_runs_at_its_sources_rate(lab):
     assert [[part["frames"] for part in e["segments"]] for e in (boxed, bare)] == [[5, 5]] * 2
 
 
+@pytest.mark.parametrize("rate", [25, 50])
+def test_an_encoder_that_was_not_told_a_raw_sources_rate(lab, rate):
+    source = f"Bird_192x108_{rate}.yuv"
+    lab.make(f"-i master.y4m {source}")
+    lab.make("-r 30 -i master.y4m -c:v mpeg4 -q:v 2 default.mp4")
+    (encode,) = lab.encodes("-r", source, "default.mp4", *PSNR)
+    assert encode["kbps"] == pytest.approx(encode["bytes"] * 8 / 1000 * rate / 10)
+
+
 def test_a_rows_own_settings(lab):
     copy(lab, lab.encode("a.mp4"), "b.mp4", "c.mp4", "d.mp4")
     lab.encode("negative.mp4", "-q:v 5 -vf negate")
     lab.make("-i master.y4m -pix_fmt nv12 bare.yuv")
     (lab.folder / "pairs.csv").write_text(
-        "reference,encode,Fail below,--fail-above,reference_filter,distorted-filter,raw format,crf\n"
+        "reference,encode,Fail below,--fail-above,reference_filter,distorted-filter,"
+        "raw format,crf\n"
         "master.y4m,a.mp4,,,,,,5\n"
         "master.y4m,b.mp4,20\n"
         "master.y4m,c.mp4,psnr_y=20|psnr_cb@min=70\n"
