@@ -307,6 +307,7 @@ static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
             .primaries = used[PRIMARIES]->meaning,
             .siting = used[SITING]->meaning,
             .has_alpha = sides[s].is_rgb && has_alpha[s],
+            .of_stills = sides[0].is_picture && sides[1].is_picture,
         };
         request->sample_colours[s] =
             colour_of_samples(geometry->colour[s], &sides[s], &sides[!s], formats[s]);
