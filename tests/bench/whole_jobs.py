@@ -50,8 +50,9 @@ class Jobs:
             run([self.args.build / "ffmpeg", "-v", "error", *inputs, *flags.split(), name])
         return name
 
-    def scale(self, lines: int) -> str:
-        return f"scale=-2:{lines // self.args.shrink // 2 * 2}"
+    def scale(self, lines: int, aspect: float = 16 / 9) -> str:
+        width, height = (round(n / self.args.shrink / 2) * 2 for n in (lines * aspect, lines))
+        return f"scale={width}:{height}"
 
     def film(self, name: str, lines: int, pixels: str, coding: str) -> str:
         pan = f"crop=iw*0.9:ow*9/16:n*2:n*4,{self.scale(lines)},noise=alls=5:allf=t"
@@ -95,7 +96,7 @@ class Jobs:
         return Job(self.copies(*self.h264()), "yuv420p")
 
     def stills(self) -> Job:
-        source = self.make("source.png", f"-vf {self.scale(1500)}", "-i", self.args.photo)
+        source = self.make("source.png", f"-vf {self.scale(1500, 4 / 3)}", "-i", self.args.photo)
         encode = self.make("noisy.png", "-vf noise=alls=6,format=rgb24", "-i", source)
         return Job(self.copies(encode, source), metric="ssimulacra2")
 
