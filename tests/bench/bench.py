@@ -44,7 +44,7 @@ def run(command: Sequence[str | Path]) -> subprocess.CompletedProcess[str]:
     except OSError as error:
         raise BenchError(str(error)) from error
     if done.returncode:
-        raise BenchError(f"{command[0]} failed: {done.stderr.strip()[:600]}")
+        raise BenchError(f"{command[0]} failed: {(done.stderr or done.stdout).strip()[:600]}")
     return done
 
 

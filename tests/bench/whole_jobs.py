@@ -84,7 +84,7 @@ class Jobs:
         return Job([(self.repeat(encode, 8), self.repeat(source, 8))], "yuv444p16le")
 
     def ladder(self) -> Job:
-        master = self.film("master.mov", 1080, "yuv422p10le", f"{X264} -g 1 -b:v 100M")
+        master = self.film("master.mp4", 1080, "yuv422p10le", f"{X264} -g 1 -b:v 100M")
         pairs = []
         for lines, rate in RUNGS.items():
             flags = f"-vf {self.scale(lines)},format=yuv420p {X264} -g 48 -b:v {rate}"
