@@ -13,7 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench import BenchError, run, some_of
@@ -128,6 +128,8 @@ class Jobs:
             return None
         planar = f"scale_cuda=format={job.cuda_format}"
         graph = f"[0:v]{planar}[d];[1:v]{planar}[r];[d][r]libvmaf_cuda"
+        # The driver compiles the peer's kernels in its first run.
+        self.peer_filter(replace(job, pairs=job.pairs[:1]), f"{NVDEC} -t 0.1", lambda _: graph)
         return self.peer_filter(job, NVDEC, lambda _: graph)
 
 

@@ -88,8 +88,8 @@ def try_title(seed, tool, ffmpeg, backend="cpu"):
         graph = f"vmaf_hip=backend=cpu:model=:feature={features}:allow=all:precision=max"
         inputs = ["-nostdin", "-i", distorted, "-i", reference, "-lavfi"]
         run([ffmpeg, *inputs, f"{graph}:log_fmt=json:log_path=one.json", "-f", "null", "-"], folder)
-        # Several software decoders would finish such small frames before the GPU has started.
-        software = rng.randint(3, 6) if backend == "cpu" else 1
+        # Software may finish such small frames before the GPU has started.
+        software = rng.randint(3, 6) if backend == "cpu" else rng.randint(0, 1)
         decoders = f"software={software}:frames={rng.randint(1, 30)}"
         decoders += rng.choice(["", "", ":memory=1", ":memory=8"])
         metrics = [word for metric in FEATURES.split("|") for word in ("-m", metric)]

@@ -27,7 +27,7 @@ def lab(tool, ffmpeg, tmp_path_factory):
 
 def on_gpu(lab, *job, flags=()):
     """Checks the rows against the CPU's. Returns the stderr of the run on the GPU."""
-    env = {**os.environ, "VMAF_HIP_DECODERS": "software=1:frames=1"}
+    env = {**os.environ, "VMAF_HIP_DECODERS": "software=0:frames=1"}
     done = lab.score(*job, *flags, *METRICS, "-s", "backend=cuda", "-v", "--summary", "-", env=env)
     expected = lab.encodes(*job, *METRICS, "-s", "backend=cpu")
     for encode, other in zip(json.loads(done.stdout)["encodes"], expected, strict=True):

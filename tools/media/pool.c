@@ -18,7 +18,7 @@ enum { CORES_A_DECODER = 4, THREADS_A_DECODER = 6 };
 static int setting(const AVDictionary *settings, const char *name, int usual)
 {
     const AVDictionaryEntry *entry = av_dict_get(settings, name, NULL, 0);
-    return entry ? av_clip((int)strtol(entry->value, NULL, 10), 1, INT16_MAX) : usual;
+    return entry ? av_clip((int)strtol(entry->value, NULL, 10), 0, INT16_MAX) : usual;
 }
 
 MediaPool *media_pool_open(double host_memory, double hardware_pixels, bool has_cores_to_spare)
@@ -30,12 +30,13 @@ MediaPool *media_pool_open(double host_memory, double hardware_pixels, bool has_
     av_dict_parse_string(&settings, getenv("VMAF_HIP_DECODERS"), "=", ":", 0);
     const int n_cores = vh_usable_cores();
     const int count =
-        setting(settings, "software", av_clip(n_cores / CORES_A_DECODER, 1, MOST_DECODERS));
+        setting(settings, "software", 0) ?: av_clip(n_cores / CORES_A_DECODER, 1, MOST_DECODERS);
     vh_lock_init(&pool->lock);
     pool->n_devices = 1;
     pool->expects_gpus = hardware_pixels > 0;
     pool->hardware_pixels = hardware_pixels;
     pool->cuts_for_software = count > 2 && (has_cores_to_spare || setting(settings, "software", 0));
+    pool->cores_help_gpus = setting(settings, "software", 1);
     pool->start_time = vh_seconds();
     pool->hardware_decoders = setting(settings, "hardware", 0);
     pool->n_cores = n_cores;

@@ -84,7 +84,7 @@ struct MediaPool {
     VhLock lock;
     Device devices[MOST_DEVICES];
     int n_devices;
-    bool expects_gpus, cuts_for_software;
+    bool expects_gpus, cuts_for_software, cores_help_gpus;
     double hardware_pixels;
     int n_cores, n_threads; /* the second: of a software decoder */
     double start_time;

@@ -137,7 +137,7 @@ MediaStream *media_stream_open(MediaPool *pool, MediaInput *input, MediaClock *c
 void media_stream_offer_cores(MediaStream *s)
 {
     vh_lock(&s->pool->lock);
-    s->may_take_cores = true;
+    s->may_take_cores = s->pool->cores_help_gpus;
     media_start_tasks(s->pool);
     vh_unlock(&s->pool->lock);
 }
