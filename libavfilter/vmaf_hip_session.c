@@ -67,6 +67,14 @@ int avfilter_vmaf_hip_drain(AVVmafHipSession *session, AVFilterGraph *graph)
     return FFMIN(ret, 0);
 }
 
+void avfilter_vmaf_hip_fail(AVVmafHipSession *session, const char *cause)
+{
+    for (VmafHipRun *run = session ? session->first : NULL; run; run = run->next)
+        for (int i = 0; run->started && i < run->n_rungs; i++)
+            if (!run->rungs[i].finished)
+                ff_vmaf_hip_rung_fail(&run->rungs[i], cause);
+}
+
 int avfilter_vmaf_hip_finish(AVVmafHipSession *session)
 {
     int first = 0;

@@ -48,6 +48,9 @@ int avfilter_vmaf_hip_attach(AVVmafHipSession **session, AVFilterGraph *graph,
  */
 int avfilter_vmaf_hip_drain(AVVmafHipSession *session, AVFilterGraph *graph);
 
+/* Once the graph is freed: gives the open logs the pairs in flight, and why no more came. */
+void avfilter_vmaf_hip_fail(AVVmafHipSession *session, const char *cause);
+
 /*
  * Once the graph is freed: writes the logs that are still open. Returns the first failure, which
  * for a missed gate is AVERROR(ERANGE). Takes NULL.

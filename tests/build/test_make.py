@@ -37,6 +37,7 @@ def test_ffmpeg_links_to_no_gpu_library(ffmpeg):
     needed = {name for name in needed if not name.endswith("-vmaf-hip")}
     optional = {"dav1d", "x264", "x265", "SvtAv1Enc", "vpx", "opus", "zimg", "gnutls", "xml2"}
     optional |= {"freetype", "harfbuzz", "fontconfig", "va", "va-drm", "drm"}
+    optional |= {"lcms2", "jxl", "jxl_threads"}
     optional |= {"m", "dl", "pthread", "atomic", "z"}
     assert needed - optional == {"c", "jansson", "zstd", "vmafhip"}
 

@@ -21,7 +21,7 @@ int __wrap_vh_file_read(const char *path, size_t limit, VhText *content)
 static void judge(const Baseline *baseline, const ScoreOptions *options)
 {
     Rows rows = {0};
-    if (rows_add(&rows, "/r.mov", "/a.mp4", NULL, NULL) < 0)
+    if (rows_add(&rows, "/r.mov", "/a.mp4", NULL, NULL, NULL) < 0)
         abort();
     vh_values_set(&rows.items->scores, "vmaf", 90);
     rows.items->settings = json_pack("{s:{s:s, s:s}}", "vmaf", "pool", "mean", "fingerprint", "1");

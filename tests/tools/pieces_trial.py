@@ -12,13 +12,14 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 FEATURES = "psnr:enable_apsnr=true|motion:motion_five_frame_window=true|xpsnr"
 SOURCES = ("testsrc2", "mandelbrot", "testsrc2,noise=alls=9:allf=t")
 CONTAINERS = {"h264": "mp4 mkv ts mov", "hevc": "mp4 mkv ts", "vp9": "webm mp4", "av1": "mkv ivf"}
 
 
-def coding(rng, codec):
+def coding(rng: random.Random, codec: str) -> str:
     gop, is_open, b_frames = rng.randint(3, 40), rng.randint(0, 1), rng.choice([0, 2, 3, 5])
     common = f"keyint={gop}:bframes={b_frames}:open-gop={is_open}"
     depth = rng.choice(["yuv420p", "yuv420p", "yuv420p10le"])
@@ -31,7 +32,7 @@ def coding(rng, codec):
     return f"-pix_fmt {depth} -threads 1 -c:v {flags[codec]}"
 
 
-def event(rng, frames):
+def event(rng: random.Random, frames: int) -> str:
     at, count = rng.randint(15, frames - 30), rng.randint(1, 12)
     inside = f"between(n\\,{at}\\,{at + count})"
     return rng.choice(
@@ -52,11 +53,13 @@ def event(rng, frames):
     )
 
 
-def run(command, folder, **options):
+def run(
+    command: list[str | Path], folder: Path, **options: Any
+) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, **options)
 
 
-def make_title(rng, ffmpeg, folder):
+def make_title(rng: random.Random, ffmpeg: Path, folder: Path) -> list[str]:
     frames = rng.randint(60, 160)
     first, _, rest = rng.choice(SOURCES).partition(",")
     names = []
@@ -69,8 +72,8 @@ def make_title(rng, ffmpeg, folder):
     return names
 
 
-def read_log(path):
-    log = json.loads(path.read_text())
+def read_log(path: Path) -> dict[str, Any]:
+    log: dict[str, Any] = json.loads(path.read_text())
     for member in ("fps", "backend", "device", "error", "errors"):
         log.pop(member, None)
     # Advice names each program's own flags.
@@ -78,7 +81,7 @@ def read_log(path):
     return log
 
 
-def try_title(seed, tool, ffmpeg, backend="cpu"):
+def try_title(seed: int, tool: Path, ffmpeg: Path, backend: str = "cpu") -> tuple[bool, set[str]]:
     """Returns whether the logs are equal, and what was special about the title."""
     rng = random.Random(seed)
     with tempfile.TemporaryDirectory() as name:
@@ -110,7 +113,7 @@ def try_title(seed, tool, ffmpeg, backend="cpu"):
         return single == split and len(single["frames"]) > 20, notes
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--backend", default="cpu", help="with cuda, NVDEC takes pieces too")
@@ -118,10 +121,10 @@ def main():
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--jobs", type=int, default=2)
     args = parser.parse_args()
-    programs = [args.build.resolve() / name for name in ("vmaf-hip", "ffmpeg")]
+    tool, ffmpeg = (args.build.resolve() / name for name in ("vmaf-hip", "ffmpeg"))
     seeds = range(args.first, args.first + args.count)
     with ThreadPoolExecutor(args.jobs) as pool:
-        results = list(pool.map(lambda seed: try_title(seed, *programs, args.backend), seeds))
+        results = list(pool.map(lambda seed: try_title(seed, tool, ffmpeg, args.backend), seeds))
     differ = [seed for seed, (is_equal, _) in zip(seeds, results, strict=True) if not is_equal]
     restarted = [s for s, (_, notes) in zip(seeds, results, strict=True) if "started over" in notes]
     print(f"{len(seeds) - len(differ)} of {len(seeds)} are equal. Seeds that differ: {differ}")

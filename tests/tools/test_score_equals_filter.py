@@ -50,7 +50,7 @@ FILES = {
     "anamorphic.mkv": "-i narrow.mkv -c copy -aspect 1",
     "interlaced.ts": f"-i master.y4m -vf setfield=tff -flags +ildct+ilme {MPEG2}",
     "damaged.mkv": r"-i a.mkv -c copy -bsf:v 'noise=amount=eq(n\,9)+eq(n\,20)*50'",
-    "two.mkv": f"{SOUND} -i a.mkv -i a.mp4 -map 0 -map 1 -map 2 -c:v copy -c:a mp2",
+    "two.mkv": f"{SOUND} -i a.mp4 -i a.mkv -map 0 -map 1 -map 2 -c:v copy -c:a mp2",
     "%03d.png": "-i a.mp4",
     "%03d.jpg": "-i master.y4m -start_number 7",
     "still.png": "-i master.y4m -frames:v 1",

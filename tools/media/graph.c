@@ -307,6 +307,12 @@ int media_graph_read(MediaGraph *g, AVFrame *frame)
     return status >= 0 || status == AVERROR_EOF ? status : media_fail(&g->cause, status);
 }
 
+void media_graph_fail(MediaGraph *g, const char *cause)
+{
+    avfilter_graph_free(&g->filters);
+    avfilter_vmaf_hip_fail(g->session, cause);
+}
+
 void media_graph_finish(MediaGraph *g)
 {
     avfilter_graph_free(&g->filters);

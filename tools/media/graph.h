@@ -44,6 +44,8 @@ int media_graph_read(MediaGraph *graph, AVFrame *frame);
 
 /* Frees the filters and writes the logs. The session's scorers last until the graph is closed. */
 void media_graph_finish(MediaGraph *graph);
+/* Before that, if it did not reach its end. */
+void media_graph_fail(MediaGraph *graph, const char *cause);
 void media_graph_close(MediaGraph *graph);
 
 /* Sends one frame through a chain of filters. */

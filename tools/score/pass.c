@@ -186,9 +186,9 @@ static bool run_graph(Pass *p)
             progress_add_frame(&p->progress, media_seconds(frame),
                                score ? vh_strtod(score->value, NULL) : NAN);
     }
-    for (int i = 0; output != AVERROR_EOF && i < p->ladder.n_rungs; i++)
-        vmafhip_record_error(scorer_of(p, i),
-                             was_interrupted() ? "the run was stopped" : p->graph.cause.data);
+    if (output != AVERROR_EOF)
+        media_graph_fail(&p->graph,
+                         was_interrupted() ? "the run was stopped" : p->graph.cause.data);
     media_graph_finish(&p->graph);
     av_frame_free(&frame);
     vh_text_free(&description);
