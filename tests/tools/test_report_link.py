@@ -3,13 +3,11 @@
 
 import shutil
 
-import pytest
 from report_lab import picked, pointing
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import WebDriverWait
 
 pytest_plugins = ["report_lab"]
-pytestmark = pytest.mark.without_sanitizers
 
 
 def view_of(page):

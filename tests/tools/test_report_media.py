@@ -8,7 +8,6 @@ from report_lab import emulate, encode, noise, picked
 from selenium.webdriver.support.ui import WebDriverWait
 
 pytest_plugins = ["report_lab"]
-pytestmark = pytest.mark.without_sanitizers
 
 # In seconds. Two taps that are nearer make a double click.
 BETWEEN_TAPS = 0.4
