@@ -31,7 +31,7 @@ CONFORMANCE_FOLDERS = {
 }
 SITUATIONS = {
     "situations": ["trust_", "fit_", "content_", "old_"],
-    "defaults": ["harm_", "match_", "still_a_jpeg", "job_an_encode_from_a_pipe"],
+    "defaults": ["harm_", "match_", "still_", "job_"],
 }
 QUICK_TRIAL = 12  # random encodes, and as many true pairs
 

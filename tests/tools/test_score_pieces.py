@@ -134,3 +134,11 @@ def test_many_pairs_share_the_kernels_and_the_memory(lab, mock_env, call, at):
     env = {**mock_env, "MOCK_FAIL_CALL": call, "MOCK_FAIL_AT": str(at)}
     stderr = lab.score(*pairs(lab, 30), "-s", "backend=hip", env=env).stderr
     assert stderr.count("backend: hip") == 30 and "failed" not in stderr
+
+
+@pytest.mark.parametrize("late", [40, 60], ids=["with the keyframe", "after it"])
+def test_a_leading_picture_that_is_stamped_too_late(lab, late):
+    lab.make(f"-i master.y4m {X265}:open-gop=1:bframes=3:b-adapt=0:scenecut=0 -y led.mkv")
+    stamp = rf"setts=pts=PTS+{late}*eq(PTS\,760)"
+    lab.make(f"-i led.mkv -c copy -bsf:v {stamp} late{late}.mkv")
+    assert "is left to one decoder from frame 19" in in_pieces(lab, f"late{late}.mkv")

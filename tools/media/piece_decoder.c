@@ -107,7 +107,6 @@ static int check_frame(const MediaPieceDecoder *d, const MediaPiece *piece, int 
         return AVERROR_INVALIDDATA;
     const bool needs_key = !index && !piece->is_first;
     return index < piece->n_frames && frame->pts == piece->pts[index] &&
-                   (!index || frame->pts > piece->pts[index - 1]) &&
                    (!needs_key || frame->flags & AV_FRAME_FLAG_KEY)
                ? 0
                : MEDIA_UNCUTTABLE;
@@ -117,7 +116,17 @@ typedef struct Decoding {
     MediaPieceDecoder *decoder;
     const MediaPiece *piece;
     int n_sent, n_errors;
+    bool has_reached_end;
 } Decoding;
+
+/* The next piece's keyframe must follow this one's last frame, or the times belie the order. */
+static bool is_out_of_order(Decoding *run, const AVFrame *frame)
+{
+    const int64_t end = run->piece->end_pts;
+    const bool had_reached_end = run->has_reached_end;
+    run->has_reached_end |= frame->pts == end;
+    return had_reached_end ? frame->pts <= end : frame->pts > end;
+}
 
 /* Leading pictures lack their references, and may fail. What counts is that no frame is missing. */
 static int next_frame(Decoding *run, AVFrame *frame)
@@ -128,6 +137,8 @@ static int next_frame(Decoding *run, AVFrame *frame)
         int status = avcodec_receive_frame(d->codec, frame);
         if (d->own_packets.warned || run->n_errors > piece->n_shared)
             return AVERROR_INVALIDDATA;
+        if (status == 0 && is_out_of_order(run, frame))
+            return MEDIA_UNCUTTABLE;
         if (status == AVERROR_EOF || (status == 0 && frame->pts < piece->end_pts &&
                                       (piece->is_first || frame->pts >= piece->start_pts)))
             return status;

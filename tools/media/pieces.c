@@ -73,7 +73,7 @@ static int by_value(const void *a, const void *b)
     return FFDIFFSIGN(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-/* An edit list hides the frames of discarded packets. */
+/* An edit list hides the frames of discarded packets. Frames of one time have no known order. */
 static int list_frames(MediaPiece *piece)
 {
     piece->pts = av_malloc_array(piece->n_packets, sizeof *piece->pts);
@@ -86,6 +86,9 @@ static int list_frames(MediaPiece *piece)
             piece->pts[piece->n_frames++] = packet->pts;
     }
     qsort(piece->pts, piece->n_frames, sizeof *piece->pts, by_value);
+    for (int i = 1; i < piece->n_frames; i++)
+        if (piece->pts[i] == piece->pts[i - 1])
+            return MEDIA_UNCUTTABLE;
     return 0;
 }
 
