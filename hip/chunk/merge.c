@@ -197,6 +197,8 @@ static int add_notes(Merger *m, const VhChunk *chunk)
             const double before =
                 chunk->run.start_frame > VMAFHIP_MARGIN_BEFORE ? earlier->value : 0;
             vh_values_set(notes, note->name, before + note->value);
+        } else if (earlier && !strcmp(note->name, VH_RESCORED)) {
+            vh_values_set(notes, note->name, earlier->value + note->value);
         } else if (earlier && earlier->value != note->value)
             vh_message(&m->sheet.messages, VMAFHIP_WARNING,
                        "'%s' has %s %g, but an earlier chunk has %g, which the log keeps",

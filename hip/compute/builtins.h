@@ -38,8 +38,16 @@ VH_DEVICE void __syncthreads()
 #endif
 #endif
 
+/* Without __restrict__, AMD's compiler would fear the count, and use no scalar load after it. */
 #define VH_KERNEL(name, Args, max_threads)                                                         \
-    extern "C" __global__ __launch_bounds__(max_threads) void name(const Args args)
+    VH_DEVICE void body_of_##name(const Args args);                                                \
+    extern "C" __global__ __launch_bounds__(max_threads) void name(                                \
+        const Args args, uint32_t *__restrict__ n_launches)                                        \
+    {                                                                                              \
+        vh_count_launch(n_launches);                                                               \
+        body_of_##name(args);                                                                      \
+    }                                                                                              \
+    VH_DEVICE void body_of_##name(const Args args)
 
 #ifdef __NVPTX__
 VH_DEVICE unsigned vh_wave_lane()

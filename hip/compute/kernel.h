@@ -25,6 +25,13 @@
  *   vh_dot4, vh_dot2_low, vh_pick_bytes                   where the GPU has them; else below
  */
 
+/* Every kernel starts with this. See gpu/proof.h. */
+VH_DEVICE void vh_count_launch(uint32_t *n_launches)
+{
+    if (!(blockIdx.x | blockIdx.y | blockIdx.z) && !(threadIdx.x | threadIdx.y | threadIdx.z))
+        vh_atomic_add(n_launches, 1U);
+}
+
 #ifndef VH_HAVE_DOT4
 /* sum + the four unsigned bytes of a times those of b, modulo 2^32 */
 VH_DEVICE uint32_t vh_dot4(uint32_t a, uint32_t b, uint32_t sum)

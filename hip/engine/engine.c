@@ -10,7 +10,9 @@
 #include "compute/processor.h"
 #include "engine/backend.h"
 #include "engine/targets.h"
+#include "gpu/proof.h"
 #include "gpu/survey.h"
+#include "gpu/trust.h"
 
 enum { DEFAULT_TIMEOUT = 60, TIMEOUT_STEPS = 16, BLOCK_ALIGN = 256 };
 
@@ -31,6 +33,12 @@ void vh_engine_fail(VhEngine *engine, int status, const char *format, ...)
         engine->status = status;
     }
     vh_cond_broadcast(&engine->progress);
+}
+
+void vh_engine_distrust(VhEngine *engine, const char *why)
+{
+    vh_distrust(engine->kind, engine->device);
+    vh_engine_fail(engine, -EIO, "%s. " VH_ASK_FOR_REPORT, why);
 }
 
 bool vh_engine_wait(VhEngine *engine)
@@ -244,6 +252,10 @@ int vh_engine_try(VhEngine **opened, const VhEngineConfig *config, VmafHipBacken
                   bool required)
 {
     const VmafHipMessages *messages = &config->messages;
+    if (!required && config->backend != kind && vh_is_distrusted(kind, config->device)) {
+        vh_report_no_start(messages, kind, false, false, "its GPU has given a wrong result");
+        return 0;
+    }
     VhEngine *engine = create_engine(config, kind);
     if (!engine)
         return vh_out_of_memory(messages);

@@ -42,6 +42,7 @@ typedef struct VhEngineConfig {
     int device, n_threads, frames_in_flight;
     double device_timeout;
     void *cuda_context;
+    bool checks_gpu; /* against the CPU, where that is due: see cpu_check.h */
     VmafHipMessages messages;
 } VhEngineConfig;
 
@@ -86,6 +87,8 @@ typedef struct VhSlot {
     void *scratch;         /* on a GPU, it first receives the packed frames */
     float *terms;          /* only with a map */
     uint8_t *pinned_map;   /* likewise, on a GPU: where its pixels arrive */
+    uint32_t checksum;     /* of the results and the map, as they left the GPU */
+    int n_tries;           /* that the GPU has spoiled by losing work */
     VhPostedTask task;
 } VhSlot;
 
@@ -179,9 +182,11 @@ void vh_engine_close(VhEngine *engine);
 /* For a backend whose close returned false, once its thread is done. */
 void vh_engine_free(VhEngine *engine);
 
-/* For the backends and the slots. The caller holds the lock in the first two. */
+/* For the backends and the slots. The caller holds the lock in the first three. */
 
 void vh_engine_fail(VhEngine *engine, int status, const char *format, ...) VH_PRINTF(3, 4);
+/* Fails it because its GPU has been wrong. `auto` then passes that GPU over. */
+void vh_engine_distrust(VhEngine *engine, const char *why);
 /* Waits for progress. Returns false, having failed the engine, if the device is stuck. */
 bool vh_engine_wait(VhEngine *engine);
 

@@ -8,13 +8,12 @@
 #include "engine/backend.h"
 #include "engine/borrowed_frames.h"
 #include "engine/choice.h"
+#include "engine/cpu_check.h"
 #include "engine/targets.h"
 #include "engine/temporal_padding.h"
+#include "gpu/proof.h"
 #include "picture/format.h"
 #include "picture/rescaler.h"
-
-/* The parts of a frame, each of which has a layout of its own. */
-enum { YUV, RGB, ALPHA, N_PARTS };
 
 struct VhFeed {
     VhEngine *engine;
@@ -25,10 +24,12 @@ struct VhFeed {
     VhScaling scalings[2];
     void *tables[2];
     VhConverters converters;
-    VhRescaler rescalers[2][N_PARTS];
+    VhRescaler rescalers[2][VH_PARTS];
     bool rgb_for_history; /* so frames that are skipped need their RGB planes too */
     bool clamped, sent_failure;
-    VhMapStore *maps; /* or NULL */
+    VhMapStore *maps;  /* or NULL */
+    VhCpuCheck *check; /* or NULL */
+    int64_t n_rescored;
 
     VhBuffer *recent[VH_RINGS][VH_MAX_HISTORY];
     VhTemporalPadding padding;
@@ -156,12 +157,13 @@ static void free_feed(VhFeed *feed)
 {
     free(feed->tables[VH_DISTORTED]);
     free(feed->tables[VH_REFERENCE]);
-    for (int part = 0; part < N_PARTS; part++) {
+    for (int part = 0; part < VH_PARTS; part++) {
         vh_rescaler_free(&feed->rescalers[VH_DISTORTED][part]);
         vh_rescaler_free(&feed->rescalers[VH_REFERENCE][part]);
     }
     vh_converters_free(&feed->converters);
     vh_map_store_close(feed->maps);
+    vh_cpu_check_close(feed->check);
     free(feed);
 }
 
@@ -197,6 +199,8 @@ int vh_feed_open(VhFeed **opened, const VhEngineConfig *config, const VhFeed *sh
             status = lock_and_send_failure(feed);
     if (!status && vh_converters_join(&feed->converters, engine))
         status = lock_and_send_failure(feed);
+    if (!status && config->checks_gpu)
+        status = vh_cpu_check_open(&feed->check, &feed->config, engine);
     if (status)
         vh_feed_close(&feed);
     *opened = feed;
@@ -218,18 +222,18 @@ const char *vh_feed_device_name(const VhFeed *feed)
     return feed->engine->device_name;
 }
 
-static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VhTransfer parts[N_PARTS])
+static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VhTransfer parts[VH_PARTS])
 {
     const int history_ring = VH_HISTORY_RING + side;
-    vh_slot_attach(slot, side, &parts[YUV]);
+    vh_slot_attach(slot, side, &parts[VH_YUV_PART]);
     vh_slot_recall(slot, side, feed->recent[side], feed->history[side]);
     vh_slot_recall(slot, history_ring, feed->recent[history_ring], feed->engine->long_history);
-    if (!slot->transfers[side].planes || !parts[RGB].planes)
+    if (!slot->transfers[side].planes || !parts[VH_RGB_PART].planes)
         return;
     uint8_t *rgb = (uint8_t *)slot->transfers[side].to + feed->engine->layout.size;
-    slot->rgb_transfers[side] = parts[RGB];
+    slot->rgb_transfers[side] = parts[VH_RGB_PART];
     slot->rgb_transfers[side].to = rgb;
-    slot->alpha_transfers[side] = parts[ALPHA];
+    slot->alpha_transfers[side] = parts[VH_ALPHA_PART];
     slot->alpha_transfers[side].to = rgb + feed->engine->rgb_layout.size;
 }
 
@@ -279,7 +283,7 @@ static int describe_transfer(VhTransfer *transfer, VhFeed *feed, int side,
     if (check_frame(feed, side, frame, all) < 0)
         return -EINVAL;
     if (has_changed(feed, side, frame) && transfer->planes)
-        return vh_rescale(&feed->rescalers[side][YUV], transfer, &engine->layout,
+        return vh_rescale(&feed->rescalers[side][VH_YUV_PART], transfer, &engine->layout,
                           &feed->config.kernel, engine->workers, engine->level,
                           &feed->config.messages);
     if (transfer->scaling.size && engine->n_targets) {
@@ -299,32 +303,32 @@ static int describe_rgb_or_alpha(VhTransfer *transfer, VhFeed *feed, int side, i
     *transfer = (VhTransfer){
         .format = {own->width, own->height, config->rgb_depths[side], .chroma = VMAFHIP_CHROMA_444},
         .frame = {.data = {frame->alpha}, .linesize = {frame->alpha_linesize}},
-        .planes = part == RGB ? VH_LUMA | VH_CHROMA : VH_LUMA,
+        .planes = part == VH_RGB_PART ? VH_LUMA | VH_CHROMA : VH_LUMA,
     };
-    if (part == RGB) {
+    if (part == VH_RGB_PART) {
         memcpy((void *)transfer->frame.data, (const void *)frame->rgb, sizeof frame->rgb);
         memcpy(transfer->frame.linesize, frame->rgb_linesize, sizeof frame->rgb_linesize);
     }
     if (vh_check_frame(&transfer->frame, &transfer->format, transfer->planes,
-                       part == RGB ? "RGB" : "alpha", &config->messages) < 0)
+                       part == VH_RGB_PART ? "RGB" : "alpha", &config->messages) < 0)
         return -EINVAL;
     if (!vh_needs_scaling(own, &config->geometry, VH_LUMA))
         return 0;
     return vh_rescale(&feed->rescalers[side][part], transfer,
-                      part == RGB ? &engine->rgb_layout : &engine->alpha_layout, &config->kernel,
-                      engine->workers, engine->level, &config->messages);
+                      part == VH_RGB_PART ? &engine->rgb_layout : &engine->alpha_layout,
+                      &config->kernel, engine->workers, engine->level, &config->messages);
 }
 
-static int describe_parts(VhTransfer parts[N_PARTS], VhFeed *feed, int side,
+static int describe_parts(VhTransfer parts[VH_PARTS], VhFeed *feed, int side,
                           const VmafHipFrame *frame, bool all)
 {
     const bool has_rgb = feed->config.rgb_depths[side] && (all || feed->rgb_for_history);
-    int status = describe_transfer(&parts[YUV], feed, side, frame, all);
-    parts[RGB].planes = parts[ALPHA].planes = 0;
+    int status = describe_transfer(&parts[VH_YUV_PART], feed, side, frame, all);
+    parts[VH_RGB_PART].planes = parts[VH_ALPHA_PART].planes = 0;
     if (status == 0 && has_rgb)
-        status = describe_rgb_or_alpha(&parts[RGB], feed, side, RGB, frame);
+        status = describe_rgb_or_alpha(&parts[VH_RGB_PART], feed, side, VH_RGB_PART, frame);
     if (status == 0 && has_rgb && feed->config.geometry.colour[side].has_alpha)
-        status = describe_rgb_or_alpha(&parts[ALPHA], feed, side, ALPHA, frame);
+        status = describe_rgb_or_alpha(&parts[VH_ALPHA_PART], feed, side, VH_ALPHA_PART, frame);
     return status;
 }
 
@@ -387,13 +391,13 @@ static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFram
                   bool all, bool are_pinned, VhBorrowedFrames *borrowed)
 {
     VhEngine *engine = feed->engine;
-    VhTransfer incoming[2][N_PARTS];
-    const int status =
-        describe_parts(incoming[VH_DISTORTED], feed, VH_DISTORTED, distorted, all)
-            ?: describe_parts(incoming[VH_REFERENCE], feed, VH_REFERENCE, reference, all);
+    VhTransfer incoming[2][VH_PARTS];
+    int status = describe_parts(incoming[VH_DISTORTED], feed, VH_DISTORTED, distorted, all)
+                     ?: describe_parts(incoming[VH_REFERENCE], feed, VH_REFERENCE, reference, all);
     if (status < 0)
         return status;
-    incoming[VH_DISTORTED][YUV].is_pinned = incoming[VH_REFERENCE][YUV].is_pinned = are_pinned;
+    for (int side = 0; side < 2; side++)
+        incoming[side][VH_YUV_PART].is_pinned = are_pinned && feed->planes[all][side] & VH_LUMA;
     /* The next frame overwrites a rescaled one, so that cannot be borrowed. */
     VhBorrowedFrames not_borrowed = {0};
     if (is_rescaled(feed, VH_DISTORTED, distorted) || is_rescaled(feed, VH_REFERENCE, reference))
@@ -401,6 +405,11 @@ static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFram
     VhRecords *records = allocate_records(feed, all);
     if (!records)
         return vh_out_of_memory(&feed->config.messages);
+    status = feed->check ? vh_cpu_check_submit(feed->check, distorted, reference, all) : 0;
+    if (status < 0) {
+        vh_records_free(records);
+        return status;
+    }
 
     vh_lock(&engine->lock);
     const bool idle = !feed->planes[all][VH_DISTORTED] && !feed->planes[all][VH_REFERENCE];
@@ -451,7 +460,44 @@ int vh_feed_submit_pinned(VhFeed *feed, const VmafHipFrame *distorted,
 
 int vh_feed_flush(VhFeed *feed)
 {
-    return end_padding(feed);
+    return end_padding(feed) ?: feed->check ? vh_cpu_check_flush(feed->check) : 0;
+}
+
+int64_t vh_feed_count_rescored(const VhFeed *feed)
+{
+    return feed->n_rescored;
+}
+
+/* Returns 1 if the oldest records, which are complete, may come out. */
+static int check_oldest(VhFeed *feed, bool wait)
+{
+    VhEngine *engine = feed->engine;
+    VhText difference = {0};
+    int status = vh_cpu_check_compare(feed->check, feed->oldest, wait, &difference);
+    if (status < 0) {
+        vh_lock(&engine->lock);
+        feed->oldest->state = VH_RECORDS_LOST;
+        vh_engine_distrust(engine, vh_text_string(&difference));
+        status = send_failure(feed);
+        vh_unlock(&engine->lock);
+    }
+    vh_text_free(&difference);
+    return status;
+}
+
+static VhRecords *pop_oldest(VhFeed *feed)
+{
+    VhRecords *oldest = feed->oldest;
+    feed->clamped |= oldest->clamped;
+    if (oldest->was_rescored && !feed->n_rescored++)
+        vh_message(&feed->config.messages, VMAFHIP_WARNING,
+                   "the GPU lost a launch or a copy, and the frames that needed it are scored "
+                   "again. " VH_ASK_FOR_REPORT);
+    feed->oldest = oldest->next;
+    if (!feed->oldest)
+        feed->queue_end = &feed->oldest;
+    oldest->next = NULL;
+    return oldest;
 }
 
 int vh_feed_take(VhFeed *feed, bool wait, VhRecords **records)
@@ -465,16 +511,13 @@ int vh_feed_take(VhFeed *feed, bool wait, VhRecords **records)
            vh_engine_wait(engine)) {
     }
     const bool complete = oldest && oldest->state == VH_RECORDS_COMPLETE;
-    const int status = !complete && engine->status ? send_failure(feed) : complete;
+    int status = !complete && engine->status ? send_failure(feed) : complete;
+    wait |= engine->status != 0;
     vh_unlock(&engine->lock);
-    if (complete) {
-        feed->clamped |= oldest->clamped;
-        feed->oldest = oldest->next;
-        if (!feed->oldest)
-            feed->queue_end = &feed->oldest;
-        oldest->next = NULL;
-        *records = oldest;
-    }
+    if (complete && feed->check)
+        status = check_oldest(feed, wait);
+    if (complete && status == 1)
+        *records = pop_oldest(feed);
     return status;
 }
 

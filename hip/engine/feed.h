@@ -31,6 +31,7 @@ int vh_feed_submit_borrowed(VhFeed *feed, const VmafHipFrame *distorted,
 /*
  * The same without the copy, on a GPU. The frames are pinned, need no conversion, and have their
  * planes as vh_layout puts them. They are read until their records are taken or the feed is closed.
+ * Until then the padding before their luma is ours to write, and no other pair may have them.
  */
 int vh_feed_submit_pinned(VhFeed *feed, const VmafHipFrame *distorted,
                           const VmafHipFrame *reference, bool all);
@@ -49,6 +50,9 @@ bool vh_feed_has_clamped(const VhFeed *feed);
  * flight, or they need later pairs). After a failure, the pairs that were complete come out first.
  */
 int vh_feed_take(VhFeed *feed, bool wait, VhRecords **records);
+
+/* Of the pairs that were taken, those that were scored again because the GPU had lost work. */
+int64_t vh_feed_count_rescored(const VhFeed *feed);
 
 /* Waits for the feed's work, and closes the engine with its last feed. */
 void vh_feed_close(VhFeed **closed);

@@ -132,24 +132,39 @@ static bool return_oldest(Gpu *gpu)
     return true;
 }
 
+typedef struct Arrival {
+    const VhSlot *slot;
+    atomic_uint checksum;
+} Arrival;
+
 static void copy_map_piece(void *context, int piece, void *local)
 {
     (void)local;
-    const VhSlot *slot = context;
+    Arrival *arrival = context;
+    const VhSlot *slot = arrival->slot;
     const size_t at = (size_t)piece * MAP_PIECE_BYTES;
-    memcpy(slot->records->map->pixels + at, slot->pinned_map + at,
-           VH_MIN(slot->engine->canvas.size - at, MAP_PIECE_BYTES));
+    const size_t size = VH_MIN(slot->engine->canvas.size - at, MAP_PIECE_BYTES);
+    atomic_fetch_add(&arrival->checksum, vh_checksum(slot->pinned_map + at, size));
+    memcpy(slot->records->map->pixels + at, slot->pinned_map + at, size);
 }
 
 /* Copies a map out of pinned memory, since its user may keep it after the device is closed. */
 static void reduce_slot(void *context, void *local)
 {
     VhSlot *slot = context;
-    const VhEngine *engine = slot->engine;
+    VhEngine *engine = slot->engine;
+    Arrival arrival = {slot, vh_checksum(slot->results, engine->results_size)};
     if (vh_slot_paints(slot))
         vh_workers_for(engine->workers, (int)VH_DIV_UP(engine->canvas.size, MAP_PIECE_BYTES),
-                       copy_map_piece, slot, local);
-    vh_slot_reduce(slot, local);
+                       copy_map_piece, &arrival, local);
+    if (arrival.checksum == slot->checksum) {
+        vh_slot_reduce(slot, local);
+        return;
+    }
+    vh_lock(&engine->lock);
+    vh_engine_distrust(engine, "results were changed on their way from the GPU");
+    vh_slot_done(slot, false);
+    vh_unlock(&engine->lock);
 }
 
 /* Returns whether the oldest pair has left the device. */
@@ -167,6 +182,7 @@ static bool finish_oldest(Gpu *gpu)
             vh_slot_done(slot, false);
         } else {
             slot->state = VH_SLOT_WITH_WORKERS;
+            slot->records->was_rescored |= slot->n_tries > 0;
             slot->task = (VhPostedTask){.run = reduce_slot, .context = slot};
             vh_workers_post(engine->workers, &slot->task);
         }

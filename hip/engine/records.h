@@ -10,9 +10,10 @@
 typedef struct VhRecords {
     struct VhRecords *next; /* the caller may use it */
     enum { VH_RECORDS_PENDING, VH_RECORDS_COMPLETE, VH_RECORDS_LOST } state;
-    bool clamped;    /* a sample in host memory was beyond its depth */
-    int n_turns;     /* turns in a slot that it still waits for */
-    VmafHipMap *map; /* or NULL */
+    bool was_rescored; /* since the GPU had lost work */
+    bool clamped;      /* a sample in host memory was beyond its depth */
+    int n_turns;       /* turns in a slot that it still waits for */
+    VmafHipMap *map;   /* or NULL */
     void *of[];
 } VhRecords;
 

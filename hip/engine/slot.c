@@ -20,7 +20,8 @@ VhSlot *vh_slot_take(VhEngine *engine)
         return NULL;
     engine->next_slot = (engine->next_slot + 1) % engine->n_slots;
     slot->state = VH_SLOT_FILLING;
-    atomic_store(&slot->packed.n_lines, 0);
+    vh_packed_clear(&slot->packed);
+    slot->n_tries = 0;
     return slot;
 }
 

@@ -18,16 +18,27 @@ typedef struct VhGraphKey {
     uintptr_t all, turn;
 } VhGraphKey;
 
+/* What a slot downloads, followed by its results. */
+typedef struct VhDownload {
+    VhTally upload, scoring;
+    _Alignas(256) uint8_t results[];
+} VhDownload;
+
 typedef struct VhSlotStream {
     VhStream stream; /* the first slots own theirs, and the others borrow those */
     VhEvent uploaded, finished;
-    uint8_t *results, *map;
+    uint8_t *results, *map;         /* the results are zeros between two pairs */
+    VhDownload *outgoing, *arrived; /* on the device, and pinned */
+    VhProof upload, scoring;
+    bool is_clean;                      /* its tallies are as expected, and its results zeros */
+    bool is_stale;                      /* it may have read pictures whose upload was spoiled */
     VhLaunchList derivations, launches; /* written by the caller while it has the slot */
 
     int n_graphs;
     struct {
         VhGraphKey key;
         int n_uses;
+        uint32_t n_launches;
         VhGraphExec exec;
     } graphs[VH_GRAPHS_A_SLOT];
 } VhSlotStream;
@@ -55,8 +66,11 @@ int vh_streams_enqueue(VhStreams *streams, const VhSlot *slot);
 /* Whether the device is done with the caller's frames. Works after a failure. */
 bool vh_streams_has_read(VhStreams *streams, const VhSlot *slot);
 
-/* 1 if the slot's results are on the host, 0 if not yet. Works after another slot's failure. */
-int vh_streams_poll(VhStreams *streams, const VhSlot *slot);
+/*
+ * 1 if the slot's results are on the host, 0 if not yet. It queues lost work again, so it must be
+ * the oldest slot on the device. Works after another slot's failure.
+ */
+int vh_streams_poll(VhStreams *streams, VhSlot *slot);
 
 /* Waits for all queued work first. */
 void vh_streams_close(VhStreams *streams, VhEngine *engine);

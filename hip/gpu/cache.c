@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gpu/cache.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 typedef struct VhBlock {
@@ -11,14 +12,17 @@ typedef struct VhBlock {
 } VhBlock;
 
 static VhLock lock = VH_LOCK_INIT;
-static bool is_enabled;
+static atomic_bool is_enabled;
 static VhGpuCache *caches;
 
 void vh_enable_gpu_caches(void)
 {
-    vh_lock(&lock);
     is_enabled = true;
-    vh_unlock(&lock);
+}
+
+bool vh_gpu_caches_are_enabled(void)
+{
+    return is_enabled;
 }
 
 static VhGpuCache *add_cache(VhDevice *device)

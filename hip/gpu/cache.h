@@ -26,6 +26,7 @@ typedef struct VhGpuCache {
 
 /* Until the process ends. So must every CUDA context that the caller hands in. */
 void vh_enable_gpu_caches(void);
+bool vh_gpu_caches_are_enabled(void);
 
 /* Sets device->cache for a device that has just opened, if caches are enabled. */
 void vh_cache_attach(VhDevice *device);

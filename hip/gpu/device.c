@@ -42,20 +42,23 @@ void vh_device_close(VhDevice *device)
     device->owns_context = false;
 }
 
-int vh_device_launch(VhDevice *device, VhStream stream, const char *module, const char *kernel,
-                     VhDim grid, VhDim block, const void *args)
+int vh_device_launch(VhDevice *device, VhStream stream, VhProof *proof, const char *module,
+                     const char *kernel, VhDim grid, VhDim block, const void *args)
 {
     VhFunction function = vh_find_kernel(device, module, kernel);
-    void *parameters[] = {(void *)args};
+    void *n_launches = proof->tally; /* its first member */
+    void *parameters[] = {(void *)args, (void *)&n_launches};
+    proof->expected.n_launches++;
     return VH_GPU(device, launch, function, grid.x, grid.y, grid.z, block.x, block.y, block.z, 0,
                   stream, parameters, NULL);
 }
 
-int vh_device_launch_all(VhDevice *device, VhStream stream, const VhLaunchList *launches)
+int vh_device_launch_all(VhDevice *device, VhStream stream, VhProof *proof,
+                         const VhLaunchList *launches)
 {
     for (size_t at = 0; at < launches->size;) {
         const VhLaunch *launch = (const VhLaunch *)(launches->entries + at);
-        vh_device_launch(device, stream, launch->module, launch->kernel, launch->grid,
+        vh_device_launch(device, stream, proof, launch->module, launch->kernel, launch->grid,
                          launch->block, launch->args);
         at += launch->size;
     }

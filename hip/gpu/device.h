@@ -8,6 +8,7 @@
 
 #include "base/message.h"
 #include "compute/executor.h"
+#include "compute/tally.h"
 #include "gpu/gpu_api.h"
 #include "gpu/ptx.h"
 
@@ -82,8 +83,15 @@ void vh_event_destroy(VhDevice *device, VhEvent event);
 /* Makes later work on `follower` wait for what is now queued on `leader`. */
 int vh_stream_follow(VhDevice *device, VhStream follower, VhStream leader, VhEvent event);
 
-int vh_device_launch(VhDevice *device, VhStream stream, const char *module, const char *kernel,
-                     VhDim grid, VhDim block, const void *args);
-int vh_device_launch_all(VhDevice *device, VhStream stream, const VhLaunchList *launches);
+/* A tally in device memory, and what it will hold once the queued work has run. See proof.h. */
+typedef struct VhProof {
+    VhTally *tally;
+    VhTally expected;
+} VhProof;
+
+int vh_device_launch(VhDevice *device, VhStream stream, VhProof *proof, const char *module,
+                     const char *kernel, VhDim grid, VhDim block, const void *args);
+int vh_device_launch_all(VhDevice *device, VhStream stream, VhProof *proof,
+                         const VhLaunchList *launches);
 
 #endif

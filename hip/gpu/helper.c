@@ -7,7 +7,11 @@
 
 #include "base/clock.h"
 #include "gpu/open.h"
+#include "gpu/proof.h"
 #include "picture/samples.h"
+
+/* The tally comes before the results, so that one copy brings both. */
+enum { TALLY_ROOM = 256 };
 
 struct VhGpuHelper {
     VhDevice device;
@@ -16,7 +20,8 @@ struct VhGpuHelper {
     double timeout;
     VhStream stream;
     VhEvent event;
-    void *buffers[VH_HELPER_BUFFERS], *pinned;
+    VhProof proof; /* its tally is NULL until that has been cleared */
+    uint8_t *buffers[VH_HELPER_BUFFERS], *pinned;
     size_t sizes[VH_HELPER_BUFFERS];
 };
 
@@ -65,22 +70,27 @@ int vh_helper_open(VhGpuHelper **opened, void *cuda_context, double timeout,
     return leave(h);
 }
 
+static void grow(VhGpuHelper *h, int buffer, size_t size)
+{
+    vh_device_free(&h->device, h->buffers[buffer]);
+    h->buffers[buffer] = vh_device_alloc(&h->device, TALLY_ROOM + size);
+    if (buffer == VH_HELPER_RESULTS) {
+        vh_pinned_free(&h->device, h->pinned);
+        h->pinned = vh_pinned_alloc(&h->device, TALLY_ROOM + size);
+        h->proof.tally = NULL;
+    }
+    h->sizes[buffer] = h->device.status ? 0 : size;
+}
+
 int vh_helper_reserve(VhGpuHelper *h, int buffer, size_t size, void **memory)
 {
     int status = 0;
     if (size > h->sizes[buffer]) {
         enter(h);
-        vh_stream_drain(&h->device, h->stream);
-        vh_device_free(&h->device, h->buffers[buffer]);
-        h->buffers[buffer] = vh_device_alloc(&h->device, size);
-        if (buffer == VH_HELPER_RESULTS) {
-            vh_pinned_free(&h->device, h->pinned);
-            h->pinned = vh_pinned_alloc(&h->device, size);
-        }
+        grow(h, buffer, size);
         status = leave(h);
-        h->sizes[buffer] = status ? 0 : size;
     }
-    *memory = h->buffers[buffer];
+    *memory = status ? NULL : h->buffers[buffer] + TALLY_ROOM;
     return status;
 }
 
@@ -100,18 +110,38 @@ static int await_stream(VhGpuHelper *h)
     return vh_device_check(device, result, offsetof(VhGpuApi, event_query));
 }
 
-int vh_helper_run(VhGpuHelper *h, const VhHelperLaunch *launch, void *to, size_t size)
+/* Returns false if the launch or the copy was lost. */
+static bool try_launch(VhGpuHelper *h, const VhHelperLaunch *launch, size_t size)
 {
     const VhDim block = {VH_SAMPLES_THREADS_X, VH_SAMPLES_THREADS_Y, 1};
     const VhDim grid = {VH_DIV_UP(launch->columns, block.x), VH_DIV_UP(launch->rows, block.y), 1};
-    enter(h);
-    vh_stream_follow(&h->device, h->stream, launch->after, h->event);
-    vh_device_launch(&h->device, h->stream, "match", launch->kernel, grid, block, launch->args);
-    if (size) {
-        VH_GPU(&h->device, download, h->pinned, h->buffers[VH_HELPER_RESULTS], size, h->stream);
-        if (!await_stream(h))
-            memcpy(to, h->pinned, size);
+    void *results = h->buffers[VH_HELPER_RESULTS];
+    VhTally *downloaded = (VhTally *)h->pinned;
+    if (!h->proof.tally) {
+        h->proof = (VhProof){results, {0}};
+        *downloaded = h->proof.expected;
+        VH_GPU(&h->device, fill, results, 0, TALLY_ROOM, h->stream);
     }
+    vh_device_launch(&h->device, h->stream, &h->proof, "match", launch->kernel, grid, block,
+                     launch->args);
+    VH_GPU(&h->device, download, h->pinned, results, TALLY_ROOM + size, h->stream);
+    if (await_stream(h) || vh_proof_holds(&h->proof, *downloaded))
+        return true;
+    h->proof.tally = NULL;
+    return false;
+}
+
+int vh_helper_run(VhGpuHelper *h, const VhHelperLaunch *launch, void *to, size_t size)
+{
+    enter(h);
+    if (!h->pinned)
+        grow(h, VH_HELPER_RESULTS, 0);
+    vh_stream_follow(&h->device, h->stream, launch->after, h->event);
+    for (int tries = 1; !h->device.status && !try_launch(h, launch, size); tries++)
+        if (tries == VH_MOST_TRIES)
+            vh_give_up(&h->device);
+    if (size && !h->device.status)
+        memcpy(to, h->pinned + TALLY_ROOM, size);
     return leave(h);
 }
 

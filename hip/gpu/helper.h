@@ -26,7 +26,7 @@ int vh_helper_open(VhGpuHelper **opened, void *cuda_context, double timeout,
 
 int vh_helper_reserve(VhGpuHelper *helper, int buffer, size_t size, void **memory);
 
-/* Queues a kernel. If `size` is not 0, it then waits, and copies so much of the results to `to`. */
+/* Runs a kernel, again if the GPU loses it, and copies `size` bytes of the results to `to`. */
 int vh_helper_run(VhGpuHelper *helper, const VhHelperLaunch *launch, void *to, size_t size);
 
 void *vh_helper_stream(const VhGpuHelper *helper);

@@ -54,7 +54,7 @@ static void time_floor(VhDevice *device, VhWorkers *workers, const VhLayout *lay
     for (int round = 0; round < FLOOR_ROUNDS && !device->status; round++) {
         const double start = vh_seconds();
         for (int i = 0; i < FLOOR_REPEATS; i++) {
-            atomic_store(&packed.n_lines, 0);
+            vh_packed_clear(&packed);
             vh_pack_frames(&packed, workers, vh_cpu_level(), layout, transfers);
         }
         const double copied = vh_seconds();

@@ -27,6 +27,9 @@ template <bool WIDE> VH_DEVICE void unpack(const VhUnpackArgs &args)
         return;
     const VhTileEntry entry =
         ((const VhTileEntry *)args.packed)[vh_entry_number(plane, across, (int)blockIdx.y)];
+    /* An index that has not arrived could point anywhere. */
+    if (args.tally->checksum != args.checksum)
+        return;
     const int last_bit = (int)(entry % (1 << VH_ENTRY_COUNT_BITS));
     const VhTileWords *lines =
         (const VhTileWords *)(args.packed + (size_t)(entry >> VH_ENTRY_COUNT_BITS) * VH_LINE) +

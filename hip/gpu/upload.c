@@ -26,35 +26,73 @@ void vh_uploader_close(VhDevice *device, VhUploader *uploader)
     *uploader = (VhUploader){0};
 }
 
+/* The table goes there and back. Its complement shows that the way back was not lost. */
+static bool try_table(VhDevice *device, VhStream stream, void *copy, uint8_t *pinned,
+                      const uint8_t *table, size_t size)
+{
+    uint8_t *back = pinned + size;
+    for (size_t i = 0; i < size; i++)
+        back[i] = (uint8_t)~table[i];
+    VH_GPU(device, upload, copy, memcpy(pinned, table, size), size, stream);
+    VH_GPU(device, download, back, copy, size, stream);
+    vh_stream_drain(device, stream);
+    return device->status || !memcmp(back, table, size);
+}
+
 /* Small copies from pageable memory are reported lost on gfx1100 and gfx1101. */
 void *vh_upload_table(VhDevice *device, const VhUploader *uploader, const void *table, size_t size)
 {
-    void *copy = vh_device_alloc(device, size), *pinned = vh_pinned_alloc(device, size);
-    if (pinned)
-        VH_GPU(device, upload, copy, memcpy(pinned, table, size), size, uploader->stream);
-    vh_stream_drain(device, uploader->stream);
+    void *copy = vh_device_alloc(device, size), *pinned = vh_pinned_alloc(device, 2 * size);
+    for (int tries = 1; pinned && !try_table(device, uploader->stream, copy, pinned, table, size);
+         tries++)
+        if (tries == VH_MOST_TRIES)
+            vh_give_up(device);
     vh_pinned_free(device, pinned);
     return copy;
 }
 
-int vh_upload_packed(VhDevice *device, VhUploader *uploader, const VhPackedFrames *packed,
-                     void *landing)
+/* Makes a copy's checksum differ from that of whatever it overwrites, however alike the frames. */
+static uint32_t new_serial(void)
 {
-    const size_t size = (size_t)atomic_load(&packed->n_lines) * VH_LINE;
-    if (!size)
-        return device->status;
+    static atomic_uint count;
+    return (atomic_fetch_add(&count, 1) + 1) * 0x9e3779b9U;
+}
+
+/* Writes the serial to `size` bytes of zeros, whose checksum it then is. */
+static void stamp(uint8_t *to, size_t size, uint32_t serial)
+{
+    memcpy(memset(to, 0, size), &serial, sizeof serial);
+}
+
+static void copy_to_device(VhDevice *device, VhUploader *uploader, void *to, void *from,
+                           size_t size)
+{
     /* Created on first use, since streams beyond the hardware's few queues block one another. */
     if (!uploader->pcie)
         uploader->pcie = vh_stream_create(device, true);
-    VH_GPU(device, upload, landing, packed->memory, size, uploader->pcie);
-    return vh_stream_follow(device, uploader->stream, uploader->pcie, uploader->handover);
+    VH_GPU(device, upload, to, from, size, uploader->pcie);
+    vh_stream_follow(device, uploader->stream, uploader->pcie, uploader->handover);
 }
 
-static void unpack_frame(VhDevice *device, VhStream stream, const VhLayout *layout,
-                         const VhTransfer *transfer, const void *landing)
+static void send_packed(VhDevice *device, VhUploader *uploader, const VhUpload *upload)
+{
+    const VhPackedFrames *packed = upload->packed;
+    const size_t size = (size_t)atomic_load(&packed->n_lines) * VH_LINE;
+    if (!size)
+        return;
+    const uint32_t serial = new_serial();
+    stamp(packed->memory + size, VH_LINE, serial);
+    copy_to_device(device, uploader, upload->landing, packed->memory, size + VH_LINE);
+    upload->proof->expected.checksum += atomic_load(&packed->checksum) + serial;
+    vh_add_checksum(device, uploader->stream, upload->proof, upload->landing, NULL, size + VH_LINE);
+}
+
+static void unpack_frame(VhDevice *device, VhStream stream, const VhUpload *upload,
+                         const VhLayout *layout, const VhTransfer *transfer)
 {
     const bool wide = layout->geometry.depth > 8;
-    VhUnpackArgs args = {.packed = landing};
+    VhProof *proof = upload->proof;
+    VhUnpackArgs args = {upload->landing, .tally = proof->tally, proof->expected.checksum};
     VhDim grid = {0};
     for (int p = 0; p < 3; p++) {
         const VhTiledPlane plane = args.planes[p] = vh_tiled_plane(transfer, layout, p);
@@ -62,21 +100,25 @@ static void unpack_frame(VhDevice *device, VhStream stream, const VhLayout *layo
         grid.y = VH_MAX(grid.y, (unsigned)VH_DIV_UP(plane.rows, vh_tile_rows(wide)));
         grid.z = plane.rows ? p + 1U : grid.z;
     }
-    vh_device_launch(device, stream, "unpack", wide ? "unpack_16" : "unpack_8", grid,
+    vh_device_launch(device, stream, proof, "unpack", wide ? "unpack_16" : "unpack_8", grid,
                      (VhDim){VH_UNPACK_THREADS, 1, 1}, &args);
 }
 
-static void send_pinned(VhDevice *device, VhStream stream, const VhLayout *layout,
-                        const VhTransfer *transfer)
+/* The host never reads these samples, so only a serial in the padding before them is added up. */
+static void send_pinned(VhDevice *device, VhUploader *uploader, VhProof *proof,
+                        const VhLayout *layout, const VhTransfer *transfer, uint32_t serial)
 {
-    const int plane = transfer->planes & 1 ? 0 : 1;
-    const size_t first = layout->offset[plane];
+    const size_t first = layout->offset[0] - VH_ROW_ALIGN;
     const size_t end = layout->offset[transfer->planes > 1 ? 3 : 1];
-    VH_GPU(device, upload, (uint8_t *)transfer->to + first, (void *)transfer->frame.data[plane],
-           end - first, stream);
+    uint8_t *from = (uint8_t *)transfer->frame.data[0] - VH_ROW_ALIGN;
+    uint8_t *to = (uint8_t *)transfer->to + first;
+    stamp(from, VH_ROW_ALIGN, serial);
+    copy_to_device(device, uploader, to, from, end - first);
+    proof->expected.checksum += serial;
+    vh_add_checksum(device, uploader->stream, proof, to, NULL, VH_ROW_ALIGN);
 }
 
-static void import_frame(VhDevice *device, VhStream stream, const VhLayout *layout,
+static void import_frame(VhDevice *device, VhStream stream, VhProof *proof, const VhLayout *layout,
                          const VhTransfer *transfer)
 {
     const VhDim block = {VH_IMPORT_THREADS_X, VH_IMPORT_THREADS_Y, 1};
@@ -84,12 +126,12 @@ static void import_frame(VhDevice *device, VhStream stream, const VhLayout *layo
         if (!(transfer->planes >> p & 1))
             continue;
         const VhConversion plane = vh_conversion(transfer, layout, p);
-        vh_device_launch(device, stream, "import", "import_plane", vh_import_grid(&plane), block,
-                         &plane);
+        vh_device_launch(device, stream, proof, "import", "import_plane", vh_import_grid(&plane),
+                         block, &plane);
     }
 }
 
-static void scale_frame(VhDevice *device, VhStream stream, const VhLayout *layout,
+static void scale_frame(VhDevice *device, VhStream stream, VhProof *proof, const VhLayout *layout,
                         const VhTransfer *unscaled, void *picture)
 {
     for (int p = 0; p < 3; p++) {
@@ -97,16 +139,18 @@ static void scale_frame(VhDevice *device, VhStream stream, const VhLayout *layou
             continue;
         const VhConversion source = vh_conversion(unscaled, &unscaled->scaling.source, p);
         const VhScalePlane plane = vh_scale_plane(&unscaled->scaling, source, layout, picture, p);
-        vh_device_launch(device, stream, "scale", "scale_plane", vh_scale_grid(&plane),
+        vh_device_launch(device, stream, proof, "scale", "scale_plane", vh_scale_grid(&plane),
                          (VhDim){VH_SCALE_THREADS, 1, 1}, &plane);
     }
 }
 
-int vh_upload(VhDevice *device, const VhUploader *uploader, const void *landing,
-              const VhLayout *layout, const VhTransfer transfers[2])
+static void upload_part(VhDevice *device, VhUploader *uploader, const VhUpload *upload, int part)
 {
+    const VhLayout *layout = upload->layouts[part];
+    /* One for both sides, which may be the same picture. */
+    const uint32_t serial = new_serial();
     for (int side = 0; side < 2; side++) {
-        VhTransfer transfer = transfers[side];
+        VhTransfer transfer = upload->transfers[part][side];
         const VhLayout *uploaded = vh_upload_layout(&transfer, layout);
         if (!transfer.planes)
             continue;
@@ -115,14 +159,23 @@ int vh_upload(VhDevice *device, const VhUploader *uploader, const void *landing,
         if (transfer.frame.on_device) {
             vh_stream_follow(device, uploader->stream, transfer.frame.cuda_stream,
                              uploader->handover);
-            import_frame(device, uploader->stream, uploaded, &transfer);
+            import_frame(device, uploader->stream, upload->proof, uploaded, &transfer);
         } else if (transfer.is_pinned) {
-            send_pinned(device, uploader->stream, uploaded, &transfer);
+            send_pinned(device, uploader, upload->proof, uploaded, &transfer, serial);
         } else {
-            unpack_frame(device, uploader->stream, uploaded, &transfer, landing);
+            unpack_frame(device, uploader->stream, upload, uploaded, &transfer);
         }
         if (transfer.scaling.size)
-            scale_frame(device, uploader->stream, layout, &transfer, transfers[side].to);
+            scale_frame(device, uploader->stream, upload->proof, layout, &transfer,
+                        upload->transfers[part][side].to);
     }
+}
+
+int vh_upload(VhDevice *device, VhUploader *uploader, const VhUpload *upload)
+{
+    send_packed(device, uploader, upload);
+    for (int part = 0; part < VH_PARTS; part++)
+        if (upload->transfers[part])
+            upload_part(device, uploader, upload, part);
     return device->status;
 }

@@ -6,12 +6,12 @@
 #ifndef VH_GPU_UPLOAD_H
 #define VH_GPU_UPLOAD_H
 
-#include "gpu/device.h"
+#include "gpu/proof.h"
 #include "picture/packed_frames.h"
 
 /*
  * All pictures are made on one stream, so one buffer serves every frame that waits to be scaled.
- * Packed frames are copied on a stream of their own, so that PCIe never waits for a kernel.
+ * Host frames are copied on a stream of their own, so that PCIe never waits for a kernel.
  */
 typedef struct VhUploader {
     VhStream pcie, stream;
@@ -26,15 +26,16 @@ void vh_uploader_close(VhDevice *device, VhUploader *uploader);
 /* Returns a copy in device memory, which the caller frees, also after a failure. */
 void *vh_upload_table(VhDevice *device, const VhUploader *uploader, const void *table, size_t size);
 
-/* Queues a copy to `landing`. Nothing that is queued already may use that device memory. */
-int vh_upload_packed(VhDevice *device, VhUploader *uploader, const VhPackedFrames *packed,
-                     void *landing);
+/* A pair on its way to the device. The transfers' `to` is device memory. */
+typedef struct VhUpload {
+    const VhPackedFrames *packed;
+    void *landing; /* device memory for those, which nothing that is queued already may use */
+    const VhLayout *layouts[VH_PARTS];
+    const VhTransfer *transfers[VH_PARTS]; /* two for each part, or NULL */
+    VhProof *proof;
+} VhUpload;
 
-/*
- * Queues both transfers, whose `to` is device memory, after vh_upload_packed. Frames that are
- * on_device are read until the uploader's stream is drained.
- */
-int vh_upload(VhDevice *device, const VhUploader *uploader, const void *landing,
-              const VhLayout *layout, const VhTransfer transfers[2]);
+/* Frames that are on_device or pinned are read until the uploader's stream is drained. */
+int vh_upload(VhDevice *device, VhUploader *uploader, const VhUpload *upload);
 
 #endif

@@ -14,6 +14,8 @@
 #define VH_UNSCORED "unscored_frames"
 /* The same for those before the first pair. */
 #define VH_LEADER "leader_frames"
+/* The same for frames that were scored again, since the GPU had lost work. */
+#define VH_RESCORED "rescored_frames"
 
 /* In place of a score that a frame lacks. It is a NaN, but none that arithmetic gives. */
 #define VH_MISSING __builtin_nan("0x4e41")

@@ -42,6 +42,13 @@ void vh_instance_key_suffix(const VhInstance *instance, char suffix[VH_KEY_SUFFI
 int vh_instance_setup(VhInstance *instance, const VhGeometry *geometry,
                       const VmafHipMessages *messages);
 
+/* Whether two backends agree. They differ in a NaN's other bits. */
+static inline bool vh_same_score(double a, double b)
+{
+    return __builtin_isnan(a) ? __builtin_isnan(b)
+                              : a == b && !__builtin_signbit(a) == !__builtin_signbit(b);
+}
+
 /* One frame's needs.n_outputs values, with or without a finalize step. */
 void vh_instance_outputs(const VhInstance *instance, const VhWindow *window, double *outputs);
 

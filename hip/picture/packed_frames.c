@@ -39,7 +39,7 @@ static uint32_t index_lines(const VhLayout *layout, unsigned planes, int end)
 
 size_t vh_max_packed_size(const VhLayout *layout)
 {
-    size_t n_lines = index_lines(layout, ~0U, 3);
+    size_t n_lines = 1 + index_lines(layout, ~0U, 3);
     for (int p = 0; p < 3; p++)
         n_lines += (size_t)tiles_across(layout, p) * tiles_down(layout, p) *
                    vh_tile_rows(layout->geometry.depth > 8);

@@ -13,10 +13,17 @@
 
 typedef struct VhPackedFrames {
     uint8_t *memory;
-    atomic_uint n_lines; /* used so far */
+    atomic_uint n_lines;  /* used so far */
+    atomic_uint checksum; /* the sum of their 32-bit words */
 } VhPackedFrames;
 
-/* The most bytes that a picture of this layout can take when packed. */
+static inline void vh_packed_clear(VhPackedFrames *packed)
+{
+    atomic_store(&packed->n_lines, 0);
+    atomic_store(&packed->checksum, 0);
+}
+
+/* The most bytes that a picture of this layout can take when packed, with a line to spare. */
 size_t vh_max_packed_size(const VhLayout *layout);
 
 static inline bool vh_needs_packing(const VhTransfer *transfer)

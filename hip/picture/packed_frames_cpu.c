@@ -98,28 +98,32 @@ static bool convert_and_add(Strip *strip, VhConversion part, int across, int top
 }
 
 /* Non-temporal stores, which avoid reading the memory that they overwrite. */
-static void stream_out(VhTileWords *to, const VhTileWords *lines, int count)
+VH_INLINE void stream_out(VhTileWords *to, const VhTileWords *lines, int count, VhTileWords *sums)
 {
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         __builtin_nontemporal_store(lines[i], &to[i]);
+        *sums += lines[i];
+    }
 }
 
 static void send(VhPackedFrames *packed, const Strip *strip, size_t first_entry)
 {
     VhTileWords *memory = (VhTileWords *)packed->memory;
     const uint32_t first_line = atomic_fetch_add(&packed->n_lines, strip->n_lines);
-    stream_out(memory + first_line, strip->lines, strip->n_lines);
+    VhTileWords sums = {0};
+    stream_out(memory + first_line, strip->lines, strip->n_lines, &sums);
     for (int tile = 0; tile < strip->n_tiles; tile += VH_LINE_ENTRIES) {
         VhTileWords entries;
         memcpy(&entries, &strip->entries[tile], VH_LINE);
         entries += first_line << VH_ENTRY_COUNT_BITS;
-        stream_out(memory + (first_entry + tile) / VH_LINE_ENTRIES, &entries, 1);
+        stream_out(memory + (first_entry + tile) / VH_LINE_ENTRIES, &entries, 1, &sums);
     }
 #ifdef __x86_64__
     __builtin_ia32_sfence();
 #else
     atomic_thread_fence(memory_order_seq_cst);
 #endif
+    atomic_fetch_add(&packed->checksum, __builtin_reduce_add(sums));
 }
 
 bool VH_CPU_NAME(vh_pack_strip)(VhPackedFrames *packed, const VhConversion *c,

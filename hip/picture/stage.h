@@ -7,6 +7,9 @@
 #include "compute/workers.h"
 #include "picture/scaling.h"
 
+/* The parts of a frame, each of which has a layout of its own. */
+enum { VH_YUV_PART, VH_RGB_PART, VH_ALPHA_PART, VH_PARTS };
+
 /* One frame on its way to a buffer in our layout. */
 typedef struct VhTransfer {
     VmafHipFormat format;

@@ -11,7 +11,7 @@
 #ifndef VH_PICTURE_TILES_H
 #define VH_PICTURE_TILES_H
 
-#include "compute/portable.h"
+#include "compute/tally.h"
 
 enum { VH_LINE = 64, VH_MOST_TILE_ROWS = 17 };
 
@@ -81,6 +81,8 @@ VH_INLINE void vh_transpose_bytes(VhTileWords words[16])
 typedef struct VhUnpackArgs {
     const uint8_t *packed;
     VhTiledPlane planes[3]; /* no rows: not packed */
+    const VhTally *tally;
+    uint32_t checksum; /* that the tally has if the packed data has arrived whole */
 } VhUnpackArgs;
 
 /* A block takes the tiles of one line of an index, and a thread 16 bytes of a tile's width. */

@@ -79,6 +79,7 @@ int vh_request_configure_engine(VhRequest *request, const VmafHipInputs *inputs,
     config->instances = request->instances;
     config->n_instances = request->n_features;
     config->mapped = request->mapped ? request->mapped->instance : NULL;
+    config->checks_gpu = true;
     config->geometry = request->geometry;
     memcpy(config->sample_colours, request->sample_colours, sizeof config->sample_colours);
     config->kernel = request->kernel;

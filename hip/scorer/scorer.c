@@ -246,6 +246,9 @@ static int take_records(VmafHip *s, int64_t end, bool wait)
             return status < 0 ? vh_scorer_stop(s, status) : (wait ? s->failure : 0);
         vh_backlog_at(&s->backlog, s->next_taken)->records = records;
         doubt_depth(s);
+        if (records->was_rescored &&
+            vmafhip_annotate(s, VH_RESCORED, (double)vh_feed_count_rescored(s->feed)) < 0)
+            return vh_scorer_stop(s, -ENOMEM);
         if (s->thumbnails && watch(s, records->of[s->request.n_features]) < 0)
             return vh_scorer_stop(s, -ENOMEM);
     }

@@ -73,10 +73,10 @@ def test_nothing_is_left_for_the_loader_to_find(images):
         assert re.findall(r" UND +(\S+)", text) == [], image
 
 
-def test_kernels_take_one_argument_and_fit_the_gpu(images):
+def test_kernels_take_their_arguments_and_a_counter_and_fit_the_gpu(images):
     for where, kernel, fields in kernels_in(images):
         # Hidden arguments are for AMD's device library, and differ between runtimes.
-        assert re.findall(r"value_kind: +(\w+)", kernel) == ["by_value"], where
+        assert re.findall(r"value_kind: +(\w+)", kernel) == ["by_value", "global_buffer"], where
         assert int(fields["kernarg_segment_size"]) <= KERNARG_LIMIT, where
         assert int(fields["group_segment_fixed_size"]) <= LDS_LIMIT, where
 

@@ -66,6 +66,8 @@ static Thread *current;
 static Context scheduler;
 static const MockKernel *running;
 static const void *running_args;
+static uint32_t *running_count;
+static bool only_counts;
 static unsigned wave_size;
 
 void mock_misuse(const char *format, ...)
@@ -82,7 +84,7 @@ void mock_misuse(const char *format, ...)
 static void run_threads_forever(void)
 {
     for (;;) {
-        running->entry(running_args);
+        running->entry(running_args, running_count, only_counts);
         current->state = DONE;
         switch_context(&current->context, &scheduler);
     }
@@ -192,17 +194,20 @@ static void make_fibers(void)
 }
 
 void mock_run(const MockKernel *kernel, MockIndex grid, MockIndex block, const void *args,
-              unsigned wave, unsigned first_block)
+              uint32_t *n_launches, unsigned wave, bool is_broken)
 {
     make_fibers();
     running = kernel;
     running_args = args;
+    running_count = n_launches;
     wave_size = wave;
     const unsigned n_threads = block.x * block.y * block.z, n_blocks = grid.x * grid.y * grid.z;
     for (unsigned i = 0; i < n_threads; i++)
         threads[i].index = unflatten(i, block);
-    for (unsigned i = first_block; i < n_blocks; i++) {
-        blockIdx = unflatten(wave == 32 ? i : n_blocks - 1 - i + first_block, grid);
+    for (unsigned i = 0; i < n_blocks; i++) {
+        const unsigned number = wave == 32 ? i : n_blocks - 1 - i;
+        blockIdx = unflatten(number, grid);
+        only_counts = is_broken && !number;
         run_block(n_threads, (i + wave / 64) % 2);
     }
 }

@@ -34,7 +34,11 @@ MOCK_BOUND(mock_shared_end, "__stop_");
         static MockKernel kernel = {                                                               \
             MOCK_QUOTE(MOCK_MODULE),                                                               \
             #name,                                                                                 \
-            [](const void *args) { kernel_##name(*(const Args *)args); },                          \
+            [](const void *args, uint32_t *n_launches, bool only_counts) {                         \
+                vh_count_launch(n_launches);                                                       \
+                if (!only_counts)                                                                  \
+                    kernel_##name(*(const Args *)args);                                            \
+            },                                                                                     \
             sizeof(Args),                                                                          \
             max_threads,                                                                           \
             mock_shared,                                                                           \

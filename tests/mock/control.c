@@ -22,6 +22,15 @@ static long number_from(const char *variable, long initial)
     return text ? strtol(text, NULL, 10) : initial;
 }
 
+static MockMishap mishap_named(const char *name)
+{
+    static const char *const names[] = {"", "drop_launch", "lose_copy", "flip_copy", "flip_result"};
+    for (MockMishap mishap = MOCK_NO_MISHAP; mishap <= MOCK_FLIP_RESULT; mishap++)
+        if (!strcmp(name ? name : "", names[mishap]))
+            return mishap;
+    mock_misuse("MOCK_MISHAP cannot be %s", name);
+}
+
 MockSettings mock_defaults(void)
 {
     const char *arch = getenv("MOCK_ARCH");
@@ -38,6 +47,9 @@ MockSettings mock_defaults(void)
         .fault_at = number_from("MOCK_FAIL_AT", 0),
         .fault_call = getenv("MOCK_FAIL_CALL"),
         .hang = number_from("MOCK_HANG", 0),
+        .mishap = mishap_named(getenv("MOCK_MISHAP")),
+        .mishap_at = number_from("MOCK_MISHAP_AT", 1),
+        .n_repeats = number_from("MOCK_REPEATS", 0),
     };
 }
 
@@ -52,6 +64,7 @@ void mock_configure(MockSettings wanted)
     settings = wanted;
     counts.calls = counts.uploads = counts.launches = counts.graph_launches = 0;
     counts.new_streams = counts.prioritised_streams = 0;
+    counts.chances = counts.mishaps = 0;
     counts.uploaded_bytes = 0;
     counts.faulted_call = NULL;
     pthread_cond_broadcast(&reconfigured);
@@ -81,6 +94,25 @@ int enter(const char *call)
     while (settings.hang)
         pthread_cond_wait(&reconfigured, &lock);
     return 0;
+}
+
+bool strikes(MockMishap mishap)
+{
+    if (mishap != settings.mishap)
+        return false;
+    const long since = ++counts.chances - settings.mishap_at;
+    const bool is_due = since >= 0 && since <= settings.n_repeats;
+    counts.mishaps += is_due;
+    return is_due;
+}
+
+void flip_bit(uint8_t *bytes, size_t size, bool spares_zeros)
+{
+    const uint64_t random = (uint64_t)settings.mishap_at * 0x9e3779b97f4a7c15U >> 20;
+    size_t at = random / 8 % size;
+    for (size_t left = size; spares_zeros && left && !bytes[at]; left--)
+        at = (at + 1) % size;
+    bytes[at] ^= 1U << random % 8;
 }
 
 int leave(int status)

@@ -9,6 +9,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* What a faulty GPU does with no error. */
+typedef enum MockMishap {
+    MOCK_NO_MISHAP,
+    MOCK_DROP_LAUNCH,
+    MOCK_LOSE_COPY,   /* or a fill */
+    MOCK_FLIP_COPY,   /* one bit of what a copy carries */
+    MOCK_FLIP_RESULT, /* one bit of a pair's results, as if a kernel had miscalculated */
+} MockMishap;
+
 /* Change it only while no engine is open. The variable in brackets gives the first value. */
 typedef struct MockSettings {
     int wave;         /* 32 or 64 [MOCK_WAVE] */
@@ -31,11 +40,18 @@ typedef struct MockSettings {
     bool hang;
     bool spoils_captures; /* as another thread does that waits for the whole device */
     bool sticky;          /* all later calls fail too, as on a device that was lost */
+
+    /* [MOCK_MISHAP: drop_launch, lose_copy, flip_copy or flip_result] */
+    MockMishap mishap;
+    /* It strikes at this chance, counted from 1 [MOCK_MISHAP_AT], and at so many more
+     * [MOCK_REPEATS]. */
+    long mishap_at, n_repeats;
 } MockSettings;
 
 typedef struct MockCounts {
     long calls, uploads, launches, graph_launches, new_streams;
     long prioritised_streams;
+    long chances, mishaps;
     long live_objects;
     size_t uploaded_bytes, device_bytes, pinned_bytes;
     const char *faulted_call;

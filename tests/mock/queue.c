@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compute/tally.h"
 #include "mock/state.h"
 
 enum { MAX_ARGS_SIZE = 4096, MAX_GRID_SIDE = 65535 };
@@ -16,9 +17,9 @@ typedef struct Mark {
 
 typedef struct Operation {
     struct Operation *next;
-    enum { COPY, FILL, KERNEL, WAIT } kind;
-    void *to;
-    const void *from; /* NULL: the data below */
+    enum { COPY, DECODE, FILL, KERNEL, WAIT } kind;
+    void *to; /* a kernel counts itself there */
+    const void *from;
     size_t size;
     Mark mark;
     const MockKernel *kernel;
@@ -81,16 +82,30 @@ static Mark end_of(const Stream *stream)
     return (Mark){stream->id, stream->n_queued};
 }
 
-static void perform(const Operation *operation)
+static void run_kernel(const Operation *operation)
 {
     const MockKernel *kernel = operation->kernel;
-    if (operation->kind == COPY) {
-        memcpy(operation->to, operation->from ? operation->from : operation->data, operation->size);
+    const VhChecksumArgs *sum = (const VhChecksumArgs *)operation->data;
+    if (!strcmp(kernel->name, "add_checksum") && sum->to && strikes(MOCK_FLIP_RESULT))
+        flip_bit(sum->from, (size_t)sum->n_vectors * VH_CHECKSUM_VECTOR, true);
+    mock_run(kernel, operation->grid, operation->block, operation->data, operation->to,
+             settings.wave, settings.broken && !strcmp(settings.broken, kernel->module));
+}
+
+static void perform(const Operation *operation)
+{
+    if (operation->kind == DECODE) {
+        memcpy(operation->to, operation->data, operation->size);
+    } else if (strikes(operation->kind == KERNEL ? MOCK_DROP_LAUNCH : MOCK_LOSE_COPY)) {
+        return;
+    } else if (operation->kind == COPY) {
+        memcpy(operation->to, operation->from, operation->size);
+        if (strikes(MOCK_FLIP_COPY))
+            flip_bit(operation->to, operation->size, false);
     } else if (operation->kind == FILL) {
         memset(operation->to, operation->data[0], operation->size);
     } else {
-        const bool broken = settings.broken && !strcmp(settings.broken, kernel->module);
-        mock_run(kernel, operation->grid, operation->block, operation->data, settings.wave, broken);
+        run_kernel(operation);
     }
 }
 
@@ -247,7 +262,7 @@ int hipMemcpyHtoDAsync(void *to, void *from, size_t size, void *stream)
 int mock_decode(void *to, const void *from, size_t size, void *stream)
 {
     ENTER();
-    enqueue(stream, (Operation){.kind = COPY, .to = to, .size = size, .data_size = size}, from);
+    enqueue(stream, (Operation){.kind = DECODE, .to = to, .size = size, .data_size = size}, from);
     return leave(0);
 }
 
@@ -280,11 +295,14 @@ int hipModuleLaunchKernel(const MockKernel *kernel, unsigned grid_x, unsigned gr
         mock_misuse("%s is launched with an impossible shape", kernel->name);
     const Operation launch = {
         .kind = KERNEL,
+        .to = *(void **)args[1],
         .kernel = kernel,
         .grid = {grid_x, grid_y, grid_z},
         .block = {block_x, block_y, block_z},
         .data_size = kernel->args_size,
     };
+    if (memory_kind(launch.to, sizeof(uint32_t)) != DEVICE)
+        mock_misuse("%s has nowhere to count itself", kernel->name);
     counts.launches +=
         !settings.counted || !strncmp(kernel->name, settings.counted, strlen(settings.counted));
     enqueue(stream, launch, args[0]);

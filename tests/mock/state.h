@@ -26,6 +26,11 @@ extern MockCounts counts;
 int enter(const char *call);
 int leave(int status);
 
+/* Counts a chance for it. */
+bool strikes(MockMishap mishap);
+/* The settings choose the bit. Results are mostly padding, which `spares_zeros` passes over. */
+void flip_bit(uint8_t *bytes, size_t size, bool spares_zeros);
+
 /* Starts a call that does nothing when it fails. */
 #define ENTER()                                                                                    \
     do {                                                                                           \

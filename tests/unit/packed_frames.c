@@ -50,15 +50,18 @@ static Trip send(const VhGeometry *geometry, VhTransfer transfer, VhCpuLevel lev
     transfers[1].to = vh_device_alloc(&device, layout.size);
     trip.clamped = vh_pack_frames(&packed, workers, level, &layout, transfers);
     trip.bytes = (size_t)packed.n_lines * VH_LINE;
-    vh_upload_packed(&device, &uploader, &packed, landing);
-    vh_upload(&device, &uploader, landing, &layout, transfers);
+    VhProof proof = {vh_device_alloc(&device, sizeof *proof.tally), {0}};
+    *proof.tally = proof.expected;
+    vh_upload(&device, &uploader, &(VhUpload){&packed, landing, {&layout}, {transfers}, &proof});
     vh_stream_drain(&device, uploader.stream);
-    CHECK_THAT(expected && !device.status && trip.bytes <= trip.room && trip.clamped == clamped &&
+    CHECK_THAT(expected && !device.status && trip.bytes < trip.room &&
+                   vh_proof_holds(&proof, *proof.tally) && trip.clamped == clamped &&
                    same_samples(&layout, expected, transfers[1].to, transfer.planes),
                "%dx%d at %d bits, level %d", geometry->width[0], geometry->height[0],
                geometry->depth, level);
     vh_device_free(&device, transfers[1].to);
     vh_device_free(&device, landing);
+    vh_device_free(&device, proof.tally);
     vh_pinned_free(&device, packed.memory);
     free(expected);
     return trip;

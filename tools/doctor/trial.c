@@ -218,11 +218,6 @@ int trial_run_on_gpu(Trial *t, VmafHipBackend backend, int device, double timeou
     return score(t, backend, device, timeout, t->on_gpu, messages);
 }
 
-static bool same_bits(double a, double b)
-{
-    return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
-}
-
 int trial_compare(const Trial *t, const VhMetric *metric, VhText *difference)
 {
     int count = 0;
@@ -234,7 +229,7 @@ int trial_compare(const Trial *t, const VhMetric *metric, VhText *difference)
                 const double cpu = t->on_cpu[i].at[frame][k];
                 const double gpu = t->on_gpu[i].at[frame][k];
                 count += isnormal(cpu) != 0;
-                if (!same_bits(cpu, gpu) && !difference->length)
+                if (!vh_same_score(cpu, gpu) && !difference->length)
                     vh_text_printf(difference, "%s of frame %d is %.17g, and %.17g on the CPU",
                                    n_outputs ? instance->keys[k] : "the hash", frame, gpu, cpu);
             }

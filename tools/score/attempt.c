@@ -3,13 +3,20 @@
 
 #include "base/option_syntax.h"
 #include "compute/job.h"
+#include "gpu/trust.h"
 #include "tools/common/argv.h"
 #include "tools/common/signals.h"
 #include "tools/survey/survey.h"
 
+bool must_start_over(const ScoreOptions *options)
+{
+    return vh_any_is_distrusted() && (!options->backend || !strcmp(options->backend, "auto"));
+}
+
 static bool attempt(Scoring *s, const Ladder *ladder)
 {
-    return ladder->n_rungs && !was_interrupted() && run_pass(s, ladder);
+    return ladder->n_rungs && !was_interrupted() && !must_start_over(s->options) &&
+           run_pass(s, ladder);
 }
 
 static void score_with_retries(Scoring *s, const Ladder *ladder)
@@ -61,6 +68,8 @@ static bool learns_more(const ScoreOptions *o, Row *row)
 void score_ladder(Scoring *s, const Ladder *ladder)
 {
     Ladder again = {0};
+    for (int i = 0; i < ladder->n_rungs; i++)
+        ladder->rungs[i]->may_be_repeated = !ladder->has_pipe;
     score_with_retries(s, ladder);
     for (int i = 0; i < ladder->n_rungs && !ladder->has_pipe; i++) {
         if (learns_more(s->options, ladder->rungs[i]) && !was_interrupted()) {

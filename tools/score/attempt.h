@@ -8,4 +8,7 @@
 /* Leaves no rung pending, unless it is interrupted. */
 void score_ladder(Scoring *scoring, const Ladder *ladder);
 
+/* Whether a GPU has been wrong, and the user has not asked for one. */
+bool must_start_over(const ScoreOptions *options);
+
 #endif

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "compute/processor.h"
+#include "gpu/proof.h"
 #include "tools/common/argv.h"
 #include "tools/common/console.h"
 #include "tools/common/parallel.h"
@@ -153,7 +154,8 @@ static void work(void *context, int index, void *local)
     (void)index, (void)local;
     Queue *q = context;
     Ladder ladder = {0};
-    for (double load; !was_interrupted() && (load = start_pass(q, &ladder)) >= 0;) {
+    for (double load; !was_interrupted() && !must_start_over(q->scoring->options) &&
+                      (load = start_pass(q, &ladder)) >= 0;) {
         score_ladder(q->scoring, &ladder);
         vh_lock(&q->lock);
         q->n_running--;
@@ -188,23 +190,51 @@ static int run_passes(Scoring *scoring, Rows *rows)
     return 0;
 }
 
-int score_rows(const ScoreOptions *options, Rows *rows)
+static int score_on_machine(const ScoreOptions *options, Rows *rows)
 {
-    if (!count_waiting(rows))
-        return 0;
-    ScoreOptions chosen = *options;
-    VhText settings = {0};
-    vh_text_printf(&settings, "%s:backend=cpu", vh_text_string(&options->settings));
-    if (!options->backend && !options->device && !settings.failed && is_small_job(options, rows)) {
-        chosen.backend = "cpu";
-        chosen.settings = settings;
-    }
-    Scoring scoring = {.options = &chosen};
-    int status = machine_open(&scoring.machine, &chosen, pixels_for_hardware(rows));
+    Scoring scoring = {.options = options};
+    int status = machine_open(&scoring.machine, options, pixels_for_hardware(rows));
     if (status == 0) {
         status = run_passes(&scoring, rows);
         machine_close(&scoring.machine);
     }
-    vh_text_free(&settings);
     return status;
+}
+
+static int score_on_cpu(const ScoreOptions *options, Rows *rows)
+{
+    ScoreOptions chosen = *options;
+    chosen.backend = "cpu";
+    chosen.settings = (VhText){0};
+    vh_text_printf(&chosen.settings, "%s:backend=cpu", vh_text_string(&options->settings));
+    const int status =
+        chosen.settings.failed ? vh_out_of_memory(&console) : score_on_machine(&chosen, rows);
+    vh_text_free(&chosen.settings);
+    return status;
+}
+
+/* Even rows that passed their own checks are not to be trusted. Only a pipe's result stands. */
+static int start_over_on_cpu(const ScoreOptions *options, Rows *rows)
+{
+    for (Row *row = rows->items; row < rows->items + rows->count; row++)
+        if (row->may_be_repeated)
+            row_reset(row);
+    if (!count_waiting(rows))
+        return 0;
+    vh_message(
+        &console, VMAFHIP_WARNING,
+        "the GPU has given a wrong result, so the CPU scores the files again. " VH_ASK_FOR_REPORT);
+    return score_on_cpu(options, rows);
+}
+
+int score_rows(const ScoreOptions *options, Rows *rows)
+{
+    if (!count_waiting(rows))
+        return 0;
+    if (!options->backend && !options->device && is_small_job(options, rows))
+        return score_on_cpu(options, rows);
+    const int status = score_on_machine(options, rows);
+    return status == 0 && must_start_over(options) && !was_interrupted()
+               ? start_over_on_cpu(options, rows)
+               : status;
 }

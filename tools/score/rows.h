@@ -37,7 +37,8 @@ typedef struct Row {
     VhGates segment_gates;
 
     RowState state;
-    double kbps, bytes; /* of its video stream; NaN if they are not known */
+    bool may_be_repeated; /* it has had a pass, and one with no pipe */
+    double kbps, bytes;   /* of its video stream; NaN if they are not known */
     int64_t n_frames;
     int scored_width, scored_height;
     VhNamedValues scores;
