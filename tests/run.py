@@ -23,7 +23,9 @@ VERDICT = re.compile(r"^(ok|FAIL|skip) ", re.MULTILINE)
 # The mock runtime runs kernels slowly, so it gets the small clips, each with one wave size.
 MOCK_CLIPS = {"akiyo": "64", "sparks": "32"}
 HDR_MOCK_CLIPS = {"hdr_pq": "32"}
-SANITIZED_TOOL_TESTS = re.compile(r"tests/tools/test_(score|plan|merge|report)(?!_controls|_cuda)")
+SANITIZED_TOOL_TESTS = re.compile(
+    r"tests/tools/test_(score|plan|merge|report|faulty)(?!_controls|_cuda)"
+)
 CONFORMANCE_FOLDERS = {
     "expected": "conformance",
     "perceptual": "conformance/perceptual",

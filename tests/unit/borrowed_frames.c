@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Borrowed frames score as submitted ones do, and each comes back once, whatever happens. */
+#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -125,6 +126,31 @@ static void the_device_reads_its_own_frames_later(void)
         CHECK(on_gpu[n] == on_cpu[n]);
 }
 
+/* Once they have been given back, only their scoring can be repeated, and not their import. */
+static void lost_work_never_reads_returned_frames(void)
+{
+    double on_cpu[FRAMES];
+    int n_mended = 0, n_failed = 0;
+    mock_configure(mock_defaults());
+    score_all(VMAFHIP_BACKEND_CPU, on_cpu);
+    MockSettings settings = mock_defaults();
+    settings.mishap = MOCK_DROP_LAUNCH;
+    on_device = true;
+    for (settings.mishap_at = 1; settings.mishap_at <= 8; settings.mishap_at++) {
+        mock_configure(settings);
+        VmafHip *scorer = start(VMAFHIP_BACKEND_HIP);
+        VmafHipScores scores;
+        CHECK(lend(scorer, 0) == 0);
+        const int status = vmafhip_flush(scorer) ?: vmafhip_receive(scorer, true, &scores);
+        n_mended += status == 1 && captured("scored again");
+        n_failed += status == -EIO && captured("have been given back");
+        CHECK(status < 0 || scores.values[0] == on_cpu[0]);
+        destroy_and_count(&scorer, 1);
+    }
+    on_device = false;
+    CHECK(n_mended && n_failed);
+}
+
 static void a_release_may_choose_another_gpu(void)
 {
     double values[FRAMES];
@@ -183,6 +209,7 @@ int main(void)
 {
     RUN(workers_pack_for_a_gpu_and_the_scores_stay);
     RUN(the_device_reads_its_own_frames_later);
+    RUN(lost_work_never_reads_returned_frames);
     RUN(a_release_may_choose_another_gpu);
     RUN(a_sample_beyond_its_depth_is_noticed);
     RUN(frames_come_back_after_any_end);

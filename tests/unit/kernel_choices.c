@@ -10,7 +10,8 @@
 #define ADM "name=adm:debug=true"
 #define ADM_NEG ADM ":adm_enhn_gain_limit=1"
 
-enum { UNPACKINGS = 2 };
+/* Two unpack the frames, and three add up checksums. */
+enum { ENGINE_LAUNCHES = 5 };
 
 static RunScores expected, got;
 
@@ -37,7 +38,7 @@ static void expect_launches(const PlainClip *clip, const char *features, long la
 {
     CHECK_THAT(scores_as_the_cpu(clip, features, mock_defaults()), "%s: %s", features,
                captured_text());
-    CHECK_THAT(mock_counts().launches == UNPACKINGS + launches, "%s: %ld launches", features,
+    CHECK_THAT(mock_counts().launches == ENGINE_LAUNCHES + launches, "%s: %ld launches", features,
                mock_counts().launches);
 }
 

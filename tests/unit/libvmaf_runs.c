@@ -398,6 +398,21 @@ static void a_failed_device_gives_no_wrong_score(void)
     mock_configure(mock_defaults());
 }
 
+/* The second pair is pinned, and so is copied from where it is. */
+static void a_lost_copy_is_made_again(void)
+{
+    use_backend("hip");
+    MockSettings settings = mock_defaults();
+    settings.mishap = MOCK_LOSE_COPY;
+    for (bool reached = true; reached; settings.mishap_at++) {
+        mock_configure(settings);
+        CHECK_THAT(run_despite_faults(), "copy %ld", settings.mishap_at);
+        reached = mock_counts().mishaps;
+    }
+    CHECK(settings.mishap_at > 5);
+    mock_configure(mock_defaults());
+}
+
 int main(void)
 {
     set_up_client();
@@ -418,6 +433,7 @@ int main(void)
     RUN(contexts_run_side_by_side);
     RUN(contexts_of_one_pair_start_no_gpu_and_keep_nothing);
     RUN(a_failed_device_gives_no_wrong_score);
+    RUN(a_lost_copy_is_made_again);
     RUN(each_allocation_fails);
     free_clip(&clip);
     vmaf_model_destroy(model);

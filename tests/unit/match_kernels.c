@@ -165,6 +165,21 @@ static void check_grid(const Case *c, int p, VhGridShape shape)
                    "case %d, cell %d", c->number, i);
 }
 
+static void lost_work_is_done_again(void)
+{
+    Case c = make_case(9);
+    MockSettings settings = mock_defaults();
+    for (int place = 0; place < 3; place++) {
+        settings.mishap = place ? MOCK_LOSE_COPY : MOCK_DROP_LAUNCH;
+        settings.mishap_at = VH_MAX(place, 1);
+        mock_configure(settings);
+        check_grid(&c, 0, (VhGridShape){5, 4, false});
+        CHECK(mock_counts().mishaps == 1);
+    }
+    mock_configure(mock_defaults());
+    free_case(&c);
+}
+
 static void a_grid_has_the_mean_of_each_cell(void)
 {
     for (int number = 0; number < N_CASES; number++) {
@@ -399,6 +414,7 @@ int main(void)
     if (vh_workers_create(&workers, 2, 0, &messages) || hipStreamCreateWithPriority(&decoder, 0, 0))
         abort();
     RUN(a_grid_has_the_mean_of_each_cell);
+    RUN(lost_work_is_done_again);
     RUN(the_fast_loop_equals_the_plain_one_at_the_limits);
     RUN(the_product_of_two_grids_is_exact);
     RUN(a_copy_is_turned_and_cropped);

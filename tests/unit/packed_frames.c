@@ -131,7 +131,7 @@ static void a_tile_takes_a_line_for_each_bit_of_its_steps(void)
             CHECK(bits == 1 || send_slope(depth, 1 << (bits - 2)).bytes == expected);
         }
         const Trip steepest = send_slope(depth, 1 << (depth - 1));
-        CHECK(steepest.bytes == steepest.room);
+        CHECK(steepest.bytes + VH_LINE == steepest.room);
     }
 }
 
