@@ -9,7 +9,7 @@
 #include "support/check.h"
 #include "support/runs.h"
 
-enum { PLACES = 20, FOR_EVER = 1 << 30 };
+enum { PLACES = 20, EVERYWHERE = 1 << 20, FOR_EVER = 1 << 30 };
 
 static PlainClip clip;
 static RunSetup setup;
@@ -50,15 +50,16 @@ static bool has_failed_safely(void)
     return got.status == -EIO && captured("vmaf-hip doctor") && scores_begin(&expected, &got);
 }
 
-/* Returns how many runs were right after a pair had been scored again. */
-static int strike_at_random(MockMishap mishap, int n_places, long n_repeats)
+/* At so many seeded places, or at each. Returns the share of runs that scored a pair again. */
+static double strike(MockMishap mishap, long n_places, long n_repeats)
 {
     const long n_chances = run_with(mishap, FOR_EVER, 0);
     CHECK_THAT(same_scores(&expected, &got) && !captured("lost"), "%s", captured_text());
     uint64_t seed = mishap;
-    int n_mended = 0;
-    for (int place = 0; place < n_places; place++) {
-        const long at = 1 + (n_places >= n_chances ? place : next_random(&seed)) % n_chances;
+    double n_mended = 0;
+    n_places = VH_MIN(n_places, n_chances);
+    for (long place = 0; place < n_places; place++) {
+        const long at = 1 + (n_places == n_chances ? place : next_random(&seed) % n_chances);
         run_with(mishap, at, n_repeats);
         const bool may_fail = mishap == MOCK_FLIP_COPY || mishap == MOCK_FLIP_RESULT;
         CHECK_THAT(mock_counts().mishaps &&
@@ -67,23 +68,23 @@ static int strike_at_random(MockMishap mishap, int n_places, long n_repeats)
                    got.status, captured_text());
         n_mended += !got.status && captured("scored again");
     }
-    return n_mended;
+    return n_mended / (double)n_places;
 }
 
-static void expect_each_to_be_mended(void)
+static void expect_each_to_be_mended(long n_places)
 {
     score_on_cpu();
-    CHECK(strike_at_random(MOCK_DROP_LAUNCH, PLACES, 0) == PLACES);
+    CHECK(strike(MOCK_DROP_LAUNCH, n_places, 0) == 1);
     /* A table's copy is repeated with no word, and a lost fill may find zeros. */
-    CHECK(strike_at_random(MOCK_LOSE_COPY, PLACES, 0) > PLACES / 2);
-    CHECK(strike_at_random(MOCK_FLIP_COPY, PLACES, 0) > 0);
+    CHECK(strike(MOCK_LOSE_COPY, n_places, 0) > 0.5);
+    CHECK(strike(MOCK_FLIP_COPY, n_places, 0) > 0);
 }
 
 static void lost_work_is_done_again(void)
 {
     prepare("name=psnr|name=ssim|name=motion", vh_geometry(40, 24, 8, VMAFHIP_CHROMA_420), 12);
-    expect_each_to_be_mended();
-    CHECK(strike_at_random(MOCK_DROP_LAUNCH, PLACES, 2) == PLACES);
+    expect_each_to_be_mended(PLACES);
+    CHECK(strike(MOCK_DROP_LAUNCH, PLACES, 2) == 1);
 }
 
 static void also_in_a_graph(void)
@@ -91,7 +92,7 @@ static void also_in_a_graph(void)
     setenv("VMAF_HIP_GRAPHS", "1", 1);
     prepare("name=psnr", vh_geometry(24, 18, 10, VMAFHIP_CHROMA_420), 12);
     setup.config.frames_in_flight = 1;
-    expect_each_to_be_mended();
+    expect_each_to_be_mended(PLACES);
     CHECK(mock_counts().graph_launches || got.status);
     unsetenv("VMAF_HIP_GRAPHS");
 }
@@ -103,13 +104,13 @@ static void also_with_scaling_skipped_frames_and_a_map(void)
     setup.config.height = 28;
     setup.config.n_subsample = 3;
     setup.config.map = "psnr";
-    expect_each_to_be_mended();
+    expect_each_to_be_mended(EVERYWHERE);
 }
 
 static void also_in_a_late_turn(void)
 {
     prepare("name=cvvdp:fps=8", vh_geometry(4, 4, 8, VMAFHIP_CHROMA_420), 6);
-    expect_each_to_be_mended();
+    expect_each_to_be_mended(PLACES);
 }
 
 /* The kernels after a lost one read garbage, which must not lead them out of their buffers. */
@@ -124,10 +125,8 @@ static void each_launch_of_each_metric_may_be_lost(void)
             setup.config.disable_guard = true;
             score_on_cpu();
         }
-        if (expected.status || !expected.n_keys)
-            continue;
-        const int n_launches = (int)run_with(MOCK_DROP_LAUNCH, FOR_EVER, 0);
-        CHECK(strike_at_random(MOCK_DROP_LAUNCH, n_launches, 0) == n_launches);
+        if (expected.n_keys)
+            CHECK(strike(MOCK_DROP_LAUNCH, EVERYWHERE, 0) == 1);
     }
 }
 
@@ -162,7 +161,7 @@ static void a_gpu_that_goes_wrong_later_is_found(void)
     prepare("name=psnr|name=motion", vh_geometry(8, 8, 8, VMAFHIP_CHROMA_420), 5);
     setup.config.disable_guard = true;
     setup.config.backend = VMAFHIP_BACKEND_HIP;
-    setup.n_frames = 200000;
+    setup.n_frames = 100000;
     run_with(MOCK_FLIP_RESULT, 50, FOR_EVER);
     CHECK_THAT(got.status == -EIO && captured("and the CPU's"), "%s", captured_text());
 }
@@ -172,7 +171,7 @@ static void every_pair_can_be_checked(void)
     setenv("VMAF_HIP_CHECK", "all", 1);
     prepare("name=psnr|name=motion", vh_geometry(24, 18, 8, VMAFHIP_CHROMA_420), 12);
     score_on_cpu();
-    strike_at_random(MOCK_FLIP_RESULT, PLACES, 0);
+    strike(MOCK_FLIP_RESULT, PLACES, 0);
     setenv("VMAF_HIP_CHECK", "sometimes", 1);
     run_with(MOCK_NO_MISHAP, 0, 0);
     CHECK(got.status == -EINVAL && captured("must be off, samples or all"));
