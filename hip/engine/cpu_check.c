@@ -211,6 +211,9 @@ int vh_cpu_check_compare(VhCpuCheck *check, const VhRecords *records, bool wait,
     check->n_compared += status == 1;
     if (on_cpu && check->n_compared == check->end) {
         vh_feed_close(&check->cpu);
+        vh_message(&check->config->messages, VMAFHIP_VERBOSE,
+                   "the CPU has checked pair %" PRId64 " in %.6f s", pair,
+                   vh_seconds() - check->start);
         plan_next_sample(check);
     }
     vh_records_free(on_cpu);

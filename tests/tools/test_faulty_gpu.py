@@ -3,7 +3,9 @@
 
 import json
 import random
+import re
 import subprocess
+import time
 
 import pytest
 from score_lab import PSNR, ScoreLab
@@ -51,6 +53,17 @@ def test_the_filter_fails_if_the_cpu_disagrees(lab, mock_env):
     done, _ = run_filter(lab, "backend=auto", {**mock_env, "MOCK_BREAK": "psnr"})
     assert done.returncode and "the GPU's psnr_y of pair 0 is" in done.stderr
     assert "vmaf-hip doctor" in done.stderr
+
+
+def test_samples_take_under_two_percent_of_the_time(ffmpeg, mock_env):
+    graph = f"testsrc2=s=32x32:d=9999,split[a][b];[a][b]vmaf_hip={FEATURES}:backend=hip:guard=0"
+    command = [ffmpeg, "-nostdin", "-nostats", "-v", "verbose", "-lavfi", graph, "-f", "null", "-"]
+    start, seconds = time.monotonic(), []
+    with subprocess.Popen(command, env=mock_env, stderr=subprocess.PIPE, text=True) as run:
+        while len(seconds) < 3 and (line := run.stderr.readline()):
+            seconds += map(float, re.findall(r"the CPU has checked pair \d+ in (\S+) s", line))
+        run.kill()
+    assert len(seconds) == 3 and sum(seconds[:-1]) < 0.02 * (time.monotonic() - start)
 
 
 def test_the_merge_adds_up_the_rescored_frames(lab, mock_env):

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/cache.h"
 #include "metrics/metric.h"
 #include "mock/mock.h"
 #include "support/check.h"
@@ -189,6 +190,26 @@ static void auto_passes_over_a_gpu_that_was_wrong(void)
     CHECK_THAT(same_scores(&expected, &got) && captured("backend: cpu"), "%s", captured_text());
 }
 
+/* The caches then stay on, so this comes last. */
+static void many_short_videos_share_their_samples(void)
+{
+    unsetenv("VMAF_HIP_CHECK");
+    vh_enable_gpu_caches();
+    mock_configure(mock_defaults());
+    int n_checked = 0;
+    for (int n = 0; n < 12; n++) {
+        prepare("name=psnr", vh_geometry(8 + n, 8, 8, VMAFHIP_CHROMA_420), 1);
+        setup.config.backend = VMAFHIP_BACKEND_HIP;
+        setup.config.disable_guard = true;
+        run_clip(&setup, &got);
+        n_checked += !got.status && captured("the CPU has checked");
+    }
+    CHECK(n_checked >= 1 && n_checked < 9);
+    setup.config.feature = "name=ssim";
+    run_clip(&setup, &got);
+    CHECK(captured("the CPU has checked"));
+}
+
 int main(void)
 {
     RUN(auto_passes_over_a_gpu_that_was_wrong);
@@ -203,6 +224,7 @@ int main(void)
     RUN(also_in_a_late_turn);
     RUN(a_gpu_that_keeps_losing_work_fails_the_run);
     RUN(each_launch_of_each_metric_may_be_lost);
+    RUN(many_short_videos_share_their_samples);
     free_clip(&clip);
     return check_exit_status();
 }
