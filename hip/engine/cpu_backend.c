@@ -25,9 +25,7 @@ static void score_slot(void *context, void *local)
         const VhInstance *instance = slot->instances[i];
         vh_slot_point_job(slot, i, &job);
         job.constants = instance->needs.constants;
-        job.results = slot->results + engine->steps[i].results_offset;
-        const int fused = vh_slot_fused_instance(slot, i);
-        job.fused_results = fused < 0 ? NULL : slot->results + engine->steps[fused].results_offset;
+        vh_slot_point_results(slot, i, slot->results, &job);
         if (vh_slot_runs(slot, i) && !vh_slot_is_fused(slot, i))
             instance->metric->run_cpu[engine->level](instance->state, &job);
         if (job.terms) {

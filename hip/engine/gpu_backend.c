@@ -266,9 +266,7 @@ static bool write_launches(Gpu *gpu, const VhSlot *slot)
         vh_slot_point_job(slot, i, &job);
         job.constants =
             instance->needs.constants_size ? gpu->streams.constants + step->constants_offset : NULL;
-        job.results = own->results + step->results_offset;
-        const int fused = vh_slot_fused_instance(slot, i);
-        job.fused_results = fused < 0 ? NULL : own->results + engine->steps[fused].results_offset;
+        vh_slot_point_results(slot, i, own->results, &job);
         for (int side = 0; side < 2; side++) {
             if (!vh_slot_derives(slot, i, side))
                 continue;

@@ -160,7 +160,8 @@ static bool can_fuse(const VhSlot *slot, int primary, int fused)
            own->metric->can_fuse(own->state, other->metric, other->state);
 }
 
-int vh_slot_fused_instance(const VhSlot *slot, int instance)
+/* The instance that is fused into this one's run, or -1. */
+static int fused_instance(const VhSlot *slot, int instance)
 {
     int fused = 0;
     while (fused < slot->engine->n_steps && !can_fuse(slot, instance, fused))
@@ -174,10 +175,18 @@ int vh_slot_fused_instance(const VhSlot *slot, int instance)
     return fused;
 }
 
+void vh_slot_point_results(const VhSlot *slot, int instance, uint8_t *results, VhJob *job)
+{
+    const VhStep *steps = slot->engine->steps;
+    const int fused = fused_instance(slot, instance);
+    job->results = results + steps[instance].results_offset;
+    job->fused_results = fused < 0 ? NULL : results + steps[fused].results_offset;
+}
+
 bool vh_slot_is_fused(const VhSlot *slot, int instance)
 {
     for (int primary = 0; primary < slot->engine->n_steps; primary++)
-        if (can_fuse(slot, primary, instance) && vh_slot_fused_instance(slot, primary) == instance)
+        if (can_fuse(slot, primary, instance) && fused_instance(slot, primary) == instance)
             return true;
     return false;
 }

@@ -35,12 +35,10 @@ bool vh_slot_stage(VhSlot *slot);
 
 /* Gives a job the pictures that an instance sees, and the room for its terms if its map is due. */
 void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job);
+/* Gives it its part of the backend's `results`, and that of an instance that is fused into it. */
+void vh_slot_point_results(const VhSlot *slot, int instance, uint8_t *results, VhJob *job);
 bool vh_slot_runs(const VhSlot *slot, int instance);
-/*
- * The instance that is fused into this one's run, or -1; and whether this one is fused
- * into another's.
- */
-int vh_slot_fused_instance(const VhSlot *slot, int instance);
+/* Whether it is fused into another instance's run. */
 bool vh_slot_is_fused(const VhSlot *slot, int instance);
 /* Whether the pair's map is made in this turn. */
 bool vh_slot_paints(const VhSlot *slot);

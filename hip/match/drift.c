@@ -78,15 +78,15 @@ bool vh_time_drift_prevails(const VhTimeDrift *drift)
            (drift->n_apart > 1 && drift->n_apart > drift->n_together);
 }
 
-static double edge_of(const VhFit *fit, int edge)
+static double edge_shift(const VhFit *fit, int edge)
 {
-    return fit->placement.offset[edge / 2] + (edge & 1) * (fit->placement.scale[edge / 2] - 1);
+    return vh_edge_of(fit, edge / 2, edge & 1) - (edge & 1);
 }
 
 static bool is_displaced(const VhSpaceDrift *drift, const VhFit *fit, double share)
 {
     for (int edge = 0; edge < 4; edge++)
-        if (fabs(edge_of(fit, edge)) >
+        if (fabs(edge_shift(fit, edge)) >
             fmax(share * drift->least[edge / 2], 2 * fit->errors[edge / 2]))
             return true;
     return false;
@@ -109,11 +109,11 @@ bool vh_space_drift_add(VhSpaceDrift *drift, VhPixels *pixels, const VhSignature
     }
     double size = 0, difference = 0;
     for (int edge = 0; edge < 4; edge++) {
-        size += fabs(edge_of(&fit, edge));
-        difference += fabs(edge_of(&fit, edge) - drift->edges[edge]);
+        size += fabs(edge_shift(&fit, edge));
+        difference += fabs(edge_shift(&fit, edge) - drift->edges[edge]);
     }
     drift->streak = difference < size / 4 ? drift->streak + 1 : 1;
     for (int edge = 0; edge < 4 && drift->streak == 1; edge++)
-        drift->edges[edge] = edge_of(&fit, edge);
+        drift->edges[edge] = edge_shift(&fit, edge);
     return drift->streak >= SPACE_STREAK;
 }

@@ -319,15 +319,14 @@ void media_decoder_offer_cores(MediaDecoder *d)
         media_stream_offer_cores(d->stream);
 }
 
-/* Users' filters want frames in host memory, and the scorer reads no others but CUDA's. */
+/* Users' filters want frames in host memory. */
 int media_decoder_await(MediaDecoder *d, int gpu)
 {
     const bool has_waited = has_chosen_hardware(d);
     if (has_waited) {
         d->device = media_pool_device(d->pool, gpu);
         d->uses_hardware = d->device;
-        d->mixes_frames =
-            media_device_type(d->device) == AV_HWDEVICE_TYPE_CUDA && !d->input.source.filter;
+        d->mixes_frames = d->device && !d->input.source.filter;
     }
     if (d->stream)
         media_stream_set_gpu(d->stream, gpu, d->mixes_frames);
