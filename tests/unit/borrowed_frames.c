@@ -140,8 +140,8 @@ static void lost_work_never_reads_returned_frames(void)
         mock_configure(settings);
         VmafHip *scorer = start(VMAFHIP_BACKEND_HIP);
         VmafHipScores scores;
-        CHECK(lend(scorer, 0) == 0);
-        const int status = vmafhip_flush(scorer) ?: vmafhip_receive(scorer, true, &scores);
+        CHECK(lend(scorer, 0) == 0 && vmafhip_flush(scorer) == 0);
+        const int status = vmafhip_receive(scorer, true, &scores);
         n_mended += status == 1 && captured("scored again");
         n_failed += status == -EIO && captured("have been given back");
         CHECK(status < 0 || scores.values[0] == on_cpu[0]);
