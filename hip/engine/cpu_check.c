@@ -13,6 +13,7 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/text.h"
 #include "engine/feed.h"
 #include "gpu/cache.h"
 
@@ -39,6 +40,10 @@ struct VhCpuCheck {
     double start;
     int64_t first, end; /* its pairs; `end` is 0 until the last has come */
     bool has_whole_pair;
+
+    int64_t kept;              /* the first pair that the CPU scored whole, or -1 */
+    VhRecords *known, *repeat; /* its records from the CPU, and from the GPU at the end */
+    VhText difference;
 };
 
 static atomic_int n_checks;
@@ -112,7 +117,7 @@ int vh_cpu_check_open(VhCpuCheck **opened, const VhEngineConfig *config, const V
     if (!check)
         return vh_out_of_memory(&config->messages);
     *check = (VhCpuCheck){config, VH_MAX(engine->history, engine->long_history), checks_all,
-                          .work = hash_work(config, engine)};
+                          .work = hash_work(config, engine), .kept = -1};
     check->due = checks_all ? -INFINITY : first_due(check->work);
     atomic_fetch_add(&n_checks, 1);
     return 0;
@@ -165,7 +170,9 @@ int vh_cpu_check_submit(VhCpuCheck *check, const VmafHipFrame *distorted,
     check->has_whole_pair |= is_whole;
     if (check->has_whole_pair && pair - check->first >= check->history && !check->checks_all)
         check->end = pair + 1;
-    return vh_feed_submit(check->cpu, distorted, reference, is_whole);
+    if (is_whole && check->kept < 0)
+        check->kept = pair;
+    return vh_feed_submit(check->cpu, distorted, reference, is_whole) ?: pair == check->kept;
 }
 
 /* Scores are compared, since the backends may split a record's sums differently. */
@@ -177,47 +184,92 @@ static void score_alone(const VhInstance *instance, const void *record, double *
     vh_instance_outputs(instance, &window, scores);
 }
 
-static bool is_same(const VhInstance *instance, const void *ours, const void *theirs, int64_t pair,
-                    VhText *difference)
+static void compare_record(const VhInstance *instance, const void *on_gpu, const void *on_cpu,
+                           int64_t pair, VhText *difference)
 {
     double gpu[VH_MAX_OUTPUTS] = {0}, cpu[VH_MAX_OUTPUTS] = {0};
-    if (!memcmp(ours, theirs, instance->needs.record_size))
-        return true;
+    if (!memcmp(on_gpu, on_cpu, instance->needs.record_size))
+        return;
     if (!instance->needs.n_outputs) {
         vh_text_printf(difference, "the GPU's %s of pair %" PRId64 " is not the CPU's",
                        instance->metric->name, pair);
-        return false;
+        return;
     }
-    score_alone(instance, ours, gpu);
-    score_alone(instance, theirs, cpu);
+    score_alone(instance, on_gpu, gpu);
+    score_alone(instance, on_cpu, cpu);
     int k = 0;
     while (k < instance->needs.n_outputs && vh_same_score(gpu[k], cpu[k]))
         k++;
     if (k < instance->needs.n_outputs)
         vh_text_printf(difference, "the GPU's %s of pair %" PRId64 " is %.17g, and the CPU's %.17g",
                        instance->keys[k], pair, gpu[k], cpu[k]);
-    return k == instance->needs.n_outputs;
 }
 
-int vh_cpu_check_compare(VhCpuCheck *check, const VhRecords *records, bool wait, VhText *difference)
+static bool differs(const VhCpuCheck *check)
+{
+    return check->difference.length || check->difference.failed;
+}
+
+/* The repeated pair follows other frames than it first did. */
+static void compare_pair(VhCpuCheck *check, const VhRecords *on_gpu, const VhRecords *on_cpu,
+                         int64_t pair)
+{
+    for (int i = 0; on_gpu && on_cpu && i < check->config->n_instances && !differs(check); i++) {
+        const VhInstance *instance = check->config->instances[i];
+        const VhNeeds *needs = &instance->needs;
+        const bool reads_history =
+            needs->reference_history || needs->distorted_history || needs->long_history;
+        if (on_cpu->of[i] && !(reads_history && on_gpu == check->repeat))
+            compare_record(instance, on_gpu->of[i], on_cpu->of[i], pair, &check->difference);
+    }
+}
+
+static void end_sample(VhCpuCheck *check)
+{
+    vh_feed_close(&check->cpu);
+    vh_message(&check->config->messages, VMAFHIP_VERBOSE,
+               "the CPU has checked pair %" PRId64 " in %.6f s", check->end - 1,
+               vh_seconds() - check->start);
+    plan_next_sample(check);
+}
+
+int vh_cpu_check_compare(VhCpuCheck *check, const VhRecords *records, bool wait)
 {
     const int64_t pair = check->n_compared;
     VhRecords *on_cpu = NULL;
-    int status = is_in_sample(check, pair) ? vh_feed_take(check->cpu, wait, &on_cpu) : 1;
-    for (int i = 0; on_cpu && has_history(check, pair) && i < check->config->n_instances; i++)
-        if (status == 1 && on_cpu->of[i] &&
-            !is_same(check->config->instances[i], records->of[i], on_cpu->of[i], pair, difference))
-            status = -EIO;
-    check->n_compared += status == 1;
-    if (on_cpu && check->n_compared == check->end) {
-        vh_feed_close(&check->cpu);
-        vh_message(&check->config->messages, VMAFHIP_VERBOSE,
-                   "the CPU has checked pair %" PRId64 " in %.6f s", pair,
-                   vh_seconds() - check->start);
-        plan_next_sample(check);
+    if (differs(check))
+        return -EIO;
+    /* A CPU feed that has opened cannot fail. */
+    if (is_in_sample(check, pair) && vh_feed_take(check->cpu, wait, &on_cpu) != 1)
+        return 0;
+    if (on_cpu && has_history(check, pair))
+        compare_pair(check, records, on_cpu, pair);
+    if (pair == check->kept) {
+        check->known = on_cpu;
+        compare_pair(check, check->repeat, check->known, pair);
+    } else {
+        vh_records_free(on_cpu);
     }
-    vh_records_free(on_cpu);
-    return status;
+    if (++check->n_compared == check->end)
+        end_sample(check);
+    return differs(check) ? -EIO : 1;
+}
+
+const char *vh_cpu_check_difference(const VhCpuCheck *check)
+{
+    return vh_text_string(&check->difference);
+}
+
+bool vh_cpu_check_wants_repeat(const VhCpuCheck *check)
+{
+    return check->kept >= 0 && check->kept < check->n_submitted - 1 && !check->repeat;
+}
+
+int vh_cpu_check_take_repeat(VhCpuCheck *check, VhRecords *records)
+{
+    check->repeat = records;
+    compare_pair(check, check->repeat, check->known, check->kept);
+    return differs(check) ? -EIO : 0;
 }
 
 int vh_cpu_check_flush(VhCpuCheck *check)
@@ -233,6 +285,9 @@ void vh_cpu_check_close(VhCpuCheck *check)
     if (check->cpu && check->n_compared > check->first)
         plan_next_sample(check);
     vh_feed_close(&check->cpu);
+    vh_records_free(check->known);
+    vh_records_free(check->repeat);
+    vh_text_free(&check->difference);
     atomic_fetch_sub(&n_checks, 1);
     free(check);
 }

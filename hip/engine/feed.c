@@ -112,6 +112,7 @@ static void free_feed(VhFeed *feed)
     vh_converters_free(&feed->converters);
     vh_map_store_close(feed->maps);
     vh_cpu_check_close(feed->check);
+    vh_kept_pair_free(&feed->kept);
     free(feed);
 }
 

@@ -5,6 +5,7 @@
 
 #include "engine/cpu_check.h"
 #include "engine/feed.h"
+#include "engine/kept_pair.h"
 #include "engine/targets.h"
 #include "engine/temporal_padding.h"
 #include "picture/rescaler.h"
@@ -23,6 +24,7 @@ struct VhFeed {
     bool clamped, sent_failure;
     VhMapStore *maps;  /* or NULL */
     VhCpuCheck *check; /* or NULL */
+    VhKeptPair kept;   /* the one that it wants scored again at the end */
     int64_t n_rescored;
 
     VhBuffer *recent[VH_RINGS][VH_MAX_HISTORY];
@@ -37,5 +39,7 @@ static inline const VmafHipFormat *vh_feed_format(const VhFeed *feed, int side)
 
 /* Tells the user once why the engine has failed, and returns its status. It takes the lock. */
 int vh_feed_send_failure(VhFeed *feed);
+/* The same, after failing the engine for a difference that the CPU has found. */
+int vh_feed_distrust(VhFeed *feed);
 
 #endif

@@ -167,29 +167,13 @@ static VhRecords *allocate_records(const VhFeed *feed, bool all)
     return NULL;
 }
 
-static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
-                  bool all, bool are_pinned, VhBorrowedFrames *borrowed)
+static int enqueue(VhFeed *feed, VhTransfer incoming[2][VH_PARTS], bool all, VhTurn turn,
+                   VhBorrowedFrames *borrowed)
 {
     VhEngine *engine = feed->engine;
-    VhTransfer incoming[2][VH_PARTS];
-    int status = describe_parts(incoming[VH_DISTORTED], feed, VH_DISTORTED, distorted, all)
-                     ?: describe_parts(incoming[VH_REFERENCE], feed, VH_REFERENCE, reference, all);
-    if (status < 0)
-        return status;
-    for (int side = 0; side < 2; side++)
-        incoming[side][VH_YUV_PART].is_pinned = are_pinned && feed->planes[all][side] & VH_LUMA;
-    /* The next frame overwrites a rescaled one, so that cannot be borrowed. */
-    VhBorrowedFrames not_borrowed = {0};
-    if (is_rescaled(feed, VH_DISTORTED, distorted) || is_rescaled(feed, VH_REFERENCE, reference))
-        borrowed = &not_borrowed;
     VhRecords *records = allocate_records(feed, all);
     if (!records)
         return vh_out_of_memory(&feed->config.messages);
-    status = feed->check ? vh_cpu_check_submit(feed->check, distorted, reference, all) : 0;
-    if (status < 0) {
-        vh_records_free(records);
-        return status;
-    }
 
     vh_lock(&engine->lock);
     const bool idle = !feed->planes[all][VH_DISTORTED] && !feed->planes[all][VH_REFERENCE];
@@ -205,6 +189,7 @@ static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFram
     feed->queue_end = &records->next;
     if (slot) {
         hand_slot(feed, slot, records, all);
+        slot->turn = turn;
         attach_pictures(feed, slot, VH_DISTORTED, incoming[VH_DISTORTED]);
         attach_pictures(feed, slot, VH_REFERENCE, incoming[VH_REFERENCE]);
         vh_padding_add(&feed->padding, slot);
@@ -218,6 +203,26 @@ static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFram
     if (engine->backend->run(slot))
         return vh_feed_send_failure(feed);
     return feed->padding.n_frames > engine->long_history ? end_padding(feed) : 0;
+}
+
+static int submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
+                  bool all, bool are_pinned, VhBorrowedFrames *borrowed)
+{
+    VhTransfer incoming[2][VH_PARTS];
+    int status = describe_parts(incoming[VH_DISTORTED], feed, VH_DISTORTED, distorted, all)
+                     ?: describe_parts(incoming[VH_REFERENCE], feed, VH_REFERENCE, reference, all);
+    if (status < 0)
+        return status;
+    for (int side = 0; side < 2; side++)
+        incoming[side][VH_YUV_PART].is_pinned = are_pinned && feed->planes[all][side] & VH_LUMA;
+    /* The next frame overwrites a rescaled one, so that cannot be borrowed. */
+    VhBorrowedFrames not_borrowed = {0};
+    if (is_rescaled(feed, VH_DISTORTED, distorted) || is_rescaled(feed, VH_REFERENCE, reference))
+        borrowed = &not_borrowed;
+    status = feed->check ? vh_cpu_check_submit(feed->check, distorted, reference, all) : 0;
+    if (status == 1 && !vh_keep_pair(&feed->kept, feed->engine, incoming))
+        status = vh_out_of_memory(&feed->config.messages);
+    return status < 0 ? status : enqueue(feed, incoming, all, VH_TURN_WHOLE, borrowed);
 }
 
 int vh_feed_submit(VhFeed *feed, const VmafHipFrame *distorted, const VmafHipFrame *reference,
@@ -238,7 +243,33 @@ int vh_feed_submit_pinned(VhFeed *feed, const VmafHipFrame *distorted,
     return submit(feed, distorted, reference, all, true, &(VhBorrowedFrames){0});
 }
 
+/* An early turn leaves out the instances whose history a short video would lack. */
+static int repeat_kept_pair(VhFeed *feed)
+{
+    VhEngine *engine = feed->engine;
+    VhRecords **end = feed->queue_end;
+    const int status = enqueue(feed, feed->kept.parts, true, VH_TURN_EARLY, &(VhBorrowedFrames){0});
+    if (status < 0)
+        return status;
+    VhRecords *records = *end;
+    vh_lock(&engine->lock);
+    while (records->state == VH_RECORDS_PENDING && vh_engine_wait(engine)) {
+    }
+    const bool is_complete = records->state == VH_RECORDS_COMPLETE;
+    vh_unlock(&engine->lock);
+    if (!is_complete)
+        return vh_feed_send_failure(feed);
+    *end = NULL;
+    feed->queue_end = end;
+    return vh_cpu_check_take_repeat(feed->check, records) < 0 ? vh_feed_distrust(feed) : 0;
+}
+
 int vh_feed_flush(VhFeed *feed)
 {
-    return end_padding(feed) ?: feed->check ? vh_cpu_check_flush(feed->check) : 0;
+    const int status = end_padding(feed);
+    if (status < 0 || !feed->check)
+        return status;
+    return vh_cpu_check_flush(feed->check)
+               ?: vh_cpu_check_wants_repeat(feed->check) ? repeat_kept_pair(feed)
+                                                         : 0;
 }

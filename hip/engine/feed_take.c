@@ -23,6 +23,14 @@ int vh_feed_send_failure(VhFeed *feed)
     return status;
 }
 
+int vh_feed_distrust(VhFeed *feed)
+{
+    vh_lock(&feed->engine->lock);
+    vh_engine_distrust(feed->engine, vh_cpu_check_difference(feed->check));
+    vh_unlock(&feed->engine->lock);
+    return vh_feed_send_failure(feed);
+}
+
 bool vh_feed_has_clamped(const VhFeed *feed)
 {
     return feed->clamped;
@@ -31,23 +39,6 @@ bool vh_feed_has_clamped(const VhFeed *feed)
 int64_t vh_feed_count_rescored(const VhFeed *feed)
 {
     return feed->n_rescored;
-}
-
-/* Returns 1 if the oldest records, which are complete, may come out. */
-static int check_oldest(VhFeed *feed, bool wait)
-{
-    VhEngine *engine = feed->engine;
-    VhText difference = {0};
-    int status = vh_cpu_check_compare(feed->check, feed->oldest, wait, &difference);
-    if (status < 0) {
-        vh_lock(&engine->lock);
-        feed->oldest->state = VH_RECORDS_LOST;
-        vh_engine_distrust(engine, vh_text_string(&difference));
-        status = send_failure(feed);
-        vh_unlock(&engine->lock);
-    }
-    vh_text_free(&difference);
-    return status;
 }
 
 static VhRecords *pop_oldest(VhFeed *feed)
@@ -80,7 +71,9 @@ int vh_feed_take(VhFeed *feed, bool wait, VhRecords **records)
     wait |= engine->status != 0;
     vh_unlock(&engine->lock);
     if (complete && feed->check)
-        status = check_oldest(feed, wait);
+        status = vh_cpu_check_compare(feed->check, oldest, wait);
+    if (complete && status < 0)
+        return vh_feed_distrust(feed);
     if (complete && status == 1)
         *records = pop_oldest(feed);
     return status;

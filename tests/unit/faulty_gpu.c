@@ -167,6 +167,22 @@ static void a_gpu_that_goes_wrong_later_is_found(void)
     CHECK_THAT(got.status == -EIO && captured("and the CPU's"), "%s", captured_text());
 }
 
+static void and_also_after_the_last_sample(void)
+{
+    prepare("name=psnr|name=motion", vh_geometry(24, 18, 10, VMAFHIP_CHROMA_420), PLACES);
+    setup.config.width = 36;
+    setup.config.height = 28;
+    score_on_cpu();
+    run_with(MOCK_NO_MISHAP, 0, 0);
+    CHECK_THAT(same_scores(&expected, &got), "%s", captured_text());
+    setup.config.feature = "name=psnr";
+    setup.config.disable_guard = true;
+    for (int at = 1; at <= PLACES; at++) {
+        run_with(MOCK_FLIP_RESULT, at, FOR_EVER);
+        CHECK_THAT(got.status == -EIO && captured("and the CPU's"), "%d: %s", at, captured_text());
+    }
+}
+
 static void every_pair_can_be_checked(void)
 {
     setenv("VMAF_HIP_CHECK", "all", 1);
@@ -215,6 +231,7 @@ int main(void)
     RUN(auto_passes_over_a_gpu_that_was_wrong);
     RUN(the_first_pair_is_checked_by_default);
     RUN(a_gpu_that_goes_wrong_later_is_found);
+    RUN(and_also_after_the_last_sample);
     RUN(every_pair_can_be_checked);
     /* The proofs must do without the CPU. */
     setenv("VMAF_HIP_CHECK", "off", 1);
