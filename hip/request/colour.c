@@ -2,6 +2,8 @@
 /*
  * Settles what each input's samples mean: by its own tags, else by the other's, else by a guess.
  */
+#include "request/colour.h"
+
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -66,6 +68,25 @@ static const Word *find_word(int tag, const char *name)
     return NULL;
 }
 
+/* N_TAGS if there is none. */
+static int find_tag(const char *name)
+{
+    int tag = 0;
+    while (tag < N_TAGS && strcmp(name, tags[tag].name) != 0)
+        tag++;
+    return tag;
+}
+
+const char *vh_colour_synonym(const char *tag, const char *name, int index)
+{
+    const int found = find_tag(tag);
+    const Word *given = found < N_TAGS ? find_word(found, name) : NULL;
+    for (const Word *word = given ? tags[found].words : NULL; word && word->name; word++)
+        if (word->meaning == given->meaning && index-- == 0)
+            return word->name;
+    return NULL;
+}
+
 /* Only HDR models read ICtCp. */
 static bool can_read(const VhRequest *request, int tag, const Word *word)
 {
@@ -95,9 +116,7 @@ static int read_tags(const VhRequest *request, int side, json_t *given, Side *ow
     json_t *value;
     json_object_foreach(given, name, value)
     {
-        int tag = 0;
-        while (tag < N_TAGS && strcmp(name, tags[tag].name) != 0)
-            tag++;
+        const int tag = find_tag(name);
         if (tag == N_TAGS)
             return vh_fail(
                 &request->messages, -EINVAL,
@@ -111,8 +130,7 @@ static int read_tags(const VhRequest *request, int side, json_t *given, Side *ow
     return 0;
 }
 
-/* Of a repeated tag the last counts. The caller frees *given in any case. */
-static int list_tags(json_t **given, const char *text, const VmafHipMessages *messages)
+int vh_list_colour_tags(json_t **given, const char *text, const VmafHipMessages *messages)
 {
     json_t *entries;
     *given = json_object();
@@ -127,8 +145,8 @@ static int list_tags(json_t **given, const char *text, const VmafHipMessages *me
 static int parse_tags(const VhRequest *request, int side, const char *text, Side *own)
 {
     json_t *given;
-    const int status =
-        list_tags(&given, text, &request->messages) ?: read_tags(request, side, given, own);
+    const int status = vh_list_colour_tags(&given, text, &request->messages)
+                           ?: read_tags(request, side, given, own);
     json_decref(given);
     return status;
 }
@@ -152,7 +170,7 @@ int vh_request_count_hdr(VhRequest *request, const VmafHipInputs *inputs)
     int n_tagged = 0, n_hdr = 0, status = 0;
     for (int s = 0; s < 2 && status == 0; s++) {
         json_t *given;
-        status = list_tags(&given, texts[s], &request->messages);
+        status = vh_list_colour_tags(&given, texts[s], &request->messages);
         const char *name = vh_option_in(given, tags[TRANSFER].name);
         const Word *word = name ? find_word(TRANSFER, name) : NULL;
         if (name && !word && chooses_model(request))

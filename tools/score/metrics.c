@@ -1,56 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/score/metrics.h"
 
-#include <string.h>
-
 #include "base/option_syntax.h"
+#include "request/metric_names.h"
 #include "request/request.h"
 #include "scores/scoresheet.h"
 #include "tools/common/console.h"
 #include "tools/common/quote.h"
 #include "tools/score/settings.h"
-
-/* NULL if the word names a model. */
-static const VhMetric *feature_in(const char *word)
-{
-    char name[64];
-    word += strncmp(word, "name=", strlen("name=")) ? 0 : strlen("name=");
-    vh_snprintf(name, sizeof name, "%.*s", (int)strcspn(word, ":"), word);
-    const VhMetric *metric = vh_metric_named(name);
-    return metric && !metric->internal ? metric : NULL;
-}
-
-static int refuse_word(const char *word)
-{
-    VhText known = {0};
-    for (const VhMetric *const *metric = vh_metrics; *metric; metric++)
-        if (!(*metric)->internal)
-            vh_text_list(&known, (*metric)->name);
-    vh_message(
-        &console, VMAFHIP_ERROR,
-        "unknown metric '%s'. Known: vmaf, auto, a model such as vmaf_v0.6.1neg or FILE.json, %s",
-        word, vh_text_string(&known));
-    vh_text_free(&known);
-    return -EINVAL;
-}
-
-/* The first model's key is vmaf, as in the filter. The others' are their own names. */
-static int add_model(VhText *models, const char *word)
-{
-    const size_t length = strcspn(word, ":");
-    const bool is_first = !models->length;
-    const bool is_auto = length == strlen("auto") && !strncmp(word, "auto", length);
-    if (!strpbrk(word, "/=.") && strncmp(word, "vmaf", strlen("vmaf")) != 0 && !is_auto)
-        return refuse_word(word);
-    vh_text_add(models, is_first ? "" : "|");
-    if (length == strlen("vmaf") && !strncmp(word, "vmaf", length))
-        vh_text_printf(models, "default%s", word + length);
-    else
-        vh_text_add(models, word);
-    if (!is_first && !strchr(word, '=') && strcmp(word, "vmaf") != 0)
-        vh_text_printf(models, ":name=%s", strrchr(word, '/') ? strrchr(word, '/') + 1 : word);
-    return 0;
-}
 
 static void add_setting(ScoreOptions *o, const char *key, const VhText *value, bool even_if_empty)
 {
@@ -63,7 +20,7 @@ static void add_setting(ScoreOptions *o, const char *key, const VhText *value, b
 static int find_first_key(const ScoreOptions *o, const VhRequest *request, const VhTable *table)
 {
     const char *word = vh_text_next_item(&o->metrics, NULL);
-    const VhMetric *metric = word ? feature_in(word) : NULL;
+    const VhMetric *metric = word ? vh_feature_in(word) : NULL;
     for (const VhFeature *f = request->features; metric && f; f = f->next)
         if (f->listed && f->instance->metric == metric)
             return table->columns[vh_table_find(table, f->instance->keys[0])].line;
@@ -79,8 +36,7 @@ static int try_out(ScoreOptions *o, VhRequest *request, VhScoresheet *sheet)
 {
     const VmafHipFormat format = {1920, 1080, .depth = 8};
     const VmafHipConfig config = {
-        .model = o->metrics.length && (o->models.length || !o->preset) ? vh_text_string(&o->models)
-                                                                       : NULL,
+        .model = vh_model_option(&o->models, o->metrics.length, o->preset),
         .feature = o->features.data,
         .preset = o->preset,
         .pool = o->pool,
@@ -120,12 +76,9 @@ static void print_errors(void *opaque, VmafHipLevel level, const char *text)
 
 int score_choose_metrics(ScoreOptions *o)
 {
-    for (const char *word = NULL; (word = vh_text_next_item(&o->metrics, word));) {
-        if (feature_in(word))
-            vh_text_printf(&o->features, "%s%s", o->features.length ? "|" : "", word);
-        else if (add_model(&o->models, word) < 0)
+    for (const char *word = NULL; (word = vh_text_next_item(&o->metrics, word));)
+        if (vh_add_metric(&o->models, &o->features, word, &console) < 0)
             return -EINVAL;
-    }
     vh_text_add(&o->given_gates[0], vh_text_string(&o->fail_below));
     vh_text_add(&o->given_gates[1], vh_text_string(&o->fail_above));
     if (segment_gates_take(&o->segment_gates, &o->fail_below, &o->fail_above) < 0)
