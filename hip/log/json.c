@@ -2,17 +2,21 @@
 /* The formats json, chunk, and jsonl. */
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "log/writer.h"
 
-/* A chunk must give back the very score, so it spells infinities and NaN as strings. */
+/*
+ * A chunk must give back the very score, so it spells infinities and NaN as strings. So must the
+ * log that the Python package asks of the command.
+ */
 static void add_score(VhText *out, const VhLog *log, double score)
 {
     char text[VH_NUMBER_SIZE];
     if (isfinite(score))
         vh_add_score(out, log, score);
-    else if (log->format == VH_LOG_CHUNK)
+    else if (log->format == VH_LOG_CHUNK || getenv("VMAF_HIP_SPELL_INFINITY"))
         vh_add_json_string(out, vh_format_score(text, score, true));
     else
         vh_text_add(out, "null");
