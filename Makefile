@@ -37,6 +37,7 @@ include mk/test.mk
 include mk/check.mk
 include mk/lint.mk
 include mk/install.mk
+include mk/python.mk
 
 PROGRAMS := $(BUILD)/ffmpeg $(BUILD)/ffprobe $(BUILD)/vmaf-hip
 
@@ -45,7 +46,7 @@ all: $(PROGRAMS) $(SHARED_LIBRARY) libvmaf ## build ffmpeg with the filter, ffpr
 	@$(if $(FF_MISSING),echo "note: ffmpeg was built without $(FF_MISSING); make deps installs them" >&2)
 
 deps: ## install the Debian packages that the build and the tests need
-	@scripts/install-packages build ffmpeg test
+	@scripts/install-packages build ffmpeg wheel test
 	@scripts/install-packages rdna4 || echo "warning: the newest AMD GPUs need clang 20 or later" >&2
 
 demo: all ## generate a clip, encode it and score the encode

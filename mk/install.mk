@@ -15,6 +15,8 @@ MAN_PAGES := $(BUILD)/ffmpeg-vmaf-hip.1 $(wildcard docs/*.1)
 # In a checkout of libvmaf, the licence is one folder above the models.
 model_licence = $(shell ls $(MODEL_DIR)/LICENSE 2>/dev/null || ls $(MODEL_DIR)/../LICENSE 2>/dev/null)
 
+ffmpeg_licence = $$(sed -n 's/^.define FFMPEG_LICENSE "\(.*\)"/\1/p' $(FF_TREE)/config.h)
+
 # Not on the loader's path, nor the compiler's or pkg-config's: our libvmaf must not hide the
 # system's. `vmaf-hip run` puts it on the loader's path, so all else there has a name of our own.
 PRIVATE_LIBDIR := lib/vmaf-hip
@@ -72,8 +74,7 @@ uninstall: ## remove what install put there
 
 deb: all $(MAN_PAGES) ## build a Debian package in the build folder
 	@rm -rf $(BUILD)/deb && $(MAKE) -s install DESTDIR=$(BUILD)/deb/root PREFIX=/usr
-	@scripts/make-deb $(BUILD)/deb $(VERSION) "$(DEB_MAINTAINER)" $(BUILD) \
-	    "$$(sed -n 's/^#define FFMPEG_LICENSE "\(.*\)"/\1/p' $(FF_TREE)/config.h)"
+	@scripts/make-deb $(BUILD)/deb $(VERSION) "$(DEB_MAINTAINER)" $(BUILD) "$(ffmpeg_licence)"
 
 DIST := vmaf_hip-$(VERSION)
 dist: ## pack the committed source into a tarball in the build folder

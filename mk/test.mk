@@ -36,7 +36,8 @@ $(BUILD)/bench-floor: tests/bench/floor.c $(LIBRARY)
 $(BUILD)/bench-client: tests/bench/client.c $(SDK_FILES)
 	@echo "LD $@" && $(CLANG) $(HOST_FLAGS) $< -L$(SDK)/lib -lvmafhip -Wl,-rpath,'$$ORIGIN/lib' -o $@
 
-.PHONY: manifest test-programs test test-sanitizers fate bench bench-runs bench-jobs bench-interfaces
+.PHONY: manifest test-programs test test-sanitizers fate bench bench-runs bench-jobs bench-interfaces \
+        bench-python
 manifest: c-tests
 	@echo $(MOCK_DIR) $(C_TESTS) >$(OUT)/manifest
 
@@ -55,7 +56,7 @@ SANITIZED_MANIFESTS := $(patsubst %,$(BUILD)/%/manifest,$(subst $(comma),-,$(SAN
 run_tests = $(test_env) $(PYTHON) tests/run.py --jobs $(JOBS) --only '$(ONLY)'
 
 test-programs: all manifest $(AV_PROGRAMS) $(BUILD)/av/ffmpeg-libvmaf $(BUILD)/bench-floor \
-               $(BUILD)/bench-client
+               $(BUILD)/bench-client wheel mock-cuda
 
 test: test-programs $(if $(asks_for_sanitizers),$(SANITIZED)) ## run the tests, or the suites whose names match ONLY=REGEX
 	@$(run_tests) --conformance $(CONFORMANCE) $(if $(findstring fuzz,$(ONLY)),--fuzz) \
@@ -72,6 +73,9 @@ bench-jobs: all ## time whole jobs made from the photo in BENCH_FLAGS, beside th
 
 bench-interfaces: all $(BUILD)/av/ffmpeg-libvmaf $(BUILD)/bench-client ## time each interface on the two files in BENCH_FLAGS
 	@$(PYTHON) tests/bench/interfaces.py --build $(BUILD) $(BENCH_FLAGS)
+
+bench-python: wheel $(BUILD)/bench-client ## time Python's arrays beside C on the two files in BENCH_FLAGS
+	@$(PYTHON) tests/bench/python_arrays.py --build $(BUILD) $(BENCH_FLAGS)
 
 bench-runs: $(BUILD)/ffmpeg ## time whole runs on the two files in BENCH_FLAGS, beside decoding alone
 	@$(PYTHON) tests/bench/whole_runs.py --ffmpeg $(BUILD)/ffmpeg $(BENCH_FLAGS)

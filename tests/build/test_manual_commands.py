@@ -23,6 +23,7 @@ NOT_RUN = {
     r"-hwaccel|^vmaf-hip doctor --backend": "needs a GPU",
     r"sshlogin|retry-failed|sbatch": "needs other machines",
     r"ab-av1": "needs another program",
+    r"import vapoursynth": "is run by the tests of the Python package",
     r"^vmaf-hip \w+ [A-Z]{3}": "is a synopsis",
 }
 # What a piece of a command is completed with.
@@ -131,6 +132,7 @@ def test_command(name, home, build_dir, tmp_path):
         **os.environ,
         "PATH": f"{prefix}/libexec/vmaf-hip:{prefix}/bin:{os.environ['PATH']}",
         "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
+        "PYTHONPATH": str(build_dir / "wheel"),
         "HOME": str(tmp_path),
     }
     done = subprocess.run(
