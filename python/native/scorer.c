@@ -11,6 +11,8 @@
 #include "scorer/result.h"
 #include "scorer/scorer.h"
 
+enum { MOST_CONVERTING_THREADS = 16 };
+
 VhBridge *vh_bridge_new(void)
 {
     VhBridge *bridge = calloc(1, sizeof *bridge);
@@ -44,7 +46,7 @@ int vh_bridge_create(VhBridge *bridge, VmafHipConfig *config, const char *const 
         status = vh_add_metric(&models, &features, *word, &config->messages);
     config->model = vh_model_option(&models, *metrics, config->preset);
     config->feature = features.data;
-    bridge->n_threads = VH_MAX(config->n_threads, 0);
+    bridge->n_threads = VH_MIN(VH_MAX(config->n_threads, 0), MOST_CONVERTING_THREADS);
     if (status == 0)
         status = models.failed || features.failed ? vh_out_of_memory(&config->messages)
                                                   : vmafhip_create(&bridge->scorer, config);

@@ -116,7 +116,7 @@ def score_with_command(inputs: list[str | Video], metrics: list[str], options: C
         raise wrong_frame
     if status == 0 and scores:
         return scores
-    causes = rows[0]["errors"] if rows else []
+    causes = [f"{row['file']}: {error}" for row in rows for error in row["errors"]]
     causes = causes or [line.removeprefix("vmaf-hip: ") for line in said if "--help'" not in line]
     cause = "\n".join(causes) or f"vmaf-hip ended with status {status}"
     raise _EXCEPTIONS.get(status, Error)(cause, scores)

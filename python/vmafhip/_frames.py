@@ -2,7 +2,7 @@
 """What the caller's objects are: one frame or many, and which planes a frame has."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -59,6 +59,12 @@ def _is_one_frame(items: tuple[Any, ...] | list[Any], layout: str | None) -> boo
     return len(shapes) == 3
 
 
+def _are_stacks_of_planes(items: tuple[Any, ...] | list[Any]) -> bool:
+    """Only smaller chroma tells these from three frames."""
+    luma, cb, cr = [_shape_of(item) for item in items] if len(items) == 3 else [()] * 3
+    return len(luma) in (3, 4) and luma != cb == cr and luma[:-2] == cb[:-2]
+
+
 def _is_stack(shape: tuple[int, ...], layout: str | None) -> bool:
     if len(shape) == 3 and layout == "gray":
         return 1 not in (shape[0], shape[2])
@@ -67,8 +73,14 @@ def _is_stack(shape: tuple[int, ...], layout: str | None) -> bool:
 
 def open_video(source: Any, layout: str | None) -> Video:
     if is_vapoursynth(source, "VideoNode"):
-        return Video(source.frames(), source.num_frames == 1, frame_rate=float(source.fps) or None)
+        return Video(
+            source.frames(close=False), source.num_frames == 1, frame_rate=float(source.fps) or None
+        )
     if isinstance(source, tuple | list):
+        if _are_stacks_of_planes(source):
+            stacks = [as_array(stack) for stack in source]
+            count = stacks[0].shape[0]
+            return Video((tuple(stack[n] for stack in stacks) for n in range(count)), count == 1)
         if not _is_one_frame(source, layout):
             return Video(iter(source), len(source) == 1)
     elif is_array(source):
@@ -77,9 +89,10 @@ def open_video(source: Any, layout: str | None) -> Video:
             stack = source if hasattr(source, "dtype") else as_array(source)
             return Video((stack[n] for n in range(shape[0])), shape[0] == 1)
     elif not is_vapoursynth(source):
-        if not isinstance(source, Iterable):
-            raise InputError(f"it must be a file's name, a picture or frames, not {source!r:.60}")
-        return Video(iter(source), reuses_memory=True)
+        try:
+            return Video(iter(source), reuses_memory=True)
+        except TypeError:
+            raise InputError(f"it must be a file's name or frames, not {source!r:.60}") from None
     return Video(iter([source]), is_one_frame=True)
 
 
@@ -112,6 +125,8 @@ def _split_picture(picture: Array, layout: str | None, depth: int | None) -> Pla
 def _split(frame: Any, layout: str | None) -> Planes:
     if isinstance(frame, tuple | list):
         arrays = [as_array(plane) for plane in frame]
+        if len(arrays) == 3:
+            arrays = [a[0] if a.ndim == 3 and a.shape[0] == 1 else a for a in arrays]
         is_interleaved = len(arrays) == 2 and layout in (None, "yuv")
         if len(arrays) not in (1, 3) and not is_interleaved:
             raise InputError(f"a frame has 1 or 3 planes, or YUV has 2, but not {len(arrays)}")

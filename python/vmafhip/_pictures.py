@@ -17,7 +17,7 @@ _ALIGNMENT = 64
 
 class Picture(NamedTuple):
     frame: c.Frame
-    memory: list[Array]  # that the frame points into
+    memory: object  # that the frame points into
     time: float
 
 
@@ -150,4 +150,4 @@ class Reader:
         if self._is_rgb:
             side, depth = self.input.side, self.input.format.depth
             self._bridge.check(c.lib.vh_bridge_rgb_to_yuv(self._bridge.handle, side, depth, frame))
-        return Picture(frame, planes + rgb, time)
+        return Picture(frame, (planes, rgb, None if copies or self._is_rgb else source), time)

@@ -25,6 +25,8 @@ class Pipe:
         first = first_frame(side, video)
         self._frames = itertools.chain([first], video.frames)
         self.input = own = open_input(side, first, options)
+        if not own.own_depth:
+            raise InputError(f"{own.role} floats need the file's bits, such as depth=8")
         self._rate = of_side(options, "frame_rate", side) or video.frame_rate
         self._tags = tags_of(c.Bridge(), own, colour_of(own, "yuv", options))
         # The command reads a PPM or a PGM as a still.

@@ -57,7 +57,7 @@ def ways(build: Path) -> dict[str, Callable[[], object]]:
         "C": lambda: run(client),  # type: ignore[arg-type]
         "Scorer.add": one_at_a_time,
         "score, lists": lambda: vmafhip.score(*videos(), MODEL, allow="all"),
-        "score, iterators": lambda: vmafhip.score(*map(iter, videos()), MODEL, allow="all"),
+        "score, iterators": lambda: vmafhip.score(*(iter(v) for v in videos()), MODEL, allow="all"),
     }
 
 

@@ -227,6 +227,13 @@ def test_channels_in_any_order_and_place():
     assert score(ours[..., ::-1], theirs[..., ::-1], ALL[0]) != wanted
 
 
+@pytest.mark.parametrize("count", [1, 3, 5])
+def test_stacks_of_planes(count):
+    frames = pair(count=count)
+    ours, theirs = (tuple(map(np.stack, zip(*video, strict=True))) for video in frames)
+    assert score(ours, [stack[:, None] for stack in theirs]) == score(*frames)
+
+
 def test_one_frame_of_planes():
     ours, theirs = pair(count=1)
     assert score(ours[0], list(theirs[0])) == score(ours, theirs)

@@ -88,6 +88,10 @@ def test_failures_name_their_cause():
         score(".", "r.y4m")
     with pytest.raises(ValueError, match="describes arrays"):
         score("d.y4m", "r.y4m", depth=10)
+    with pytest.raises(vmafhip.Error, match=r"none\.y4m.*No such file"):
+        score("none.y4m", "r.y4m")
+    with pytest.raises(ValueError, match="depth=8"):
+        score(rgb() / 255, "r.y4m")
     with pytest.raises(ValueError, match="2 videos"):
         score("d.y4m", "r.y4m", flags=["r.y4m"])
     with pytest.raises(vmafhip.GateError, match="psnr_y") as caught:

@@ -20,10 +20,20 @@ FRAMES = pair(count=3)
 def driver(build_dir):
     if re.search("libcuda.so|libamdhip64", Path("/proc/self/maps").read_text()):
         pytest.skip("a real runtime is loaded: run this file alone")
+    if "sm_75" not in (build_dir / "gen/image_list.h").read_text():
+        pytest.skip("built without NVIDIA's kernels")
     os.environ["MOCK_DEVICES"] = "2"
     Tensor.driver = ctypes.CDLL(str(build_dir / "lib/mock-cuda/libcuda.so.1"))
     del os.environ["MOCK_DEVICES"]
     call("hipInit", 0)
+
+
+@pytest.fixture(autouse=True)
+def the_callers_context_is_left_alone():
+    yield
+    current = c_void_p()
+    call("cuCtxGetCurrent", byref(current))
+    assert not current
 
 
 def call(name, *arguments):
@@ -109,6 +119,12 @@ def test_a_decoder_may_reuse_its_tensors():
     check(*(reusing(frames, Tensor) for frames in FRAMES))
 
 
+def test_matching_finds_an_offset_and_a_crop_there():
+    ours, theirs = pair(count=14, size=(96, 128))
+    frames = [(y[4:-4], u[2:-2], v[2:-2]) for y, u, v in ours[2:]], theirs
+    assert check(*map(upload, frames), frames).log["match"]["offset"] == 2
+
+
 def test_any_strides():
     upward = [tuple(Tensor(p[::-1])[::-1] for p in frame) for frame in FRAMES[0]]
     sparse = [tuple(Tensor(p.repeat(2, 1))[:, ::2] for p in frame) for frame in FRAMES[1]]
@@ -134,9 +150,6 @@ def test_a_scorer_holds_the_primary_context_of_the_references_gpu():
     assert held[0] == before[0] and held[1] > before[1]
     assert retained() == before
     assert Tensor.n_downloads == 9
-    current = c_void_p()
-    call("cuCtxGetCurrent", byref(current))
-    assert not current
 
 
 def test_what_the_gpu_cannot_take_is_downloaded():
