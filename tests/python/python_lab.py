@@ -109,7 +109,8 @@ def reusing(frames, copy=np.copy):
 @contextmanager
 def ctrl_c_after(seconds):
     earlier = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
+    # Again later, since Python drops an exception that comes in a finaliser.
+    signal.setitimer(signal.ITIMER_REAL, seconds, 20)
     try:
         yield
     finally:
