@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Makes small clips as arrays, and has the filter score the same samples from files."""
 
+import importlib
+import importlib.util
 import json
 import math
 import signal
@@ -116,3 +118,8 @@ def ctrl_c_after(seconds):
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, earlier)
+
+
+def optional(name):
+    """None if it is not installed. To skip a whole file instead would count as running no test."""
+    return importlib.import_module(name) if importlib.util.find_spec(name) else None

@@ -4,11 +4,11 @@
 import numpy as np
 import pytest
 import vmafhip
-from python_lab import ALL, SAMPLES, assert_same, by_filter_raw, pair, rgb, score
+from python_lab import ALL, SAMPLES, assert_same, by_filter_raw, optional, pair, rgb, score
 
-torch = pytest.importorskip("torch")
-pytestmark = pytest.mark.usefixtures("models")
-HAS_CUDA = torch.cuda.is_available() and not torch.version.hip
+torch = optional("torch")
+pytestmark = [pytest.mark.usefixtures("models"), pytest.mark.skipif(not torch, reason="no PyTorch")]
+HAS_CUDA = torch and torch.cuda.is_available() and not torch.version.hip
 needs_cuda = pytest.mark.skipif(not HAS_CUDA, reason="no NVIDIA GPU")
 on_each_device = pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from python_lab import ALL, assert_same, by_filter, pair, planar, raw, rgb, save, score
+from python_lab import ALL, assert_same, by_filter, optional, pair, planar, raw, rgb, save, score
 
-vs = pytest.importorskip("vapoursynth")
-pytestmark = pytest.mark.usefixtures("models")
+vs = optional("vapoursynth")
+pytestmark = [pytest.mark.usefixtures("models"), pytest.mark.skipif(not vs, reason="no VapourSynth")]
 
 
 def clip_of(frames, kind, fps=25, **props):
