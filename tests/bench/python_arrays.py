@@ -13,6 +13,7 @@ import statistics
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -69,6 +70,7 @@ def main() -> None:
     add("--frames", type=int, default=216, help="of the long run")
     add("--repeat", type=int, default=5, help="take the median of this many")
     args = parser.parse_args()
+    warnings.simplefilter("ignore")
     jobs = ways(args.build)
     times = {name: np.zeros((args.repeat, 2)) for name in jobs}
     with tempfile.TemporaryDirectory() as folder:
