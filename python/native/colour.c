@@ -7,6 +7,10 @@
 
 #include "python/native/bridge.h"
 
+#if LIBSWSCALE_VERSION_MAJOR < 9
+#error "The Python package needs FFmpeg 8 or later."
+#endif
+
 /* The number in H.273, or negative if the name is unknown. */
 static int number_of(const char *tag, const char *name, int (*find)(const char *), int otherwise)
 {

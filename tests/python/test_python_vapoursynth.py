@@ -10,7 +10,10 @@ import pytest
 from python_lab import ALL, assert_same, by_filter, optional, pair, planar, raw, rgb, save, score
 
 vs = optional("vapoursynth")
-pytestmark = [pytest.mark.usefixtures("models"), pytest.mark.skipif(not vs, reason="no VapourSynth")]
+pytestmark = [
+    pytest.mark.usefixtures("models"),
+    pytest.mark.skipif(not vs, reason="no VapourSynth"),
+]
 
 
 def clip_of(frames, kind, fps=25, **props):
