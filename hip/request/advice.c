@@ -18,15 +18,18 @@ static void advise_on_size(VhRequest *request, const char *name)
     VhText *text = &request->warnings;
     vh_text_printf(text,
                    "model '%s' was trained for %dp, but the video is %dx%d, so the score is for a "
-                   "viewer who sits %.2g times as %s. size=%dx%d scales both inputs to that, and "
+                   "viewer who sits %.2g times as %s. %s%dx%d scales both inputs to that, and "
                    "scores the video as it fills such a screen, which is usually %s",
                    name, trained, geometry->width[0], geometry->height[0],
                    is_small ? trained / lines : lines / trained, is_small ? "far away" : "near",
-                   shown.width[0], shown.height[0], is_small ? "much lower" : "higher");
+                   request->names_flags ? "--size " : "size=", shown.width[0], shown.height[0],
+                   is_small ? "much lower" : "higher");
     if (trained == 2160 ? lines > 540 && lines < 2160 : lines > 1080 && lines < 4320)
-        vh_text_printf(text, "; or use model=version=%s, which is for a %dp screen",
+        vh_text_printf(text, "; or use %s%s, which is for a %dp screen",
+                       vh_request_spell(request, "model=version="),
                        trained == 2160 ? "vmaf_v0.6.1" : "vmaf_4k_v0.6.1", 1080 + 2160 - trained);
-    vh_text_add(text, ". model=auto picks a screen and a newer model");
+    vh_text_printf(text, ". %sauto picks a screen and a newer model",
+                   vh_request_spell(request, "model="));
     vh_text_end_item(text);
 }
 
@@ -39,8 +42,10 @@ void vh_request_advise(VhRequest *request, const VhRequestedModel *requested,
     if (is_hdr && !requested->model->target.is_ictcp && !strcasestr(name, "hdr"))
         vh_request_warn(request,
                         "the video is HDR (PQ or HLG), but model '%s' was trained on SDR: "
-                        "model=version=%s and feature=name=cvvdp were made for HDR",
-                        name, vh_request_fitting_version(request, inputs, true));
+                        "%s%s and %scvvdp were made for HDR",
+                        name, vh_request_spell(request, "model=version="),
+                        vh_request_fitting_version(request, inputs, true),
+                        vh_request_spell(request, "feature=name="));
     /* A preset prescribes its model for every size. */
     if (!requested->from_preset && !requested->model->target.lines &&
         !strncmp(name, "vmaf_", strlen("vmaf_")))

@@ -68,7 +68,8 @@ static void announce(VhRequest *request, const VhRequestedModel *requested,
     if (inputs->frame_rate > 0)
         vh_text_printf(text, " at %.4g fps", inputs->frame_rate);
     if (requested->choice == VH_CHOICE_DEFAULT)
-        vh_text_printf(text, "; model=%s gives the SDR model", classic);
+        vh_text_printf(text, "; %s%s gives the SDR model", vh_request_spell(request, "model="),
+                       classic);
     vh_text_end_item(text);
 }
 

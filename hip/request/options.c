@@ -72,6 +72,7 @@ static int choose_features(VhRequest *request, const VmafHipConfig *config, cons
 int vh_request_parse(VhRequest *request, const VmafHipConfig *config)
 {
     request->lenient = config->libvmaf_compatible;
+    request->names_flags = config->names_flags;
     const VhPreset *preset = NULL;
     int status = vh_request_parse_scaling(request, config);
     if (status == 0 && config->preset && *config->preset)

@@ -53,7 +53,8 @@ typedef struct VhShownColour {
 /* Starts as zeros, and needs vh_request_free even after a failure. */
 typedef struct VhRequest {
     VmafHipMessages messages;
-    bool lenient; /* warns where the libvmaf filter ignores a mistake */
+    bool lenient;     /* warns where the libvmaf filter ignores a mistake */
+    bool names_flags; /* as in VmafHipConfig */
     /* Items, sent only when the run starts, because FFmpeg also creates filters that never run. */
     VhText warnings;
     VhFeature *features;
@@ -81,6 +82,12 @@ typedef struct VhRequest {
     int *column_values;     /* the value that each column of the table shows */
     VhInstance **instances; /* the engine's list, with room for one more after the features' */
 } VhRequest;
+
+/* How advice tells its user to ask for a model or a feature: as `option` says, or by a flag. */
+static inline const char *vh_request_spell(const VhRequest *request, const char *option)
+{
+    return request->names_flags ? "--metric " : option;
+}
 
 int vh_request_parse(VhRequest *request, const VmafHipConfig *config);
 bool vh_request_sees_colour(const VhRequest *request);

@@ -285,3 +285,12 @@ def test_a_terminal_shows_progress_and_ctrl_c_keeps_the_scores(lab):
     (encode,) = json.loads((lab.folder / "s.json").read_text())["encodes"]
     assert (encode["status"], encode["scores"]["psnr_y"]) == ("partial", 60)
     assert 0 < encode["frames"] < 500
+
+
+def test_advice_names_flags_that_work(lab):
+    lab.source("tiny.y4m", size="64x48", frames=2)
+    job = ("-r", "tiny.y4m", "tiny.y4m")
+    done = lab.score(*job)
+    advice = " ".join((done.stdout + done.stderr).split())
+    assert "--size 1440x1080 scales" in advice and "--metric auto picks" in advice
+    assert "was trained for" not in json.dumps(lab.summary(*job, "--metric", "auto"))
