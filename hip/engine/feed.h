@@ -31,7 +31,7 @@ int vh_feed_submit_borrowed(VhFeed *feed, const VmafHipFrame *distorted,
 /*
  * The same without the copy, on a GPU. The frames are pinned, need no conversion, and have their
  * planes as vh_layout puts them. They are read until their records are taken or the feed is closed.
- * Until then the padding before their luma is ours to write, and no other pair may have them.
+ * The VH_ROW_ALIGN bytes before their luma must have had a vh_stamp since they last held a frame.
  */
 int vh_feed_submit_pinned(VhFeed *feed, const VmafHipFrame *distorted,
                           const VmafHipFrame *reference, bool all);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gpu/proof.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "gpu/trust.h"
@@ -13,6 +14,14 @@ uint32_t vh_checksum(const void *data, size_t size)
         sum += word;
     }
     return sum;
+}
+
+uint32_t vh_stamp(void *to, size_t size)
+{
+    static atomic_uint count;
+    const uint32_t serial = (atomic_fetch_add(&count, 1) + 1) * 0x9e3779b9U;
+    memcpy(memset(to, 0, size), &serial, sizeof serial);
+    return serial;
 }
 
 int vh_add_checksum(VhDevice *device, VhStream stream, VhProof *proof, void *from, void *to,

@@ -18,6 +18,12 @@ enum { VH_MOST_TRIES = 4 };
 uint32_t vh_checksum(const void *data, size_t size);
 
 /*
+ * Fills `size` bytes with a serial number and zeros, and returns it. A copy that carries them has
+ * another checksum than what it overwrites, however alike the frames are.
+ */
+uint32_t vh_stamp(void *to, size_t size);
+
+/*
  * Queues a kernel that adds `size` bytes, a multiple of VH_CHECKSUM_VECTOR, to the device's
  * checksum. With `to`, it also moves them there and leaves zeros. The expected checksum is the
  * caller's to raise.

@@ -51,19 +51,6 @@ void *vh_upload_table(VhDevice *device, const VhUploader *uploader, const void *
     return copy;
 }
 
-/* Makes a copy's checksum differ from that of whatever it overwrites, however alike the frames. */
-static uint32_t new_serial(void)
-{
-    static atomic_uint count;
-    return (atomic_fetch_add(&count, 1) + 1) * 0x9e3779b9U;
-}
-
-/* Writes the serial to `size` bytes of zeros, whose checksum it then is. */
-static void stamp(uint8_t *to, size_t size, uint32_t serial)
-{
-    memcpy(memset(to, 0, size), &serial, sizeof serial);
-}
-
 static void copy_to_device(VhDevice *device, VhUploader *uploader, void *to, void *from,
                            size_t size)
 {
@@ -80,8 +67,7 @@ static void send_packed(VhDevice *device, VhUploader *uploader, const VhUpload *
     const size_t size = (size_t)atomic_load(&packed->n_lines) * VH_LINE;
     if (!size)
         return;
-    const uint32_t serial = new_serial();
-    stamp(packed->memory + size, VH_LINE, serial);
+    const uint32_t serial = vh_stamp(packed->memory + size, VH_LINE);
     copy_to_device(device, uploader, upload->landing, packed->memory, size + VH_LINE);
     upload->proof->expected.checksum += atomic_load(&packed->checksum) + serial;
     vh_add_checksum(device, uploader->stream, upload->proof, upload->landing, NULL, size + VH_LINE);
@@ -104,17 +90,16 @@ static void unpack_frame(VhDevice *device, VhStream stream, const VhUpload *uplo
                      (VhDim){VH_UNPACK_THREADS, 1, 1}, &args);
 }
 
-/* The host never reads these samples, so only a serial in the padding before them is added up. */
+/* The host never reads these samples, so only the stamp in the padding before them is added up. */
 static void send_pinned(VhDevice *device, VhUploader *uploader, VhProof *proof,
-                        const VhLayout *layout, const VhTransfer *transfer, uint32_t serial)
+                        const VhLayout *layout, const VhTransfer *transfer)
 {
     const size_t first = layout->offset[0] - VH_ROW_ALIGN;
     const size_t end = layout->offset[transfer->planes > 1 ? 3 : 1];
     uint8_t *from = (uint8_t *)transfer->frame.data[0] - VH_ROW_ALIGN;
     uint8_t *to = (uint8_t *)transfer->to + first;
-    stamp(from, VH_ROW_ALIGN, serial);
     copy_to_device(device, uploader, to, from, end - first);
-    proof->expected.checksum += serial;
+    proof->expected.checksum += vh_checksum(from, VH_ROW_ALIGN);
     vh_add_checksum(device, uploader->stream, proof, to, NULL, VH_ROW_ALIGN);
 }
 
@@ -147,8 +132,6 @@ static void scale_frame(VhDevice *device, VhStream stream, VhProof *proof, const
 static void upload_part(VhDevice *device, VhUploader *uploader, const VhUpload *upload, int part)
 {
     const VhLayout *layout = upload->layouts[part];
-    /* One for both sides, which may be the same picture. */
-    const uint32_t serial = new_serial();
     for (int side = 0; side < 2; side++) {
         VhTransfer transfer = upload->transfers[part][side];
         const VhLayout *uploaded = vh_upload_layout(&transfer, layout);
@@ -161,7 +144,7 @@ static void upload_part(VhDevice *device, VhUploader *uploader, const VhUpload *
                              uploader->handover);
             import_frame(device, uploader->stream, upload->proof, uploaded, &transfer);
         } else if (transfer.is_pinned) {
-            send_pinned(device, uploader, upload->proof, uploaded, &transfer, serial);
+            send_pinned(device, uploader, upload->proof, uploaded, &transfer);
         } else {
             unpack_frame(device, uploader->stream, upload, uploaded, &transfer);
         }

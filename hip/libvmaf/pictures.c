@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/proof.h"
 #include "libvmaf/messages.h"
 #include "libvmaf/picture_pool.h"
 #include "picture/format.h"
@@ -68,6 +69,9 @@ void vh_picture_of_buffer(VmafPicture *picture, const VmafHipFormat *format, Vma
     const VhLayout layout = vh_picture_layout(format);
     VmafPicture own = first_reference(format, buffer);
     buffer->is_blank = false;
+    /* Now, since several engines may later read it at once. */
+    if (buffer->kind == VH_MEMORY_PINNED)
+        vh_stamp((uint8_t *)buffer->memory + layout.offset[0] - VH_ROW_ALIGN, VH_ROW_ALIGN);
     for (int p = 0; p < layout.geometry.n_planes; p++) {
         own.stride[p] = (ptrdiff_t)layout.pitch[p];
         own.data[p] = (uint8_t *)buffer->memory + layout.offset[p];

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/thread.h"
+#include "gpu/proof.h"
 #include "mock/mock.h"
 #include "support/allocations.h"
 #include "unit/libvmaf_client.h"
@@ -163,11 +164,15 @@ static void the_gpu_reads_pinned_pictures_where_they_are(void)
     settings.hang = true;
     mock_configure(settings);
     const VmafPicture distorted = pair[1];
+    /* Another engine may be uploading the same picture, so this one must not write to it. */
+    const uint8_t *padding = (uint8_t *)distorted.data[0] - VH_ROW_ALIGN;
+    const uint32_t stamp = vh_checksum(padding, VH_ROW_ALIGN);
     CHECK(!vmaf_read_pictures(context, &pair[0], &pair[1], 1));
     fill_picture(&distorted, clip.frames[1].reference);
     CHECK(feature_at(context, "psnr_y", 0) == expected.at[0][PSNR_AT]);
     mock_configure(mock_defaults());
     CHECK(feature_at(context, "psnr_y", 1) == 60);
+    CHECK(stamp && stamp == vh_checksum(padding, VH_ROW_ALIGN));
     vmaf_close(context);
     CHECK(!mock_counts().live_objects && !mock_counts().pinned_bytes);
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The library's maps: how long they last, who may share an engine, and what they cost. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "mock/mock.h"
@@ -98,9 +99,12 @@ static long count_launches(const PlainClip *pictures, const char *map, unsigned 
 static void only_a_map_that_is_due_is_painted(void)
 {
     PlainClip pictures = make_clip(vh_geometry(8, 8, 8, VMAFHIP_CHROMA_420), 3, PATTERN_SCENE, 1);
+    /* The check would repeat a pair. */
+    setenv("VMAF_HIP_CHECK", "off", 1);
     CHECK(count_launches(&pictures, NULL, 1) == 3);
     CHECK(count_launches(&pictures, "psnr", 1) == 3 + 3 * 2);
     CHECK(count_launches(&pictures, "psnr", 3) == 3 + 2);
+    unsetenv("VMAF_HIP_CHECK");
     free_clip(&pictures);
 }
 
