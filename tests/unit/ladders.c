@@ -95,8 +95,10 @@ static void each_reference_is_uploaded_once(void)
 {
     Ladder ladder = ladder_on(VMAFHIP_BACKEND_HIP, "name=psnr|name=motion");
     ladder.first_ends_at = FRAMES / 2;
-    /* At its end, each rung repeats one pair for the check against the CPU. */
-    CHECK(expect_same_as_alone(&ladder, "unpack") == FRAMES + (FRAMES + 2) * RUNGS - FRAMES / 2);
+    /* The check would repeat a pair. */
+    setenv("VMAF_HIP_CHECK", "off", 1);
+    CHECK(expect_same_as_alone(&ladder, "unpack") == FRAMES + FRAMES * RUNGS - FRAMES / 2);
+    unsetenv("VMAF_HIP_CHECK");
 }
 
 static void a_rung_that_drops_a_frame_keeps_its_own_motion(void)
