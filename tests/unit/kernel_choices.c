@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What the harness does not reach: instances that carry others, and the matrix unit's kernels. */
+#include "base/path.h"
 #include "mock/mock.h"
 #include "support/check.h"
 #include "support/runs.h"
@@ -150,6 +151,21 @@ static void only_a_gpu_with_the_unit_runs_its_kernels(void)
     free_clip(&clip);
 }
 
+static long count_launches(int height, const char *features)
+{
+    PlainClip clip =
+        make_clip(vh_geometry(2047, height, 8, VMAFHIP_CHROMA_420), 1, PATTERN_SHARPENED, 1);
+    CHECK_THAT(scores_as_the_cpu(&clip, features, mock_defaults()), "%s", captured_text());
+    free_clip(&clip);
+    return mock_counts().launches;
+}
+
+static void windows_takes_a_large_picture_in_parts(void)
+{
+    static const char features[] = "name=ciede|name=float_ssim:scale=1";
+    CHECK(count_launches(1081, features) == count_launches(17, features) + (VH_ON_WINDOWS ? 2 : 0));
+}
+
 int main(void)
 {
     RUN(vif_fuses_one_without_gain);
@@ -159,5 +175,6 @@ int main(void)
     RUN(ms_ssim_fuses_an_unshrunk_ssim);
     RUN(the_matrix_unit_scores_exactly);
     RUN(only_a_gpu_with_the_unit_runs_its_kernels);
+    RUN(windows_takes_a_large_picture_in_parts);
     return check_exit_status();
 }

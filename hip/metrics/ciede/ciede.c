@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/thread.h"
+#include "compute/launch_limit.h"
 #include "metrics/ciede/state.h"
 
 static CiedeTables tables;
@@ -40,13 +41,28 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
     return 0;
 }
 
+/* The kernel reads no neighbours, so a band of rows is as good as a picture. */
+static void launch_band(const VhJob *job, CiedeArgs args, int top, int rows)
+{
+    for (int p = 0; p < 3; p++) {
+        const int row = p ? top >> args.format.shift_y : top;
+        args.reference[p].data = vh_row(args.reference[p], row, args.format.wide);
+        args.distorted[p].data = vh_row(args.distorted[p], row, args.format.wide);
+    }
+    args.reference[0].height = rows;
+    const VhDim grid = {VH_DIV_UP(args.reference[0].width, CIEDE_THREADS),
+                        VH_DIV_UP(rows, CIEDE_TILE_HEIGHT), 1};
+    vh_launch(job, args.format.wide ? "ciede_16" : "ciede_8", grid, (VhDim){CIEDE_THREADS, 1, 1},
+              &args, sizeof args);
+}
+
 static void run_gpu(const void *state, const VhJob *job)
 {
     const CiedeArgs args = ciede_args(state, job);
-    const VhDim grid = {VH_DIV_UP(args.reference[0].width, CIEDE_THREADS),
-                        VH_DIV_UP(args.reference[0].height, CIEDE_TILE_HEIGHT), 1};
-    vh_launch(job, args.format.wide ? "ciede_16" : "ciede_8", grid, (VhDim){CIEDE_THREADS, 1, 1},
-              &args, sizeof args);
+    const VhPlane luma = args.reference[0];
+    const int most = vh_most_blocks(luma.width * CIEDE_TILE_HEIGHT) * CIEDE_TILE_HEIGHT;
+    for (int top = 0; top < luma.height; top += most)
+        launch_band(job, args, top, VH_MIN(most, luma.height - top));
 }
 
 static void reduce(const void *state, const void *results, void *record, void *local)

@@ -51,8 +51,7 @@ static void run_gpu(const void *state, const VhJob *job)
                   sizeof args);
     }
     args.first_block = s->pyramid.levels[1].first_block;
-    vh_launch(job, "float_ms_ssim_score", (VhDim){s->pyramid.n_blocks - args.first_block, 1, 1},
-              (VhDim){VH_SSIM_THREADS, 1, 1}, &args, sizeof args);
+    vh_ssim_launch(s, job, "float_ms_ssim", "float_ms_ssim_score", args, s->pyramid.n_blocks);
     vh_ssim_score_gpu(s, job);
 }
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "compute/launch_limit.h"
 #include "metrics/common/ssim/decibels.h"
 #include "metrics/common/ssim/window_host.h"
 
@@ -44,6 +45,17 @@ VhSsimArgs vh_ssim_args(const VhJob *job)
     };
 }
 
+void vh_ssim_launch(const VhSsimState *s, const VhJob *job, const char *module, const char *kernel,
+                    VhSsimArgs args, int end_block)
+{
+    const VhSsimLevel *largest = &s->pyramid.levels[s->pyramid.first_scored];
+    const int most = vh_most_blocks(VH_SSIM_THREADS * largest->block_rows);
+    for (; args.first_block < end_block; args.first_block += most)
+        vh_launch_from(job, module, kernel,
+                       (VhDim){VH_MIN(most, end_block - args.first_block), 1, 1},
+                       (VhDim){VH_SSIM_THREADS, 1, 1}, &args, sizeof args);
+}
+
 void vh_ssim_score_gpu(const VhSsimState *s, const VhJob *job)
 {
     const VhSsimPyramid *pyramid = &s->pyramid;
@@ -52,8 +64,7 @@ void vh_ssim_score_gpu(const VhSsimState *s, const VhJob *job)
         second < pyramid->n_levels ? pyramid->levels[second].first_block : pyramid->n_blocks;
     VhSsimArgs args = vh_ssim_args(job);
     args.fused_sums = job->fused_results;
-    vh_launch_from(job, "float_ssim", "float_ssim_score", (VhDim){n_first, 1, 1},
-                   (VhDim){VH_SSIM_THREADS, 1, 1}, &args, sizeof args);
+    vh_ssim_launch(s, job, "float_ssim", "float_ssim_score", args, n_first);
 }
 
 double vh_ssim_mean(const VhSsimState *s, const VhSsimSums *sums, int level, int term)

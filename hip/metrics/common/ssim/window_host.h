@@ -43,6 +43,9 @@ VhSsimArgs vh_ssim_args(const VhJob *job);
 VH_CPU_DECLARE(VhRun, vh_ssim_score_cpu);
 /* Likewise the first scored level alone, which has no negative pixels. */
 void vh_ssim_score_gpu(const VhSsimState *s, const VhJob *job);
+/* Runs a kernel that scores, on the blocks from args.first_block to before `end_block`. */
+void vh_ssim_launch(const VhSsimState *s, const VhJob *job, const char *module, const char *kernel,
+                    VhSsimArgs args, int end_block);
 
 /* Rounded to a float, as libvmaf's is. */
 double vh_ssim_mean(const VhSsimState *s, const VhSsimSums *sums, int level, int term);
