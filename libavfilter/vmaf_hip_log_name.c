@@ -3,7 +3,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "libavutil/avstring.h"
@@ -11,9 +10,15 @@
 #include "libavutil/mem.h"
 #include "libavutil/thread.h"
 
+#include "vmaf_hip_files.h"
 #include "vmaf_hip_log_name.h"
 
 #define MAX_LINKS 40
+
+#ifdef _WIN32
+#undef PATH_MAX
+#define PATH_MAX 4096
+#endif
 
 typedef struct Claim {
     struct Claim *next;
@@ -25,6 +30,17 @@ static AVMutex mutex = AV_MUTEX_INITIALIZER;
 static Claim *claims;
 
 /* One spelling for all the paths that lead to a file, which need not exist yet. */
+#ifdef _WIN32
+static void resolve(const char *path, char *file)
+{
+    wchar_t *wide = NULL;
+
+    if (get_extended_win32_path(path, &wide) < 0 || !wide ||
+        !WideCharToMultiByte(CP_UTF8, 0, CharUpperW(wide), -1, file, PATH_MAX, NULL, NULL))
+        av_strlcpy(file, path, PATH_MAX);
+    av_free(wide);
+}
+#else
 static void resolve(const char *path, char *file)
 {
     char pending[PATH_MAX], link[PATH_MAX];
@@ -48,6 +64,7 @@ static void resolve(const char *path, char *file)
     }
     av_strlcpy(file, path, PATH_MAX);
 }
+#endif
 
 /* Returns whether the file was free. */
 static bool try_claim(Claim *claim, const char *path)
@@ -84,20 +101,19 @@ void ff_vmaf_hip_release_logs(const void *owner)
 
 static bool is_stream(const char *path)
 {
-    struct stat status;
+    const VmafHipFile file = vmaf_hip_look_at(path);
 
     /* These may lead to a plain file, but there is no place beside them for another. */
     if (av_strstart(path, "/dev/std", NULL) || av_strstart(path, "/dev/fd/", NULL) ||
         av_strstart(path, "/proc/", NULL))
         return true;
-    return !stat(path, &status) && !S_ISREG(status.st_mode);
+    return file.exists && !file.is_regular;
 }
 
 static char *insert_part(const char *path, int part)
 {
-    const char *slash = strrchr(path, '/');
-    const char *dot = strrchr(slash ? slash : path, '.');
-    const char *extension = dot ? dot : path + strlen(path);
+    const char *dot = strrchr(av_basename(path), '.');
+    const char *extension = dot && *path ? dot : path + strlen(path);
 
     return av_asprintf("%.*s.%d%s", (int)(extension - path), path, part, extension);
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <string.h>
-#include <unistd.h>
 
 #include "libavutil/avstring.h"
 #include "libavutil/bprint.h"
@@ -10,6 +9,7 @@
 #include "libavutil/mem.h"
 #include "libavutil/opt.h"
 
+#include "vmaf_hip_files.h"
 #include "vmaf_hip_old_options.h"
 
 #define OFFSET(x) offsetof(VmafHipOldOptions, x)
@@ -67,7 +67,7 @@ static void add_model_path(VmafHipOldOptions *old, AVBPrint *text)
 {
     if (has_extension(old->model_path, "pkl"))
         old->unusable = "is a .pkl file, which cannot be read";
-    else if (access(old->model_path, F_OK) != 0)
+    else if (!vmaf_hip_look_at(old->model_path).exists)
         old->unusable = "does not exist";
     if (old->unusable) {
         add_version_of(text, old->model_path);

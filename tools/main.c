@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/terminal.h"
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
 
@@ -52,6 +53,11 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    argv = vh_terminal_start(argv);
+    if (!argv)
+        return vh_fail(&console, EXIT_FAILURE, "out of memory");
+    for (argc = 0; argv[argc];)
+        argc++;
     const int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))
         return vh_fail(&console, EXIT_FAILURE, "cannot write to standard output: %s",

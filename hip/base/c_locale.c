@@ -7,6 +7,23 @@
 
 #include "base/thread.h"
 
+#ifdef _WIN32
+/*
+ * A thread has no locale of its own. But MinGW's printf and strtod are linked into our library, as
+ * Jansson is, and all of them take the decimal point from here.
+ */
+struct lconv *c_conventions(void) __asm__("localeconv");
+struct lconv *c_conventions(void)
+{
+    static struct lconv conventions = {.decimal_point = ".", .thousands_sep = "", .grouping = ""};
+    return &conventions;
+}
+struct lconv *(*imported_localeconv)(void)__asm__("__imp_localeconv") = c_conventions;
+
+typedef int locale_t;
+#define use_c_locale() 0
+#define uselocale(locale) (void)(locale)
+#else
 static locale_t c_locale;
 
 static void make_c_locale(void)
@@ -21,6 +38,7 @@ static locale_t use_c_locale(void)
     vh_once(&once, make_c_locale);
     return uselocale(c_locale);
 }
+#endif
 
 double vh_strtod(const char *text, char **end)
 {

@@ -12,4 +12,9 @@ void *vh_library_open(const char *name, char *why, size_t why_size);
 bool vh_library_is_loaded(const char *name);
 void *vh_library_symbol(void *library, const char *name);
 
+#ifdef _WIN32
+/* Gives its path in the system's folder, and returns whether it is there. */
+bool vh_system_library(char *path, size_t size, const char *name);
+#endif
+
 #endif

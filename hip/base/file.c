@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/file.h"
 
-#include <iconv.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#include "base/path.h"
 
 /* A stream with a byte order mark is converted in memory. */
 enum { MOST_CONVERTED_BYTES = 1 << 30 };
@@ -21,10 +22,11 @@ int vh_make_folders(const char *path)
 {
     char folder[PATH_MAX];
     for (size_t length = *path ? 1 : 0;; length++) {
-        length += strcspn(path + length, "/");
+        length += strcspn(path + length, VH_SEPARATORS);
         if (snprintf(folder, sizeof folder, "%.*s", (int)length, path) >= PATH_MAX)
             return -ENAMETOOLONG;
-        if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+        /* On Windows, a path may begin with a server's name. */
+        if (mkdir(folder, 0777) != 0 && errno != EEXIST && !(VH_ON_WINDOWS && path[length]))
             return -errno;
         if (!path[length])
             return 0;
@@ -43,20 +45,37 @@ static int read_bytes(FILE *file, size_t limit, VhText *bytes)
     return bytes->failed ? -ENOMEM : ferror(file) ? -errno : 0;
 }
 
+/* Its mark says which of a unit's bytes is the high one. */
+static uint32_t utf16_unit(const VhText *text, size_t at)
+{
+    const uint8_t *bytes = (const uint8_t *)vh_text_string(text);
+    const int high = bytes[0] == 0xff;
+    return bytes[at + high] << 8 | bytes[at + !high];
+}
+
+/* A character that the end cuts off is left out. */
 static int convert_from_utf16(VhText *text)
 {
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if (converter == (iconv_t)-1)
-        return -errno;
-    size_t left = text->length, room = 2 * left;
-    char *from = text->data, *utf8 = calloc(room + 1, 1), *to = utf8;
-    int status = utf8 ? 0 : -ENOMEM;
-    if (utf8 && iconv(converter, &from, &left, &to, &room) == (size_t)-1 && errno == EILSEQ)
-        status = -EILSEQ;
-    iconv_close(converter);
-    free(text->data);
-    *text = (VhText){.data = utf8, .length = to - utf8, .capacity = to - utf8};
-    return status;
+    VhText utf8 = {0};
+    int status = 0;
+    vh_text_add(&utf8, "");
+    for (size_t at = 2; status == 0 && at + 2 <= text->length; at += 2) {
+        uint32_t code = utf16_unit(text, at);
+        if (code >> 10 == 0xd800 >> 10) {
+            at += 2;
+            if (at + 2 > text->length)
+                break;
+            const uint32_t low = utf16_unit(text, at) - 0xdc00;
+            code = low < 0x400 ? 0x10000 + ((code - 0xd800) << 10) + low : code;
+        }
+        if (code >> 11 == 0xd800 >> 11)
+            status = -EILSEQ;
+        else
+            vh_text_add_code_point(&utf8, code);
+    }
+    vh_text_free(text);
+    *text = utf8;
+    return utf8.failed ? -ENOMEM : status;
 }
 
 static int read_text(FILE *file, size_t limit, VhText *text)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/c_locale.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #define SPACES " \t\r\n"
@@ -14,19 +15,37 @@ static bool ends_entry(char c)
     return !c || c == '|';
 }
 
+/* On Windows, a path keeps its backslashes, also the two before a server's name. */
+static bool is_escape(const char *at, const VhText *token)
+{
+    if (*at != '\\' || ends_entry(at[1]))
+        return false;
+    if (!VH_ON_WINDOWS)
+        return true;
+    const bool starts_path = at[1] == '\\' && at[2] && at[2] != '\\' && !token->length;
+    return strchr("\\:='" SPACES, at[1]) && !starts_path;
+}
+
+static bool ends_drive(const char *at, const VhText *token)
+{
+    return token->length == 1 && vh_has_drive((char[]){*token->data, *at}) &&
+           vh_is_separator(at[1]);
+}
+
 /* Reads up to `stop`. Spaces at either end are dropped, unless they are protected. */
 static const char *read_token(const char *at, char stop, VhText *token)
 {
     vh_text_clear(token);
     size_t kept = 0;
     bool quoted = false;
-    for (at += strspn(at, SPACES); !ends_entry(*at) && (quoted || *at != stop); at++) {
+    for (at += strspn(at, SPACES);
+         !ends_entry(*at) && (quoted || *at != stop || ends_drive(at, token)); at++) {
         bool keeps = !strchr(SPACES, *at);
         if (*at == '\'') {
             keeps = quoted;
             quoted = !quoted;
         } else {
-            at += *at == '\\' && !quoted && !ends_entry(at[1]);
+            at += !quoted && is_escape(at, token);
             vh_text_append(token, at, 1);
         }
         if (keeps)
@@ -47,7 +66,7 @@ static bool is_bare(const char *at, VhText *scratch)
 static const char *implied_key(const char *option, const char *word)
 {
     if (!strcmp(option, "model"))
-        return strchr(word, '/') || strcasestr(word, ".json") ? "path" : "version";
+        return vh_folder_length(word) || strcasestr(word, ".json") ? "path" : "version";
     return strcmp(option, "feature") ? NULL : "name";
 }
 

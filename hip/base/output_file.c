@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/path.h"
 
 enum { MAX_LINKS = 40, MAX_DRAFT_NAMES = 1000, NEW_FILE_MODE = 0666, HEAD_SIZE = 1 << 16 };
 
@@ -21,12 +22,6 @@ struct VhOutputFile {
     off_t written;
     char target[PATH_MAX]; /* the path, with its links followed */
 };
-
-static int folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash - path) + 1 : 0;
-}
 
 /* The descriptor that a path such as /dev/fd/1 stands for, or -1. */
 static int named_descriptor(const char *path)
@@ -59,7 +54,7 @@ static int follow_links(const char *path, char *target)
         if (length <= 0 || named_descriptor(target) >= 0)
             return 0;
         link[length] = '\0';
-        const int kept = link[0] == '/' ? 0 : folder_length(target);
+        const int kept = vh_is_absolute(link) ? 0 : vh_folder_length(target);
         if (snprintf(target + kept, PATH_MAX - kept, "%s", link) >= PATH_MAX - kept)
             return -ENAMETOOLONG;
     }
@@ -70,7 +65,7 @@ static int follow_links(const char *path, char *target)
 static int create_draft(const char *target, char *draft)
 {
     for (int i = 0; i < MAX_DRAFT_NAMES; i++) {
-        if (snprintf(draft, PATH_MAX, "%.*s.vmaf_hip-%d-%d", folder_length(target), target,
+        if (snprintf(draft, PATH_MAX, "%.*s.vmaf_hip-%d-%d", vh_folder_length(target), target,
                      (int)getpid(), i) >= PATH_MAX)
             return -ENAMETOOLONG;
         const int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);

@@ -4,8 +4,15 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <time.h>
+
+#ifdef _WIN32
+#include <windows.h>
+
+#include "base/clock.h"
+#else
+#include <sys/prctl.h>
+#endif
 
 static struct timespec to_timespec(double time)
 {
@@ -19,15 +26,52 @@ int vh_thread_start(VhThread *thread, void *(*run)(void *), void *argument)
     return -pthread_create(thread, NULL, run, argument);
 }
 
+void vh_thread_join(VhThread thread)
+{
+    pthread_join(thread, NULL);
+}
+
+#ifdef _WIN32
+/* Sleeps would last 16 ms, and FreeLibrary must not take the code from a thread that is stuck. */
+static void set_up_process(void)
+{
+    timeBeginPeriod(1);
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                       (const wchar_t *)set_up_process, &(HMODULE){0});
+}
+
+void vh_thread_setup(const char *name)
+{
+    static VhOnce once = VH_ONCE_INIT;
+    (void)name;
+    vh_once(&once, set_up_process);
+}
+
+bool vh_thread_join_within(VhThread thread, double seconds)
+{
+    const DWORD milliseconds = (DWORD)fmin(fmax(seconds, 0) * 1000, INFINITE);
+    return WaitForSingleObject(pthread_gethandle(thread), milliseconds) == WAIT_OBJECT_0 &&
+           !pthread_join(thread, NULL);
+}
+
+bool vh_cond_wait_until(VhCondition *condition, VhLock *lock, double deadline)
+{
+    const double left = deadline - vh_seconds();
+    /* Windows cannot sleep for less than a millisecond. */
+    if (left < 0.5e-3) {
+        vh_unlock(lock);
+        SwitchToThread();
+        vh_lock(lock);
+        return false;
+    }
+    const struct timespec span = to_timespec(fmin(fmax(left, 1e-3), 1e6));
+    return pthread_cond_timedwait_relative_np(condition, lock, &span) != ETIMEDOUT;
+}
+#else
 void vh_thread_setup(const char *name)
 {
     prctl(PR_SET_NAME, name);
     prctl(PR_SET_TIMERSLACK, 2000UL);
-}
-
-void vh_thread_join(VhThread thread)
-{
-    pthread_join(thread, NULL);
 }
 
 bool vh_thread_join_within(VhThread thread, double seconds)
@@ -38,6 +82,13 @@ bool vh_thread_join_within(VhThread thread, double seconds)
         to_timespec((double)now.tv_sec + (double)now.tv_nsec * 1e-9 + seconds);
     return !pthread_timedjoin_np(thread, NULL, &until);
 }
+
+bool vh_cond_wait_until(VhCondition *condition, VhLock *lock, double deadline)
+{
+    const struct timespec until = to_timespec(deadline);
+    return pthread_cond_timedwait(condition, lock, &until) != ETIMEDOUT;
+}
+#endif
 
 void vh_thread_detach(VhThread thread)
 {
@@ -110,12 +161,6 @@ void vh_cond_destroy(VhCondition *condition)
 void vh_cond_wait(VhCondition *condition, VhLock *lock)
 {
     pthread_cond_wait(condition, lock);
-}
-
-bool vh_cond_wait_until(VhCondition *condition, VhLock *lock, double deadline)
-{
-    const struct timespec until = to_timespec(deadline);
-    return pthread_cond_timedwait(condition, lock, &until) != ETIMEDOUT;
 }
 
 void vh_cond_signal(VhCondition *condition)

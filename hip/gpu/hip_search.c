@@ -1,24 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gpu/hip_search.h"
 
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/dynamic_library.h"
+#include "base/path.h"
 #include "base/thread.h"
 #include "compute/portable.h"
-
-#define LIBRARY "libamdhip64.so"
+#include "gpu/driver.h"
 
 enum { MOST_CANDIDATES = 32, LONGEST_PATH = 1024 };
-
-/* Later ROCm releases are welcome: gpu_api.c checks that they have our calls. */
-static const char *const recent_names[] = {LIBRARY ".10", LIBRARY ".9", LIBRARY ".8", LIBRARY ".7",
-                                           LIBRARY ".6"};
-/* Distributions still ship ROCm 5, and link the plain name to it. */
-static const char *const old_names[] = {LIBRARY, LIBRARY ".5"};
 
 static char candidates[MOST_CANDIDATES][LONGEST_PATH];
 static int n_candidates;
@@ -29,6 +22,51 @@ static void add(const char *name)
     if (n_candidates < MOST_CANDIDATES)
         (void)snprintf(candidates[n_candidates++], LONGEST_PATH, "%s", name);
 }
+
+/* A program that uses HIP itself has made the choice. */
+static bool add_if_loaded(const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count && !n_candidates; i++)
+        if (vh_library_is_loaded(names[i]))
+            add(names[i]);
+    return n_candidates;
+}
+
+#ifdef _WIN32
+#define NOT_FOUND                                                                                  \
+    "there is no amdhip64_7.dll, amdhip64_6.dll or amdhip64.dll " VH_LIBRARY_PLACE                 \
+    " or under HIP_PATH"
+
+static void add_usual_places(void)
+{
+    static const char *const names[] = {VH_HIP_LIBRARIES};
+    if (add_if_loaded(names, VH_COUNT(names)))
+        return;
+    /* A relative one would lead to the working folder. */
+    const char *root = getenv("HIP_PATH");
+    const bool has_root = root && vh_is_separator(root[vh_has_drive(root) ? 2 : 0]);
+    for (size_t i = 0; i < VH_COUNT(names); i++) {
+        char path[LONGEST_PATH];
+        if (vh_system_library(path, sizeof path, names[i]))
+            add(path);
+        if (has_root && snprintf(path, sizeof path, "%s%sbin\\%s", root,
+                                 *vh_file_name(root) ? "\\" : "", names[i]) < LONGEST_PATH)
+            add(path);
+    }
+}
+#else
+#include <glob.h>
+
+#define LIBRARY "libamdhip64.so"
+#define NOT_FOUND                                                                                  \
+    "there is no " LIBRARY " " VH_LIBRARY_PLACE ", under ROCM_PATH or HIP_PATH, or under "         \
+    "/opt/rocm*"
+
+/* Later ROCm releases are welcome: gpu_api.c checks that they have our calls. */
+static const char *const recent_names[] = {LIBRARY ".10", LIBRARY ".9", LIBRARY ".8", LIBRARY ".7",
+                                           LIBRARY ".6"};
+/* Distributions still ship ROCm 5, and link the plain name to it. */
+static const char *const old_names[] = {LIBRARY, LIBRARY ".5"};
 
 static int newest_first(const void *a, const void *b)
 {
@@ -80,23 +118,8 @@ static void add_path_list(const char *list)
     }
 }
 
-static bool add_if_loaded(const char *const *names, size_t count)
+static void add_usual_places(void)
 {
-    for (size_t i = 0; i < count && !n_candidates; i++)
-        if (vh_library_is_loaded(names[i]))
-            add(names[i]);
-    return n_candidates;
-}
-
-static void search(void)
-{
-    const char *named = secure_getenv("VMAF_HIP_RUNTIME");
-    was_named = named && *named;
-    if (was_named) {
-        add(named);
-        return;
-    }
-    /* A program that uses HIP itself has made the choice. */
     if (add_if_loaded(recent_names, VH_COUNT(recent_names)) ||
         add_if_loaded(old_names, VH_COUNT(old_names)))
         return;
@@ -110,6 +133,17 @@ static void search(void)
     for (size_t i = 0; i < VH_COUNT(old_names); i++)
         add(old_names[i]);
 }
+#endif
+
+static void search(void)
+{
+    const char *named = secure_getenv("VMAF_HIP_RUNTIME");
+    was_named = named && *named;
+    if (was_named)
+        add(named);
+    else
+        add_usual_places();
+}
 
 const char *vh_hip_candidate(int index)
 {
@@ -120,7 +154,5 @@ const char *vh_hip_candidate(int index)
 
 const char *vh_hip_not_found(void)
 {
-    return was_named ? "VMAF_HIP_RUNTIME names no library"
-                     : "there is no " LIBRARY " on the loader's path, under ROCM_PATH or HIP_PATH, "
-                       "or under /opt/rocm*";
+    return was_named ? "VMAF_HIP_RUNTIME names no library" : NOT_FOUND;
 }

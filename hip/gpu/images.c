@@ -9,16 +9,12 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "base/embed.h"
 #include "base/memory.h"
 #include "compute/portable.h"
 
 /* Each is compressed on its own, so that a run decompresses only what it loads. */
-#define IMAGE(module, arch, path)                                                                  \
-    __asm__(".pushsection .rodata\n"                                                               \
-            "vh_image_" #module "_" #arch ": .incbin \"" path "\"\n"                               \
-            "vh_image_" #module "_" #arch "_end:\n.popsection");                                   \
-    extern const char vh_image_##module##_##arch[] __attribute__((visibility("hidden")));          \
-    extern const char vh_image_##module##_##arch##_end[] __attribute__((visibility("hidden")));
+#define IMAGE(module, arch, path) VH_EMBED(vh_image_##module##_##arch, VH_FILE(path));
 #include "image_list.h"
 #undef IMAGE
 

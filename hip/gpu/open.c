@@ -7,10 +7,9 @@
 
 #include "base/dynamic_library.h"
 #include "gpu/cache.h"
+#include "gpu/driver.h"
 #include "gpu/hip_search.h"
 #include "gpu/images.h"
-
-#define CUDA_LIBRARY "libcuda.so.1"
 
 enum { OLDEST_CUDA_CAPABILITY = 75, OLDEST_MATRIX_CAPABILITY = 80, MOST_RUNTIMES = 8 };
 /* Integrated graphics share the cores' memory and power. This puts them below the smallest card. */
@@ -108,11 +107,11 @@ static int start_cuda(VhDevice *device)
 {
     *device = (VhDevice){0};
     char why[sizeof device->error];
-    void *library = vh_library_open(CUDA_LIBRARY, why, sizeof why);
+    void *library = vh_library_open(VH_CUDA_LIBRARY, why, sizeof why);
     if (library)
-        return start_library(device, VMAFHIP_BACKEND_CUDA, CUDA_LIBRARY, library);
+        return start_library(device, VMAFHIP_BACKEND_CUDA, VH_CUDA_LIBRARY, library);
     return vh_device_fail(device, -ENOENT, "%s",
-                          *why ? why : "there is no " CUDA_LIBRARY " on the loader's path");
+                          *why ? why : "there is no " VH_CUDA_LIBRARY " " VH_LIBRARY_PLACE);
 }
 
 /* A call that fails is the runtime's failure, but a GPU with no kernels is not. */

@@ -3,9 +3,8 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
+#include "base/system.h"
 #include "compute/job.h"
 #include "match/by_time.h"
 #include "match/offset.h"
@@ -16,11 +15,7 @@ enum { OVERLAP = 32 };
 /* Half of what the process may have, and at most 4 GiB. */
 static double memory_allowance(void)
 {
-    double most = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    struct rlimit limit;
-    if (!getrlimit(RLIMIT_AS, &limit))
-        most = fmin(most, (double)limit.rlim_cur);
-    return fmin(most / 2, 0x1p32);
+    return fmin(vh_total_memory() / 2, 0x1p32);
 }
 
 int vh_align_check_memory(const VhMatch *m, const VmafHipMessages *messages)

@@ -2,14 +2,10 @@
 /* The model files that the build found, by version name. */
 #include <string.h>
 
+#include "base/embed.h"
 #include "model/model.h"
 
-#define MODEL(id, version, path)                                                                   \
-    __asm__(".pushsection .rodata\n"                                                               \
-            "vh_model_" #id ": .incbin \"" path "\"\n"                                             \
-            ".byte 0\n"                                                                            \
-            ".popsection");                                                                        \
-    extern const char vh_model_##id[] __attribute__((visibility("hidden")));
+#define MODEL(id, version, path) VH_EMBED(vh_model_##id, VH_FILE(path));
 #include "model_list.h"
 #undef MODEL
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/path.h"
 #include "request/request.h"
 
 /* A model takes a picture's pixels to be as large as those of its own display. */
@@ -37,8 +38,7 @@ void vh_request_advise(VhRequest *request, const VhRequestedModel *requested,
                        const VmafHipInputs *inputs)
 {
     const bool is_hdr = inputs->hdr || request->n_hdr_inputs;
-    const char *slash = strrchr(requested->source, '/');
-    const char *name = slash ? slash + 1 : requested->source;
+    const char *name = vh_file_name(requested->source);
     if (is_hdr && !requested->model->target.is_ictcp && !strcasestr(name, "hdr"))
         vh_request_warn(request,
                         "the video is HDR (PQ or HLG), but model '%s' was trained on SDR: "

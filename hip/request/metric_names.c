@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/path.h"
+
 const VhMetric *vh_feature_in(const char *word)
 {
     char name[64];
@@ -32,7 +34,8 @@ static int add_model(VhText *models, const char *word, const VmafHipMessages *me
     const size_t length = strcspn(word, ":");
     const bool is_first = !models->length;
     const bool is_auto = length == strlen("auto") && !strncmp(word, "auto", length);
-    if (!strpbrk(word, "/=.") && strncmp(word, "vmaf", strlen("vmaf")) != 0 && !is_auto)
+    if (!strpbrk(word, VH_SEPARATORS "=.") && strncmp(word, "vmaf", strlen("vmaf")) != 0 &&
+        !is_auto)
         return refuse_word(word, messages);
     vh_text_add(models, is_first ? "" : "|");
     if (length == strlen("vmaf") && !strncmp(word, "vmaf", length))
@@ -40,7 +43,7 @@ static int add_model(VhText *models, const char *word, const VmafHipMessages *me
     else
         vh_text_add(models, word);
     if (!is_first && !strchr(word, '=') && strcmp(word, "vmaf") != 0)
-        vh_text_printf(models, ":name=%s", strrchr(word, '/') ? strrchr(word, '/') + 1 : word);
+        vh_text_printf(models, ":name=%s", vh_file_name(word));
     return 0;
 }
 

@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/path.h"
+#include "base/system.h"
 #include "tools/common/console.h"
 #include "tools/common/quote.h"
 
@@ -16,11 +18,11 @@
 int add_absolute_path(VhText *text, const char *path)
 {
     char folder[PATH_MAX];
-    if (*path != '/') {
+    if (!vh_is_absolute(path)) {
         if (!getcwd(folder, sizeof folder))
             return vh_fail(&console, -ENOENT, "cannot tell the working folder: %s",
                            strerror(errno));
-        vh_text_printf(text, "%s/", strcmp(folder, "/") != 0 ? folder : "");
+        vh_text_printf(text, *vh_file_name(folder) ? "%s/" : "%s", folder);
     }
     vh_text_add(text, path);
     return text->failed ? vh_out_of_memory(&console) : 0;
@@ -28,7 +30,8 @@ int add_absolute_path(VhText *text, const char *path)
 
 static bool is_in_folder(char path[PATH_MAX], const char *folder, size_t length, const char *name)
 {
-    return snprintf(path, PATH_MAX, "%.*s/%s", (int)length, folder, name) < PATH_MAX &&
+    return snprintf(path, PATH_MAX, "%.*s%s%s" VH_PROGRAM_SUFFIX, (int)length, folder,
+                    length && vh_is_separator(folder[length - 1]) ? "" : "/", name) < PATH_MAX &&
            access(path, X_OK) == 0;
 }
 
@@ -36,10 +39,10 @@ static bool is_installed_on_path(void)
 {
     char path[PATH_MAX];
     for (const char *folder = getenv("PATH"); folder && *folder;) {
-        const size_t length = strcspn(folder, ":");
+        const size_t length = strcspn(folder, VH_PATH_LIST_SEPARATOR);
         if (is_in_folder(path, folder, length, INSTALLED_FFMPEG))
             return true;
-        folder += length + (folder[length] == ':');
+        folder += length + (folder[length] != '\0');
     }
     return false;
 }
@@ -48,10 +51,9 @@ void find_ffmpeg(VhText *program)
 {
     char self[PATH_MAX];
     char path[PATH_MAX];
-    const char *slash = realpath("/proc/self/exe", self) ? strrchr(self, '/') : NULL;
     /* Beside an installed vmaf-hip, the plain name is the system's. */
-    if (slash && (is_in_folder(path, self, slash - self, INSTALLED_FFMPEG) ||
-                  is_in_folder(path, self, slash - self, "ffmpeg")))
+    if (vh_program_folder(self) && (is_in_folder(path, self, strlen(self), INSTALLED_FFMPEG) ||
+                                    is_in_folder(path, self, strlen(self), "ffmpeg")))
         vh_text_add(program, path);
     else
         vh_text_add(program, is_installed_on_path() ? INSTALLED_FFMPEG : "ffmpeg");

@@ -4,10 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
-#include <unistd.h>
 
 #include "compute/processor.h"
+#include "gpu/driver.h"
 #include "gpu/images.h"
 #include "gpu/probe.h"
 #include "model/model.h"
@@ -33,13 +32,12 @@ static const char help[] =
 typedef struct Runtime {
     VmafHipBackend backend;
     const char *name;
-    const char *driver_file;    /* exists if the kernel drives such a GPU */
     int major_unit, minor_unit; /* in its version number */
 } Runtime;
 
 static const Runtime runtimes[] = {
-    {VMAFHIP_BACKEND_HIP, "hip", "/dev/kfd", 10000000, 100000},
-    {VMAFHIP_BACKEND_CUDA, "cuda", "/dev/nvidiactl", 1000, 10},
+    {VMAFHIP_BACKEND_HIP, "hip", 10000000, 100000},
+    {VMAFHIP_BACKEND_CUDA, "cuda", 1000, 10},
 };
 
 typedef struct Doctor {
@@ -64,13 +62,11 @@ static void print_list(const char *label, const char *(*item)(int index))
 static void describe_build_and_host(void)
 {
     static const char *const levels[VH_CPU_LEVELS] = {"base", "avx2", "avx512"};
-    struct utsname system;
-    char cpu[256];
+    char system[256], cpu[256];
+    vh_system_name(system, sizeof system);
     vh_cpu_model(cpu, sizeof cpu);
     puts("vmaf-hip " VMAFHIP_VERSION);
-    if (uname(&system) == 0)
-        printf("%-*s%s %s %s\n", LABEL_WIDTH, "System:", system.sysname, system.release,
-               system.machine);
+    printf("%-*s%s\n", LABEL_WIDTH, "System:", system);
     printf("%-*s%s, %d cores, level %s\n", LABEL_WIDTH, "CPU:", cpu, vh_usable_cores(),
            levels[vh_cpu_level()]);
     print_list("Models:", vh_model_embedded_version);
@@ -94,11 +90,11 @@ static void examine_gpu(Doctor *d, const Runtime *runtime, int index)
 /* Only the kernel knows of a GPU that its runtime misses. */
 static void look_for_driver(Doctor *d, const Runtime *runtime)
 {
-    const char *file = runtime->driver_file;
-    if (access(file, F_OK) != 0)
+    const char *file = vh_driver_file(runtime->backend);
+    if (!file)
         return;
     d->n_failed++;
-    if (access(file, R_OK | W_OK) != 0)
+    if (!vh_driver_is_open(runtime->backend))
         printf("  CANNOT BE USED: there is a GPU, but this user may not open %s. Join the group "
                "that owns it.\n",
                file);

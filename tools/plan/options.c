@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/path.h"
 #include "log/doubts.h"
 #include "tools/common/argv.h"
 #include "tools/common/commands.h"
@@ -168,7 +169,7 @@ static int take_option(Parser *p, int option, char **argv)
 
 static int choose_ffmpeg(VhText *program, const char *given)
 {
-    if (given && strchr(given, '/'))
+    if (given && vh_folder_length(given))
         return add_absolute_path(program, given);
     if (given)
         vh_text_add(program, given);

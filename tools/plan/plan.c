@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/path.h"
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
 #include "tools/common/paths.h"
@@ -16,7 +17,7 @@
 
 static const char help[] =
     "Usage: vmaf-hip plan DISTORTED REFERENCE --chunks N [OPTION]...\n"
-    "Prints shell commands, one a line, that score a title in chunks for 'vmaf-hip merge'.\n"
+    "Prints POSIX shell commands, one a line, that score a title in chunks for 'vmaf-hip merge'.\n"
     "\n"
     "  -n, --chunks N                the number of chunks\n"
     "      --frames N                or the frames in each\n"
@@ -46,19 +47,24 @@ static int check_file(const char *path)
     return 0;
 }
 
+static int is_chunk(const struct dirent *entry)
+{
+    return !strncmp(entry->d_name, CHUNK_PREFIX, strlen(CHUNK_PREFIX));
+}
+
 /* A job that fails leaves an earlier log in place, which the merge would take for its own. */
 static int check_folder(const char *path)
 {
-    DIR *folder = opendir(path);
-    if (!folder)
+    struct dirent **chunks;
+    const int count = scandir(path, &chunks, is_chunk, NULL);
+    if (count < 0)
         return errno == ENOENT ? 0
                                : vh_fail(&console, -EINVAL, "cannot use the folder '%s': %s", path,
                                          strerror(errno));
-    bool used = false;
-    for (const struct dirent *entry; !used && (entry = readdir(folder));)
-        used = !strncmp(entry->d_name, CHUNK_PREFIX, strlen(CHUNK_PREFIX));
-    closedir(folder);
-    if (used)
+    for (int i = 0; i < count; i++)
+        free(chunks[i]);
+    free((void *)chunks);
+    if (count)
         return vh_fail(&console, -EEXIST,
                        "'%s' holds the chunks of an earlier run: remove them, or name another "
                        "folder with --output",
@@ -172,9 +178,10 @@ static int print_jobs(const PlanOptions *o, const Timeline *inputs, const Split 
         (void)fputs(vh_text_string(&jobs), stdout);
         (void)fflush(stdout);
         vh_message(&console, VMAFHIP_INFO,
-                   "Planned %" PRId64 " chunk(s). When all have run:\n"
+                   "Planned %" PRId64 " chunk(s)%s. When all have run:\n"
                    "vmaf-hip merge %s/" CHUNK_PREFIX "*.json -o scores.json",
-                   split->n_chunks, folder.data);
+                   split->n_chunks, VH_ON_WINDOWS ? ", for a POSIX shell such as Git Bash" : "",
+                   folder.data);
     }
     vh_text_free(&jobs);
     vh_text_free(&folder);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/embed.h"
 #include "log/escape.h"
 #include "tools/common/console.h"
 #include "tools/report/summary_data.h"
@@ -11,16 +12,13 @@
 /* In bytes. */
 enum { PAGE_BUDGET = 15000000, LEAST_FOR_PICTURES = 3000000 };
 
-#define PART(name) ".incbin \"tools/report/page/" name "\"\n"
-#define EMBED(symbol, parts)                                                                       \
-    __asm__(".pushsection .rodata\n" #symbol ":\n" parts ".byte 0\n.popsection");                  \
-    extern const char(symbol)[] __attribute__((visibility("hidden")))
+#define PART(name) VH_FILE("tools/report/page/" name)
 
-EMBED(report_html, PART("page.html"));
-EMBED(report_style, PART("page.css"));
+VH_EMBED(report_html, PART("page.html"));
+VH_EMBED(report_style, PART("page.css"));
 /* They become one script, so they share their names, and main.js must be last. */
 // clang-format off
-EMBED(report_script,
+VH_EMBED(report_script,
       PART("dom.js") PART("format.js") PART("names.js") PART("print.js") PART("metrics.js")
       PART("logs.js") PART("view.js") PART("plot.js") PART("gestures.js") PART("chart.js")
       PART("toolbar.js") PART("pooled.js") PART("extract.js") PART("moments.js") PART("viewer.js")

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "compute/job.h"
 #include "tools/common/argv.h"
 #include "tools/common/commands.h"
@@ -46,18 +47,12 @@ static bool output_is_an_input(const ReportOptions *o)
     return vh_same_file(o->reference, o->output);
 }
 
-static const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* A log's file name, with its folder where another log has the same. */
 static const char *default_label(const ReportOptions *o, int index)
 {
-    const char *name = file_name(o->logs[index]);
+    const char *name = vh_file_name(o->logs[index]);
     for (int i = 0; i < o->n_logs; i++)
-        if (i != index && !strcmp(file_name(o->logs[i]), name))
+        if (i != index && !strcmp(vh_file_name(o->logs[i]), name))
             return o->logs[index];
     return name;
 }
@@ -97,8 +92,8 @@ static int take_log(Run *run, int index, const VhLog *log, const char *label, co
 /* A summary's paths are relative to where it was made, which is mostly here or beside it. */
 static void locate(VhText *path, const char *summary, const char *name)
 {
-    if (*name != '/' && access(name, F_OK) != 0)
-        vh_text_printf(path, "%.*s%s", (int)(file_name(summary) - summary), summary, name);
+    if (!vh_is_absolute(name) && access(name, F_OK) != 0)
+        vh_text_printf(path, "%.*s%s", vh_folder_length(summary), summary, name);
     if (!path->length || access(path->data, F_OK) != 0) {
         vh_text_clear(path);
         vh_text_add(path, name);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/system.h"
 #include "base/text.h"
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
@@ -29,15 +30,22 @@ static const char help[] =
     "Example:\n"
     "  vmaf-hip run ffmpeg -i distorted.mp4 -i reference.mov -lavfi libvmaf -f null -\n";
 
+#ifdef _WIN32
+static int start(char **program, bool wants_folder)
+{
+    (void)program, (void)wants_folder;
+    return vh_fail(&console, EXIT_OWN_FAILURE,
+                   "there is no " LIBRARY " for Windows. Give the program our ffmpeg.exe instead.");
+}
+#else
 static bool find_library_folder(char folder[PATH_MAX])
 {
     /* From this program's folder: as it is built, then as it is installed. */
     static const char *const places[] = {"libvmaf", "../lib/vmaf-hip"};
     char self[PATH_MAX], path[PATH_MAX];
-    const char *slash = realpath("/proc/self/exe", self) ? strrchr(self, '/') : NULL;
-    for (size_t i = 0; slash && i < sizeof places / sizeof *places; i++) {
-        const int length = (int)(slash - self);
-        if (snprintf(path, PATH_MAX, "%.*s/%s/" LIBRARY, length, self, places[i]) >= PATH_MAX ||
+    const bool has_self = vh_program_folder(self);
+    for (size_t i = 0; has_self && i < sizeof places / sizeof *places; i++) {
+        if (snprintf(path, PATH_MAX, "%s%s/" LIBRARY, self, places[i]) >= PATH_MAX ||
             access(path, R_OK) != 0)
             continue;
         *strrchr(path, '/') = '\0';
@@ -63,22 +71,8 @@ static int put_first(const char *folder)
     return failed ? vh_out_of_memory(&console) : 0;
 }
 
-int run_command(int argc, char **argv)
+static int start(char **program, bool wants_folder)
 {
-    const char *first = argc > 1 ? argv[1] : "";
-    const bool wants_folder = !strcmp(first, "--folder");
-    char **program = argv + 1 + !strcmp(first, "--");
-    if (!strcmp(first, "--help") || !strcmp(first, "-h")) {
-        (void)fputs(help, stdout);
-        return EXIT_SUCCESS;
-    }
-    if (*first == '-' && !wants_folder && program == argv + 1)
-        return usage_error("run", "unknown option '%s'", first);
-    if (wants_folder && argc > 2)
-        return usage_error("run", "--folder takes no program");
-    if (!*program)
-        return usage_error("run", "name a program to run");
-
     char folder[PATH_MAX];
     if (!find_library_folder(folder))
         return vh_fail(&console, EXIT_OWN_FAILURE,
@@ -94,4 +88,23 @@ int run_command(int argc, char **argv)
     const int error = errno;
     return vh_fail(&console, error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN,
                    "cannot run '%s': %s", *program, strerror(error));
+}
+#endif
+
+int run_command(int argc, char **argv)
+{
+    const char *first = argc > 1 ? argv[1] : "";
+    const bool wants_folder = !strcmp(first, "--folder");
+    char **program = argv + 1 + !strcmp(first, "--");
+    if (!strcmp(first, "--help") || !strcmp(first, "-h")) {
+        (void)fputs(help, stdout);
+        return EXIT_SUCCESS;
+    }
+    if (*first == '-' && !wants_folder && program == argv + 1)
+        return usage_error("run", "unknown option '%s'", first);
+    if (wants_folder && argc > 2)
+        return usage_error("run", "--folder takes no program");
+    if (!*program)
+        return usage_error("run", "name a program to run");
+    return start(program, wants_folder);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/option_syntax.h"
+#include "base/path.h"
 #include "log/escape.h"
 #include "scores/keys.h"
 #include "tools/common/console.h"
@@ -40,8 +41,7 @@ static void add_names(VhText *key, const char *file, const char *reference, bool
 {
     const char *const names[] = {file, reference};
     for (int i = 0; i < 2; i++) {
-        const char *slash = own_names ? strrchr(names[i], '/') : NULL;
-        vh_add_json_string(key, slash ? slash + 1 : names[i]);
+        vh_add_json_string(key, own_names ? vh_file_name(names[i]) : names[i]);
     }
 }
 

@@ -2,7 +2,7 @@
 #include "tools/score/folders.h"
 
 #include <ctype.h>
-#include <fts.h>
+#include <dirent.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "compute/portable.h"
 #include "tools/common/console.h"
 
@@ -34,14 +35,9 @@ static bool is_folder(const char *path)
 static int folder_length(const char *folder)
 {
     size_t length = strlen(folder);
-    while (length > 1 && folder[length - 1] == '/')
+    while (length > 1 && vh_is_separator(folder[length - 1]))
         length--;
     return (int)length;
-}
-
-static const char *own_name(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
 static int stem_length(const char *name)
@@ -74,34 +70,55 @@ static bool is_operand(const Pairing *p, const char *path)
     return vh_same_file(path, p->reference);
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b)
+typedef struct Folder {
+    const char *path;
+    const struct Folder *parent;
+} Folder;
+
+/* A link may lead back up. */
+static bool is_being_listed(const char *path, const Folder *folder)
 {
-    return strverscmp((*a)->fts_name, (*b)->fts_name);
+    while (folder && !vh_same_file(path, folder->path))
+        folder = folder->parent;
+    return folder != NULL;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return *entry->d_name != '.';
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the folders are */
+static int list_below(const Pairing *p, const Folder *folder, json_t *files)
+{
+    struct dirent **entries;
+    const int count = scandir(folder->path, &entries, is_visible, versionsort);
+    if (count < 0)
+        return vh_fail(&console, -EIO, "cannot read '%s': %s", folder->path, strerror(errno));
+    VhText path = {0};
+    int status = 0;
+    for (int i = 0; status == 0 && i < count; i++) {
+        const char *name = entries[i]->d_name;
+        vh_text_clear(&path);
+        vh_text_printf(&path, "%.*s/%s", folder_length(folder->path), folder->path, name);
+        if (!path.failed && is_folder(path.data)) {
+            if (!is_operand(p, path.data) && !is_being_listed(path.data, folder))
+                status = list_below(p, &(Folder){path.data, folder}, files);
+        } else if (path.failed || (!vh_same_file(path.data, p->reference) && !is_sidecar(name) &&
+                                   json_array_append_new(files, json_string_nocheck(path.data)))) {
+            status = vh_out_of_memory(&console);
+        }
+    }
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free((void *)entries);
+    vh_text_free(&path);
+    return status;
 }
 
 static int list_folder(const Pairing *p, const char *folder, json_t *files)
 {
-    char *const roots[] = {strndup(folder, folder_length(folder)), NULL};
-    FTS *walk = *roots ? fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name) : NULL;
-    int status = walk ? 0 : vh_out_of_memory(&console);
-    for (FTSENT *entry; status == 0 && (entry = fts_read(walk));) {
-        const int kind = entry->fts_info;
-        if (entry->fts_level && (*entry->fts_name == '.' ||
-                                 (kind == FTS_D ? is_operand(p, entry->fts_path)
-                                                : vh_same_file(entry->fts_path, p->reference))))
-            fts_set(walk, entry, FTS_SKIP);
-        else if (kind == FTS_DNR || kind == FTS_ERR)
-            status = vh_fail(&console, -EIO, "cannot read '%s': %s", entry->fts_path,
-                             strerror(entry->fts_errno));
-        else if (kind != FTS_D && kind != FTS_DP && kind != FTS_DC &&
-                 !is_sidecar(entry->fts_name) &&
-                 json_array_append_new(files, json_string_nocheck(entry->fts_path)))
-            status = vh_out_of_memory(&console);
-    }
-    if (walk)
-        fts_close(walk);
-    free(*roots);
-    return status;
+    return list_below(p, &(Folder){folder, NULL}, files);
 }
 
 static const char *file_at(const json_t *files, size_t index)
@@ -148,7 +165,7 @@ static int index_references(Pairing *p)
     if (status == 0 && !json_array_size(p->files))
         return vh_fail(&console, -ENOENT, "the folder '%s' has no references", p->reference);
     for (json_int_t i = 0; status == 0 && i < (json_int_t)json_array_size(p->files); i++) {
-        const char *name = own_name(file_at(p->files, i));
+        const char *name = vh_file_name(file_at(p->files, i));
         char lower[NAME_MAX + 1];
         lower_case(lower, name);
         if (!add_to_index(p->by_stem, name, (int)strlen(name), i) ||
@@ -178,9 +195,9 @@ static bool shares_subfolder(const Pairing *p, const char *reference, const char
                              size_t *depth)
 {
     const char *below = reference + folder_length(p->reference);
-    *depth = own_name(reference) - below;
-    return (size_t)(own_name(encode) - encode) >= *depth &&
-           !strncmp(own_name(encode) - *depth, below, *depth);
+    *depth = vh_file_name(reference) - below;
+    return (size_t)(vh_file_name(encode) - encode) >= *depth &&
+           !strncmp(vh_file_name(encode) - *depth, below, *depth);
 }
 
 /* By their subfolders, and then by their extensions. -1 if several fit equally well. */
@@ -195,7 +212,7 @@ static json_int_t choose_namesake(const Pairing *p, const json_t *namesakes, con
         const char *reference = file_at(p->files, index);
         if (!shares_subfolder(p, reference, encode, &depth))
             continue;
-        const size_t rank = 2 * depth + !strcasecmp(own_name(reference), own_name(encode));
+        const size_t rank = 2 * depth + !strcasecmp(vh_file_name(reference), vh_file_name(encode));
         if (rank >= best_rank)
             best = rank > best_rank ? index : -1;
         best_rank = VH_MAX(rank, best_rank);
@@ -209,8 +226,8 @@ static int add_lone_file(Pairing *p, const char *file, const char *folder, const
 {
     const bool lacks_reference = folder == p->reference;
     VhText name = {0};
-    vh_text_printf(&name, "%.*s/%.*s.*", folder_length(folder), folder, stem_length(own_name(file)),
-                   own_name(file));
+    vh_text_printf(&name, "%.*s/%.*s.*", folder_length(folder), folder,
+                   stem_length(vh_file_name(file)), vh_file_name(file));
     const int status = name.failed
                            ? vh_out_of_memory(&console)
                            : rows_add(p->rows, lacks_reference ? name.data : file,
@@ -230,7 +247,7 @@ static int add_file(Pairing *p, const char *file, const char *group, bool *used)
 {
     if (!p->files)
         return rows_add(p->rows, p->reference, file, group, NULL, NULL);
-    const json_t *namesakes = find_namesakes(p, own_name(file));
+    const json_t *namesakes = find_namesakes(p, vh_file_name(file));
     const json_int_t index = choose_namesake(p, namesakes, file);
     if (index < 0)
         return add_lone_file(p, file, p->reference, group,

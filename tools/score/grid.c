@@ -3,11 +3,10 @@
 
 #include <ctype.h>
 #include <limits.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
 
+#include "base/terminal.h"
 #include "compute/portable.h"
 #include "log/escape.h"
 
@@ -23,12 +22,9 @@ static int add_printable(VhText *out, const char *text)
     VhText mended = {0};
     int width = 0;
     vh_add_utf8(&mended, text);
-    mbstate_t state = {0};
     for (const char *c = vh_text_string(&mended); *c;) {
-        wchar_t character;
-        size_t length = mbrtowc(&character, c, MB_LEN_MAX, &state);
-        const int columns = length <= MB_LEN_MAX ? wcwidth(character) : -1;
-        length = length <= MB_LEN_MAX ? length : 1;
+        size_t length;
+        const int columns = vh_character_width(c, &length);
         if (columns < 0)
             vh_text_add(out, "?");
         else
@@ -53,7 +49,6 @@ static void add_plain_grid(VhText *out, const Grid *grid)
 {
     int *widths = grid->n_columns ? calloc(grid->n_columns, sizeof *widths) : NULL;
     VhText cell = {0};
-    (void)setlocale(LC_CTYPE, "C.UTF-8");
     /* The first pass only widens the columns. */
     for (int pass = 0; widths && pass < 2; pass++) {
         int column = 0;

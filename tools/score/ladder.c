@@ -2,8 +2,8 @@
 #include "tools/score/ladder.h"
 
 #include <string.h>
-#include <unistd.h>
 
+#include "gpu/driver.h"
 #include "tools/common/argv.h"
 #include "tools/common/quote.h"
 #include "tools/media/chain.h"
@@ -13,11 +13,10 @@ static bool is_backend(const ScoreOptions *o, const char *name)
     return o->backend && !strcmp(o->backend, name);
 }
 
-/* By its device file, since starting a driver only to ask would take a third of a second. */
 static bool may_use_nvdec(const ScoreOptions *o, Gpu gpu)
 {
     return !o->software_decoding && !is_backend(o, "cpu") && !is_backend(o, "hip") &&
-           gpu.backend != VMAFHIP_BACKEND_HIP && access("/dev/nvidiactl", R_OK | W_OK) == 0;
+           gpu.backend != VMAFHIP_BACKEND_HIP && vh_driver_is_open(VMAFHIP_BACKEND_CUDA);
 }
 
 static void add_input_flags(VhText *argv, const ScoreOptions *o, const Ladder *ladder,

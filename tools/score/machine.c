@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/score/machine.h"
 
-#include <glob.h>
+#include <dirent.h>
+#include <fnmatch.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/path.h"
 #include "compute/processor.h"
 #include "gpu/cache.h"
+#include "gpu/driver.h"
 #include "gpu/persistent.h"
 #include "gpu/survey.h"
 #include "tools/common/argv.h"
@@ -23,12 +27,18 @@ static bool may_use(const ScoreOptions *o, const char *vendor)
            !strcmp(o->backend, "gpu");
 }
 
-/* By the device files, since starting a driver only to ask would take a third of a second. */
-static size_t count_files(const char *pattern)
+/* Returns the count, and the name of the first without its folder. */
+static int find_devices(const char *folder, const char *pattern, char first[NAME_MAX + 1])
 {
-    glob_t found = {0};
-    const size_t count = glob(pattern, 0, NULL, &found) ? 0 : found.gl_pathc;
-    globfree(&found);
+    struct dirent **entries = NULL;
+    const int n_entries = VH_ON_WINDOWS ? 0 : scandir(folder, &entries, NULL, versionsort);
+    int count = 0;
+    for (int i = 0; i < n_entries; i++) {
+        if (!fnmatch(pattern, entries[i]->d_name, 0) && !count++)
+            vh_snprintf(first, NAME_MAX + 1, "%s", entries[i]->d_name);
+        free(entries[i]);
+    }
+    free((void *)entries);
     return count;
 }
 
@@ -59,8 +69,8 @@ int choose_gpus(const ScoreOptions *options, Gpu gpus[MEDIA_MOST_GPUS])
 {
     const int count = find_gpus(options, gpus);
     /* NVDEC would draw the scoring from an AMD GPU to a smaller one. */
-    if (!count ||
-        (count == 1 && !(gpus->backend == VMAFHIP_BACKEND_HIP && count_files("/dev/nvidiactl"))))
+    if (!count || (count == 1 &&
+                   !(gpus->backend == VMAFHIP_BACKEND_HIP && vh_driver_file(VMAFHIP_BACKEND_CUDA))))
         gpus[0] = (Gpu){VMAFHIP_BACKEND_AUTO, 0};
     return VH_MAX(count, 1);
 }
@@ -109,22 +119,22 @@ static void *start_gpus(void *machine)
 }
 
 /* Finds none unless the first GPU that scores is AMD's. */
-static void find_render_node(const ScoreOptions *o, glob_t *nodes)
+static void find_render_node(const ScoreOptions *o, char node[NAME_MAX + 1])
 {
     Gpu gpus[MEDIA_MOST_GPUS];
     if (!find_gpus(o, gpus) || gpus->backend != VMAFHIP_BACKEND_HIP)
         return;
     VhSurvey survey;
-    char pattern[128];
+    char folder[128];
     vh_survey(&survey, gpus->backend, SURVEY_SECONDS);
-    vh_snprintf(pattern, sizeof pattern, "/sys/bus/pci/devices/%s/drm/renderD*",
+    vh_snprintf(folder, sizeof folder, "/sys/bus/pci/devices/%s/drm",
                 survey.pci_addresses[gpus->index]);
-    glob(pattern, 0, NULL, nodes);
+    find_devices(folder, "renderD*", node);
 }
 
 void name_render_nodes(const ScoreOptions *o, Rows *rows)
 {
-    glob_t nodes = {0};
+    char name[NAME_MAX + 1] = "";
     bool has_looked = false;
     for (int i = 0; i < rows->count + rows->n_references; i++) {
         VhText *flags = &nth_video(rows, i)->flags;
@@ -132,15 +142,14 @@ void name_render_nodes(const ScoreOptions *o, Rows *rows)
         if (!hwaccel || strcmp(hwaccel, "vaapi") != 0 || argv_value(flags, "-hwaccel_device"))
             continue;
         if (!has_looked)
-            find_render_node(o, &nodes);
+            find_render_node(o, name);
         has_looked = true;
-        if (nodes.gl_pathc) {
+        if (*name) {
             char node[64];
-            vh_snprintf(node, sizeof node, "/dev/dri%s", strrchr(*nodes.gl_pathv, '/'));
+            vh_snprintf(node, sizeof node, "/dev/dri/%s", name);
             argv_add(flags, "-hwaccel_device", node, NULL);
         }
     }
-    globfree(&nodes);
 }
 
 void machine_preload(const ScoreOptions *o, const Rows *rows)
@@ -159,8 +168,8 @@ void machine_preload(const ScoreOptions *o, const Rows *rows)
 
 int machine_open(Machine *m, const ScoreOptions *o, double hardware_pixels)
 {
-    const bool has_nvdec = may_use(o, "cuda") && count_files("/dev/nvidiactl");
-    const bool has_driver = has_nvdec || (may_use(o, "hip") && count_files("/dev/kfd"));
+    const bool has_nvdec = may_use(o, "cuda") && vh_driver_file(VMAFHIP_BACKEND_CUDA);
+    const bool has_driver = has_nvdec || (may_use(o, "hip") && vh_driver_file(VMAFHIP_BACKEND_HIP));
     *m = (Machine){o, .has_driver = has_driver,
                    .wants_hardware = hardware_pixels > 0 && has_nvdec && !o->software_decoding};
     m->pool = media_pool_open(HOST_FOR_DECODERS * vh_usable_memory(),
@@ -178,7 +187,9 @@ int machine_open(Machine *m, const ScoreOptions *o, double hardware_pixels)
 
 int machine_count_gpus(Machine *m)
 {
-    if (m->options->device || (count_files("/dev/nvidia[0-9]*") == 1 && !count_files("/dev/kfd")))
+    char name[NAME_MAX + 1];
+    if (m->options->device ||
+        (find_devices("/dev", "nvidia[0-9]*", name) == 1 && !vh_driver_file(VMAFHIP_BACKEND_HIP)))
         return 1;
     vh_lock(&m->lock);
     while (!m->is_ready)

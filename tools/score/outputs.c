@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "compute/portable.h"
 #include "log/log.h"
 #include "tools/common/console.h"
@@ -25,12 +26,12 @@ static bool same_file(const char *a, const char *b)
     char folders[2][PATH_MAX];
     const char *names[] = {a, b};
     for (int i = 0; i < 2; i++) {
-        const char *slash = strrchr(names[i], '/'), *name = slash ? slash + 1 : names[i];
+        const char *name = vh_file_name(names[i]);
         vh_snprintf(folders[i], PATH_MAX, "%.*s.", (int)(name - names[i]), names[i]);
         names[i] = name;
     }
-    return vh_same_file(a, b) ||
-           (!strcmp(names[0], names[1]) && vh_same_file(folders[0], folders[1]));
+    return vh_same_file(a, b) || (!(VH_ON_WINDOWS ? strcasecmp : strcmp)(names[0], names[1]) &&
+                                  vh_same_file(folders[0], folders[1]));
 }
 
 static int check_named_once(const Outputs *outputs, int first, const char *path)
@@ -59,9 +60,9 @@ static bool claim_name(json_t *taken, VhText *path)
 static void name_log(Row *row, const char *folder, json_t *taken, json_t *counts)
 {
     const char *name = row->encode.name, *end = name + strlen(name), *start;
-    while (end > name && end[-1] == '/')
+    while (end > name && vh_is_separator(end[-1]))
         end--;
-    for (start = end; start > name && start[-1] != '/';)
+    for (start = end; start > name && !vh_is_separator(start[-1]);)
         start--;
     json_int_t number = json_integer_value(json_object_get(counts, start));
     do {

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "compute/portable.h"
 #include "tools/common/console.h"
 #include "tools/common/csv.h"
@@ -316,10 +317,11 @@ static int read_text(Reader *r, Rows *rows, const VhText *content)
 int read_pairs_file(Rows *rows, const char *path)
 {
     VhText content = {0};
-    const char *slash = strrchr(path, '/');
-    Reader reader = {path, slash ? strndup(path, slash - path) : NULL,
+    const int length = vh_folder_length(path);
+    Reader reader = {path,
+                     length ? strndup(path, length - vh_is_separator(path[length - 1])) : NULL,
                      .columns = {REFERENCE, ENCODE, GROUP}};
-    int status = slash && !reader.folder ? -ENOMEM : vh_file_read(path, MOST_BYTES, &content);
+    int status = length && !reader.folder ? -ENOMEM : vh_file_read(path, MOST_BYTES, &content);
     if (status < 0)
         vh_message(&console, VMAFHIP_ERROR, "cannot read '%s': %s", path,
                    status == -EFBIG ? "it is larger than 4 MiB" : strerror(-status));

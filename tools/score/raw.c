@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/option_syntax.h"
+#include "base/path.h"
 #include "tools/common/argv.h"
 #include "tools/common/quote.h"
 
@@ -176,10 +177,10 @@ void add_raw_flags(Video *video, const ScoreOptions *o, const MediaInfo *partner
 {
     static const char *const flags[][2] = {
         {"-video_size", "-s"}, {"-pixel_format", "-pix_fmt"}, {"-framerate", "-r"}};
-    const char *path = path_of_location(video->location.data), *slash = strrchr(video->name, '/');
+    const char *path = path_of_location(video->location.data);
     struct stat about;
     const off_t bytes = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? about.st_size : 0;
-    const char *name = slash ? slash + 1 : video->name;
+    const char *name = vh_file_name(video->name);
     Raw raw = read_name(name);
     if (!*raw.size)
         size_by_lines(&raw, name, partner);

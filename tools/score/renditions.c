@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/path.h"
 #include "tools/common/argv.h"
 #include "tools/common/paths.h"
 #include "tools/common/quote.h"
@@ -14,8 +15,8 @@
 static void add_variant_name(VhText *name, const Video *master, const char *uri)
 {
     const bool is_remote = is_url(master->location.data);
-    const char *base = master->name, *slash = strrchr(base, '/'), *host = strstr(base, "://");
-    size_t kept = slash ? slash + 1 - base : 0;
+    const char *base = master->name, *host = strstr(base, "://");
+    size_t kept = vh_folder_length(base);
     if (is_url(uri) || (*uri == '/' && !(is_remote && host)))
         kept = 0;
     else if (*uri == '/')
@@ -34,7 +35,7 @@ static char *name_rendition(Rows *rows, const Video *master, const Rendition *re
         if (master->manifest.count > 1)
             vh_text_printf(&name, " [%s]", rendition->name);
         /* Logs and baselines go by what follows the last slash. */
-        for (char *c = name.data + start; !name.failed && (c = strchr(c, '/'));)
+        for (char *c = name.data + start; !name.failed && (c = strpbrk(c, VH_SEPARATORS));)
             *c = '_';
     }
     char *public = name.failed ? NULL : distinct_public_name(&rows->urls, name.data);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "tools/common/console.h"
 #include "tools/common/quote.h"
 #include "tools/common/secrets.h"
@@ -14,7 +15,7 @@ static bool locate(Rows *rows, Video *video, const char *name, const char *folde
 {
     VhText beside = {0};
     video->name = distinct_public_name(&rows->urls, name);
-    if (folder && *name != '/')
+    if (folder && !vh_is_absolute(name))
         vh_text_printf(&beside, "%s/%s", folder, name);
     if (beside.length && access(beside.data, F_OK) == 0)
         add_ffmpeg_path(&video->location, beside.data);

@@ -9,8 +9,7 @@
 
 #if CONFIG_VMAF_HIP_FILTER
 
-#include <sys/stat.h>
-
+#include "libavfilter/vmaf_hip_files.h"
 #include "libavfilter/vmaf_hip_session.h"
 #include "libavformat/vmaf_hip_streams.h"
 #include "libavutil/avstring.h"
@@ -44,14 +43,15 @@ static void vmaf_hip_describe(void *opaque, const AVFilterContext *source, AVVma
 /* An encode that has just been opened is empty, and a log may replace an empty file. */
 static bool vmaf_hip_writes(void *opaque, const char *path)
 {
-    struct stat log, output;
+    const VmafHipFile log = vmaf_hip_look_at(path);
 
-    for (int i = 0; i < nb_output_files; i++) {
+    for (int i = 0; log.is_regular && i < nb_output_files; i++) {
         const char *url = output_files[i]->url;
+        VmafHipFile output;
 
         av_strstart(url, "file:", &url);
-        if (!stat(path, &log) && S_ISREG(log.st_mode) && !stat(url, &output) &&
-            log.st_dev == output.st_dev && log.st_ino == output.st_ino)
+        output = vmaf_hip_look_at(url);
+        if (output.is_regular && log.volume == output.volume && log.index == output.index)
             return true;
     }
     return false;
