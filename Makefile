@@ -14,9 +14,9 @@ endif
 # FFmpeg's own.
 MAKEOVERRIDES :=
 
-ifneq ($(and $(filter deps clean,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
+ifneq ($(and $(filter deps deps-portable clean,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
 
-# The other goals must not run beside these two, nor look at the machine before they are done.
+# The other goals must not run beside these, nor look at the machine before they are done.
 .PHONY: $(MAKECMDGOALS) in-order
 $(MAKECMDGOALS): in-order ; @:
 in-order:
@@ -26,6 +26,7 @@ else
 
 VERSION := $(shell sed -n 's/.*define VMAFHIP_VERSION "\(.*\)"/\1/p' hip/include/vmafhip.h)
 
+include mk/cross.mk
 include mk/library.mk
 include mk/models.mk
 include mk/ffmpeg.mk
@@ -39,15 +40,20 @@ include mk/lint.mk
 include mk/install.mk
 include mk/python.mk
 
-PROGRAMS := $(BUILD)/ffmpeg $(BUILD)/ffprobe $(BUILD)/vmaf-hip
+PROGRAMS := $(FFMPEG) $(FFPROBE) $(BUILD)/vmaf-hip$(EXE)
 
-.PHONY: all deps demo clean help
+include mk/portable.mk
+
+.PHONY: all deps deps-portable demo clean help
 all: $(PROGRAMS) $(SHARED_LIBRARY) libvmaf ## build ffmpeg with the filter, ffprobe, vmaf-hip and the libraries
 	@$(if $(FF_MISSING),echo "note: ffmpeg was built without $(FF_MISSING); make deps installs them" >&2)
 
 deps: ## install the Debian packages that the build and the tests need
 	@scripts/install-packages build ffmpeg wheel test
 	@scripts/install-packages rdna4 || echo "warning: the newest AMD GPUs need clang 20 or later" >&2
+
+deps-portable: ## install those that the portable archives need
+	@scripts/install-packages build rdna4 portable
 
 demo: all ## generate a clip, encode it and score the encode
 	@scripts/demo $(BUILD)/ffmpeg $(BUILD)/demo

@@ -51,4 +51,6 @@ FF_WITH_zimg := zimg | libzimg filter=zscale
 FF_WITH_gnutls := gnutls | gnutls protocol=https,tls
 FF_WITH_libxml2 := libxml-2.0 | libxml2 demuxer=dash,imf
 FF_WITH_drawtext := freetype2 harfbuzz fontconfig | libfreetype libharfbuzz libfontconfig filter=drawtext
-FF_WITH_libva := libva libva-drm libdrm | vaapi libdrm hwaccel=av1_vaapi,h264_vaapi,hevc_vaapi,vp9_vaapi
+# The portable archives do without libdrm, which only hwmap needs.
+libdrm := $(if $(CROSS),,libdrm)
+FF_WITH_libva := libva libva-drm $(libdrm) | vaapi $(libdrm) hwaccel=av1_vaapi,h264_vaapi,hevc_vaapi,vp9_vaapi

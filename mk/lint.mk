@@ -6,7 +6,7 @@ RUFF ?= ruff
 # A folder into which npm has installed eslint, @eslint/js and globals.
 ESLINT_PREFIX ?= $(BUILD)/eslint
 
-OUR_FOLDERS := $(wildcard .ci configure-patch docs/examples eslint.config.cjs hip libavfilter python scripts tests tools)
+OUR_FOLDERS := $(wildcard .ci configure-patch docs/examples eslint.config.cjs hip libavfilter mk/portable python scripts tests tools)
 FILES ?= $(shell find $(OUR_FOLDERS) -type f -not -name '*.pyc')
 C_FILES := $(filter %.c %.h %.cpp %.hip,$(FILES))
 SCRIPT_FILES := $(filter %.js %.cjs,$(FILES))
@@ -21,6 +21,7 @@ tidy/%.hip: tidy_flags = $(KERNEL_FLAGS) $(filter-out -c,$(call amd_flags,gfx110
 tidy/%.cpp: tidy_flags = $(filter-out -std=%,$(HOST_FLAGS)) -std=c++17 -Itests
 tidy/python/%: tidy_flags += -isystem $(FF_HEADERS)
 tidy/tests/python/%: tidy_flags += $(MOCK_FLAGS)
+tidy/hip/base/windows/%: tidy_flags += --target=x86_64-w64-mingw32 $(WINDOWS_FLAGS)
 tidy/tests/fate/%: tidy_flags += -Ihip/libvmaf/include
 tidy/tests/headers/%: tidy_flags = $(header_flags)
 av_tidy_flags = -std=c17 -D_XOPEN_SOURCE=600 -DHAVE_AV_CONFIG_H $(WARNINGS) \
@@ -30,7 +31,7 @@ tidy/libavfilter/%: tidy_flags = $(call av_tidy_flags,libavfilter)
 tidy/configure-patch/%: tidy_flags = $(call av_tidy_flags,libavformat)
 $(addprefix tidy/,$(AV_SOURCES) $(AV_TOOL_SOURCES)): tidy_flags += $(call av_tool_flags,$(FF_HEADERS))
 
-TIDY_TARGETS := $(addprefix tidy/,$(filter-out %.h $(filter-out $(HEADER_CHECKS),tests/headers/cuda.cpp),$(C_FILES)))
+TIDY_TARGETS := $(addprefix tidy/,$(filter-out %.h mk/% $(filter-out $(HEADER_CHECKS),tests/headers/cuda.cpp),$(C_FILES)))
 $(filter $(addprefix tidy/,libavfilter/% configure-patch/% python/% $(AV_SOURCES) $(AV_TOOL_SOURCES)),$(TIDY_TARGETS)): \
     $(filter $(FF_TREE)/%,$(FF_HEADERS)/.configured) $(NV_HEADERS)/.tried
 $(TIDY_TARGETS): tidy/%: $(MODEL_LIST)
