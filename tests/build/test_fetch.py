@@ -44,15 +44,16 @@ class World:
         for name in ("a.json", "b.json"):
             (folder / name).write_text(name)
             pins += f"model {sha256(folder / name)} model/{name}\n"
+        pins += f"source {sha256(folder / '7.1.5')} z/zlib/zlib_1+x.orig.tar.gz\n"
         (self.bin / "pins").write_text(pins)
 
     def put(self, name, path):
         shutil.copy(self.folder / name, path)
 
-    def fetch(self, kind, source=""):
+    def fetch(self, kind, source="", which=()):
         env = {"PATH": f"{self.bin}:{os.environ['PATH']}", "FFMPEG_SRC": source}
         env |= {"WEB": self.web, "VMAF_HIP_CACHE": self.cache}
-        command = [self.bin / "fetch", kind, self.out]
+        command = [self.bin / "fetch", kind, self.out, *which]
         return subprocess.run(command, env=env, capture_output=True, text=True, check=False)
 
     def fetched_release(self, source=""):
@@ -128,3 +129,14 @@ def test_an_hdr_model_that_differs_is_kept_with_a_warning(world, served):
     done = world.fetch("models")
     assert (done.returncode, (world.out / "h.json").read_text()) == (0, served)
     assert ("h.json differs" in done.stderr) == (served == "b.json")
+
+
+def test_a_library_comes_from_the_mirror_and_must_match_its_pin(world):
+    world.put("9.0.2", world.web / "zlib_1+x.orig.tar.gz")
+    done = world.fetch("source", which=["zlib"])
+    assert done.returncode == 1 and "wrong SHA-256" in done.stderr and not any(world.out.iterdir())
+    world.put("7.1.5", world.web / "zlib_1+x.orig.tar.gz")
+    assert world.fetch("source", which=["zlib"]).returncode == 0
+    assert (world.out / "RELEASE").read_text() == "7.1.5"
+    assert world.requests()[-1] == "file:/mirror/pool/main/z/zlib/zlib_1+x.orig.tar.gz"
+    assert "has no source" in world.fetch("source", which=["z"]).stderr

@@ -10,7 +10,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef _WIN32
+#include "base/windows/wide.h"
+#else
 #include <sys/mman.h>
+#endif
 
 #include "mock/matrix.h"
 
@@ -27,7 +32,7 @@ static void run_threads_forever(void);
 /* swapcontext makes a system call, which would be most of the run time. */
 typedef void *Context;
 
-__attribute__((naked, noinline)) static void switch_context(Context *from, Context *to)
+__attribute__((naked, noinline, sysv_abi)) static void switch_context(Context *from, Context *to)
 {
     __asm__("push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
             "mov %rsp, (%rdi); mov (%rsi), %rsp\n"
@@ -37,8 +42,9 @@ __attribute__((naked, noinline)) static void switch_context(Context *from, Conte
 static void make_context(Context *context, char *stack)
 {
     void (**top)(void) = (void (**)(void))(stack + STACK_SIZE);
-    top[-2] = run_threads_forever;
-    *context = (void *)(top - 8);
+    /* On Windows, a function may use the four words above its return address. */
+    top[-6] = run_threads_forever;
+    *context = (void *)(top - 12);
 }
 #else
 #include <ucontext.h>
@@ -185,8 +191,13 @@ static void make_fibers(void)
     static char *stacks;
     if (stacks)
         return;
+#ifdef _WIN32
+#define MAP_FAILED NULL
+    stacks = VirtualAlloc(NULL, (size_t)MAX_THREADS * STACK_SIZE, MEM_COMMIT, PAGE_READWRITE);
+#else
     stacks = mmap(NULL, (size_t)MAX_THREADS * STACK_SIZE, PROT_READ | PROT_WRITE,
                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+#endif
     if (stacks == MAP_FAILED)
         mock_misuse("no memory for the threads' stacks");
     for (size_t i = 0; i < MAX_THREADS; i++)

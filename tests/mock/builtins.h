@@ -13,15 +13,19 @@
 #define __device__
 #define __syncthreads mock_barrier
 /* A section of their own lets us poison the variables; outside one, ASan checks their bounds. */
-#if __has_feature(address_sanitizer)
+#if __has_feature(address_sanitizer) || defined(_WIN32)
 #define __shared__ static
 #else
 #define __shared__ __attribute__((section(MOCK_SECTION))) static
 #endif
 /* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
 
+#ifdef _WIN32 /* its linker gives a section no bounds */
+#define MOCK_BOUND(name, edge) static constexpr char *name = nullptr
+#else
 #define MOCK_BOUND(name, edge)                                                                     \
     extern char name[] __asm__(edge MOCK_SECTION) __attribute__((weak, visibility("hidden")))
+#endif
 MOCK_BOUND(mock_shared, "__start_");
 MOCK_BOUND(mock_shared_end, "__stop_");
 

@@ -33,7 +33,11 @@ static bool lies_in_file_with_space(const void *image)
 /* Reading the maps for every module would slow the other tests. */
 static bool program_has_space(void)
 {
+#ifdef _WIN32
+    return false;
+#else
     return strchr(program_invocation_name, ' ') != NULL;
+#endif
 }
 
 static void keep(const Elf64_Ehdr *image)

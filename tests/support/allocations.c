@@ -43,6 +43,14 @@ __attribute__((no_sanitize("address", "thread"))) static void poison(void *memor
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): the linker's names */
+#ifdef _WIN32 /* only the library's calls are renamed there */
+#define __real_malloc malloc
+#define __real_calloc calloc
+#define __real_realloc realloc
+#define __real_strdup strdup
+#define __real_posix_memalign posix_memalign
+#define __real_pthread_create pthread_create
+#endif
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *memory, size_t size);

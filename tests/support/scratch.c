@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "support/scratch.h"
 
-#include <ftw.h>
+#include <dirent.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/path.h"
 
 static char folder[4096];
 
@@ -19,22 +22,42 @@ static void require(bool holds, const char *what)
     exit(EXIT_FAILURE);
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place)
+static int is_own(const struct dirent *entry)
 {
-    (void)about, (void)kind, (void)place;
-    return remove(path);
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the folders are */
+static void remove_all(const char *path)
+{
+    struct dirent **entries = NULL;
+    const int count = unlink(path) == 0 ? 0 : scandir(path, &entries, is_own, NULL);
+    for (int i = 0; i < count; i++) {
+        char below[PATH_MAX];
+        (void)snprintf(below, sizeof below, "%s/%s", path, entries[i]->d_name);
+        remove_all(below);
+        free(entries[i]);
+    }
+    free((void *)entries);
+    rmdir(path);
 }
 
 static void remove_folder(void)
 {
-    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    require(chdir("..") == 0, folder);
+    remove_all(folder);
 }
 
 void enter_scratch_folder(void)
 {
-    const char *parent = getenv("TMPDIR");
-    (void)snprintf(folder, sizeof folder, "%s/vmaf_hip-test-XXXXXX", parent ? parent : "/tmp");
-    require(mkdtemp(folder) && chdir(folder) == 0 && atexit(remove_folder) == 0, folder);
+    const char *parent = getenv(VH_ON_WINDOWS ? "TEMP" : "TMPDIR");
+    int status = -1;
+    for (int i = 0; status && (!i || errno == EEXIST); i++) {
+        (void)snprintf(folder, sizeof folder, "%s/vmaf_hip-test-%d-%d", parent ? parent : "/tmp",
+                       (int)getpid(), i);
+        status = mkdir(folder, 0700);
+    }
+    require(status == 0 && chdir(folder) == 0 && atexit(remove_folder) == 0, folder);
 }
 
 void save_bytes(const char *path, const void *bytes, size_t size)

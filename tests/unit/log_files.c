@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Where a log goes, and what it holds when a run ends badly. */
+#include <dirent.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "support/check.h"
 #include "support/scoring.h"
 #include "support/scratch.h"
@@ -28,18 +29,27 @@ static int count_of(const char *text, const char *part)
     return count;
 }
 
+static int is_draft(const struct dirent *entry)
+{
+    return !strncmp(entry->d_name, ".vmaf_hip", strlen(".vmaf_hip"));
+}
+
 static bool leaves_no_draft(void)
 {
-    glob_t found;
-    const bool none = glob(".vmaf_hip*", 0, NULL, &found) == GLOB_NOMATCH;
-    globfree(&found);
+    struct dirent **drafts = NULL;
+    const bool none = scandir(".", &drafts, is_draft, NULL) == 0;
+    free((void *)drafts);
     return none;
 }
 
 static void a_bad_path_fails_at_the_start(void)
 {
     static const char *const paths[] = {"absent/log", ".", "m.json/log", "", "loop", "/dev/fd/999"};
+#ifdef _WIN32
+    CHECK(mkdir("loop", 0777) == 0);
+#else
     CHECK(symlink("loop", "loop") == 0);
+#endif
     for (size_t i = 0; i < 2 * sizeof paths / sizeof *paths; i++) {
         VmafHip *scorer;
         const VmafHipInputs inputs = clip_inputs(&clip, paths[i / 2]);
@@ -59,9 +69,12 @@ static void an_earlier_log_stays_until_the_end(void)
     CHECK(!strcmp(saved_text("log"), EARLIER_LOG));
     CHECK(score_clip(config_for("csv"), &clip, "log") == 0);
     struct stat about;
-    CHECK(stat("log", &about) == 0 && (about.st_mode & 0777) == 0640);
+    CHECK(stat("log", &about) == 0 && (VH_ON_WINDOWS || (about.st_mode & 0777) == 0640));
     CHECK(count_of(saved_text("log"), "\n") == 7 && leaves_no_draft());
 }
+
+#ifndef _WIN32
+#include <sys/resource.h>
 
 static int score_with_room_for(rlim_t bytes, const char *format)
 {
@@ -108,6 +121,7 @@ static void a_pipe_gets_the_log(void)
     CHECK(read(reader, text, sizeof text - 1) > 0 && count_of(text, "\n") == 7);
     close(reader);
 }
+#endif
 
 static void an_open_descriptor_is_appended_to(void)
 {
@@ -219,9 +233,11 @@ int main(void)
     save_text("m.json", simple_model);
     RUN(a_bad_path_fails_at_the_start);
     RUN(an_earlier_log_stays_until_the_end);
+#ifndef _WIN32
     RUN(a_full_disk_is_an_error_and_spoils_nothing);
     RUN(a_link_is_followed);
     RUN(a_pipe_gets_the_log);
+#endif
     RUN(an_open_descriptor_is_appended_to);
     RUN(jsonl_has_each_frame_as_it_is_received);
     RUN(the_log_holds_just_what_was_received);

@@ -2,10 +2,8 @@
 /* The exact text of each log format. */
 #include <locale.h>
 #include <math.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "log/escape.h"
@@ -111,6 +109,15 @@ static void odd_characters_stay_text(void)
     }
 }
 
+#ifdef _WIN32
+static bool use_decimal_comma(void)
+{
+    return setlocale(LC_NUMERIC, "German") != NULL;
+}
+#else
+#include <spawn.h>
+#include <sys/wait.h>
+
 /* Few machines have such a locale installed, so we compile one. */
 static bool use_decimal_comma(void)
 {
@@ -127,6 +134,7 @@ static bool use_decimal_comma(void)
     unsetenv("LOCPATH");
     return found;
 }
+#endif
 
 /* Decimal points go in through options, a model and a chunk, and come out in a log and messages. */
 static void add_run(VhText *text)
@@ -152,7 +160,12 @@ static void add_run(VhText *text)
 static void nothing_depends_on_the_locale(void)
 {
     VhText texts[2] = {0};
+#ifdef _WIN32 /* localeconv is the library's there */
+    char number[8];
+    CHECK(_snprintf(number, sizeof number, "%.1f", 0.5) == 3 && number[1] == ',');
+#else
     CHECK(!strcmp(localeconv()->decimal_point, ","));
+#endif
     xml();
     json();
     add_run(&texts[0]);

@@ -57,7 +57,9 @@ static void a_scorer_keeps_the_cause_of_any_failure(void)
         {5, NULL, "the decoder broke", "the decoder broke"},
         {0, NULL, "the decoder broke", "the decoder broke"},
         {0, NULL, NULL, "no frame was scored"},
+#ifndef _WIN32
         {5, "/dev/full", NULL, "No space left"},
+#endif
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         VmafHip *scorer = scored(usual, cases[i].n_frames, cases[i].path);
