@@ -42,7 +42,7 @@ UNIT_OBJECTS := $(call objects_of,tests/unit/*.c)
 # There is no libvmaf.so.3 for Windows, and no fork.
 UNIT_OBJECTS := $(filter-out $(if $(FOR_WINDOWS),$(OUT)/tests/unit/libvmaf_% %/preload.o),$(UNIT_OBJECTS))
 UNIT_TESTS := $(UNIT_OBJECTS:.o=$(EXE))
-C_TESTS := $(OUT)/tests/harness$(EXE) $(UNIT_TESTS)
+C_TESTS := $(if $(FOR_WINDOWS),,$(OUT)/tests/harness) $(UNIT_TESTS)
 
 # A test that calls the mock runtime gets it linked, and then backend=hip finds it loaded.
 WRAPPED := malloc calloc realloc strdup posix_memalign pthread_create
@@ -59,7 +59,7 @@ endif
 link_test = @echo "LD $@" && $(CLANG) $(SANITIZER_FLAGS) -fuse-ld=lld $(filter %.o,$^) $(TESTED_LIBRARY) \
             $(WRAP) $(LINK_TO_MOCK) $(LIB_LIBS) -o $@
 
-$(OUT)/tests/harness$(EXE): $(HARNESS_OBJECTS) $(SUPPORT_OBJECTS) $(TESTED_LIBRARY) $(MOCK)
+$(OUT)/tests/harness: $(HARNESS_OBJECTS) $(SUPPORT_OBJECTS) $(TESTED_LIBRARY) $(MOCK)
 	$(link_test)
 $(UNIT_TESTS): %$(EXE): %.o $(SUPPORT_OBJECTS) $(TESTED_LIBRARY) $(MOCK)
 	$(link_test)

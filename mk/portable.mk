@@ -36,7 +36,7 @@ portable-sources: dist $(FF_TREE)/.unpacked $(NV_HEADERS)/.tried ## pack all the
 	tar -cf $(SOURCES).tar -C $(BUILD) --owner=0 --group=0 --mode=u+w $(notdir $(SOURCES))
 	@chmod -R u+w $(SOURCES) && rm -rf $(SOURCES)
 
-test-windows: $(COMPRESSED_IMAGES) $(OUT)/tests/maths ## build the library for Windows, and run its C tests under Wine
+test-windows: $(COMPRESSED_IMAGES) $(OUT)/tests/maths ## build the library for Windows, and run its unit tests under Wine
 	@$(call build_parts,windows-x86_64,$(LIBRARY_PARTS))
 	+@$(call cross_make,windows-x86_64) manifest shared-library $(call cross_root,windows-x86_64)/lib/tests/maths.exe
 	@$(PYTHON) tests/portable/c_tests.py --build $(BUILD) --jobs $(JOBS) --only '$(ONLY)'

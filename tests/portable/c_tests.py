@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Run the C tests of the build for Windows under Wine. `make test-windows` builds them."""
+"""Run the unit tests of the build for Windows under Wine. `make test-windows` builds them."""
 
 import argparse
 import re
