@@ -3,6 +3,7 @@
 
 #include <limits.h>
 #include <locale.h>
+#include <stdarg.h>
 #include <wchar.h>
 
 #include "base/thread.h"
@@ -10,6 +11,14 @@
 char **vh_terminal_start(char **argv)
 {
     return argv;
+}
+
+void vh_terminal_printf(FILE *to, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    (void)vfprintf(to, format, values);
+    va_end(values);
 }
 
 static void use_utf8(void)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/c_locale.h"
+#include "base/terminal.h"
 #include "tools/common/commands.h"
 
 static void print_message(void *opaque, VmafHipLevel level, const char *text)
@@ -17,7 +18,7 @@ static void print_message(void *opaque, VmafHipLevel level, const char *text)
     };
     (void)opaque;
     if (level != VMAFHIP_VERBOSE)
-        (void)fprintf(stderr, "%s%s\n", prefixes[level], text);
+        vh_terminal_printf(stderr, "%s%s\n", prefixes[level], text);
 }
 
 const VmafHipMessages console = {.callback = print_message};

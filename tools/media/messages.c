@@ -5,6 +5,7 @@
 #include <libavutil/bprint.h>
 #include <unistd.h>
 
+#include "base/terminal.h"
 #include "base/thread.h"
 #include "tools/common/secrets.h"
 
@@ -32,9 +33,9 @@ static void show(const char *name, VhText *text)
             text->data[i] = '?';
     const char *clear = !is_within_line && isatty(STDERR_FILENO) ? "\r\033[K" : "";
     if (name && !is_within_line)
-        (void)fprintf(stderr, "%s[%s] %s", clear, name, vh_text_string(text));
+        vh_terminal_printf(stderr, "%s[%s] %s", clear, name, vh_text_string(text));
     else
-        (void)fprintf(stderr, "%s%s", clear, vh_text_string(text));
+        vh_terminal_printf(stderr, "%s%s", clear, vh_text_string(text));
     is_within_line = text->length && text->data[text->length - 1] != '\n';
 }
 

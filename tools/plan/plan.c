@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "base/path.h"
+#include "base/terminal.h"
 #include "tools/common/commands.h"
 #include "tools/common/console.h"
 #include "tools/common/paths.h"
@@ -175,7 +176,7 @@ static int print_jobs(const PlanOptions *o, const Timeline *inputs, const Split 
     quote_for_shell(&folder, o->folder.data);
     const int status = jobs.failed || folder.failed ? vh_out_of_memory(&console) : 0;
     if (status == 0) {
-        (void)fputs(vh_text_string(&jobs), stdout);
+        vh_terminal_printf(stdout, "%s", vh_text_string(&jobs));
         (void)fflush(stdout);
         vh_message(&console, VMAFHIP_INFO,
                    "Planned %" PRId64 " chunk(s)%s. When all have run:\n"

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/terminal.h"
 #include "compute/processor.h"
 #include "gpu/proof.h"
 #include "tools/common/argv.h"
@@ -115,7 +116,7 @@ void print_commands(const ScoreOptions *options, Rows *rows)
         ladder.gpu = gpus[n % n_gpus];
         add_ladder_command(&argv, options, &ladder, vh_text_string(&prefix));
         add_as_command(&line, &argv);
-        puts(vh_text_string(&line));
+        vh_terminal_printf(stdout, "%s\n", vh_text_string(&line));
         vh_text_free(&prefix);
         vh_text_free(&argv);
         vh_text_free(&line);

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/terminal.h"
 #include "compute/portable.h"
 #include "log/log.h"
 #include "tools/common/console.h"
@@ -187,11 +188,11 @@ bool outputs_write(const Outputs *outputs, const Outcome *outcome, bool all_pass
     VhText table = {0};
     add_tables(&table, outcome, &plain_style);
     if (prints_summary(outcome->options)) {
-        (void)fputs(vh_text_string(&table), stderr);
+        vh_terminal_printf(stderr, "%s", vh_text_string(&table));
         vh_text_clear(&table);
         add_json_summary(&table, outcome);
     }
-    (void)fputs(vh_text_string(&table), stdout);
+    vh_terminal_printf(stdout, "%s", vh_text_string(&table));
     /* The report's pictures take a while. */
     (void)fflush(stdout);
     bool written = !table.failed;

@@ -52,6 +52,34 @@ char **vh_terminal_start(char **argv)
     return argv;
 }
 
+/* The C library would hand a console each byte by itself, and not every console joins them. */
+static bool write_to_console(FILE *to, const char *text)
+{
+    const int count = isatty(fileno(to)) ? MultiByteToWideChar(CP_UTF8, 0, text, -1, NULL, 0) : 0;
+    wchar_t *wide = count ? malloc(count * sizeof *wide) : NULL;
+    const bool written =
+        wide && MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, count) && fflush(to) == 0 &&
+        WriteConsoleW(GetStdHandle(to == stdout ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE), wide,
+                      count - 1, &(DWORD){0}, NULL);
+    free(wide);
+    return written;
+}
+
+void vh_terminal_printf(FILE *to, const char *format, ...)
+{
+    va_list values, again;
+    va_start(values, format);
+    va_copy(again, values);
+    char *text = NULL;
+    if (vasprintf(&text, format, values) < 0)
+        (void)vfprintf(to, format, again);
+    else if (!write_to_console(to, text))
+        (void)fputs(text, to);
+    free(text);
+    va_end(again);
+    va_end(values);
+}
+
 int vh_character_width(const char *text, size_t *length)
 {
     wchar_t wide[2];
