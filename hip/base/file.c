@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/path.h"
+#include "base/utf16.h"
 
 /* A stream with a byte order mark is converted in memory. */
 enum { MOST_CONVERTED_BYTES = 1 << 30 };
@@ -45,39 +46,6 @@ static int read_bytes(FILE *file, size_t limit, VhText *bytes)
     return bytes->failed ? -ENOMEM : ferror(file) ? -errno : 0;
 }
 
-/* Its mark says which of a unit's bytes is the high one. */
-static uint32_t utf16_unit(const VhText *text, size_t at)
-{
-    const uint8_t *bytes = (const uint8_t *)vh_text_string(text);
-    const int high = bytes[0] == 0xff;
-    return bytes[at + high] << 8 | bytes[at + !high];
-}
-
-/* A character that the end cuts off is left out. */
-static int convert_from_utf16(VhText *text)
-{
-    VhText utf8 = {0};
-    int status = 0;
-    vh_text_add(&utf8, "");
-    for (size_t at = 2; status == 0 && at + 2 <= text->length; at += 2) {
-        uint32_t code = utf16_unit(text, at);
-        if (code >> 10 == 0xd800 >> 10) {
-            at += 2;
-            if (at + 2 > text->length)
-                break;
-            const uint32_t low = utf16_unit(text, at) - 0xdc00;
-            code = low < 0x400 ? 0x10000 + ((code - 0xd800) << 10) + low : code;
-        }
-        if (code >> 11 == 0xd800 >> 11)
-            status = -EILSEQ;
-        else
-            vh_text_add_code_point(&utf8, code);
-    }
-    vh_text_free(text);
-    *text = utf8;
-    return utf8.failed ? -ENOMEM : status;
-}
-
 static int read_text(FILE *file, size_t limit, VhText *text)
 {
     const int status = read_bytes(file, limit, text);
@@ -85,7 +53,7 @@ static int read_text(FILE *file, size_t limit, VhText *text)
     if (text->data && !strncmp(start, "\xef\xbb\xbf", 3))
         memmove(text->data, start + 3, (text->length -= 3) + 1);
     else if (!strncmp(start, "\xff\xfe", 2) || !strncmp(start, "\xfe\xff", 2))
-        return convert_from_utf16(text) ?: status;
+        return vh_convert_from_utf16(text) ?: status;
     return status;
 }
 
