@@ -3,7 +3,7 @@
 #ifndef VH_METRICS_VIF_SUMS_KERNEL_H
 #define VH_METRICS_VIF_SUMS_KERNEL_H
 
-#include "compute/kernel.h"
+#include "metrics/common/registers.h"
 #include "metrics/vif/fast_split.h"
 
 struct alignas(16) LogTable {
@@ -49,9 +49,10 @@ VH_DEVICE float rough_reciprocal(float value)
 
 /* 32 bits are enough for the logarithms of a thread's few pixels. */
 struct Sums {
-    uint32_t kept, kept_without_gain, offered, flat_count;
-    uint64_t flat_variance;
+    uint32_t kept, kept_without_gain, offered;
+    uint64_t flat; /* the flat pixels' variances, and FLAT_PIXEL for each */
 };
+constexpr uint64_t FLAT_PIXEL = 1ULL << 48;
 
 struct Kept {
     int with_limit, without_gain;
@@ -93,7 +94,7 @@ template <typename Test> VH_DEVICE void leave_out(VifPixels &pixels, Sums &sums,
         const bool outside = is_outside(i);
         pixels.reference[i] = outside ? 0 : pixels.reference[i];
         pixels.distorted[i] = outside ? 0 : pixels.distorted[i];
-        sums.flat_count -= outside;
+        sums.flat -= outside ? FLAT_PIXEL : 0;
     }
 }
 
@@ -103,13 +104,13 @@ VH_DEVICE bool add_flat(VifPixels &pixels, Sums &sums)
     int any_textured = 0;
 #pragma unroll
     for (int i = 0; i < VIF_RUN; i++) {
-        const uint32_t is_flat = pixels.reference[i] < VIF_NOISE;
+        const bool is_flat = pixels.reference[i] < VIF_NOISE;
         pixels.distorted[i] = VH_MAX(pixels.distorted[i], 0);
-        sums.flat_variance += (uint32_t)pixels.distorted[i] * is_flat;
-        sums.flat_count += is_flat;
+        sums.flat += is_flat ? FLAT_PIXEL + (uint32_t)pixels.distorted[i] : 0;
         pixels.reference[i] = is_flat ? 0 : pixels.reference[i];
         any_textured |= pixels.reference[i];
     }
+    sums.flat = vh_right_now(sums.flat);
     return any_textured;
 }
 
@@ -154,7 +155,7 @@ VH_DEVICE void add_textured(const VifArgs &args, const LogTable &logs, VifPixels
 template <int THREADS> VH_DEVICE void add_up(const VifArgs &args, const Sums &sums)
 {
     uint64_t totals[VIF_SUMS] = {args.gain_limit == 1 ? sums.kept_without_gain : sums.kept,
-                                 sums.offered, sums.flat_variance, sums.flat_count};
+                                 sums.offered, sums.flat % FLAT_PIXEL, sums.flat / FLAT_PIXEL};
     if (args.sums)
         vh_block_add<THREADS>(args.sums, totals);
     totals[VIF_KEPT] = sums.kept_without_gain;
