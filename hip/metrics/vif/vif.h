@@ -100,10 +100,15 @@ typedef struct VifPixels {
     int reference[VIF_RUN], distorted[VIF_RUN], shared[VIF_RUN];
 } VifPixels;
 
-/* `product` is in units of 2^-16 squared 8-bit steps, and the means in 2^-24 steps. */
+/* The means are in units of 2^-24 8-bit steps, and their product in 2^-16 squared steps. */
+VH_INLINE uint32_t vif_product_of_means(uint32_t mean_a, uint32_t mean_b)
+{
+    return (uint32_t)(((uint64_t)mean_a * mean_b + (1U << 31)) >> 32);
+}
+
 VH_INLINE int vif_covariance(uint32_t product, uint32_t mean_a, uint32_t mean_b)
 {
-    return (int)(product - (uint32_t)(((uint64_t)mean_a * mean_b + (1U << 31)) >> 32));
+    return (int)(product - vif_product_of_means(mean_a, mean_b));
 }
 
 /* The distorted variance, split into what a gain on the reference explains, and the rest. */

@@ -5,6 +5,7 @@
  * vertical filter leaves each thread the very values that the horizontal one wants from it.
  */
 #include "compute/matrix.h"
+#include "metrics/common/registers.h"
 #include "metrics/vif/sums_kernel.h"
 
 constexpr int SIDE = VIF_MATRIX_SIDE;
@@ -128,30 +129,50 @@ template <typename S> VH_DEVICE Filters make_filters()
     return filters;
 }
 
-/* `half` rounds what is cut off later. Sums of 32-bit values lose their low 16 bits here. */
+/* Adds the products of bytes that count 256^PLACE times. */
+template <int PLACE, int BYTES>
+VH_DEVICE VhEntries add_place(const Filters &filters, const VhDigits<BYTES> &first,
+                              const VhDigits<BYTES> &second, VhEntries sum)
+{
+    if constexpr (PLACE < BYTES)
+        sum = vh_matrix_product(filters.own[0], {{first.at[PLACE], second.at[PLACE]}}, sum);
+    if constexpr (PLACE > 0)
+        sum = vh_matrix_product(filters.own[1], {{first.at[PLACE - 1], second.at[PLACE - 1]}}, sum);
+    return sum;
+}
+
+/*
+ * `half` rounds what is cut off later. Sums of 32-bit values lose their low 16 bits here, and
+ * `less` is taken off them. Each place is shifted and starts the next one's sum, which saves
+ * registers.
+ */
 template <int BYTES>
 VH_DEVICE VhEntries filter(const Filters &filters, const VhDigits<BYTES> &first,
-                           const VhDigits<BYTES> &second, uint32_t half)
+                           const VhDigits<BYTES> &second, uint32_t half, VhEntries less = {})
 {
-    VhEntries places[BYTES + 1] = {{{half, half, half, half}}}; /* place n counts 256^n times */
+    VhEntries sum = add_place<BYTES>(filters, first, second, {});
+    if constexpr (BYTES > 1) {
 #pragma unroll
-    for (int i = 0; i < 2 * BYTES; i++) {
-        const int weight_byte = i / BYTES, byte = i % BYTES;
-        VhEntries &sum = places[byte + weight_byte];
-        sum = vh_matrix_product(filters.own[weight_byte], {{first.at[byte], second.at[byte]}}, sum);
+        for (uint32_t &entry : sum.at)
+            entry <<= 8;
+        sum = add_place<BYTES - 1>(filters, first, second, sum);
     }
-    VhEntries values;
+    if constexpr (BYTES < 4) {
 #pragma unroll
-    for (int i = 0; i < 4; i++) {
-        uint32_t value = places[0].at[i] + (places[1].at[i] << 8);
-        if constexpr (BYTES == 2)
-            value += places[2].at[i] << 16;
-        if constexpr (BYTES == 4)
-            value =
-                (value >> 16) + places[2].at[i] + (places[3].at[i] << 8) + (places[4].at[i] << 16);
-        values.at[i] = value;
+        for (uint32_t &entry : sum.at)
+            entry = (entry << 8) + half;
+        return add_place<0>(filters, first, second, sum);
+    } else {
+        VhEntries low = add_place<0>(filters, first, second, {});
+#pragma unroll
+        for (uint32_t &entry : low.at)
+            entry = (entry >> 8) + (half >> 8);
+        low = add_place<1>(filters, first, second, low);
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            sum.at[i] = vh_right_now((sum.at[i] << 8) - less.at[i]) + (low.at[i] >> 8);
+        return add_place<2>(filters, first, second, sum);
     }
-    return values;
 }
 
 /* Likewise for the next scale, which has only the first two entries. */
@@ -225,7 +246,8 @@ template <typename S> VH_DEVICE Square<S::BYTES> read_square(const Stage<S> &sta
     for (int i = 0; i < 2 * S::BYTES; i++) {
         const int half = i / S::BYTES, word = i % S::BYTES;
         const Words *row = stage.at[word][first + half * (SIDE / 4)];
-        const auto both = *(const VhVector<uint32_t, 4> *)&row[column + 2 * vh_matrix_line()];
+        const auto both =
+            *(const VhVector<uint32_t, 4> *)&row[vh_right_now(column + 2 * vh_matrix_line())];
 #pragma unroll
         for (int j = 0; j < 4; j++)
             square.at[j % 2][half][j / 2].words[word] = both.at[j];
@@ -270,79 +292,93 @@ VH_DEVICE Products products_down(const Filters &filters, const Square<BYTES> &sq
     return {{neighbours<4, 0>(own[0], own[1], 0), neighbours<4, 0>(own[0], own[1], 1)}};
 }
 
-/* This turns the square: a thread's pixels are two rows of one column in each quarter. */
-template <typename Filtered>
-VH_DEVICE void filter_across(const Filters &filters, const Filtered &first, const Filtered &second,
-                             uint32_t half, uint32_t (&values)[VIF_RUN])
-{
-#pragma unroll
-    for (int lower = 0; lower < 2; lower++) {
-        const VhEntries entries = filter(filters, first.at[lower], second.at[lower], half);
-#pragma unroll
-        for (int i = 0; i < 4; i++)
-            values[4 * lower + i] = entries.at[i];
-    }
-}
-
-VH_DEVICE int column_of_pixel(int i)
-{
-    return i / 2 % 2 * (SIDE / 2) + vh_matrix_line();
-}
-
-VH_DEVICE int row_of_pixel(int i)
-{
-    return i / 4 * (SIDE / 2) + 2 * vh_matrix_part() + i % 2;
-}
-
-/* The square before the one that is being read. */
-struct Behind {
+struct Filtered {
     Means means[2];
     Products products[3];
 };
 
-/* The compiler would put this off until its use, and keep all of its places in registers. */
-VH_DEVICE int right_now(int value)
+template <int BYTES>
+VH_DEVICE void filter_means(const Filters &filters, const Square<BYTES> &square, Filtered &to)
 {
-#ifdef __NVPTX__
-    asm volatile("" : "+r"(value));
-#endif
-    return value;
+    to.means[REFERENCE] = means_down(filters, square, REFERENCE);
+    to.means[DISTORTED] = means_down(filters, square, DISTORTED);
 }
 
-/* Moves on by a square. `next` gets each picture's sums for the next scale. */
 template <int BYTES>
-VH_DEVICE VifPixels advance(const Filters &filters, const Square<BYTES> &square, Behind &behind,
-                            VhEntries (&next)[2])
+VH_DEVICE void filter_products(const Filters &filters, const Square<BYTES> &square, Filtered &to)
 {
-    uint32_t means[2][VIF_RUN];
-#pragma unroll
-    for (int picture = 0; picture < 2; picture++) {
-        const Means first = behind.means[picture];
-        const Means second = behind.means[picture] = means_down(filters, square, picture);
-        filter_across(filters, first, second, 0, means[picture]);
-        next[picture] = halve(filters, first.next, second.next, VIF_HALF);
-    }
+    to.products[REFERENCE] = products_down(filters, square, REFERENCE);
+    to.products[SHARED] = products_down(filters, square, SHARED);
+    to.products[DISTORTED] = products_down(filters, square, DISTORTED);
+}
+
+/*
+ * This turns the square: a thread's pixels are two rows of one column in each quarter. Half a
+ * square at a time needs fewer registers.
+ */
+VH_DEVICE VifPixels filter_across(const Filters &filters, const Filtered &first,
+                                  const Filtered &second)
+{
     VifPixels pixels;
     int *const covariances[3] = {pixels.reference, pixels.distorted, pixels.shared};
 #pragma unroll
-    for (int kind = 0; kind < 3; kind++) {
-        const Products first = behind.products[kind];
-        const Products second = behind.products[kind] = products_down(filters, square, kind);
-        uint32_t products[VIF_RUN];
-        filter_across(filters, first, second, VIF_HALF, products);
+    for (int lower = 0; lower < 2; lower++) {
+        VhEntries means[2];
 #pragma unroll
-        for (int i = 0; i < VIF_RUN; i++)
-            covariances[kind][i] = right_now(vif_covariance(
-                products[i], means[kind == DISTORTED][i], means[kind != REFERENCE][i]));
+        for (int picture = 0; picture < 2; picture++)
+            means[picture] =
+                filter(filters, first.means[picture].at[lower], second.means[picture].at[lower], 0);
+#pragma unroll
+        for (int kind = 0; kind < 3; kind++) {
+            VhEntries of_means;
+#pragma unroll
+            for (int i = 0; i < 4; i++)
+                of_means.at[i] = vif_product_of_means(means[kind == DISTORTED].at[i],
+                                                      means[kind != REFERENCE].at[i]);
+            const VhEntries found = filter(filters, first.products[kind].at[lower],
+                                           second.products[kind].at[lower], VIF_HALF, of_means);
+#pragma unroll
+            for (int i = 0; i < 4; i++)
+                covariances[kind][4 * lower + i] = (int)found.at[i];
+        }
     }
     return pixels;
 }
 
-VH_DEVICE void store_next_scale(const VifArgs &args, int left, int top, const VhEntries (&next)[2])
+/* From the thread's first pixel, which is in column `line` and row 2 * `part`. */
+VH_DEVICE int columns_to_pixel(int i)
 {
+    return i / 2 % 2 * (SIDE / 2);
+}
+
+VH_DEVICE int rows_to_pixel(int i)
+{
+    return i / 4 * (SIDE / 2) + i % 2;
+}
+
+/* Few squares need this, so none of it may be done before the loop and kept in registers. */
+VH_DEVICE void leave_out_beyond(int columns, int rows, VifPixels &pixels, Sums &sums)
+{
+    const int own_columns = vh_right_now(columns) - vh_matrix_line();
+    const int own_rows = vh_right_now(rows) - 2 * vh_matrix_part();
+    leave_out(pixels, sums, [=](int i) {
+        return rows_to_pixel(i) >= own_rows || columns_to_pixel(i) >= own_columns;
+    });
+}
+
+VH_DEVICE void store_next_scale(const VifArgs &args, const Filters &filters, int left, int top,
+                                const Filtered &first, const Filtered &second)
+{
+    VhEntries next[2];
+#pragma unroll
+    for (int picture = 0; picture < 2; picture++)
+        next[picture] =
+            halve(filters, first.means[picture].next, second.means[picture].next, VIF_HALF);
+    const int x = (left >> 1) + vh_matrix_line();
+    const int upper = vh_right_now((top >> 1) + 2 * vh_matrix_part());
 #pragma unroll
     for (int i = 0; i < 2; i++) {
-        const int x = (left >> 1) + column_of_pixel(i), y = (top >> 1) + row_of_pixel(i);
+        const int y = upper + i;
         if (x >= args.reference.width >> 1 || y >= args.reference.height >> 1)
             return;
         args.next_reference[y * args.next_stride + x] = next[REFERENCE].at[i] >> 16;
@@ -365,20 +401,25 @@ template <typename S> VH_DEVICE void run_block(const VifArgs &args)
     const int rows = args.reference.height - top;
     const int columns = VH_MIN(args.reference.width - left, S::COLUMNS);
     const auto start = read_square(stage, 0);
-    Behind behind = {{means_down(filters, start, REFERENCE), means_down(filters, start, DISTORTED)},
-                     {products_down(filters, start, REFERENCE),
-                      products_down(filters, start, DISTORTED),
-                      products_down(filters, start, SHARED)}};
-    Sums sums = {};
+    Filtered behind;
+    filter_means(filters, start, behind);
+    filter_products(filters, start, behind);
+    /* 16-bit samples leave no registers for the sums. */
+    Sums in_registers;
+    __shared__ Sums in_memory[VIF_MATRIX_THREADS];
+    Sums &sums = S::BYTES == 1 ? in_registers : in_memory[threadIdx.x];
+    sums = {};
 #pragma unroll 1
     for (int column = 0; column < columns; column += SIDE) {
-        VhEntries next[2];
-        VifPixels pixels = advance(filters, read_square(stage, column + SIDE), behind, next);
-        store_next_scale(args, left + column, top, next);
+        const auto square = read_square(stage, column + SIDE);
+        Filtered ahead;
+        filter_means(filters, square, ahead);
+        store_next_scale(args, filters, left + column, top, behind, ahead);
+        filter_products(filters, square, ahead);
+        VifPixels pixels = filter_across(filters, behind, ahead);
+        behind = ahead;
         if (__builtin_expect(rows < SIDE || columns - column < SIDE, false))
-            leave_out(pixels, sums, [&](int i) {
-                return row_of_pixel(i) >= rows || column + column_of_pixel(i) >= columns;
-            });
+            leave_out_beyond(columns - column, rows, pixels, sums);
         if (add_flat(pixels, sums))
             add_textured(args, logs, pixels, sums);
     }
