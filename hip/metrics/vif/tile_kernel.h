@@ -6,11 +6,14 @@
  * The filters are symmetric, so two values are added before each multiplication. For that sum to
  * fit 32 bits, the tile holds a product's mean less 2^15 times the two factors' means, plus an
  * offset: that is a product of centred samples. The second pass, being linear, can undo it.
+ *
+ * So that two blocks fit in 64 KB, the distorted picture's two products wait in registers until the
+ * means and the reference's square have been read, and then take their place.
  */
 #ifndef VH_METRICS_VIF_TILE_KERNEL_H
 #define VH_METRICS_VIF_TILE_KERNEL_H
 
-#include "compute/kernel.h"
+#include "metrics/common/registers.h"
 #include "metrics/vif/vif.h"
 
 constexpr int RUN = VIF_RUN; /* a thread's outputs in either direction */
@@ -24,10 +27,28 @@ using Quad = VhVector<uint32_t, 4>;
 
 /* Filtered vertically. In `means` and `next`, the reference is the low half. */
 struct alignas(Quad) Tile {
-    uint32_t means[RUN][PITCH];
-    uint32_t products[3][RUN][PITCH];
+    union {
+        uint32_t means[RUN][PITCH], mixed[RUN][PITCH];
+    };
+    uint32_t squares[RUN][PITCH];
     uint32_t next[RUN / 2][PITCH];
 };
+
+/* Of a thread's column. */
+struct Waiting {
+    Run mixed, squares;
+};
+
+/* Where a thread's run lies in the tile. */
+VH_DEVICE int run_row()
+{
+    return vh_own_thread<VIF_THREADS>() % RUN;
+}
+
+VH_DEVICE int run_column()
+{
+    return vh_own_thread<VIF_THREADS>() / RUN * RUN;
+}
 
 /* The picture's rows that a block reads, mirrored at the borders. */
 struct alignas(Quad) SourceRows {
@@ -43,6 +64,18 @@ VH_DEVICE uint64_t long_product(uint32_t a, uint32_t b)
     return product;
 #else
     return (uint64_t)a * b;
+#endif
+}
+
+/* AMD's loads add a 32-bit offset themselves, which takes one register in place of two. */
+VH_DEVICE const char *address_of(const void *plane, uint32_t column, uint32_t row, uint32_t pitch)
+{
+#ifdef __AMDGCN__
+    __builtin_assume(row < 1 << 24);
+    __builtin_assume(pitch < 1 << 24);
+    return (const char *)plane + (row * pitch + column);
+#else
+    return (const char *)plane + column + long_product(row, pitch);
 #endif
 }
 
@@ -83,6 +116,16 @@ struct Both {
 /* 16-bit samples are centred on zero, so that their products take 31 bits. */
 constexpr uint32_t CENTRE = 1 << 15;
 
+/* AMD multiplies four times as fast if its compiler can see that the factors are short. */
+VH_DEVICE uint32_t centred(uint32_t sample)
+{
+#ifdef __AMDGCN__
+    return (sample & 0xffff) - CENTRE;
+#else
+    return sample - CENTRE;
+#endif
+}
+
 /* What makes the least product of centred samples 0. */
 template <bool SQUARE> constexpr uint32_t PRODUCT_BIAS = SQUARE ? 0 : (1U << 30) - CENTRE;
 
@@ -118,17 +161,16 @@ VH_DEVICE void load_column(const VifArgs &args, VhPlane plane, int x, const Span
 {
     constexpr int SIZE = WIDE ? 2 : 1;
     const uint32_t to_16_bits = SCALE == 0 ? 1U << (16 - args.depth) : 1;
-    const char *column = (const char *)plane.data + x * SIZE;
 #pragma unroll
     for (int i = 0; i < SPAN; i++) {
         const uint32_t sample =
-            vh_sample(column + long_product(rows[i], plane.stride * SIZE), 0, WIDE);
-        samples[i] = WIDE ? sample * to_16_bits - CENTRE : sample;
+            vh_sample(address_of(plane.data, x * SIZE, rows[i], plane.stride * SIZE), 0, WIDE);
+        samples[i] = WIDE ? centred(sample * to_16_bits) : sample;
     }
 }
 
 template <int SCALE, bool WIDE, bool SQUARE>
-VH_DEVICE void filter_product(const Span &a, const Span &b, uint32_t (&rows)[RUN][PITCH])
+VH_DEVICE void filter_product(const Span &a, const Span &b, Run &rows)
 {
     Span products;
 #pragma unroll
@@ -140,13 +182,21 @@ VH_DEVICE void filter_product(const Span &a, const Span &b, uint32_t (&rows)[RUN
         const uint32_t sum_b = column_sum<SCALE, WIDE>(b, i);
         if (WIDE) { /* centring took away the means before they were rounded */
             const uint32_t start = ((sum_a & 0xffff) + (sum_b & 0xffff)) * CENTRE + VIF_HALF;
-            rows[i][threadIdx.x] = (uint32_t)(weigh_long<SCALE, true>(products, i, start) >> 16);
+            rows[i] = (uint32_t)(weigh_long<SCALE, true>(products, i, start) >> 16);
         } else {
             const uint32_t start =
                 TILE_OFFSET<WIDE, SQUARE> - ((sum_a >> 8) + (sum_b >> 8)) * CENTRE;
-            rows[i][threadIdx.x] = weigh<SCALE>(products, i, start);
+            rows[i] = weigh<SCALE>(products, i, start);
         }
+        rows[i] = vh_right_now(rows[i]);
     }
+}
+
+VH_DEVICE void store_column(const Run &values, uint32_t (&rows)[RUN][PITCH])
+{
+#pragma unroll
+    for (int i = 0; i < RUN; i++)
+        rows[i][threadIdx.x] = values[i];
 }
 
 /* Every STEP-th row's means. */
@@ -163,9 +213,11 @@ VH_DEVICE void filter_means(const Both &samples, uint32_t (&rows)[RUN / STEP][PI
 }
 
 template <int SCALE, bool WIDE>
-VH_DEVICE void filter_column(const VifArgs &args, int left, const uint32_t *first_row, Tile &tile)
+VH_DEVICE void filter_column(const VifArgs &args, int left, const uint32_t *first_row, Tile &tile,
+                             Waiting &waiting)
 {
-    const int x = vh_mirror(left - VIF_MAX_RADIUS + (int)threadIdx.x, args.reference.width);
+    const int x =
+        vh_mirror(left - VIF_MAX_RADIUS + vh_own_thread<VIF_THREADS>(), args.reference.width);
     Span rows;
     load_span(first_row, rows);
     Both samples;
@@ -177,9 +229,11 @@ VH_DEVICE void filter_column(const VifArgs &args, int left, const uint32_t *firs
     }
     filter_means<SCALE, WIDE, 1>(samples, tile.means);
     filter_means<SCALE + 1, WIDE, 2>(samples, tile.next);
-    filter_product<SCALE, WIDE, false>(samples.reference, samples.distorted, tile.products[2]);
-    filter_product<SCALE, WIDE, true>(samples.reference, samples.reference, tile.products[0]);
-    filter_product<SCALE, WIDE, true>(samples.distorted, samples.distorted, tile.products[1]);
+    Run squares;
+    filter_product<SCALE, WIDE, true>(samples.reference, samples.reference, squares);
+    store_column(squares, tile.squares);
+    filter_product<SCALE, WIDE, false>(samples.reference, samples.distorted, waiting.mixed);
+    filter_product<SCALE, WIDE, true>(samples.distorted, samples.distorted, waiting.squares);
 }
 
 VH_DEVICE Both load_means(const uint32_t *row, int column)
@@ -211,24 +265,46 @@ VH_DEVICE void covary(const uint32_t *row, int column, const Run &mean_a, const 
     }
 }
 
-/* Gives a run's means too. It leaves out the shared variances. */
+/* Of a thread's run. */
+struct Means {
+    Run reference, distorted;
+};
+
+/* All threads must call it. Those with a run get its means, and all but its shared variances. */
 template <int SCALE, bool WIDE>
-VH_DEVICE void find_variances(const Tile &tile, int row, int column, Run &reference, Run &distorted,
+VH_DEVICE void find_variances(Tile &tile, const Waiting &waiting, bool has_run, Means &means,
                               VifPixels &pixels)
 {
-    const Both means = load_means(tile.means[row], column);
+    const int row = run_row(), column = run_column();
+    means = {};
+    pixels = {};
+    if (has_run) {
+        const Both columns = load_means(tile.means[row], column);
 #pragma unroll
-    for (int i = 0; i < RUN; i++) {
-        reference[i] = weigh<SCALE>(means.reference, i, 0);
-        distorted[i] = weigh<SCALE>(means.distorted, i, 0);
+        for (int i = 0; i < RUN; i++) {
+            means.reference[i] = weigh<SCALE>(columns.reference, i, 0);
+            means.distorted[i] = weigh<SCALE>(columns.distorted, i, 0);
+        }
+        covary<SCALE, WIDE, true>(tile.squares[row], column, means.reference, means.reference,
+                                  pixels.reference);
     }
-    covary<SCALE, WIDE, true>(tile.products[0][row], column, reference, reference,
-                              pixels.reference);
-    covary<SCALE, WIDE, true>(tile.products[1][row], column, distorted, distorted,
-                              pixels.distorted);
+    __syncthreads();
+    store_column(waiting.mixed, tile.mixed);
+    store_column(waiting.squares, tile.squares);
+    __syncthreads();
+    if (has_run)
+        covary<SCALE, WIDE, true>(tile.squares[row], column, means.distorted, means.distorted,
+                                  pixels.distorted);
 }
 
-/* Calls visit(left, top, tile) for each of the block's tiles, once it is filtered vertically. */
+template <int SCALE, bool WIDE>
+VH_DEVICE void find_shared_variances(const Tile &tile, const Means &means, VifPixels &pixels)
+{
+    covary<SCALE, WIDE, false>(tile.mixed[run_row()], run_column(), means.reference,
+                               means.distorted, pixels.shared);
+}
+
+/* Calls visit(left, top, tile, waiting) for each of the block's tiles, once it is filtered down. */
 template <int SCALE, bool WIDE, typename Visit>
 VH_DEVICE void walk_tiles(const VifArgs &args, Visit visit)
 {
@@ -243,9 +319,10 @@ VH_DEVICE void walk_tiles(const VifArgs &args, Visit visit)
 #pragma unroll 1
     for (int top = first; top < end; top += RUN) {
         __syncthreads();
-        filter_column<SCALE, WIDE>(args, left, rows.at + (top - first), tile);
+        Waiting waiting = {};
+        filter_column<SCALE, WIDE>(args, left, rows.at + (top - first), tile, waiting);
         __syncthreads();
-        visit(left, top, tile);
+        visit(left, top, tile, waiting);
     }
 }
 

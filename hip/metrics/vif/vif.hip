@@ -8,8 +8,8 @@ template <int SCALE>
 VH_DEVICE void store_next_scale(const VifArgs &args, int left, int top, const Tile &tile)
 {
     constexpr int ROWS = RUN / 2;
-    const int row = (int)threadIdx.x % ROWS;
-    const int column = (int)threadIdx.x / ROWS * RUN;
+    const int row = vh_own_thread<VIF_THREADS>() % ROWS;
+    const int column = vh_own_thread<VIF_THREADS>() / ROWS * RUN;
     const int x = (left + column) / 2;
     const int y = top / 2 + row;
     if (column >= VIF_BLOCK_COLUMNS || x >= args.reference.width / 2 ||
@@ -26,23 +26,22 @@ VH_DEVICE void store_next_scale(const VifArgs &args, int left, int top, const Ti
 }
 
 template <int SCALE, bool WIDE>
-VH_DEVICE void add_run(const VifArgs &args, int left, int top, const Tile &tile,
+VH_DEVICE void add_run(const VifArgs &args, int left, int top, Tile &tile, const Waiting &waiting,
                        const LogTable &logs, Sums &sums)
 {
-    const int row = (int)threadIdx.x % RUN;
-    const int column = (int)threadIdx.x / RUN * RUN;
-    const int count = vh_opaque(VH_MIN(args.reference.width - left, VIF_BLOCK_COLUMNS) - column);
-    if (count <= 0 || top + row >= args.reference.height)
-        return;
-    Run reference;
-    Run distorted;
+    const int count =
+        vh_right_now(VH_MIN(args.reference.width - left, VIF_BLOCK_COLUMNS) - run_column());
+    const bool has_run = count > 0 && top + run_row() < args.reference.height;
+    Means means;
     VifPixels pixels;
-    find_variances<SCALE, WIDE>(tile, row, column, reference, distorted, pixels);
+    find_variances<SCALE, WIDE>(tile, waiting, has_run, means, pixels);
+    if (!has_run)
+        return;
     if (count < RUN)
         leave_out(pixels, sums, [count](int i) { return i >= count; });
     if (!add_flat(pixels, sums))
         return;
-    covary<SCALE, WIDE, false>(tile.products[2][row], column, reference, distorted, pixels.shared);
+    find_shared_variances<SCALE, WIDE>(tile, means, pixels);
     add_textured(args, logs, pixels, sums);
 }
 
@@ -51,13 +50,13 @@ template <int SCALE, bool WIDE> VH_DEVICE void run_block(const VifArgs &args)
     __shared__ LogTable logs;
     load_logs<VIF_THREADS>(args, logs);
     Sums sums = {};
-    walk_tiles<SCALE, WIDE>(
-        args, [&](int left, int top, const Tile &tile) __attribute__((always_inline)) {
-            if constexpr (SCALE + 1 < VIF_SCALES)
-                store_next_scale<SCALE>(args, left, top, tile);
-            if (SCALE > 0 || args.sums)
-                add_run<SCALE, WIDE>(args, left, top, tile, logs, sums);
-        });
+    walk_tiles<SCALE, WIDE>(args, [&](int left, int top, Tile &tile,
+                                      const Waiting &waiting) __attribute__((always_inline)) {
+        if constexpr (SCALE + 1 < VIF_SCALES)
+            store_next_scale<SCALE>(args, left, top, tile);
+        if (SCALE > 0 || args.sums)
+            add_run<SCALE, WIDE>(args, left, top, tile, waiting, logs, sums);
+    });
     add_up<VIF_THREADS>(args, sums);
 }
 

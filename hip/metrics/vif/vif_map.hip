@@ -3,18 +3,17 @@
 #include "metrics/vif/tile_kernel.h"
 
 template <int SCALE, bool WIDE>
-VH_DEVICE void store_run(const VifArgs &args, int left, int top, const Tile &tile)
+VH_DEVICE void store_run(const VifArgs &args, int left, int top, Tile &tile, const Waiting &waiting)
 {
-    const int row = (int)threadIdx.x % RUN;
-    const int column = (int)threadIdx.x / RUN * RUN;
-    const int x = left + column, y = top + row;
-    if (column >= VIF_BLOCK_COLUMNS || x >= args.reference.width || y >= args.reference.height)
-        return;
-    Run reference;
-    Run distorted;
+    const int x = left + run_column(), y = top + run_row();
+    const bool has_run =
+        run_column() < VIF_BLOCK_COLUMNS && x < args.reference.width && y < args.reference.height;
+    Means means;
     VifPixels pixels;
-    find_variances<SCALE, WIDE>(tile, row, column, reference, distorted, pixels);
-    covary<SCALE, WIDE, false>(tile.products[2][row], column, reference, distorted, pixels.shared);
+    find_variances<SCALE, WIDE>(tile, waiting, has_run, means, pixels);
+    if (!has_run)
+        return;
+    find_shared_variances<SCALE, WIDE>(tile, means, pixels);
     VhVector<float, RUN> losses;
 #pragma unroll
     for (int i = 0; i < RUN; i++)
@@ -26,9 +25,9 @@ VH_DEVICE void store_run(const VifArgs &args, int left, int top, const Tile &til
 
 template <int SCALE, bool WIDE> VH_DEVICE void map_block(const VifArgs &args)
 {
-    walk_tiles<SCALE, WIDE>(args, [&](int left, int top, const Tile &tile)
+    walk_tiles<SCALE, WIDE>(args, [&](int left, int top, Tile &tile, const Waiting &waiting)
                                       __attribute__((always_inline)) {
-                                          store_run<SCALE, WIDE>(args, left, top, tile);
+                                          store_run<SCALE, WIDE>(args, left, top, tile, waiting);
                                       });
 }
 
