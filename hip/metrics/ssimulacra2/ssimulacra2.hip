@@ -68,16 +68,14 @@ VH_KERNEL(shrink, ShrinkArgs, S2_SHRINK_THREADS_X *S2_SHRINK_THREADS_Y)
 }
 
 /*
- * A tile has a band's rows of a strip, the columns that the blur across reads on both sides, and
- * the rows above, for which the blur down comes out. Rows of an odd number of quads spread over the
- * banks.
+ * A tile has a band's rows of a strip, and the columns that the blur across reads on both sides.
+ * Rows of an odd number of quads spread over the banks.
  */
 constexpr int QUADS = S2_STRIP / 4, QUADS_BEFORE = 2, TILE_QUADS = QUADS_BEFORE + QUADS + 1;
-constexpr int TILE_ROWS = S2_AHEAD + S2_BAND;
-using Tile = Quad[2][TILE_ROWS][TILE_QUADS];
+using Tile = Quad[2][S2_BAND][TILE_QUADS];
 
 /* A thread's share of the next tile, which is on its way while the block works on this one. */
-constexpr int TILE_SIZE = 2 * TILE_ROWS * TILE_QUADS, LOADS = VH_DIV_UP(TILE_SIZE, S2_THREADS);
+constexpr int TILE_SIZE = 2 * S2_BAND * TILE_QUADS, LOADS = VH_DIV_UP(TILE_SIZE, S2_THREADS);
 struct Share {
     Quad quads[LOADS];
 };
@@ -90,8 +88,8 @@ VH_DEVICE Share fetch_share(const S2Plane &plane, const float *scratch, int left
     for (int i = 0; i < LOADS; i++) {
         const unsigned at = i * S2_THREADS + threadIdx.x, row = at / TILE_QUADS;
         const int x = left + 4 * ((int)(at % TILE_QUADS) - QUADS_BEFORE);
-        const int y = top - S2_AHEAD + (int)(row % TILE_ROWS);
-        const float *samples = scratch + (row < TILE_ROWS ? plane.reference : plane.distorted);
+        const int y = top + (int)(row % S2_BAND);
+        const float *samples = scratch + (row < S2_BAND ? plane.reference : plane.distorted);
         if (at < TILE_SIZE && (unsigned)x < width && (unsigned)y < (unsigned)plane.height)
             share.quads[i] = *(const Quad *)(samples + (unsigned)(y * plane.stride + x));
     }
@@ -113,7 +111,7 @@ template <typename Keep>
 VH_DEVICE void blur_row(const Tile &tile, int blur, int left, int width, S2Memory &memory,
                         Keep keep)
 {
-    const int row = S2_AHEAD + (int)(threadIdx.x % S2_BAND);
+    const int row = (int)(threadIdx.x % S2_BAND);
     const Quad *first = tile[blur == S2_DISTORTED || blur == S2_DISTORTED_2][row];
     const Quad *second = tile[blur != S2_REFERENCE_2][row];
     float inputs[4 * TILE_QUADS];
@@ -186,15 +184,16 @@ VH_DEVICE S2Memory fetch_memory(const S2Plane &plane, float *scratch, int band)
     return memory;
 }
 
-using Blurred = Quad[S2_BAND][QUADS + 1];
+/* A row has each blur in turn. */
+using Blurred = Quad[S2_BAND][S2_BLURS * QUADS + 1];
 
-VH_DEVICE float &column_of(Quad *row)
+VH_DEVICE float &column_of(Quad *row, int first_quad)
 {
-    return ((float *)row)[threadIdx.x % S2_STRIP];
+    return ((float *)(row + first_quad))[threadIdx.x % S2_STRIP];
 }
 
 /* In place, which moves the rows down by S2_AHEAD. */
-VH_DEVICE void blur_column(Blurred &rows, S2Memory &memory, float (&delayed)[S2_DELAY])
+VH_DEVICE void blur_column(Blurred &rows, int blur, S2Memory &memory, float (&delayed)[S2_DELAY])
 {
     float inputs[S2_DELAY + S2_BAND];
 #pragma unroll
@@ -202,30 +201,39 @@ VH_DEVICE void blur_column(Blurred &rows, S2Memory &memory, float (&delayed)[S2_
         inputs[i] = delayed[i];
 #pragma unroll
     for (int i = 0; i < S2_BAND; i++) {
-        inputs[S2_DELAY + i] = column_of(rows[i]);
-        column_of(rows[i]) = s2_step_down(&memory, inputs[i] + inputs[S2_DELAY + i]);
+        inputs[S2_DELAY + i] = column_of(rows[i], blur * QUADS);
+        column_of(rows[i], blur * QUADS) = s2_step_down(&memory, inputs[i] + inputs[S2_DELAY + i]);
     }
 #pragma unroll
     for (int i = 0; i < S2_DELAY; i++)
         delayed[i] = inputs[S2_BAND + i];
 }
 
-/* `terms` is NULL, or the thread's column in the plane's layer. */
+struct Pixel {
+    float reference, distorted;
+};
+
+/*
+ * The blur down lags by one of the thread's rows, so `above` carries a pixel on to the next row,
+ * and to the next band. `terms` is NULL, or the thread's column in the plane's layer.
+ */
 template <int N_BLURS>
-VH_DEVICE void add_pixels(float (&sums)[S2_SUMS], Tile &tile, Blurred (&blurred)[S2_BLURS], int top,
-                          const S2Plane &plane, float *terms)
+VH_DEVICE void add_pixels(float (&sums)[S2_SUMS], Tile &tile, Blurred &blurred, Pixel &above,
+                          int top, const S2Plane &plane, float *terms)
 {
+    static_assert((int)S2_AHEAD == S2_PHASES, "the lag is one of the thread's rows");
 #pragma unroll 4
     for (int i = 0; i < S2_BAND; i += S2_PHASES) {
         const int row = i + (int)threadIdx.x / S2_STRIP;
         float values[S2_BLURS] = {};
 #pragma unroll
         for (int blur = 0; blur < N_BLURS; blur++)
-            values[blur] = column_of(blurred[blur][row]);
+            values[blur] = column_of(blurred[row], blur * QUADS);
+        const Pixel pixel = above;
+        above = {column_of(tile[0][row], QUADS_BEFORE), column_of(tile[1][row], QUADS_BEFORE)};
         if ((unsigned)(top + row) >= (unsigned)plane.height)
             continue;
-        const float term = s2_add_pixel(sums, column_of(tile[0][row] + QUADS_BEFORE),
-                                        column_of(tile[1][row] + QUADS_BEFORE), values, N_BLURS,
+        const float term = s2_add_pixel(sums, pixel.reference, pixel.distorted, values, N_BLURS,
                                         plane.map_weights);
         if (terms)
             terms[(unsigned)((top + row) * plane.stride)] = term;
@@ -237,10 +245,10 @@ VH_DEVICE void write_sums(float *results, const float (&sums)[S2_SUMS], Blurred 
     const int group = (int)threadIdx.x / S2_STRIP;
 #pragma unroll
     for (int i = 0; i < S2_SUMS; i++)
-        column_of(room[i * S2_BLURS + group]) = inside ? sums[i] : 0;
+        column_of(room[i], group * QUADS) = inside ? sums[i] : 0;
     __syncthreads();
     for (int i = 0; i < S2_SUMS; i++) {
-        const auto phase = [&](int which) { return column_of(room[i * S2_BLURS + which]); };
+        const auto phase = [&](int which) { return column_of(room[i], which * QUADS); };
         const float sum = vh_group_sum((phase(0) + phase(1)) + (phase(2) + phase(3)));
         if (!threadIdx.x)
             results[i] = sum;
@@ -250,7 +258,7 @@ VH_DEVICE void write_sums(float *results, const float (&sums)[S2_SUMS], Blurred 
 template <bool MAP> VH_DEVICE void walk_strip(const S2Args &args)
 {
     __shared__ Tile tile;
-    __shared__ Blurred blurred[S2_BLURS];
+    __shared__ Blurred blurred;
     S2Plane plane = args.planes[blockIdx.y];
     const int left = (int)blockIdx.x * S2_STRIP;
     const int group = (int)threadIdx.x / S2_BAND, lane = (int)threadIdx.x % S2_BAND;
@@ -262,26 +270,27 @@ template <bool MAP> VH_DEVICE void walk_strip(const S2Args &args)
     S2Memory down = {}, across = fetch_memory(plane, args.scratch, 0);
     Share share = fetch_share(plane, args.scratch, left, 0);
     float delayed[S2_DELAY] = {}, sums[S2_SUMS] = {};
+    Pixel above = {};
     for (int band = 0; band < s2_bands(plane.height); band++) {
         store_share(tile, share);
         __syncthreads();
         if (group < plane.n_blurs)
             blur_row(tile, group, left, plane.width, across,
-                     [=](int index, Quad quad) { blurred[group][lane][index] = quad; });
+                     [=](int index, Quad quad) { blurred[lane][group * QUADS + index] = quad; });
         share = fetch_share(plane, args.scratch, left, (band + 1) * S2_BAND);
         across = fetch_memory(plane, args.scratch, band + 1);
         __syncthreads();
         if (group < plane.n_blurs)
-            blur_column(blurred[group], down, delayed);
+            blur_column(blurred, group, down, delayed);
         __syncthreads();
         const int top = band * S2_BAND - S2_AHEAD;
         if (group < S2_PHASES && plane.n_blurs == S2_BLURS)
-            add_pixels<S2_BLURS>(sums, tile, blurred, top, plane, terms);
+            add_pixels<S2_BLURS>(sums, tile, blurred, above, top, plane, terms);
         else if (group < S2_PHASES)
-            add_pixels<2>(sums, tile, blurred, top, plane, terms);
+            add_pixels<2>(sums, tile, blurred, above, top, plane, terms);
         __syncthreads();
     }
-    write_sums(args.results + plane.sums + (size_t)blockIdx.x * S2_SUMS, sums, blurred[0],
+    write_sums(args.results + plane.sums + (size_t)blockIdx.x * S2_SUMS, sums, blurred,
                left + lane < plane.width);
 }
 
