@@ -6,8 +6,8 @@
 #ifndef VH_METRICS_BUTTERAUGLI_SPLIT_KERNEL_H
 #define VH_METRICS_BUTTERAUGLI_SPLIT_KERNEL_H
 
-#include "compute/kernel.h"
 #include "metrics/butteraugli/butteraugli.h"
+#include "metrics/common/registers.h"
 
 using BaQuad = VhVector<float, 4>;
 
@@ -55,25 +55,58 @@ VH_DEVICE void ba_load_column(float (&values)[COUNT], const float *plane, BaSize
     }
 }
 
-template <BaStage STAGE, int ROWS>
-VH_DEVICE void ba_blur_down(const BaSplitArgs &args, BaQuad (*tall)[ROWS][BA_SPAN / 4], int left,
-                            int top)
+/*
+ * A block's planes, blurred down. So that two blocks fit in 64 KB, five planes of 16 rows are taken
+ * in two parts. Then the lower part of each thread's last plane waits in registers, and later takes
+ * the upper part's place.
+ */
+template <BaStage STAGE, int ROWS> struct BaTall {
+    static constexpr int PLANES = ba_shape(STAGE).n_inputs, AT_ONCE = BA_THREADS / BA_SPAN;
+    static constexpr int PARTS = PLANES * ROWS * BA_SPAN * sizeof(float) > 32 << 10 ? 2 : 1;
+    static constexpr int PART_ROWS = ROWS / PARTS, WHOLE = PARTS > 1 ? PLANES - AT_ONCE : PLANES;
+    BaQuad at[PLANES + (PARTS - 1) * WHOLE][PART_ROWS][BA_SPAN / 4];
+
+    __device__ BaQuad *row_of(int plane, int part, int row)
+    {
+        return at[plane < WHOLE ? plane + part * PLANES : plane][row];
+    }
+};
+
+template <typename Tall>
+VH_DEVICE void ba_store_part(Tall &tall, int place, const float (&part)[Tall::PART_ROWS])
+{
+    const unsigned column = vh_right_now((unsigned)threadIdx.x) % BA_SPAN;
+#pragma unroll
+    for (int row = 0; row < Tall::PART_ROWS; row++)
+        ((float *)tall.at[place][row])[column] = part[row];
+}
+
+template <BaStage STAGE, int ROWS, typename Tall = BaTall<STAGE, ROWS>>
+VH_DEVICE void ba_blur_down(const BaSplitArgs &args, Tall &tall, int left, int top,
+                            float (&last_part)[Tall::PART_ROWS])
 {
     constexpr BaShape shape = ba_shape(STAGE);
     const int column = (int)threadIdx.x % BA_SPAN, x = left - ba_block_margin(STAGE) + column;
     const bool counts = STAGE == BA_CONES || (x >= 0 && x < args.size.width);
+    int plane = (int)threadIdx.x / BA_SPAN;
+    static_assert(Tall::PLANES >= Tall::AT_ONCE, "each thread has a plane");
 #pragma unroll 1
-    for (int plane = (int)threadIdx.x / BA_SPAN; plane < shape.n_inputs;
-         plane += BA_THREADS / BA_SPAN) {
+    do {
         float values[ROWS + 2 * shape.radius];
         ba_load_column<STAGE == BA_CONES>(values, ba_input<shape.n_inputs>(args, plane), args.size,
                                           x, top - shape.radius);
 #pragma unroll
-        for (int row = 0; row < ROWS; row++) {
-            const float sum = ba_blur(values + shape.radius + row, 1, args.taps, shape.radius);
-            ((float *)tall[plane][row])[column] = counts ? sum : 0;
+        for (int i = 0; i < ROWS; i++) {
+            const int part = i / Tall::PART_ROWS, row = i % Tall::PART_ROWS;
+            const float sum = ba_blur(values + shape.radius + i, 1, args.taps, shape.radius);
+            last_part[row] = counts ? sum : 0;
+            if (!part)
+                ((float *)tall.at[plane][row])[column] = last_part[row];
         }
-    }
+        if (Tall::PARTS > 1 && plane < Tall::WHOLE)
+            ba_store_part(tall, Tall::PLANES + vh_right_now(plane), last_part);
+        plane += Tall::AT_ONCE;
+    } while (plane < Tall::PLANES);
 }
 
 /* `first` is the quad that lies a margin before the result. */
@@ -96,8 +129,9 @@ VH_DEVICE BaQuad ba_blur_across(const BaSplitArgs &args, const BaQuad *first)
     return blurred;
 }
 
-template <BaStage STAGE, int ROWS>
-VH_DEVICE void ba_split_quad(const BaSplitArgs &args, const BaQuad *first, int x, int y)
+/* first_of(plane) is the `first` of ba_blur_across. */
+template <BaStage STAGE, typename FirstOf>
+VH_DEVICE void ba_split_quad(const BaSplitArgs &args, FirstOf first_of, int x, int y)
 {
     constexpr BaShape shape = ba_shape(STAGE);
     const ptrdiff_t at = (ptrdiff_t)y * args.size.stride + x;
@@ -113,7 +147,7 @@ VH_DEVICE void ba_split_quad(const BaSplitArgs &args, const BaQuad *first, int x
 #pragma unroll
     for (int plane = 0; plane < shape.n_inputs; plane++) {
         const BaQuad sharp = *(const BaQuad *)(args.in[plane] + at);
-        const BaQuad blurred = ba_blur_across<STAGE>(args, first + plane * ROWS * BA_SPAN / 4);
+        const BaQuad blurred = ba_blur_across<STAGE>(args, first_of(plane));
 #pragma unroll
         for (int i = 0; i < 4; i++) {
             pixels[i].sharp[plane] = sharp.at[i];
@@ -134,15 +168,28 @@ VH_DEVICE void ba_split_quad(const BaSplitArgs &args, const BaQuad *first, int x
 template <BaStage STAGE, int ROWS> VH_DEVICE void ba_split_block(const BaSplitArgs &args)
 {
     constexpr int COLUMNS = ba_block_columns(STAGE), QUADS = COLUMNS / 4;
-    __shared__ BaQuad tall[ba_shape(STAGE).n_inputs][ROWS][BA_SPAN / 4];
+    using Tall = BaTall<STAGE, ROWS>;
+    __shared__ Tall tall;
     const int left = (int)blockIdx.x * COLUMNS, top = (int)blockIdx.y * ROWS;
-    ba_blur_down<STAGE, ROWS>(args, tall, left, top);
-    __syncthreads();
+    float last_part[Tall::PART_ROWS];
+    ba_blur_down<STAGE, ROWS>(args, tall, left, top, last_part);
 #pragma unroll 1
-    for (int item = (int)threadIdx.x; item < QUADS * ROWS; item += BA_THREADS) {
-        const int quad = item % QUADS, row = item / QUADS, x = left + 4 * quad, y = top + row;
-        if (x < args.size.width && y < args.size.height)
-            ba_split_quad<STAGE, ROWS>(args, &tall[0][row][quad], x, y);
+    for (int part = 0; part < Tall::PARTS; part++) {
+        __syncthreads();
+        if (part) {
+            const int first = (int)threadIdx.x / BA_SPAN;
+            const int last = Tall::PLANES - 1 - (Tall::PLANES - 1 - first) % Tall::AT_ONCE;
+            ba_store_part(tall, last, last_part);
+            __syncthreads();
+        }
+#pragma unroll 1
+        for (unsigned item = threadIdx.x; item < QUADS * Tall::PART_ROWS; item += BA_THREADS) {
+            const int quad = (int)(item % QUADS), row = (int)(item / QUADS);
+            const int x = left + 4 * quad, y = top + part * Tall::PART_ROWS + row;
+            if (x < args.size.width && y < args.size.height)
+                ba_split_quad<STAGE>(
+                    args, [=](int plane) { return tall.row_of(plane, part, row) + quad; }, x, y);
+        }
     }
 }
 
