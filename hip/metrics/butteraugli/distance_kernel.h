@@ -14,15 +14,32 @@ struct BaPadded {
     BaQuad at[ROWS][QUADS];
 };
 
-VH_DEVICE void ba_load_tiles(const BaDistanceArgs &args, BaPadded *tiles, int left, int top)
+/*
+ * So that two blocks fit in 64 KB, the planes from BA_FINEST_X on wait in registers, and then take
+ * the place of those before.
+ */
+constexpr int BA_EARLY_TILES = BA_FINEST_X, BA_LATE_TILES = BA_LINE_BANDS + 1 - BA_EARLY_TILES;
+using BaTiles = BaPadded[VH_MAX(BA_EARLY_TILES, BA_LATE_TILES)];
+
+constexpr int BA_TILE_ITEMS = BaPadded::QUADS * BaPadded::ROWS;
+using BaLate = BaQuad[VH_DIV_UP(BA_TILE_ITEMS, BA_THREADS)][BA_LATE_TILES];
+
+/* Calls visit(round, item) for each of the thread's quads in a tile. */
+template <typename Visit> VH_DEVICE void ba_for_own_quads(Visit visit)
+{
+    const int thread = vh_own_thread<BA_THREADS>();
+#pragma unroll
+    for (int first = 0; first < BA_TILE_ITEMS; first += BA_THREADS)
+        if (first + BA_THREADS <= BA_TILE_ITEMS || first + thread < BA_TILE_ITEMS)
+            visit(first / BA_THREADS, first + thread);
+}
+
+VH_DEVICE void ba_load_tiles(const BaDistanceArgs &args, BaTiles &tiles, BaLate &late, int left,
+                             int top)
 {
     const BaSize size = args.size;
-#pragma unroll
-    for (int first = 0; first < BaPadded::QUADS * BaPadded::ROWS; first += BA_THREADS) {
-        const int item = first + (int)threadIdx.x;
+    ba_for_own_quads([&](int round, int item) __attribute__((always_inline)) {
         const int quad = item % BaPadded::QUADS, row = item / BaPadded::QUADS;
-        if (row >= BaPadded::ROWS)
-            break;
         const int x = left - BA_REACH + 4 * quad, y = top - BA_REACH + row;
         const int n_inside = x >= 0 && y >= 0 && y < size.height ? size.width - x : 0;
         const float *from = args.gaps + (n_inside > 0 ? (ptrdiff_t)y * size.stride + x : 0);
@@ -33,9 +50,21 @@ VH_DEVICE void ba_load_tiles(const BaDistanceArgs &args, BaPadded *tiles, int le
             for (int i = 0; i < 4; i++)
                 if (i >= n_inside)
                     values.at[i] = plane < BA_LINE_BANDS ? 0 : BA_NO_ACTIVITY;
-            tiles[plane].at[row][quad] = values;
+            if (plane < BA_EARLY_TILES)
+                ((BaQuad *)tiles[plane].at)[item] = values;
+            else
+                late[round][plane - BA_EARLY_TILES] = values;
         }
-    }
+    });
+}
+
+VH_DEVICE void ba_store_late_tiles(BaTiles &tiles, const BaLate &late)
+{
+    ba_for_own_quads([&](int round, int item) __attribute__((always_inline)) {
+#pragma unroll
+        for (int i = 0; i < BA_LATE_TILES; i++)
+            ((BaQuad *)tiles[i].at)[item] = late[round][i];
+    });
 }
 
 /* What the thread's four pixels can see of a tile, in registers. */
@@ -56,11 +85,10 @@ VH_DEVICE void ba_load_window(BaWindow &window, const BaPadded &tile)
     }
 }
 
-template <bool SOLID>
-VH_DEVICE void ba_add_bands(BaQuad &errors, const BaPadded *tiles, int begin, int end)
+template <bool SOLID> VH_DEVICE void ba_add_bands(BaQuad &errors, const BaTiles &tiles, int n_bands)
 {
 #pragma unroll 1
-    for (int band = begin; band < end; band++) {
+    for (int band = 0; band < n_bands; band++) {
         BaWindow window;
         ba_load_window(window, tiles[band]);
 #pragma unroll
@@ -70,14 +98,14 @@ VH_DEVICE void ba_add_bands(BaQuad &errors, const BaPadded *tiles, int begin, in
     }
 }
 
-VH_DEVICE BaQuad ba_quad_distances(const BaDistanceArgs &args, const BaPadded *tiles, ptrdiff_t at)
+/* `values` has the errors of the early bands, and `tiles` has the late ones. */
+VH_DEVICE BaQuad ba_quad_distances(const BaDistanceArgs &args, const BaTiles &tiles, ptrdiff_t at,
+                                   BaQuad values)
 {
-    BaQuad values = *(const BaQuad *)(args.detail_error + at);
     const BaQuad low_errors = *(const BaQuad *)(args.low_error + at);
-    ba_add_bands<false>(values, tiles, 0, BA_FINEST_X);
-    ba_add_bands<true>(values, tiles, BA_FINEST_X, BA_LINE_BANDS);
+    ba_add_bands<true>(values, tiles, BA_LATE_TILES - 1);
     BaWindow activity;
-    ba_load_window(activity, tiles[BA_LINE_BANDS]);
+    ba_load_window(activity, tiles[BA_LATE_TILES - 1]);
 #pragma unroll
     for (int i = 0; i < 4; i++)
         values.at[i] =
@@ -112,18 +140,38 @@ VH_DEVICE void ba_add_tile(BaSums *sums, const BaQuad &distances)
     vh_block_add<BA_THREADS>(sums->powers[ba_octave(largest)], powers);
 }
 
+/* Of the thread's quad. */
+struct BaPlace {
+    int x, y;
+    ptrdiff_t at;
+    bool inside;
+};
+
+VH_DEVICE BaPlace ba_place(BaSize size, int left, int top)
+{
+    const unsigned thread = vh_own_thread<BA_THREADS>();
+    const int x = left + 4 * (int)(thread % BA_TILE_QUADS), y = top + (int)(thread / BA_TILE_QUADS);
+    return {x, y, (ptrdiff_t)y * size.stride + x, x < size.width && y < size.height};
+}
+
 VH_DEVICE void ba_measure_tile(const BaDistanceArgs &args)
 {
-    __shared__ BaPadded tiles[BA_LINE_BANDS + 1];
+    __shared__ BaTiles tiles;
     const int left = (int)blockIdx.x * BA_TILE_COLUMNS, top = (int)blockIdx.y * BA_TILE_ROWS;
-    ba_load_tiles(args, tiles, left, top);
+    BaLate late = {};
+    ba_load_tiles(args, tiles, late, left, top);
     __syncthreads();
-    const int x = left + 4 * (int)(threadIdx.x % BA_TILE_QUADS);
-    const int y = top + (int)(threadIdx.x / BA_TILE_QUADS);
     BaQuad distances = {};
-    if (x < args.size.width && y < args.size.height) {
-        const ptrdiff_t at = (ptrdiff_t)y * args.size.stride + x;
-        distances = ba_quad_distances(args, tiles, at);
+    if (const BaPlace early = ba_place(args.size, left, top); early.inside) {
+        distances = *(const BaQuad *)(args.detail_error + early.at);
+        ba_add_bands<false>(distances, tiles, BA_EARLY_TILES);
+    }
+    __syncthreads();
+    ba_store_late_tiles(tiles, late);
+    __syncthreads();
+    const auto [x, y, at, inside] = ba_place(args.size, left, top);
+    if (inside) {
+        distances = ba_quad_distances(args, tiles, at, distances);
         if (!args.sums) {
             *(BaQuad *)(args.halved + at) = distances;
         } else if (args.halved) {
