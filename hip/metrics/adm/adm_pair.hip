@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* ADM's kernels that also compute the sums of a fused instance, whose gain limit is 1. */
 #include "metrics/adm/score_kernel.h"
+#include "metrics/common/registers.h"
 
 VH_KERNEL(adm_pair_scale0_8, AdmArgs, VH_ROOM_FOR(3, ADM_THREADS))
 {

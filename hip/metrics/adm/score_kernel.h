@@ -87,6 +87,14 @@ VH_DEVICE void decouple(const AdmArgs &args, const AdmGain &gain, const Detail &
             parts[p].here.at[i] += weighted.here;
         }
     }
+    if (FINE)
+        return;
+    /* AMD's compiler would put off the sums, and keep all their terms in registers. */
+#pragma unroll
+    for (Part &part : parts) {
+        part.around.at[i] = vh_opaque(part.around.at[i]);
+        part.here.at[i] = vh_opaque(part.here.at[i]);
+    }
 }
 
 /* The mask that a part lays on each position of the run. All threads must call it. */
@@ -210,6 +218,17 @@ VH_DEVICE void score_parts(const AdmArgs &args, const AdmGain &gain, const Run &
     add_row_sums(args, shared.sums, totals);
 }
 
+/* AMD has too few registers to keep all that the two gain limits have in common. */
+VH_DEVICE void start_afresh(Detail (&details)[ADM_RUN])
+{
+#pragma unroll
+    for (Detail &detail : details) {
+#pragma unroll
+        for (int32_t &value : detail)
+            value = vh_opaque(value);
+    }
+}
+
 template <typename W, AdmExtra EXTRA> VH_DEVICE void score_tile(const AdmArgs &args)
 {
     __shared__ Shared shared;
@@ -236,8 +255,13 @@ template <typename W, AdmExtra EXTRA> VH_DEVICE void score_tile(const AdmArgs &a
         shared.sums[place.row][ADM_ORIGINAL * ADM_BANDS + band][place.run] = sum;
     }
     score_parts<W::FINE, EXTRA == ADM_WITH_MAP>(args, args.gain, run, shared, args.sums);
-    if (EXTRA == ADM_FUSED)
-        score_parts<W::FINE, false>(args, adm_gain(1), run, shared, args.fused_sums);
+    if (EXTRA != ADM_FUSED)
+        return;
+    if (W::FINE) {
+        start_afresh(run.original);
+        start_afresh(run.distorted);
+    }
+    score_parts<W::FINE, false>(args, adm_gain(1), run, shared, args.fused_sums);
 }
 
 #endif
