@@ -30,9 +30,9 @@ static int setup(void *state, const VhGeometry *geometry, VhNeeds *needs,
 {
     (void)messages;
     SsimState *s = state;
-    const double peak = (1 << geometry->depth) - 1;
     s->wide = geometry->depth > 8;
-    s->stabilisers = (SsimStabilisers){peak * peak * (0.01 * 0.01), peak * peak * (0.03 * 0.03)};
+    s->is_fast = geometry->depth <= SSIM_FAST_DEPTH;
+    s->stabilisers = ssim_stabilisers(geometry->depth);
     s->total_weight =
         summed_line_weights(geometry->width[0]) * summed_line_weights(geometry->height[0]);
     s->decibel_ceiling = vh_decibel_ceiling(geometry, s->clip_db);
@@ -52,11 +52,12 @@ static void run_gpu(const void *state, const VhJob *job)
     const VhDim grid = {VH_DIV_UP(args.reference.width, SSIM_TILE_WIDTH),
                         VH_DIV_UP(args.reference.height, SSIM_TILE_HEIGHT), 1};
     const VhDim block = {SSIM_THREADS, 1, 1};
+    const char *wide_kernel = s->is_fast ? "ssim_10" : "ssim_16";
     if (job->terms)
         vh_launch_from(job, "ssim_map", s->wide ? "ssim_map_16" : "ssim_map_8", grid, block, &args,
                        sizeof args);
     else
-        vh_launch(job, s->wide ? "ssim_16" : "ssim_8", grid, block, &args, sizeof args);
+        vh_launch(job, s->wide ? wide_kernel : "ssim_8", grid, block, &args, sizeof args);
 }
 
 static void reduce(const void *state, const void *results, void *record, void *local)

@@ -45,12 +45,27 @@ typedef struct SsimStabilisers {
     double mean, variance;
 } SsimStabilisers;
 
+/* See fast_loss.h. The rests are high words, and their low words are 0. */
+typedef struct SsimFastStabilisers {
+    double mean;
+    int64_t variance;
+    uint32_t rest, rest_less_one;
+} SsimFastStabilisers;
+
 typedef struct SsimArgs {
     VhPlane reference, distorted;
     SsimStabilisers stabilisers;
     VhFixedSum *loss;
     float *terms; /* each pixel's loss, or NULL */
+    SsimFastStabilisers fast_stabilisers;
 } SsimArgs;
+
+VH_INLINE SsimStabilisers ssim_stabilisers(int depth)
+{
+    const double peak = (1 << depth) - 1;
+    const SsimStabilisers stabilisers = {peak * peak * (0.01 * 0.01), peak * peak * (0.03 * 0.03)};
+    return stabilisers;
+}
 
 VH_INLINE int ssim_channels(bool wide)
 {
@@ -86,9 +101,11 @@ VH_INLINE uint32_t ssim_line_weight(int at, int size)
     return ssim_filter(inside);
 }
 
-VH_INLINE double ssim_second_moment(uint32_t low, uint32_t high, bool wide)
+VH_INLINE uint64_t ssim_second_moment(const uint32_t sums[SSIM_MAX_CHANNELS], int channel,
+                                      bool wide)
 {
-    return vh_small_to_double(low + (wide ? (uint64_t)high << 16 : 0));
+    const uint64_t high = wide ? sums[channel + SSIM_PRODUCT_HIGH - SSIM_PRODUCT] : 0;
+    return sums[channel] + (high << 16);
 }
 
 /* In SSIM_LOSS_UNIT, from the filtered channels. Every factor is SSIM's times the weight squared.
@@ -98,9 +115,9 @@ VH_INLINE uint64_t ssim_loss(const uint32_t sums[SSIM_MAX_CHANNELS], double weig
 {
     const double reference = vh_small_to_double(sums[SSIM_REFERENCE]);
     const double distorted = vh_small_to_double(sums[SSIM_DISTORTED]);
-    const double product = ssim_second_moment(sums[SSIM_PRODUCT], sums[SSIM_PRODUCT_HIGH], wide);
+    const double product = vh_small_to_double(ssim_second_moment(sums, SSIM_PRODUCT, wide));
     const double squared_error =
-        ssim_second_moment(sums[SSIM_SQUARED_ERROR], sums[SSIM_SQUARED_ERROR_HIGH], wide);
+        vh_small_to_double(ssim_second_moment(sums, SSIM_SQUARED_ERROR, wide));
 
     const double twice_means = 2 * reference * distorted;
     const double luminance = twice_means + stabilisers.mean * (weight * weight);

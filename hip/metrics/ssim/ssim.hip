@@ -3,10 +3,15 @@
 
 VH_KERNEL(ssim_8, SsimArgs, SSIM_THREADS)
 {
-    add_tile<false, false>(args);
+    add_tile<false, FAST>(args);
+}
+
+VH_KERNEL(ssim_10, SsimArgs, SSIM_THREADS)
+{
+    add_tile<true, FAST>(args);
 }
 
 VH_KERNEL(ssim_16, SsimArgs, SSIM_THREADS)
 {
-    add_tile<true, false>(args);
+    add_tile<true, PLAIN>(args);
 }

@@ -4,10 +4,10 @@
 
 VH_KERNEL(ssim_map_8, SsimArgs, SSIM_THREADS)
 {
-    add_tile<false, true>(args);
+    add_tile<false, MAP>(args);
 }
 
 VH_KERNEL(ssim_map_16, SsimArgs, SSIM_THREADS)
 {
-    add_tile<true, true>(args);
+    add_tile<true, MAP>(args);
 }

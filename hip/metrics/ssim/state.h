@@ -3,12 +3,12 @@
 #define VH_METRICS_SSIM_STATE_H
 
 #include "metrics/metric.h"
-#include "metrics/ssim/ssim.h"
+#include "metrics/ssim/fast_loss.h"
 
 typedef struct SsimState {
     bool enable_db, clip_db;
 
-    bool wide;
+    bool wide, is_fast;
     SsimStabilisers stabilisers;
     double total_weight, decibel_ceiling;
 } SsimState;
@@ -26,8 +26,12 @@ typedef struct SsimStrip {
 
 static inline SsimArgs ssim_args(const SsimState *state, const VhJob *job)
 {
-    return (SsimArgs){job->reference[0].plane[0], job->distorted[0].plane[0], state->stabilisers,
-                      job->results, job->terms};
+    return (SsimArgs){job->reference[0].plane[0],
+                      job->distorted[0].plane[0],
+                      state->stabilisers,
+                      job->results,
+                      job->terms,
+                      ssim_fast_stabilisers(state->stabilisers)};
 }
 
 VH_CPU_DECLARE(VhRun, vh_ssim_cpu);

@@ -6,12 +6,15 @@
 #ifndef VH_METRICS_SSIM_TILE_KERNEL_H
 #define VH_METRICS_SSIM_TILE_KERNEL_H
 
-#include "compute/kernel.h"
-#include "metrics/ssim/ssim.h"
+#include "metrics/common/reciprocal.h"
+#include "metrics/ssim/fast_loss.h"
 
 constexpr int HALO = 2 * SSIM_REACH, STEP_ROWS = 8, QUAD = 4;
 using Quad = VhVector<uint32_t, QUAD>;
 static_assert(SSIM_THREADS == VH_GROUP * QUAD, "a group takes a row");
+
+/* How a kernel finds the losses. MAP is PLAIN, and stores each one. */
+enum Mode { FAST, PLAIN, MAP };
 
 template <bool wide> struct Columns {
     static constexpr int CHANNELS = wide ? SSIM_MAX_CHANNELS : SSIM_PRODUCT_HIGH;
@@ -52,8 +55,33 @@ template <bool wide> VH_DEVICE void filter_down(const Samples *rows, Columns<wid
     }
 }
 
+/* For four whole windows. False if only ssim_loss can tell. */
+template <bool wide>
+VH_DEVICE bool find_fast_loss(const SsimArgs &args, const uint32_t (&sums)[QUAD][SSIM_MAX_CHANNELS],
+                              uint64_t &loss)
+{
+    double similarities[QUAD];
+    bool is_known = true, is_high = true;
+    loss = 0;
+#pragma unroll
+    for (int i = 0; i < QUAD; i++) {
+        const SsimFraction fraction = ssim_fraction(sums[i], args.fast_stabilisers, wide);
+        const float reciprocal = vh_rough_reciprocal(ssim_to_float(fraction.denominator));
+        is_known &= ssim_fast_divide(fraction, reciprocal, &similarities[i]);
+        is_high &= ssim_is_at_least_half(similarities[i]);
+        loss += ssim_loss_of_high(similarities[i]);
+    }
+    if (__builtin_expect(!is_high, false)) {
+        loss = 0;
+#pragma unroll
+        for (const double similarity : similarities)
+            loss += ssim_loss_of_any(similarity);
+    }
+    return is_known;
+}
+
 /* Leaves out pixels beyond the picture's right edge. */
-template <bool wide, bool map>
+template <bool wide, Mode mode>
 VH_DEVICE uint64_t quad_loss(const SsimArgs &args, const Columns<wide> &columns, int row, int x,
                              int y)
 {
@@ -75,15 +103,19 @@ VH_DEVICE uint64_t quad_loss(const SsimArgs &args, const Columns<wide> &columns,
     uint64_t loss = 0;
     const auto add_pixel = [&](int i, double weight) __attribute__((always_inline)) {
         const uint64_t own = ssim_loss(sums[i], weight, args.stabilisers, wide);
-        if (map)
+        if (mode == MAP)
             ssim_store_term(&args, x + i, y, own);
         loss += own;
     };
-    if (x >= SSIM_REACH && x + QUAD + SSIM_REACH <= width && y >= SSIM_REACH &&
-        y + SSIM_REACH < height) {
+    const bool is_whole = x >= SSIM_REACH && x + QUAD + SSIM_REACH <= width && y >= SSIM_REACH &&
+                          y + SSIM_REACH < height;
+    if (mode == FAST) {
+        if (uint64_t found; is_whole && find_fast_loss<wide>(args, sums, found))
+            return found;
+    } else if (is_whole) {
 #pragma unroll
         for (int i = 0; i < QUAD; i++)
-            add_pixel(i, SSIM_LINE_WEIGHT * SSIM_LINE_WEIGHT);
+            add_pixel(i, SSIM_WHOLE_WEIGHT);
         return loss;
     }
     const uint32_t row_weight = ssim_line_weight(y, height);
@@ -94,7 +126,7 @@ VH_DEVICE uint64_t quad_loss(const SsimArgs &args, const Columns<wide> &columns,
     return loss;
 }
 
-template <bool wide, bool map> VH_DEVICE void add_tile(const SsimArgs &args)
+template <bool wide, Mode mode> VH_DEVICE void add_tile(const SsimArgs &args)
 {
     static_assert(STEP_ROWS == HALO, "one load fills the halo");
     __shared__ Columns<wide> columns;
@@ -118,7 +150,7 @@ template <bool wide, bool map> VH_DEVICE void add_tile(const SsimArgs &args)
         const int n_rows = has_quad ? VH_MIN(STEP_ROWS, bottom - y) : 0;
 #pragma nounroll
         for (int row = (int)(threadIdx.x / VH_GROUP); row < n_rows; row += SSIM_THREADS / VH_GROUP)
-            loss += quad_loss<wide, map>(args, columns, row, x, y + row);
+            loss += quad_loss<wide, mode>(args, columns, row, x, y + row);
     }
     vh_block_add<SSIM_THREADS>(args.loss->halves, vh_fixed_sum(loss).halves);
 }

@@ -3,6 +3,7 @@
 #ifndef VH_METRICS_VIF_SUMS_KERNEL_H
 #define VH_METRICS_VIF_SUMS_KERNEL_H
 
+#include "metrics/common/reciprocal.h"
 #include "metrics/common/registers.h"
 #include "metrics/vif/fast_split.h"
 
@@ -32,18 +33,6 @@ VH_DEVICE int logarithm(const LogTable &logs, int value)
     return (int)VIF_LOG_OF_KEY(bits >> 8, *(const int16_t *)((const char *)logs.at + offset));
 #else
     return vif_log(logs.at, value);
-#endif
-}
-
-/* To 22 bits. GPUs differ in the last one. */
-VH_DEVICE float rough_reciprocal(float value)
-{
-#if defined(__NVPTX__)
-    return __nvvm_rcp_approx_ftz_f(value);
-#elif defined(__AMDGCN__)
-    return __builtin_amdgcn_rcpf(value);
-#else
-    return 1 / value;
 #endif
 }
 
@@ -127,8 +116,8 @@ VH_DEVICE void add_textured(const VifArgs &args, const LogTable &logs, VifPixels
         const VifVariances v = {VH_MAX(pixels.reference[i], VIF_NOISE), pixels.distorted[i],
                                 pixels.shared[i]};
         VifSplit split;
-        is_known &=
-            vif_fast_split(v, rough_reciprocal((float)v.reference), args.fast_gain_limit, &split);
+        is_known &= vif_fast_split(v, vh_rough_reciprocal((float)v.reference), args.fast_gain_limit,
+                                   &split);
         signals[i] = split.signal;
         noises[i] = split.residual + VIF_NOISE;
         noise_logs += logarithm(logs, noises[i]);

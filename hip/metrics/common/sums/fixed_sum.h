@@ -17,13 +17,17 @@ VH_INLINE uint64_t vh_double_bits(double value)
     return bits;
 }
 
+VH_INLINE double vh_bits_double(uint64_t bits)
+{
+    double value;
+    __builtin_memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 /* `value` is below 2^52. Unlike a cast, this vectorises everywhere and is one add on a GPU. */
 VH_INLINE double vh_small_to_double(uint64_t value)
 {
-    const uint64_t bits = value | vh_double_bits(0x1p52);
-    double biased;
-    __builtin_memcpy(&biased, &bits, sizeof biased);
-    return biased - 0x1p52;
+    return vh_bits_double(value | vh_double_bits(0x1p52)) - 0x1p52;
 }
 
 /* The nearest count of `unit`, a power of two. It must be below 2^52. */
