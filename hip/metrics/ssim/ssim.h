@@ -72,13 +72,19 @@ VH_INLINE int ssim_channels(bool wide)
     return wide ? SSIM_MAX_CHANNELS : SSIM_PRODUCT_HIGH;
 }
 
-VH_INLINE uint32_t ssim_channel(int channel, uint32_t reference, uint32_t distorted, bool wide)
+/* Before a product is split. */
+VH_INLINE uint32_t ssim_whole_channel(int channel, uint32_t reference, uint32_t distorted)
 {
     if (channel < SSIM_PRODUCT)
         return channel == SSIM_REFERENCE ? reference : distorted;
     const uint32_t error = reference - distorted;
     const bool is_product = channel == SSIM_PRODUCT || channel == SSIM_PRODUCT_HIGH;
-    const uint32_t whole = is_product ? reference * distorted : error * error;
+    return is_product ? reference * distorted : error * error;
+}
+
+VH_INLINE uint32_t ssim_channel(int channel, uint32_t reference, uint32_t distorted, bool wide)
+{
+    const uint32_t whole = ssim_whole_channel(channel, reference, distorted);
     if (channel >= SSIM_PRODUCT_HIGH)
         return whole >> 16;
     return wide ? whole & 0xffff : whole;

@@ -7,6 +7,7 @@
 #define VH_METRICS_SSIM_TILE_KERNEL_H
 
 #include "metrics/common/reciprocal.h"
+#include "metrics/common/registers.h"
 #include "metrics/ssim/fast_loss.h"
 
 constexpr int HALO = 2 * SSIM_REACH, STEP_ROWS = 8, QUAD = 4;
@@ -21,37 +22,65 @@ template <bool wide> struct Columns {
     Quad at[STEP_ROWS][CHANNELS][VH_GROUP];
 };
 
-struct Samples {
-    uint32_t reference, distorted;
+/* Each channel of a few rows of a column, two rows to a word. */
+template <bool wide> struct Rows {
+    uint32_t at[Columns<wide>::CHANNELS][STEP_ROWS / 2];
 };
 
 /* Of this thread's column. Loading the nearest sample and masking it is cheaper than a branch. */
-template <bool wide> VH_DEVICE void load_rows(const SsimArgs &args, int top, Samples *rows)
+template <bool wide> VH_DEVICE Rows<wide> load_rows(const SsimArgs &args, int top)
 {
     const int x = (int)(blockIdx.x * SSIM_TILE_WIDTH + threadIdx.x) - SSIM_REACH;
     const unsigned column = vh_clamp(x, 0, args.reference.width - 1);
     const uint32_t column_mask = (int)column == x ? UINT32_MAX : 0;
+    uint32_t reference[STEP_ROWS], distorted[STEP_ROWS];
 #pragma unroll
     for (int i = 0; i < STEP_ROWS; i++) {
         const unsigned row = VH_MIN((unsigned)(top + i), (unsigned)args.reference.height - 1);
         const uint32_t mask = (int)row == top + i ? column_mask : 0;
-        rows[i] = {
-            vh_sample(args.reference.data, row * args.reference.stride + column, wide) & mask,
-            vh_sample(args.distorted.data, row * args.distorted.stride + column, wide) & mask};
+        reference[i] =
+            vh_sample(args.reference.data, row * args.reference.stride + column, wide) & mask;
+        distorted[i] =
+            vh_sample(args.distorted.data, row * args.distorted.stride + column, wide) & mask;
     }
+    Rows<wide> rows;
+#pragma unroll
+    for (int c = 0; c < Columns<wide>::CHANNELS; c++) {
+        const bool is_high = c >= SSIM_PRODUCT_HIGH;
+        const auto whole = [&](int i) { return ssim_whole_channel(c, reference[i], distorted[i]); };
+#pragma unroll
+        for (int i = 0; i < STEP_ROWS; i += 2)
+            rows.at[c][i / 2] = vh_pick_bytes(whole(i), whole(i + 1), is_high ? 0x7632 : 0x5410);
+    }
+    return rows;
 }
 
-template <bool wide> VH_DEVICE void filter_down(const Samples *rows, Columns<wide> &columns)
+/* 0 for a tap beyond the window. */
+VH_DEVICE uint32_t weight_of_tap(int tap)
+{
+    uint32_t impulse[SSIM_TAPS];
+#pragma unroll
+    for (int i = 0; i < SSIM_TAPS; i++)
+        impulse[i] = i == tap;
+    return ssim_filter(impulse);
+}
+
+template <bool wide>
+VH_DEVICE void filter_down(const Rows<wide> &upper, const Rows<wide> &lower, Columns<wide> &columns)
 {
 #pragma unroll
     for (int c = 0; c < columns.CHANNELS; c++) {
-        uint32_t window[HALO + STEP_ROWS];
 #pragma unroll
-        for (int i = 0; i < HALO + STEP_ROWS; i++)
-            window[i] = ssim_channel(c, rows[i].reference, rows[i].distorted, wide);
+        for (int i = 0; i < STEP_ROWS; i++) {
+            uint32_t sum = 0;
 #pragma unroll
-        for (int i = 0; i < STEP_ROWS; i++)
-            columns.at[i][c][threadIdx.x / QUAD].at[threadIdx.x % QUAD] = ssim_filter(&window[i]);
+            for (int tap = -(i % 2); tap < SSIM_TAPS; tap += 2) {
+                const int row = i + tap;
+                sum = vh_dot2_low((row < HALO ? upper : lower).at[c][row % HALO / 2],
+                                  weight_of_tap(tap) | weight_of_tap(tap + 1) << 8, sum);
+            }
+            columns.at[i][c][threadIdx.x / QUAD].at[threadIdx.x % QUAD] = sum;
+        }
     }
 }
 
@@ -118,6 +147,7 @@ VH_DEVICE uint64_t quad_loss(const SsimArgs &args, const Columns<wide> &columns,
             add_pixel(i, SSIM_WHOLE_WEIGHT);
         return loss;
     }
+    x = vh_right_now(x); /* or the columns' weights would be kept in registers throughout */
     const uint32_t row_weight = ssim_line_weight(y, height);
 #pragma unroll
     for (int i = 0; i < QUAD; i++)
@@ -135,17 +165,14 @@ template <bool wide, Mode mode> VH_DEVICE void add_tile(const SsimArgs &args)
     const int x = (int)(blockIdx.x * SSIM_TILE_WIDTH + vh_group_lane() * QUAD);
     const bool has_quad = vh_group_lane() * QUAD < SSIM_TILE_WIDTH && x < args.reference.width;
 
-    Samples rows[HALO + STEP_ROWS];
-    load_rows<wide>(args, top - SSIM_REACH, &rows[HALO]);
+    Rows<wide> upper = load_rows<wide>(args, top - SSIM_REACH);
     uint64_t loss = 0;
 #pragma nounroll
     for (int y = top; y < bottom; y += STEP_ROWS) {
-#pragma unroll
-        for (int i = 0; i < HALO; i++)
-            rows[i] = rows[STEP_ROWS + i];
-        load_rows<wide>(args, y + SSIM_REACH, &rows[HALO]);
+        const Rows<wide> lower = load_rows<wide>(args, y + SSIM_REACH);
         __syncthreads(); /* the last step may still be reading */
-        filter_down(rows, columns);
+        filter_down(upper, lower, columns);
+        upper = lower;
         __syncthreads();
         const int n_rows = has_quad ? VH_MIN(STEP_ROWS, bottom - y) : 0;
 #pragma nounroll
