@@ -123,12 +123,12 @@ VH_DEVICE void add_textured(const VifArgs &args, const LogTable &logs, VifPixels
         noise_logs += logarithm(logs, noises[i]);
     }
     Kept kept = {-noise_logs, -noise_logs};
-    if (args.gain_limit != 1) {
+    if (args.limits & VIF_ABOVE_ONE) {
 #pragma unroll
         for (int i = 0; i < VIF_RUN; i++)
             kept.with_limit += logarithm(logs, signals[i] + noises[i]);
     }
-    if (args.gain_limit == 1 || args.sums_without_gain) {
+    if (args.limits & VIF_ONE) {
 #pragma unroll
         for (int i = 0; i < VIF_RUN; i++)
             kept.without_gain +=
@@ -143,7 +143,7 @@ VH_DEVICE void add_textured(const VifArgs &args, const LogTable &logs, VifPixels
 /* All threads of the block must call it. */
 template <int THREADS> VH_DEVICE void add_up(const VifArgs &args, const Sums &sums)
 {
-    uint64_t totals[VIF_SUMS] = {args.gain_limit == 1 ? sums.kept_without_gain : sums.kept,
+    uint64_t totals[VIF_SUMS] = {args.limits & VIF_ABOVE_ONE ? sums.kept : sums.kept_without_gain,
                                  sums.offered, sums.flat % FLAT_PIXEL, sums.flat / FLAT_PIXEL};
     if (args.sums)
         vh_block_add<THREADS>(args.sums, totals);

@@ -163,6 +163,10 @@ VifArgs vh_vif_args(const VifState *state, const VhJob *job, int scale)
         args.sums = (uint64_t *)job->results + (ptrdiff_t)scale * VIF_SUMS;
     if (args.sums && job->fused_results)
         args.sums_without_gain = (uint64_t *)job->fused_results + (ptrdiff_t)scale * VIF_SUMS;
+    if (state->gain_limit == 1)
+        args.limits = VIF_ONE;
+    else
+        args.limits = VIF_ABOVE_ONE | (args.sums_without_gain ? VIF_ONE : 0);
     if (args.sums && job->terms)
         args.terms = job->terms + state->layers[scale];
     if (scale + 1 < VIF_SCALES) {

@@ -35,6 +35,8 @@ enum {
 /* One scale's sums over its pixels. A pixel is flat if the reference varies less than the noise. */
 enum { VIF_KEPT, VIF_OFFERED, VIF_FLAT_VARIANCE, VIF_FLAT_COUNT, VIF_SUMS };
 
+enum { VIF_ABOVE_ONE = 1, VIF_ONE = 2 };
+
 typedef struct VifArgs {
     VhPlane reference, distorted;
     uint16_t *next_reference, *next_distorted; /* the next scale, of half the size */
@@ -43,6 +45,7 @@ typedef struct VifArgs {
     int block_rows; /* a multiple of VIF_TILE_ROWS */
     double gain_limit;
     float fast_gain_limit; /* see vif_fast_split */
+    int limits; /* VIF_ABOVE_ONE and VIF_ONE: the gain limits for which sums are wanted */
     const int16_t *log_table;
     uint64_t *sums;              /* NULL: only make the next scale */
     uint64_t *sums_without_gain; /* those for a gain limit of 1 too, or NULL */
