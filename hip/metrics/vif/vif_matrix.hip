@@ -246,8 +246,7 @@ template <typename S> VH_DEVICE Square<S::BYTES> read_square(const Stage<S> &sta
     for (int i = 0; i < 2 * S::BYTES; i++) {
         const int half = i / S::BYTES, word = i % S::BYTES;
         const Words *row = stage.at[word][first + half * (SIDE / 4)];
-        const auto both =
-            *(const VhVector<uint32_t, 4> *)&row[vh_right_now(column + 2 * vh_matrix_line())];
+        const auto both = *(const VhVector<uint32_t, 4> *)&row[column + 2 * vh_matrix_line()];
 #pragma unroll
         for (int j = 0; j < 4; j++)
             square.at[j % 2][half][j / 2].words[word] = both.at[j];
@@ -391,7 +390,11 @@ template <typename S> VH_DEVICE void run_block(const VifArgs &args)
     __shared__ Stage<S> stage;
     __shared__ LogTable logs;
     const int left = (int)blockIdx.x * S::COLUMNS, block_top = (int)blockIdx.y * VIF_MATRIX_ROWS;
-    const Filters filters = make_filters<S>();
+    Filters filters = make_filters<S>();
+    /* This filter is read anew for each square, and so leaves its registers to the products. */
+    alignas(16) __shared__ VhLeftFactor next_filters[VH_GROUP];
+    if (threadIdx.x < VH_GROUP)
+        next_filters[threadIdx.x] = filters.next;
     load_logs<VIF_MATRIX_THREADS>(args, logs);
     fill(args, left - S::MARGIN, block_top - S::MARGIN, stage);
     __syncthreads();
@@ -409,9 +412,11 @@ template <typename S> VH_DEVICE void run_block(const VifArgs &args)
     __shared__ Sums in_memory[VIF_MATRIX_THREADS];
     Sums &sums = S::BYTES == 1 ? in_registers : in_memory[threadIdx.x];
     sums = {};
+    __builtin_assume(columns > 0);
 #pragma unroll 1
     for (int column = 0; column < columns; column += SIDE) {
         const auto square = read_square(stage, column + SIDE);
+        filters.next = next_filters[vh_right_now(vh_group_lane())];
         Filtered ahead;
         filter_means(filters, square, ahead);
         store_next_scale(args, filters, left + column, top, behind, ahead);
