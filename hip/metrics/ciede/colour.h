@@ -10,6 +10,7 @@
 #define VH_METRICS_CIEDE_COLOUR_H
 
 #include "metrics/ciede/elementary.h"
+#include "metrics/common/exact_product.h"
 
 /* Limited range at one depth. */
 typedef struct CiedeRange {
@@ -74,15 +75,16 @@ VH_INLINE float ciede_perceived(double light)
     return (float)(light > 216.0 / 24389 ? curved : light * (841.0 / 108) + 4.0 / 29);
 }
 
-VH_INLINE CiedeLab ciede_lab(double x, double y, double z)
+VH_INLINE CiedeLab ciede_lab(float x, float y, float z)
 {
-    const CiedeLab lab = {(float)(116 * y - 16), (float)(500 * (x - y)), (float)(200 * (y - z))};
+    const CiedeLab lab = {(float)vh_add_exact_product(-16, 116, y), (float)(500 * ((double)x - y)),
+                          (float)(200 * ((double)y - z))};
     return lab;
 }
 
-VH_INLINE float ciede_length(double a, double b)
+VH_INLINE float ciede_length(float a, float b)
 {
-    return (float)__builtin_sqrt(a * a + b * b);
+    return (float)__builtin_sqrt(vh_add_exact_product((double)b * b, a, a));
 }
 
 /* How much of itself the a axis gains: up to a half, near gray. */
@@ -90,7 +92,7 @@ VH_INLINE double ciede_stretch(CiedeLab first, CiedeLab second)
 {
     const double chroma = (ciede_length(first.a, first.b) + ciede_length(second.a, second.b)) / 2;
     const double cube = chroma * chroma * chroma, seventh = cube * cube * chroma;
-    return 0.5 - 0.5 * __builtin_sqrt(seventh / (seventh + 6103515625.0));
+    return vh_add_exact_product(0.5, -0.5, __builtin_sqrt(seventh / (seventh + 6103515625.0)));
 }
 
 VH_INLINE CiedeLch ciede_lch(CiedeLab lab, double stretch)
