@@ -7,6 +7,7 @@
 #ifndef VH_METRICS_COMMON_SSIM_WINDOW_H
 #define VH_METRICS_COMMON_SSIM_WINDOW_H
 
+#include "metrics/common/exact_product.h"
 #include "metrics/common/filters/float_source.h"
 #include "metrics/common/sums/fixed_sum.h"
 
@@ -135,7 +136,7 @@ VH_INLINE void vh_ssim_add_terms(const float means[VH_SSIM_MOMENTS], uint64_t su
     /* Where a picture is flat, a negative covariance is a rounding error. */
     const float shared = deviations > 0 ? covariance : VH_MAX(covariance, 0);
 
-    const double luminance = ((double)(2 * r) * d + c1) / (r * r + d * d + c1);
+    const double luminance = vh_add_exact_product(c1, 2 * r, d) / (r * r + d * d + c1);
     const double contrast = ((double)(2 * deviations) + c2) / (r_variance + d_variance + c2);
     const double structure = (shared + c2 / 2) / (deviations + c2 / 2);
     sums[VH_SSIM_INDEX] += vh_ssim_fixed(luminance * contrast * structure);
