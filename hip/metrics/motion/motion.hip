@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "compute/kernel.h"
+#include "metrics/common/registers.h"
 #include "metrics/motion/motion.h"
 
 constexpr int COLUMNS = MOTION_THREAD_COLUMNS;
@@ -18,7 +18,16 @@ VH_DEVICE void load_rows(VhPlane plane, int x, int top, Word (&words)[LOADED_ROW
     constexpr int BITS = sizeof(Word) * 8 / COLUMNS;
     constexpr bool wide = BITS > 8;
     const auto row = [&](int i) { return vh_row(plane, vh_mirror(top + i, plane.height), wide); };
-    if (x >= 0 && x + COLUMNS <= plane.width) {
+    const bool has_columns = x >= 0 && x + COLUMNS <= plane.width;
+    if (top >= 0 && top + LOADED_ROWS <= plane.height && has_columns) {
+        const Word *first = (const Word *)vh_row(plane, top, wide) + x / COLUMNS;
+        const unsigned pitch = (unsigned)plane.stride / COLUMNS;
+#pragma unroll
+        for (int i = 0; i < LOADED_ROWS; i++)
+            words[i] = first[i * pitch];
+        return;
+    }
+    if (has_columns) {
 #pragma unroll
         for (int i = 0; i < LOADED_ROWS; i++)
             words[i] = ((const Word *)row(i))[x / COLUMNS];
@@ -34,6 +43,13 @@ VH_DEVICE void load_rows(VhPlane plane, int x, int top, Word (&words)[LOADED_ROW
         for (int i = 0; i < LOADED_ROWS; i++)
             words[i] |= (Word)vh_sample(row(i), at, wide) << column * BITS;
     }
+}
+
+/* motion_blur for differences of 8-bit samples, whose whole sum fits. */
+VH_DEVICE int motion_blur_bytes(int outer_pair, int inner_pair, int centre)
+{
+    return (MOTION_OUTER * outer_pair + MOTION_INNER * inner_pair + MOTION_CENTRE * centre + 128) >>
+           8;
 }
 
 /* `row` holds the thread's own columns, and gets their neighbours from the threads beside it. */
@@ -68,12 +84,14 @@ template <typename Word> VH_DEVICE void add_tile(const MotionArgs &args, int dep
             const auto d = [&](int tap) {
                 return sample_of(earlier[y + tap], i) - sample_of(current[y + tap], i);
             };
-            row[i] = motion_blur(d(0) + d(4), d(1) + d(3), d(2), depth);
+            row[i] = sizeof(Word) == COLUMNS ? motion_blur_bytes(d(0) + d(4), d(1) + d(3), d(2))
+                                             : motion_blur(d(0) + d(4), d(1) + d(3), d(2), depth);
         }
         fetch_neighbours(row);
 #pragma unroll
         for (int i = 0; i < COLUMNS; i++)
-            column_sums[i] += motion_magnitude(row + i) * is_inside;
+            column_sums[i] =
+                vh_right_now(column_sums[i] + motion_magnitude(row + i) * vh_right_now(is_inside));
     }
 
     const bool is_border = lane == 0 || lane == VH_GROUP - 1;
