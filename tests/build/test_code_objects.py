@@ -5,6 +5,8 @@ import os
 import re
 import shutil
 import subprocess
+from math import ceil
+from typing import NamedTuple
 
 import pytest
 
@@ -12,6 +14,25 @@ LDS_LIMIT = 64 << 10
 KERNARG_LIMIT = 4 << 10
 # LLVM 19 cannot disassemble these.
 RECENT = ("gfx95", "gfx125")
+
+
+class Unit(NamedTuple):
+    """A compute unit. Each has 64 KB of shared memory. Registers are those of one lane of a SIMD."""
+
+    simds: int
+    wave: int
+    waves: int  # that a SIMD can hold
+    registers: int
+    register_step: int
+
+
+UNITS = {
+    "gfx906": Unit(4, 64, 10, 256, 4),
+    "gfx942": Unit(4, 64, 8, 512, 8),
+    "gfx1100": Unit(2, 32, 16, 1536, 24),
+    "sm_75": Unit(4, 32, 8, 512, 8),
+}
+LEAST_BLOCKS = 2
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +88,35 @@ def descriptors_in(images):
             yield f"{name} in {image}", data[int(address, 16) :][:64]
 
 
+@pytest.fixture(scope="module")
+def ptx_files(build_dir):
+    names = re.findall(r"sm_75/\w+\.image", (build_dir / "gen/image_list.h").read_text())
+    if not names:
+        pytest.skip("GPU_ARCH does not name sm_75")
+    return [build_dir / "kernels" / name for name in names]
+
+
+def assembled(ptx, arch):
+    """For each kernel: its name, its registers, and its bytes of shared memory and of spills."""
+    if not shutil.which("ptxas"):
+        pytest.skip("there is no ptxas")
+    command = ["ptxas", "-v", "-arch", arch, ptx, "-o", os.devnull]
+    report = subprocess.run(command, stderr=subprocess.PIPE, text=True, check=True).stderr
+    kernels = report.split("Compiling entry function '")[1:]
+    assert kernels, report
+    for kernel in kernels:
+        units = ("registers", "bytes smem", "bytes spill stores")
+        numbers = [re.search(rf"(\d+) {unit}", kernel) for unit in units]
+        yield kernel.split("'")[0], *(int(found[1]) if found else 0 for found in numbers)
+
+
+def blocks_that_fit(arch, threads, registers, shared):
+    unit = UNITS[arch]
+    allocated = ceil(registers / unit.register_step) * unit.register_step
+    waves = unit.simds * min(unit.waves, unit.registers // allocated)
+    return min(waves // ceil(threads / unit.wave), LDS_LIMIT // max(shared, 1))
+
+
 def test_nothing_is_left_for_the_loader_to_find(images):
     for image, text in read_elf(images, "--dyn-syms"):
         assert ".kd" in text, image
@@ -91,6 +141,44 @@ def test_no_kernel_uses_scratch_or_spills(images):
         if int(fields[cost])
     ]
     assert not found, "\n".join(found)
+
+
+@pytest.mark.parametrize("arch", [arch for arch in UNITS if arch.startswith("gfx")])
+def test_two_blocks_fit_an_amd_compute_unit(images, arch):
+    """A block that is alone leaves the unit idle at each barrier, and while it waits for memory."""
+    chosen = [image for image in images if image.parent.name == arch]
+    if not chosen:
+        pytest.skip(f"GPU_ARCH does not name {arch}")
+    needs = ("max_flat_workgroup_size", "vgpr_count", "group_segment_fixed_size")
+    found = [
+        f"{where}: {', '.join(f'{need} is {fields[need]}' for need in needs)}"
+        for where, _, fields in kernels_in(chosen)
+        if blocks_that_fit(arch, *(int(fields[need]) for need in needs)) < LEAST_BLOCKS
+    ]
+    assert not found, "\n".join(found)
+
+
+def test_two_blocks_fit_a_turing_multiprocessor(images, ptx_files):
+    """PTX has only the limit from VH_ROOM_FOR, so a block's size is taken from AMD's code."""
+    found = []
+    for ptx in ptx_files:
+        if ".target sm_75" not in ptx.read_text():
+            continue
+        twins = [image for image in images if image.stem == ptx.stem][:2]
+        threads = {f["name"]: int(f["max_flat_workgroup_size"]) for _, _, f in kernels_in(twins)}
+        found += [
+            f"{name} in {ptx}: {registers} registers, {shared} bytes of shared memory"
+            for name, registers, shared, _ in assembled(ptx, "sm_75")
+            if blocks_that_fit("sm_75", threads[name], registers, shared) < LEAST_BLOCKS
+        ]
+    assert not found, "\n".join(found)
+
+
+@pytest.mark.parametrize(("module", "arch"), [("vif", "sm_75"), ("vif_matrix", "sm_90")])
+def test_the_largest_scale_of_vif_does_not_spill_on_nvidia(ptx_files, module, arch):
+    [ptx] = [file for file in ptx_files if file.stem == module]
+    spills = {name: spilled for name, _, _, spilled in assembled(ptx, arch) if "_0_" in name}
+    assert spills == {f"{module}_0_8": 0, f"{module}_0_16": 0}
 
 
 def test_no_kernel_reads_the_dispatch_packet(images):
