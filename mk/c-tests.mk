@@ -42,7 +42,8 @@ UNIT_OBJECTS := $(call objects_of,tests/unit/*.c)
 # There is no libvmaf.so.3 for Windows, and no fork.
 UNIT_OBJECTS := $(filter-out $(if $(FOR_WINDOWS),$(OUT)/tests/unit/libvmaf_% %/preload.o),$(UNIT_OBJECTS))
 UNIT_TESTS := $(UNIT_OBJECTS:.o=$(EXE))
-C_TESTS := $(if $(FOR_WINDOWS),,$(OUT)/tests/harness) $(UNIT_TESTS)
+DEVICE_FRAMES := $(OUT)/tests/emulated/device_frames
+C_TESTS := $(if $(FOR_WINDOWS),,$(OUT)/tests/harness $(DEVICE_FRAMES)) $(UNIT_TESTS)
 
 # A test that calls the mock runtime gets it linked, and then backend=hip finds it loaded.
 WRAPPED := malloc calloc realloc strdup posix_memalign pthread_create
@@ -61,6 +62,8 @@ link_test = @echo "LD $@" && $(CLANG) $(SANITIZER_FLAGS) -fuse-ld=lld $(filter %
 
 $(OUT)/tests/harness: $(HARNESS_OBJECTS) $(SUPPORT_OBJECTS) $(TESTED_LIBRARY) $(MOCK)
 	$(link_test)
+$(DEVICE_FRAMES): %: %.o $(SUPPORT_OBJECTS) $(TESTED_LIBRARY) $(MOCK)
+	$(link_test)
 $(UNIT_TESTS): %$(EXE): %.o $(SUPPORT_OBJECTS) $(TESTED_LIBRARY) $(MOCK)
 	$(link_test)
 $(filter $(OUT)/tests/unit/libvmaf_%,$(UNIT_TESTS)): $(LIBVMAF_OBJECTS)
@@ -72,4 +75,4 @@ $(OUT)/tests/maths$(EXE): $(OUT)/tests/portable/maths.o $(CROSS_PARTS)
 c-tests: $(C_TESTS)
 mock: $(MOCK)
 
--include $(patsubst %.o,%.d,$(MOCK_OBJECTS) $(SUPPORT_OBJECTS) $(HARNESS_OBJECTS) $(UNIT_OBJECTS))
+-include $(patsubst %.o,%.d,$(MOCK_OBJECTS) $(SUPPORT_OBJECTS) $(HARNESS_OBJECTS) $(UNIT_OBJECTS) $(DEVICE_FRAMES).o)

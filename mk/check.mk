@@ -44,7 +44,7 @@ $(HIPCC_OBJECTS): $(BUILD)/hipcc/%.o: %.hip
 check-aarch64: ## cross-compile the library for 64-bit Arm
 	@$(MAKE) library BUILD=$(BUILD)/aarch64 GPU_ARCH=sm_75 CFLAGS="-O3 --target=aarch64-linux-gnu"
 
-# librocjitsu.so, libamdhip64.so, and the emulator's JSON file for each GPU. See docs/kernels.md.
+# librocjitsu.so, one libamdhip64.so or several, and the emulator's JSON file for each GPU. See docs/kernels.md.
 EMULATOR ?=
 HIP_RUNTIME ?=
 EMULATED_GPUS ?=
@@ -54,6 +54,6 @@ $(foreach name,EMULATOR HIP_RUNTIME EMULATED_GPUS,$(if $($(name)),,$(error check
 endif
 
 .PHONY: check-amd
-check-amd: $(BUILD)/ffmpeg $(BUILD)/vmaf-hip ## run the AMD code under a real HIP runtime and AMD's emulator
+check-amd: $(BUILD)/ffmpeg $(BUILD)/vmaf-hip $(DEVICE_FRAMES) ## run the AMD code under a real HIP runtime and AMD's emulator
 	@$(PYTHON) tests/emulated/check_amd.py --build $(BUILD) --emulator '$(EMULATOR)' \
-	    --runtime '$(HIP_RUNTIME)' --runs $(RUNS) $(EMULATED_GPUS)
+	    $(HIP_RUNTIME:%=--runtime %) --runs $(RUNS) $(EMULATED_GPUS)

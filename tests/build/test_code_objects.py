@@ -17,7 +17,7 @@ RECENT = ("gfx95", "gfx125")
 
 
 class Unit(NamedTuple):
-    """A compute unit. Each has 64 KB of shared memory. Registers are those of one lane of a SIMD."""
+    """A compute unit, with 64 KB of shared memory. Registers are those of one lane of a SIMD."""
 
     simds: int
     wave: int
