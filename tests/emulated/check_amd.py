@@ -20,8 +20,9 @@ DEVICE_TIMEOUT, PROGRAM_TIMEOUT = 900, 3600
 
 # No AMD GPU runs these.
 NVIDIA_MODULES = {"vif_matrix"}
-# The runtime then names each kernel that it launches.
-NAME_LAUNCHES = {"AMD_LOG_LEVEL": "3", "AMD_LOG_MASK": "128"}
+# The runtime then names each kernel that it launches. The bit for that differs between releases, so
+# this sets all but the one for calls.
+NAME_LAUNCHES = {"AMD_LOG_LEVEL": "3", "AMD_LOG_MASK": str(0x7FFFFFFE)}
 
 
 class Case(NamedTuple):
@@ -84,7 +85,7 @@ class EmulatedGpu:
         except subprocess.TimeoutExpired as error:
             raise CheckError(str(error)) from error
         self.launched.update(re.findall(r"ShaderName : (\w+)", done.stdout))
-        output = re.sub(r"(?m):3:\S+ *:\d+ *:.*\n", "", done.stdout)
+        output = re.sub(r":3:\S* *:\d+ *:.*\n", "", done.stdout)
         if done.returncode:
             output = re.sub(r"(?m)^\[rocjitsu\] Kernel dispatch.*\n", "", output)
             raise CheckError(f"exit status {done.returncode}\n{output}")
