@@ -132,9 +132,9 @@ def test_a_small_job_starts_no_gpu(lab, mock_env):
     assert lab.score(*job, "-s", "backend=auto", env=mock_env).stderr.count("backend: hip") == 2
 
 
-@pytest.mark.parametrize(("call", "at"), [("hipModuleLoadData", 3), ("hipMalloc", 100)])
+@pytest.mark.parametrize(("call", "at"), [("hipModuleLoadData", 4), ("hipMalloc", 100)])
 def test_many_pairs_share_the_kernels_and_the_memory(lab, mock_env, call, at):
-    """One pair loads two modules, and allocates some tens of buffers."""
+    """One pair loads three modules, and allocates some tens of buffers."""
     env = {**mock_env, "MOCK_FAIL_CALL": call, "MOCK_FAIL_AT": str(at)}
     stderr = lab.score(*pairs(lab, 30), "-s", "backend=hip", env=env).stderr
     assert stderr.count("backend: hip") == 30 and "failed" not in stderr

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Whole runs through libvmaf's calls give the scorer's bits, however they are driven. */
 #include <malloc.h>
+#include <sched.h>
 
 #include "base/file.h"
 #include "base/thread.h"
@@ -170,9 +171,11 @@ static void the_gpu_reads_pinned_pictures_where_they_are(void)
     CHECK(!vmaf_read_pictures(context, &pair[0], &pair[1], 1));
     fill_picture(&distorted, clip.frames[1].reference);
     CHECK(feature_at(context, "psnr_y", 0) == expected.at[0][PSNR_AT]);
+    while (!mock_counts().faulted_call)
+        sched_yield();
+    CHECK(stamp && stamp == vh_checksum(padding, VH_ROW_ALIGN));
     mock_configure(mock_defaults());
     CHECK(feature_at(context, "psnr_y", 1) == 60);
-    CHECK(stamp && stamp == vh_checksum(padding, VH_ROW_ALIGN));
     vmaf_close(context);
     CHECK(!mock_counts().live_objects && !mock_counts().pinned_bytes);
 }
