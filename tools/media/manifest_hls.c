@@ -1,20 +1,25 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Master playlists, as in RFC 8216. Trick play has a tag of its own, which FFmpeg passes over. */
 #include <ctype.h>
-#include <libavutil/avstring.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "tools/common/argv.h"
 #include "tools/media/manifest.h"
 
+/* What follows `start` at the start of a text, or NULL. The fuzzer builds this without FFmpeg. */
+static const char *after(const char *start, const char *text)
+{
+    return strncmp(text, start, strlen(start)) ? NULL : text + strlen(start);
+}
+
 /* What follows `name`, which ends in '=', on a tag's line. NULL if it has no such attribute. */
 static const char *attribute(const char *list, const char *name)
 {
     bool is_quoted = false;
     for (const char *c = list; !strchr("\r\n", *c); c++) {
-        if (!is_quoted && (c == list || strchr(", ", c[-1])) && av_strstart(c, name, &c))
-            return c;
+        if (!is_quoted && (c == list || strchr(", ", c[-1])) && after(name, c))
+            return after(name, c);
         is_quoted ^= *c == '"';
     }
     return NULL;
@@ -59,11 +64,11 @@ int manifest_read_hls(Manifest *m, const char *text, VhText *cause)
     int status = 0;
     for (const char *line = text, *end; status == 0 && *line; line = end + strspn(end, "\r\n")) {
         end = line + strcspn(line, "\r\n");
-        if (av_strstart(line, "#EXT-X-STREAM-INF:", NULL)) {
+        if (after("#EXT-X-STREAM-INF:", line)) {
             /* An earlier tag with no URI goes with it, or it would take another's. */
             variant.span.start = tag ? variant.span.start : (size_t)(line - text);
             tag = strchr(line, ':') + 1;
-        } else if (av_strstart(line, "#EXT-X-MEDIA:", NULL)) {
+        } else if (after("#EXT-X-MEDIA:", line)) {
             manifest_note_entry(m, (Span){line - text, end - text});
         } else if (tag && *line != '#' && line + strspn(line, " \t") < end) {
             variant.span.end = end - text;
