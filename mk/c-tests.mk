@@ -1,6 +1,9 @@
 # The C tests and the mock runtime, for the current SANITIZE.
 
 TEST_FLAGS := -Itests $(if $(SANITIZE),-DVH_SANITIZED) $(if $(FOR_WINDOWS),-include tests/support/windows.h)
+# MinGW's fma rounds more than once. The library never calls it, but the kernels' source does.
+EXACT_FMA := $(if $(FOR_WINDOWS),-mfma)
+$(OUT)/tests/unit/ssim_exact.o: TEST_FLAGS += $(EXACT_FMA)
 $(OUT)/tests/%.o: tests/%.c $(HOST_STAMP)
 	$(call compile,$(TEST_FLAGS))
 
@@ -9,7 +12,7 @@ MOCK := $(MOCK_DIR)/$(if $(FOR_WINDOWS),amdhip64_7.dll,libamdhip64.so)
 MOCK_ARCH := $(firstword $(filter gfx1100,$(ARCHS)) $(filter gfx%,$(ARCHS)) gfx1100)
 # TSan cannot follow fibers, and has no race to find behind the mock's one lock. As in a real
 # driver, its functions take typed handles where our table has void pointers.
-MOCK_FLAGS := -Itests -DMOCK_DEFAULT_ARCH='"$(MOCK_ARCH)"' -fno-sanitize=thread,function
+MOCK_FLAGS := -Itests -DMOCK_DEFAULT_ARCH='"$(MOCK_ARCH)"' -fno-sanitize=thread,function $(EXACT_FMA)
 MOCK_STAMP := $(call remember,$(MOCK_DIR)/flags,$(HOST_FLAGS) $(MOCK_FLAGS))
 MOCK_OBJECTS := $(patsubst tests/mock/%.c,$(MOCK_DIR)/%.o,$(wildcard tests/mock/*.c)) \
                    $(addprefix $(MOCK_DIR)/kernels/,$(notdir $(KERNEL_SOURCES:.hip=.o)))
