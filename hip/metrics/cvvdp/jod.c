@@ -67,15 +67,21 @@ void vh_cvvdp_reduce(const void *state, const void *results, void *record, void 
         (CvvdpRecord){soft_power(all_channels, 0.25), args.results->n_pairs == 1};
 }
 
+/* Only a faulty GPU's record comes near these limits. */
+static VhTotal to_total(double value)
+{
+    return (VhTotal)fmin(fmax(value / TOTAL_UNIT, 0), 0x1p127);
+}
+
 void vh_cvvdp_add_totals(const void *state, const void *record, VhTotal *totals)
 {
     (void)state;
     const CvvdpRecord *frame = record;
     totals[TOTAL_FRAMES]++;
     if (frame->is_image)
-        totals[TOTAL_OF_IMAGE] += (VhTotal)(frame->error / TOTAL_UNIT);
+        totals[TOTAL_OF_IMAGE] += to_total(frame->error);
     else
-        totals[TOTAL_SQUARES] += (VhTotal)(soft_power(frame->error, 2) / TOTAL_UNIT);
+        totals[TOTAL_SQUARES] += to_total(soft_power(frame->error, 2));
 }
 
 void vh_cvvdp_aggregate(const void *state, const VhTotal *totals, double *aggregates)
