@@ -35,12 +35,16 @@ UNITS = {
 LEAST_BLOCKS = 2
 
 
+def built_for(build_dir, arch, otherwise):
+    names = re.findall(rf"{arch}/\w+\.image", (build_dir / "gen/image_list.h").read_text())
+    if not names:
+        pytest.skip(otherwise)
+    return [build_dir / "kernels" / name for name in names]
+
+
 @pytest.fixture(scope="module")
 def images(build_dir):
-    names = re.findall(r"gfx\w+/\w+\.image", (build_dir / "gen/image_list.h").read_text())
-    if not names:
-        pytest.skip("GPU_ARCH names no AMD GPU")
-    return [build_dir / "kernels" / name for name in names]
+    return built_for(build_dir, r"gfx\w+", "GPU_ARCH names no AMD GPU")
 
 
 def output(*command):
@@ -90,10 +94,7 @@ def descriptors_in(images):
 
 @pytest.fixture(scope="module")
 def ptx_files(build_dir):
-    names = re.findall(r"sm_75/\w+\.image", (build_dir / "gen/image_list.h").read_text())
-    if not names:
-        pytest.skip("GPU_ARCH does not name sm_75")
-    return [build_dir / "kernels" / name for name in names]
+    return built_for(build_dir, "sm_75", "GPU_ARCH does not name sm_75")
 
 
 def assembled(ptx, arch):
