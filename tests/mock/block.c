@@ -80,9 +80,12 @@ void mock_misuse(const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    (void)fputs("mock runtime: ", stderr);
-    (void)vfprintf(stderr, format, values);
-    (void)fputc('\n', stderr);
+    /* Some tests send stderr to a file, where the reason would be lost. */
+    FILE *terminal = fdopen(2, "w") ?: stderr;
+    (void)fputs("mock runtime: ", terminal);
+    (void)vfprintf(terminal, format, values);
+    (void)fputc('\n', terminal);
+    (void)fflush(terminal);
     va_end(values);
     abort();
 }

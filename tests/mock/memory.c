@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The mock runtime's memory, which starts as garbage. */
+/* The mock runtime's memory, which starts and ends as garbage. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,6 +59,9 @@ static int release(void *memory, MemoryKind kind, const char *call)
         mock_misuse("%s of memory that queued work uses", call);
     *link = allocation->next;
     *bytes_in_use(kind) -= allocation->size;
+    /* A kernel that is still queued then reads garbage, and ASan says where. */
+    poison(memory, allocation->size);
+    __asm__ volatile("" : : "r"(memory) : "memory");
     free(memory);
     drop_object(allocation);
     return leave(fault);

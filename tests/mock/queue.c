@@ -127,24 +127,12 @@ static void run_to(Mark mark)
     }
 }
 
-static bool operation_uses(const Operation *operation, uintptr_t start, size_t size)
-{
-    bool uses =
-        (uintptr_t)operation->to - start < size || (uintptr_t)operation->from - start < size;
-    const size_t n_words = operation->kernel ? operation->data_size / sizeof(uintptr_t) : 0;
-    for (size_t i = 0; i < n_words; i++) {
-        uintptr_t word;
-        memcpy(&word, operation->data + i * sizeof word, sizeof word);
-        uses |= word - start < size;
-    }
-    return uses;
-}
-
 bool queued_work_uses(const void *start, size_t size)
 {
     for (const Stream *stream = streams; stream; stream = stream->next) {
         for (const Operation *at = stream->queue.first; at; at = at->next) {
-            if (operation_uses(at, (uintptr_t)start, size))
+            if ((uintptr_t)at->to - (uintptr_t)start < size ||
+                (uintptr_t)at->from - (uintptr_t)start < size)
                 return true;
         }
     }

@@ -55,7 +55,10 @@ void drop_object(void *object);
 typedef enum MemoryKind { PAGEABLE, PINNED, DEVICE } MemoryKind;
 MemoryKind memory_kind(const void *start, size_t size);
 
-/* Whether queued work holds an address in the range. */
+/*
+ * Whether a queued copy, fill or launch count is in the range. A kernel's arguments are not
+ * searched, since the garbage in their padding can look like an address.
+ */
 bool queued_work_uses(const void *start, size_t size);
 
 #pragma GCC visibility pop

@@ -17,7 +17,7 @@
 #define MOTION "VMAF_integer_feature_motion2_score"
 #define SAD "VMAF_integer_feature_motion_sad_score"
 
-/* The library's messages go to a file from now on. A sanitizer's still go to the terminal. */
+/* The library's messages go to a file from now on. A sanitizer's and the mock's do not. */
 static inline void set_up_client(void)
 {
     setenv("CUDA_VISIBLE_DEVICES", "", true); /* so that the mock runtime is the best GPU */
