@@ -61,6 +61,14 @@ static uint64_t mark_id(uint64_t id, VhRect crop, VhColourChange change)
     return id ? id ^ mark * UINT64_C(0x9e3779b97f4a7c15) ^ 1ULL << 63 : 0;
 }
 
+/* Even a range that stays counts: it sets how much chroma a new matrix mixes into luma. */
+static VhColourChange in_own_range(VhColourChange change, const VmafHipFrame *frame)
+{
+    if (!change.ranges[0])
+        change.ranges[0] = change.ranges[1] = frame->tags.range;
+    return change;
+}
+
 int vh_match_adjust(VhMatch *m, int side, const VmafHipFrame *frame, VhAdjusted *adjusted)
 {
     const VhFraming *framing = &m->findings.framings[side];
@@ -86,7 +94,7 @@ int vh_match_adjust(VhMatch *m, int side, const VmafHipFrame *frame, VhAdjusted 
         adjusted->format.depth = deepens ? m->formats[side].depth : adjusted->format.depth;
         const VhView copy = vh_pixels_buffer(&m->pixels, side, &adjusted->format, &view);
         if (converts) {
-            vh_change_colour(&m->pixels, change, &view, &copy, n_planes);
+            vh_change_colour(&m->pixels, in_own_range(change, frame), &view, &copy, n_planes);
         } else {
             view.n_planes = n_planes;
             vh_pixels_copy(&m->pixels, &view, &copy);

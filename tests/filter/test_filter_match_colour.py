@@ -41,6 +41,11 @@ CHANGES = {
         "zscale=min=709:m=2020_ncl",
         {"matrix": change("bt709", "bt2020nc")},
     ),
+    "to 709 in full range": (
+        f"{TO_FULL},{BT601}",
+        "zscale=min=470bg:m=709:rin=pc:r=pc",
+        {"matrix": change("bt470bg", "bt709")},
+    ),
     "both": (
         f"{TO_FULL},{BT601}",
         "zscale=min=470bg:m=709:rin=pc:r=tv",
