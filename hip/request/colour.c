@@ -329,10 +329,8 @@ static int choose_colours(VhRequest *request, const VmafHipInputs *inputs)
         };
         request->sample_colours[s] =
             colour_of_samples(geometry->colour[s], &sides[s], &sides[!s], formats[s]);
-        if (sides[s].is_rgb)
-            geometry->colour[s].shift = geometry->rgb_depth - request->rgb_depths[s];
-        else if (!vh_needs_scaling(formats[s], geometry, VH_CHROMA))
-            geometry->colour[s].shift = geometry->depth - formats[s]->depth;
+        geometry->colour[s].shift = sides[s].is_rgb ? geometry->rgb_depth - request->rgb_depths[s]
+                                                    : geometry->depth - formats[s]->depth;
         if (describe(request->colour, roles[s], &sides[s]) < 0)
             return vh_out_of_memory(&request->messages);
     }

@@ -273,3 +273,18 @@ def test_every_log_has_the_colour(lab, pictures, build_dir):
 
 def test_without_a_colour_metric_the_log_has_none(lab, pictures):
     assert "colour" not in lab.score(*pictures).log
+
+
+@pytest.mark.parametrize(("side", "layout"), [(SIDE // 2, "444"), (SIDE, "420")])
+def test_full_range_white_stays_white_when_it_is_scaled_to_a_deeper_picture(lab, side, layout):
+    def white(name, side, pix_fmt, chroma_samples, peak, code):
+        samples = [peak] * side * side + [(peak + 1) // 2] * 2 * chroma_samples
+        (lab.folder / name).write_bytes(struct.pack(f"<{len(samples)}{code}", *samples))
+        size = f"{side}x{side}"
+        return ["-f", "rawvideo", "-s", size, "-pix_fmt", pix_fmt, "-color_range", "pc", name]
+
+    chroma_samples = side * side // (4 if layout == "420" else 1)
+    distorted = white("d.raw", side, f"yuv{layout}p", chroma_samples, 255, "B")
+    reference = white("r.raw", SIDE, "yuv444p10le", SIDE * SIDE, 1023, "H")
+    (scores,) = lab.score(distorted, reference, options=METRIC).scores
+    assert scores["ssimulacra2"] == 100
