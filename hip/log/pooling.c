@@ -107,7 +107,10 @@ int vh_pool(const VhTable *table, int column, VhSkip skip, const VhPooling *pool
     for (int p = 0; p < count; p++)
         sorts |= poolings[p].kind == VH_POOLING_PERCENTILE && table->n_rows;
     double *sorted = sorts ? malloc(table->n_rows * sizeof *sorted) : NULL;
-    const VhSums sums = sum_up(table, column, skip, sorted);
+    VhSums sums = sum_up(table, column, skip, sorted);
+    /* Below -1, the harmonic mean can come out above every score. Only a log keeps libvmaf's. */
+    if (skip != VH_SKIP_NONE && sums.min < -1)
+        sums.inverse_sum = NAN;
     const bool has_ranks = sorted && sums.count && !sums.n_nans;
     if (has_ranks)
         qsort(sorted, sums.count, sizeof *sorted, ascending);

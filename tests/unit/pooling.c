@@ -142,6 +142,14 @@ static void identical_frames_open_no_gate(void)
     CHECK(captured("a is 4.000000 (perc75 without 2 identical frames)"));
 }
 
+static void negative_scores_open_no_gate_by_their_harmonic_mean(void)
+{
+    const VmafHipConfig config = {.fail_below = "a=-1", .pool = "harmonic_mean"};
+    CHECK(conclude(config, "a", (double[]){80, 80, -40, 80}) == -ERANGE && captured("a is nan"));
+    CHECK(captured("a score: nan") && captured("worst frames: 2 at"));
+    CHECK(conclude(config, "a", (double[]){80, 80, -0.5, 80}) == 0);
+}
+
 static void a_gate_takes_its_own_pooling(void)
 {
     const double scores[] = {4, 1, 5, 2};
@@ -207,6 +215,7 @@ int main(void)
     RUN(a_gate_names_the_score_and_the_worst_frames);
     RUN(infinity_compares_and_nan_fails);
     RUN(identical_frames_open_no_gate);
+    RUN(negative_scores_open_no_gate_by_their_harmonic_mean);
     RUN(a_gate_takes_its_own_pooling);
     RUN(the_worst_frame_depends_on_the_metric);
     RUN(gates_act_after_a_complete_log);
