@@ -41,7 +41,7 @@ struct VhCpuCheck {
     int64_t first, end; /* its pairs; `end` is 0 until the last has come */
     bool has_whole_pair;
 
-    int64_t kept;              /* the first pair that the CPU scored whole, or -1 */
+    int64_t kept;              /* the first sample's whole pair, or -1 */
     VhRecords *known, *repeat; /* its records from the CPU, and from the GPU at the end */
     VhText difference;
 };
@@ -170,7 +170,7 @@ int vh_cpu_check_submit(VhCpuCheck *check, const VmafHipFrame *distorted,
     check->has_whole_pair |= is_whole;
     if (check->has_whole_pair && pair - check->first >= check->history && !check->checks_all)
         check->end = pair + 1;
-    if (is_whole && check->kept < 0)
+    if (is_whole && check->kept < 0 && !check->checks_all)
         check->kept = pair;
     return vh_feed_submit(check->cpu, distorted, reference, is_whole) ?: pair == check->kept;
 }

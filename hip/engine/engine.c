@@ -135,7 +135,7 @@ static void add_up_needs(VhEngine *engine, const VhEngineConfig *config)
         engine->long_history = VH_MAX(engine->long_history, needs->long_history);
     }
     engine->n_steps = config->n_instances;
-    engine->layout = vh_layout(&config->geometry, vh_planes_read(config));
+    engine->layouts[VH_YUV_PART] = vh_layout(&config->geometry, vh_planes_read(config));
     engine->upload_sizes = vh_upload_sizes(config);
     engine->gpu_scratch_size = VH_MAX(engine->gpu_scratch_size, engine->upload_sizes.packed);
 }
@@ -163,9 +163,10 @@ static int first_to_derive(const VhEngineConfig *config, int instance)
 
 static void lay_out_buffers(VhEngine *engine, const VhEngineConfig *config)
 {
-    engine->rgb_layout = rgb_layout_of(&config->geometry);
-    engine->alpha_layout = alpha_layout_of(&config->geometry);
-    engine->buffer_size = engine->layout.size + engine->rgb_layout.size + engine->alpha_layout.size;
+    engine->layouts[VH_RGB_PART] = rgb_layout_of(&config->geometry);
+    engine->layouts[VH_ALPHA_PART] = alpha_layout_of(&config->geometry);
+    engine->buffer_size = engine->layouts[VH_YUV_PART].size + engine->layouts[VH_RGB_PART].size +
+                          engine->layouts[VH_ALPHA_PART].size;
     for (int i = 0; i < config->n_instances; i++) {
         const VhNeeds *needs = &config->instances[i]->needs;
         if (!needs->derivation)

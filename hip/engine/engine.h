@@ -78,7 +78,7 @@ typedef struct VhSlot {
     VhTurn turn;
     VhRecords *records;
     VhBuffer *buffers[VH_RINGS][1 + VH_MAX_HISTORY];
-    VhTransfer transfers[2], rgb_transfers[2], alpha_transfers[2];
+    VhTransfer transfers[VH_PARTS][2];
     VhBorrowedFrames borrowed; /* set while the engine still reads the frames */
     bool is_packing;           /* the workers are packing those frames */
 
@@ -113,7 +113,7 @@ struct VhEngine {
     VhWorkers *workers;
 
     /* A buffer holds a frame's planes, then its RGB planes, its alpha and its derived pictures. */
-    VhLayout layout, rgb_layout, alpha_layout;
+    VhLayout layouts[VH_PARTS];
     size_t buffer_size, history_buffer_size;
     VhUploadSizes upload_sizes; /* for the first feed's frames */
     int history, long_history;

@@ -13,13 +13,14 @@ static void attach_pictures(VhFeed *feed, VhSlot *slot, int side, const VhTransf
     vh_slot_attach(slot, side, &parts[VH_YUV_PART]);
     vh_slot_recall(slot, side, feed->recent[side], feed->history[side]);
     vh_slot_recall(slot, history_ring, feed->recent[history_ring], feed->engine->long_history);
-    if (!slot->transfers[side].planes || !parts[VH_RGB_PART].planes)
+    if (!slot->transfers[VH_YUV_PART][side].planes || !parts[VH_RGB_PART].planes)
         return;
-    uint8_t *rgb = (uint8_t *)slot->transfers[side].to + feed->engine->layout.size;
-    slot->rgb_transfers[side] = parts[VH_RGB_PART];
-    slot->rgb_transfers[side].to = rgb;
-    slot->alpha_transfers[side] = parts[VH_ALPHA_PART];
-    slot->alpha_transfers[side].to = rgb + feed->engine->rgb_layout.size;
+    uint8_t *to = slot->transfers[VH_YUV_PART][side].to;
+    for (int part = VH_RGB_PART; part < VH_PARTS; part++) {
+        to += feed->engine->layouts[part - 1].size;
+        slot->transfers[part][side] = parts[part];
+        slot->transfers[part][side].to = to;
+    }
 }
 
 /* The layout of the samples is not compared: it may change from frame to frame at no cost. */
@@ -63,9 +64,9 @@ static int describe_transfer(VhTransfer *transfer, VhFeed *feed, int side,
     if (check_frame(feed, side, frame, all) < 0)
         return -EINVAL;
     if (has_changed(feed, side, frame) && transfer->planes)
-        return vh_rescale(&feed->rescalers[side][VH_YUV_PART], transfer, &engine->layout,
-                          &feed->config.kernel, engine->workers, engine->level,
-                          &feed->config.messages);
+        return vh_rescale(&feed->rescalers[side][VH_YUV_PART], transfer,
+                          &engine->layouts[VH_YUV_PART], &feed->config.kernel, engine->workers,
+                          engine->level, &feed->config.messages);
     if (transfer->scaling.size && engine->n_targets) {
         transfer->unscaled = vh_unscaled_room(engine, side);
         transfer->left_unscaled = ~feed->plain_planes[side];
@@ -94,8 +95,7 @@ static int describe_rgb_or_alpha(VhTransfer *transfer, VhFeed *feed, int side, i
         return -EINVAL;
     if (!vh_needs_scaling(own, &config->geometry, VH_LUMA))
         return 0;
-    return vh_rescale(&feed->rescalers[side][part], transfer,
-                      part == VH_RGB_PART ? &engine->rgb_layout : &engine->alpha_layout,
+    return vh_rescale(&feed->rescalers[side][part], transfer, &engine->layouts[part],
                       &config->kernel, engine->workers, engine->level, &config->messages);
 }
 

@@ -25,13 +25,12 @@ static void *copy_part(VhTransfer *copy, const VhEngine *engine, const VhLayout 
 
 bool vh_keep_pair(VhKeptPair *kept, const VhEngine *engine, VhTransfer parts[2][VH_PARTS])
 {
-    const VhLayout *layouts[] = {&engine->layout, &engine->rgb_layout, &engine->alpha_layout};
     for (int side = 0; side < 2; side++) {
         for (int part = 0; part < VH_PARTS; part++) {
             if (!parts[side][part].planes)
                 continue;
-            kept->memory[side][part] =
-                copy_part(&kept->parts[side][part], engine, layouts[part], &parts[side][part]);
+            kept->memory[side][part] = copy_part(&kept->parts[side][part], engine,
+                                                 &engine->layouts[part], &parts[side][part]);
             if (!kept->memory[side][part])
                 return false;
         }

@@ -33,8 +33,8 @@ static VhBuffer *choose_buffer(VhSlot *slot, int side, const VhTransfer *incomin
     VhBuffer *last = side == VH_REFERENCE ? engine->last_reference : NULL;
     if (!incoming->planes)
         return NULL;
-    const bool lacks_derived =
-        last && slot->all && !last->for_all && engine->buffer_size > engine->layout.size;
+    const bool lacks_derived = last && slot->all && !last->for_all &&
+                               engine->buffer_size > engine->layouts[VH_YUV_PART].size;
     if (last && id && id == engine->last_reference_id && !(incoming->planes & ~last->planes) &&
         !lacks_derived)
         return last;
@@ -45,8 +45,8 @@ static VhBuffer *choose_buffer(VhSlot *slot, int side, const VhTransfer *incomin
         vh_ring_take(&engine->rings[VH_HISTORY_RING + side]);
     buffer->planes = incoming->planes;
     buffer->for_all = slot->all;
-    slot->transfers[side] = *incoming;
-    slot->transfers[side].to = buffer->memory;
+    slot->transfers[VH_YUV_PART][side] = *incoming;
+    slot->transfers[VH_YUV_PART][side].to = buffer->memory;
     if (side == VH_REFERENCE) {
         engine->last_reference = buffer;
         engine->last_reference_id = id;
@@ -56,9 +56,9 @@ static VhBuffer *choose_buffer(VhSlot *slot, int side, const VhTransfer *incomin
 
 void vh_slot_attach(VhSlot *slot, int side, const VhTransfer *incoming)
 {
-    slot->transfers[side].planes = slot->rgb_transfers[side].planes = 0;
-    slot->alpha_transfers[side].planes = 0;
-    slot->transfers[side].frame.on_device = false;
+    for (int part = 0; part < VH_PARTS; part++)
+        slot->transfers[part][side].planes = 0;
+    slot->transfers[VH_YUV_PART][side].frame.on_device = false;
     vh_buffer_hold(&slot->buffers[side][0], choose_buffer(slot, side, incoming));
     /* A side's two rings move together, so this also fits a reference that is there already. */
     if (incoming->planes)
@@ -85,12 +85,11 @@ static bool stage(VhSlot *slot, const VhLayout *layout, VhTransfer transfers[2])
 
 bool vh_slot_stage(VhSlot *slot)
 {
-    const VhEngine *engine = slot->engine;
-    bool clamped = stage(slot, &engine->layout, slot->transfers);
-    if (engine->rgb_layout.size)
-        clamped |= stage(slot, &engine->rgb_layout, slot->rgb_transfers);
-    if (engine->alpha_layout.size)
-        clamped |= stage(slot, &engine->alpha_layout, slot->alpha_transfers);
+    const VhLayout *layouts = slot->engine->layouts;
+    bool clamped = false;
+    for (int part = 0; part < VH_PARTS; part++)
+        if (part == VH_YUV_PART || layouts[part].size)
+            clamped |= stage(slot, &layouts[part], slot->transfers[part]);
     return clamped;
 }
 
@@ -101,21 +100,25 @@ static void point_to_pictures(const VhSlot *slot, int side, int target, VhPictur
         const VhBuffer *buffer = slot->buffers[side][age];
         const uint8_t *memory = buffer ? buffer->memory : NULL;
         if (target < 0)
-            pictures[age] = vh_layout_picture(&engine->layout, memory, buffer ? buffer->planes : 0);
+            pictures[age] = vh_layout_picture(&engine->layouts[VH_YUV_PART], memory,
+                                              buffer ? buffer->planes : 0);
         else
             pictures[age] =
                 vh_layout_picture(&engine->targets[target].layout,
                                   buffer ? memory + engine->targets[target].offset : NULL,
                                   buffer ? VH_LUMA | VH_CHROMA : 0);
     }
-    if (!engine->rgb_layout.size || !slot->buffers[side][0])
+    if (!engine->layouts[VH_RGB_PART].size || !slot->buffers[side][0])
         return;
-    const uint8_t *memory = (uint8_t *)slot->buffers[side][0]->memory + engine->layout.size;
-    const VhPicture rgb = vh_layout_picture(&engine->rgb_layout, memory, VH_LUMA | VH_CHROMA);
+    const uint8_t *memory =
+        (uint8_t *)slot->buffers[side][0]->memory + engine->layouts[VH_YUV_PART].size;
+    const VhPicture rgb =
+        vh_layout_picture(&engine->layouts[VH_RGB_PART], memory, VH_LUMA | VH_CHROMA);
     memcpy(pictures->rgb, rgb.plane, sizeof rgb.plane);
-    memory += engine->rgb_layout.size;
-    if (engine->layout.geometry.colour[side].has_alpha)
-        pictures->alpha = vh_layout_picture(&engine->alpha_layout, memory, VH_LUMA).plane[0];
+    memory += engine->layouts[VH_RGB_PART].size;
+    if (engine->layouts[VH_YUV_PART].geometry.colour[side].has_alpha)
+        pictures->alpha =
+            vh_layout_picture(&engine->layouts[VH_ALPHA_PART], memory, VH_LUMA).plane[0];
 }
 
 void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job)
@@ -123,7 +126,7 @@ void vh_slot_point_job(const VhSlot *slot, int instance, VhJob *job)
     const VhEngine *engine = slot->engine;
     const VhStep *step = &engine->steps[instance];
     const bool derives = step->has_long_history || step->derived_offset;
-    job->geometry = step->target < 0 ? &engine->layout.geometry
+    job->geometry = step->target < 0 ? &engine->layouts[VH_YUV_PART].geometry
                                      : &engine->targets[step->target].layout.geometry;
     point_to_pictures(slot, VH_DISTORTED, step->target, job->distorted);
     point_to_pictures(slot, VH_REFERENCE, step->target, job->reference);
@@ -212,7 +215,7 @@ static bool wants_derived(const VhSlot *slot, int instance, int side)
 bool vh_slot_derives(const VhSlot *slot, int instance, int side)
 {
     const VhStep *steps = slot->engine->steps;
-    if (!slot->transfers[side].planes)
+    if (!slot->transfers[VH_YUV_PART][side].planes)
         return false;
     if (steps[instance].has_long_history)
         return true;

@@ -26,7 +26,8 @@ void vh_slot_done(VhSlot *slot, bool complete);
 
 static inline bool vh_slot_reads_device_frames(const VhSlot *slot)
 {
-    return slot->transfers[0].frame.on_device || slot->transfers[1].frame.on_device;
+    return slot->transfers[VH_YUV_PART][0].frame.on_device ||
+           slot->transfers[VH_YUV_PART][1].frame.on_device;
 }
 
 /* Packs or copies the frames that are in host memory. Returns whether any sample was beyond its

@@ -234,14 +234,8 @@ static void clean(VhStreams *streams, VhSlotStream *own, const VhEngine *engine)
 
 static void queue_upload(VhStreams *streams, VhSlotStream *own, const VhSlot *slot)
 {
-    const VhEngine *engine = slot->engine;
-    const VhUpload upload = {
-        &slot->packed,
-        slot->scratch,
-        {&engine->layout, &engine->rgb_layout, &engine->alpha_layout},
-        {slot->transfers, slot->rgb_transfers, slot->alpha_transfers},
-        &own->upload,
-    };
+    const VhUpload upload = {&slot->packed,   slot->scratch, slot->engine->layouts,
+                             slot->transfers, VH_PARTS,      &own->upload};
     vh_upload(&streams->device, &streams->uploader, &upload);
     vh_device_launch_all(&streams->device, streams->uploader.stream, &own->upload,
                          &own->derivations);

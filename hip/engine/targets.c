@@ -109,7 +109,7 @@ void vh_slot_convert(const VhSlot *slot, VhExecutor *executor)
     const VhEngine *engine = slot->engine;
     const VhJob job = {.executor = executor};
     for (int side = 0; side < 2; side++) {
-        const VhTransfer *transfer = &slot->transfers[side];
+        const VhTransfer *transfer = &slot->transfers[VH_YUV_PART][side];
         for (int t = 0; t < engine->n_targets && transfer->planes; t++) {
             if (!(slot->converters->due[slot->all][side] >> t & 1))
                 continue;

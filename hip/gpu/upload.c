@@ -131,7 +131,7 @@ static void scale_frame(VhDevice *device, VhStream stream, VhProof *proof, const
 
 static void upload_part(VhDevice *device, VhUploader *uploader, const VhUpload *upload, int part)
 {
-    const VhLayout *layout = upload->layouts[part];
+    const VhLayout *layout = &upload->layouts[part];
     for (int side = 0; side < 2; side++) {
         VhTransfer transfer = upload->transfers[part][side];
         const VhLayout *uploaded = vh_upload_layout(&transfer, layout);
@@ -157,8 +157,7 @@ static void upload_part(VhDevice *device, VhUploader *uploader, const VhUpload *
 int vh_upload(VhDevice *device, VhUploader *uploader, const VhUpload *upload)
 {
     send_packed(device, uploader, upload);
-    for (int part = 0; part < VH_PARTS; part++)
-        if (upload->transfers[part])
-            upload_part(device, uploader, upload, part);
+    for (int part = 0; part < upload->n_parts; part++)
+        upload_part(device, uploader, upload, part);
     return device->status;
 }

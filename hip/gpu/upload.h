@@ -30,8 +30,9 @@ void *vh_upload_table(VhDevice *device, const VhUploader *uploader, const void *
 typedef struct VhUpload {
     const VhPackedFrames *packed;
     void *landing; /* device memory for those, which nothing that is queued already may use */
-    const VhLayout *layouts[VH_PARTS];
-    const VhTransfer *transfers[VH_PARTS]; /* two for each part, or NULL */
+    const VhLayout *layouts;
+    const VhTransfer (*transfers)[2]; /* by part and side */
+    int n_parts;
     VhProof *proof;
 } VhUpload;
 

@@ -52,7 +52,7 @@ static Trip send(const VhGeometry *geometry, VhTransfer transfer, VhCpuLevel lev
     trip.bytes = (size_t)packed.n_lines * VH_LINE;
     VhProof proof = {vh_device_alloc(&device, sizeof *proof.tally), {0}};
     *proof.tally = proof.expected;
-    vh_upload(&device, &uploader, &(VhUpload){&packed, landing, {&layout}, {transfers}, &proof});
+    vh_upload(&device, &uploader, &(VhUpload){&packed, landing, &layout, &transfers, 1, &proof});
     vh_stream_drain(&device, uploader.stream);
     CHECK_THAT(expected && !device.status && trip.bytes < trip.room &&
                    vh_proof_holds(&proof, *proof.tally) && trip.clamped == clamped &&
