@@ -39,7 +39,7 @@ enum {
     CAMBI_DESPECKLE_THREADS = 128,
     CAMBI_DESPECKLE_ROWS = 8,
     CAMBI_RATE_THREADS = 32,
-    CAMBI_RATE_LEVELS = 576,
+    CAMBI_RATE_LEVELS = 296, /* two passes reach all that are visible by default */
     CAMBI_POOL_THREADS = 256,
     CAMBI_POOL_VALUES = 16384,
 };

@@ -37,10 +37,7 @@ static void launch_view(const CambiConstants *constants, const CambiView *view, 
     }
 
     const CambiScale *totals = &view->scales[CAMBI_SCALES];
-    const int slices = VH_DIV_UP(constants->highest - constants->lowest + 1,
-                                 CAMBI_RATE_LEVELS - 2 * constants->reach);
-    launch(job, rate_kernel(view->window), totals->first_rate_block, slices, CAMBI_RATE_THREADS,
-           &args);
+    launch(job, rate_kernel(view->window), totals->first_rate_block, 1, CAMBI_RATE_THREADS, &args);
     for (args.pass = 0; args.pass < CAMBI_DIGITS; args.pass++)
         launch(job, "cambi_pool", totals->first_pool_block, 1, CAMBI_POOL_THREADS, &args);
 }

@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* CAMBI on a GPU: rating, at a cost that does not grow with the number of levels in a picture. */
+/* CAMBI on a GPU: rating, at a cost that hardly grows with the number of levels in a picture. */
 #ifndef VH_METRICS_CAMBI_RATE_KERNEL_H
 #define VH_METRICS_CAMBI_RATE_KERNEL_H
 
 #include "compute/kernel.h"
 #include "metrics/cambi/cambi.h"
+#include "metrics/common/registers.h"
 
 /*
- * The counts of every level in the windows of a strip's columns. Those of the first column are kept
- * as they are, and the others as the step from their left neighbour: a pixel that enters or leaves
- * the windows changes at most two entries, and a count is a short dot product. A step has BITS bits
- * and is offset by half their range.
+ * The counts of a range of levels in the windows of a strip's columns. Those of the first column
+ * are kept as they are, and the others as the step from their left neighbour: a pixel that enters
+ * or leaves the windows changes at most two entries, and a count is a short dot product. A step has
+ * BITS bits and is offset by half their range.
  */
 template <int BITS> struct WindowCounts {
     static constexpr int WORDS = 8, PER_WORD = 32 / BITS, COLUMNS = WORDS * PER_WORD;
@@ -121,8 +122,8 @@ template <int LOADS> VH_DEVICE int in_loop(int column)
 }
 
 /*
- * The pixels that a thread handles as the window moves to each of a few rows. Shared memory has
- * room for so few blocks that only loading this far ahead hides the wait.
+ * The pixels that a thread handles as the window moves to each of a few rows. There is room for so
+ * few blocks that only loading this far ahead hides the wait.
  */
 template <int LOADS> struct Batch {
     static constexpr int ROWS = LOADS > 5 ? 2 : 4;
@@ -133,8 +134,8 @@ template <int LOADS> struct Batch {
 template <int LOADS> VH_DEVICE Batch<LOADS> load_batch(const Strip &strip, int first)
 {
     const auto load = [&](int y, int x) -> uint32_t {
-        const uint16_t *row = strip.pixels + vh_clamp(y, 0, strip.height - 1) * strip.stride;
-        return row[(unsigned)vh_clamp(x, 0, strip.width - 1)];
+        const unsigned row = vh_clamp(y, 0, strip.height - 1) * strip.stride;
+        return strip.pixels[row + vh_clamp(x, 0, strip.width - 1)];
     };
     Batch<LOADS> batch;
 #pragma unroll
@@ -150,38 +151,56 @@ template <int LOADS> VH_DEVICE Batch<LOADS> load_batch(const Strip &strip, int f
     return batch;
 }
 
-/* Whether any thread's batch has a marked pixel. */
-template <int LOADS> VH_DEVICE bool has_marks(const Batch<LOADS> &batch)
+/* A batch that has arrived. Each change has a pixel that enters, and above it one that leaves. */
+template <int LOADS> struct Changes {
+    static constexpr int ROWS = Batch<LOADS>::ROWS;
+    uint32_t at[ROWS][LOADS], own[ROWS];
+};
+
+template <int LOADS> VH_DEVICE Changes<LOADS> changes_of(const Batch<LOADS> &batch)
 {
-    uint32_t all = 0;
+    Changes<LOADS> changes;
 #pragma unroll
     for (int row = 0; row < batch.ROWS; row++) {
 #pragma unroll
         for (int i = 0; i < LOADS; i++)
-            all |= batch.entering[row][i] | batch.leaving[row][i];
-        all |= batch.own[row];
+            changes.at[row][i] =
+                vh_pick_bytes(batch.entering[row][i], batch.leaving[row][i], 0x5410);
+        changes.own[row] = batch.own[row];
     }
-    return vh_group_sum(all & CAMBI_MARK);
+    return changes;
+}
+
+/* Whether any thread has a marked pixel. */
+template <int LOADS> VH_DEVICE bool has_marks(const Changes<LOADS> &changes)
+{
+    uint32_t all = 0;
+#pragma unroll
+    for (int row = 0; row < changes.ROWS; row++) {
+#pragma unroll
+        for (int i = 0; i < LOADS; i++)
+            all |= changes.at[row][i];
+        all |= changes.own[row];
+    }
+    return vh_group_sum((all | all >> 16) & CAMBI_MARK);
 }
 
 /* Moving the rows along keeps them in registers. */
-template <int LOADS> VH_DEVICE void drop_first_row(Batch<LOADS> &batch)
+template <int LOADS> VH_DEVICE void drop_first_row(Changes<LOADS> &changes)
 {
 #pragma unroll
-    for (int row = 0; row + 1 < batch.ROWS; row++) {
+    for (int row = 0; row + 1 < changes.ROWS; row++) {
 #pragma unroll
-        for (int i = 0; i < LOADS; i++) {
-            batch.entering[row][i] = batch.entering[row + 1][i];
-            batch.leaving[row][i] = batch.leaving[row + 1][i];
-        }
-        batch.own[row] = batch.own[row + 1];
+        for (int i = 0; i < LOADS; i++)
+            changes.at[row][i] = changes.at[row + 1][i];
+        changes.own[row] = changes.own[row + 1];
     }
 }
 
-/* Moves the windows to row y, which is the batch's first. `darkest` is the pixel for level 0. */
+/* Moves the windows to row y, whose changes come first. `darkest` is the pixel for level 0. */
 template <int BITS, int LOADS>
-VH_DEVICE void count_row(WindowCounts<BITS> &counts, const Strip &strip, const Batch<LOADS> &batch,
-                         int y, unsigned darkest)
+VH_DEVICE void count_row(WindowCounts<BITS> &counts, const Strip &strip,
+                         const Changes<LOADS> &changes, int y, unsigned darkest)
 {
     const int window = 2 * strip.radius + 1;
     const bool enters = y + strip.radius < strip.height;
@@ -190,8 +209,8 @@ VH_DEVICE void count_row(WindowCounts<BITS> &counts, const Strip &strip, const B
     for (int i = 0; i < LOADS; i++) {
         const int place = in_loop<LOADS>((int)threadIdx.x) + i * CAMBI_RATE_THREADS;
         const unsigned x = in_loop<LOADS>(strip.x) - strip.radius + i * CAMBI_RATE_THREADS;
-        const uint32_t entering = enters ? batch.entering[0][i] : 0;
-        const uint32_t leaving = leaves ? batch.leaving[0][i] : 0;
+        const uint32_t entering = enters ? changes.at[0][i] & 0xffff : 0;
+        const uint32_t leaving = leaves ? changes.at[0][i] >> 16 : 0;
         if (entering == leaving || (entering | leaving) < CAMBI_MARK || place >= strip.span ||
             x >= (unsigned)strip.width)
             continue;
@@ -209,17 +228,92 @@ template <int BITS> VH_DEVICE void clear(WindowCounts<BITS> &counts)
     }
 }
 
-/* For rows with no marked pixel. The first slice's block writes for all. */
-template <int ROWS, int COLUMNS>
-VH_DEVICE void rate_as_zero(const Strip &strip, int first, float *values)
+/* From `first` to `last`. It is empty if those are the other way round. */
+struct Range {
+    int first = INT32_MAX, last = -1;
+};
+
+VH_DEVICE Range joined(Range a, Range b)
 {
-#pragma unroll
-    for (int y = first; y < first + ROWS; y++)
-        if (y >= strip.top && y < strip.end && (int)threadIdx.x < COLUMNS && blockIdx.y == 0)
-            values[y * strip.stride] = 0;
+    return {VH_MIN(a.first, b.first), VH_MAX(a.last, b.last)};
 }
 
-/* A block moves down a strip, and rates the pixels whose levels are in slice blockIdx.y. */
+VH_DEVICE Range of_all_threads(Range range)
+{
+#pragma unroll
+    for (unsigned step = 1; step < VH_GROUP; step *= 2)
+        range = joined(range, vh_group_read(range, vh_group_lane() ^ step));
+    return vh_group_read(range, 0); /* from one lane, so the compiler knows that all are equal */
+}
+
+/* Where a strip has marked pixels at whose levels a contrast may be visible. */
+struct Candidates {
+    Range rows, pixels;
+};
+
+/* Also sets all of the strip's values to 0. */
+template <int COLUMNS>
+VH_DEVICE Candidates find_candidates(const CambiConstants &constants, const Strip &strip,
+                                     float *values)
+{
+    constexpr int ROWS = 8;
+    const unsigned lowest = CAMBI_MARK + constants.lowest;
+    const unsigned count = strip.x < strip.width ? constants.highest - constants.lowest + 1 : 0;
+    Candidates own;
+#pragma unroll 1
+    for (int top = strip.top; top < strip.end && (int)threadIdx.x < COLUMNS; top += ROWS) {
+        int pixels[ROWS];
+#pragma unroll
+        for (int i = 0; i < ROWS; i++)
+            pixels[i] = strip.pixels[VH_MIN(top + i, strip.end - 1) * strip.stride + strip.x];
+#pragma unroll
+        for (int i = 0; i < ROWS; i++) {
+            const int y = VH_MIN(top + i, strip.end - 1);
+            values[y * strip.stride] = 0;
+            if (pixels[i] - lowest < count)
+                own = {joined(own.rows, {y, y}), joined(own.pixels, {pixels[i], pixels[i]})};
+        }
+    }
+    return {of_all_threads(own.rows), of_all_threads(own.pixels)};
+}
+
+/* Moves down a strip, and rates the pixels from `lowest` up to as many as the counts reach. */
+template <int BITS, int LOADS>
+VH_DEVICE void rate_levels(const CambiConstants &constants, WindowCounts<BITS> &counts,
+                           const Strip &strip, unsigned lowest, float *values)
+{
+    constexpr int ROWS = Batch<LOADS>::ROWS;
+    const unsigned darkest = lowest - constants.reach;
+    const unsigned count = CAMBI_RATE_LEVELS - 2 * constants.reach;
+    const bool rates = (int)threadIdx.x < counts.COLUMNS && strip.x < strip.width;
+    const CountReader reader = count_reader<BITS>((int)threadIdx.x);
+    int first = VH_MAX(strip.top - strip.radius, 0) - strip.radius;
+    Batch<LOADS> next = load_batch<LOADS>(strip, first);
+    clear(counts);
+    __syncthreads();
+    for (; first < strip.end; first += ROWS) {
+        Changes<LOADS> changes = changes_of(next);
+        const bool is_marked = has_marks(changes);
+        next = load_batch<LOADS>(strip, first + ROWS);
+        if (!is_marked)
+            continue;
+#pragma unroll 1
+        for (int y = first; y < VH_MIN(first + ROWS, strip.end); y++, drop_first_row(changes)) {
+            const uint32_t own = y >= strip.top && rates ? changes.own[0] : 0;
+            const uint32_t visible = own - lowest < count ? constants.visible[own - CAMBI_MARK] : 0;
+            count_row(counts, strip, changes, y, darkest);
+            if (y < strip.top)
+                continue;
+            __syncthreads();
+            if (visible)
+                values[y * strip.stride] =
+                    rate_pixel(constants, counts, reader, (int)(own - darkest), visible);
+            __syncthreads();
+        }
+    }
+}
+
+/* A block takes a strip. Few strips have candidates of more levels than the counts hold. */
 template <int MAX_WINDOW> VH_DEVICE void rate(const CambiArgs &args)
 {
     constexpr int BITS = MAX_WINDOW < 128 ? 8 : 16;
@@ -231,51 +325,25 @@ template <int MAX_WINDOW> VH_DEVICE void rate(const CambiArgs &args)
     const CambiScale scale = view.scales[scale_of_block(view, &CambiScale::first_rate_block)];
     const int block = (int)blockIdx.x - scale.first_rate_block;
     const int across = scale.stride / COLUMNS;
-    const int column = (int)threadIdx.x;
-    const int window = view.window;
     const int top = block / across * view.rate_rows;
-    const Strip strip = {args.pixels + scale.start,
-                         scale.width,
-                         scale.height,
-                         scale.stride,
-                         block % across * COLUMNS + column,
-                         top,
-                         VH_MIN(top + view.rate_rows, scale.height),
-                         window / 2,
-                         window + COLUMNS - 1};
-    const unsigned reach = constants.reach;
-    const unsigned slice = CAMBI_RATE_LEVELS - 2 * reach;
-    const unsigned darkest = CAMBI_MARK + constants.lowest - reach + blockIdx.y * slice;
-    const CountReader reader = count_reader<BITS>(column);
-
-    constexpr int ROWS = Batch<LOADS>::ROWS;
+    Strip strip = {args.pixels + scale.start,
+                   scale.width,
+                   scale.height,
+                   scale.stride,
+                   block % across * COLUMNS + (int)threadIdx.x,
+                   top,
+                   VH_MIN(top + view.rate_rows, scale.height),
+                   view.window / 2,
+                   view.window + COLUMNS - 1};
     float *values = args.values + scale.start + strip.x;
-    int first = VH_MAX(top - strip.radius, 0) - strip.radius;
-    Batch<LOADS> next = load_batch<LOADS>(strip, first);
-    clear(counts);
-    __syncthreads();
-    for (; first < strip.end; first += ROWS) {
-        Batch<LOADS> batch = next;
-        const bool is_marked = has_marks(batch);
-        next = load_batch<LOADS>(strip, first + ROWS);
-        if (!is_marked) {
-            rate_as_zero<ROWS, COLUMNS>(strip, first, values);
-            continue;
-        }
+    const Candidates candidates = find_candidates<COLUMNS>(constants, strip, values);
+    strip.top = candidates.rows.first;
+    strip.end = candidates.rows.last + 1;
 #pragma unroll 1
-        for (int y = first; y < VH_MIN(first + ROWS, strip.end); y++, drop_first_row(batch)) {
-            const uint32_t own = y >= top && strip.x < strip.width ? batch.own[0] : 0;
-            const uint32_t visible = own >= CAMBI_MARK ? constants.visible[own - CAMBI_MARK] : 0;
-            count_row(counts, strip, batch, y, darkest);
-            if (y < top)
-                continue;
-            __syncthreads();
-            const unsigned level = own - darkest;
-            if (column < COLUMNS && (visible ? level - reach < slice : blockIdx.y == 0))
-                values[y * scale.stride] =
-                    visible ? rate_pixel(constants, counts, reader, (int)level, visible) : 0;
-            __syncthreads();
-        }
+    for (int lowest = candidates.pixels.first; lowest <= candidates.pixels.last;
+         lowest += CAMBI_RATE_LEVELS - 2 * constants.reach) {
+        strip.x = vh_right_now(strip.x); /* what follows from it would be kept for the next pass */
+        rate_levels<BITS, LOADS>(constants, counts, strip, lowest, values);
     }
 }
 
