@@ -3,7 +3,7 @@
 TEST_FLAGS := -Itests $(if $(SANITIZE),-DVH_SANITIZED) $(if $(FOR_WINDOWS),-include tests/support/windows.h)
 # MinGW's fma rounds more than once. The library never calls it, but the kernels' source does.
 EXACT_FMA := $(if $(FOR_WINDOWS),-mfma)
-$(OUT)/tests/unit/ssim_exact.o: TEST_FLAGS += $(EXACT_FMA)
+$(OUT)/tests/unit/ssim_exact.o $(OUT)/tests/unit/ciede_fast.o: TEST_FLAGS += $(EXACT_FMA)
 $(OUT)/tests/%.o: tests/%.c $(HOST_STAMP)
 	$(call compile,$(TEST_FLAGS))
 

@@ -34,7 +34,7 @@ compiled_for = $(if $(and $(filter sm_7%,$1),$(filter $(MATRIX_MODULES),$2)),sm_
 
 # More flags for a module on the AMD GPU $1. Constants that the compiler hoists out of these long
 # loops, or shares between their parts, overflow the scalar registers.
-AMD_FLAGS_ciede = -mllvm -disable-machine-licm $(if $(filter gfx90%,$1),-mllvm -disable-machine-cse)
+AMD_FLAGS_ciede = -mllvm -disable-machine-licm $(if $(filter gfx9%,$1),-mllvm -disable-machine-cse)
 AMD_FLAGS_vif = $(if $(filter gfx9%,$1),-mllvm -disable-machine-licm)
 AMD_FLAGS_vif_map = $(AMD_FLAGS_vif)
 MODULE_FLAGS := $(foreach name,$(sort $(filter AMD_FLAGS_%,$(.VARIABLES))),$(name) $(value $(name)))

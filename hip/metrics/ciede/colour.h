@@ -12,6 +12,11 @@
 #include "metrics/ciede/elementary.h"
 #include "metrics/common/exact_product.h"
 
+/* Below these, sRGB's curve and CIELAB's are straight. */
+#define CIEDE_KNEE (10.0 / 255)
+#define CIEDE_DARK (216.0 / 24389)
+#define CIEDE_25_TO_7 6103515625.0
+
 /* Limited range at one depth. */
 typedef struct CiedeRange {
     int black, neutral;
@@ -49,36 +54,46 @@ VH_INLINE CiedeLight ciede_signal(int y, int cb, int cr, CiedeRange range)
     return rgb;
 }
 
-/* sRGB's curve, with its knee at 10 / 255. */
+/* sRGB's curve. */
 VH_INLINE double ciede_linear(double signal)
 {
     const double curved = ciede_power_2_4((signal + 0.055) * (1 / 1.055));
-    return signal > 10.0 / 255 ? curved : signal * (1 / 12.92);
+    return signal > CIEDE_KNEE ? curved : signal * (1 / 12.92);
+}
+
+/* Over the white point's X, Y or Z. */
+VH_INLINE double ciede_xyz_weight(int row, int primary)
+{
+    VH_TABLE double white[3] = {0.95047, 1, 1.08883};
+    VH_TABLE double weights[3][3] = {
+        {0.4124564390896921, 0.357576077643909, 0.18043748326639894},
+        {0.21267285140562248, 0.715152155287818, 0.07217499330655958},
+        {0.019333895582329317, 0.119192025881303, 0.9503040785363677},
+    };
+    return weights[row][primary] / white[row];
 }
 
 VH_INLINE CiedeLight ciede_xyz(double red, double green, double blue)
 {
-    const double white_x = 0.95047, white_z = 1.08883;
-    const CiedeLight xyz = {{
-        0.4124564390896921 / white_x * red + 0.357576077643909 / white_x * green +
-            0.18043748326639894 / white_x * blue,
-        0.21267285140562248 * red + 0.715152155287818 * green + 0.07217499330655958 * blue,
-        0.019333895582329317 / white_z * red + 0.119192025881303 / white_z * green +
-            0.9503040785363677 / white_z * blue,
-    }};
+    CiedeLight xyz;
+#pragma unroll
+    for (int row = 0; row < 3; row++)
+        xyz.at[row] = ciede_xyz_weight(row, 0) * red + ciede_xyz_weight(row, 1) * green +
+                      ciede_xyz_weight(row, 2) * blue;
     return xyz;
 }
 
 VH_INLINE float ciede_perceived(double light)
 {
     const double curved = ciede_cube_root(light);
-    return (float)(light > 216.0 / 24389 ? curved : light * (841.0 / 108) + 4.0 / 29);
+    return (float)(light > CIEDE_DARK ? curved : light * (841.0 / 108) + 4.0 / 29);
 }
 
-VH_INLINE CiedeLab ciede_lab(float x, float y, float z)
+/* The three are floats. */
+VH_INLINE CiedeLab ciede_lab(double x, double y, double z)
 {
-    const CiedeLab lab = {(float)vh_add_exact_product(-16, 116, y), (float)(500 * ((double)x - y)),
-                          (float)(200 * ((double)y - z))};
+    const CiedeLab lab = {(float)vh_add_exact_product(-16, 116, y), (float)(500 * (x - y)),
+                          (float)(200 * (y - z))};
     return lab;
 }
 
@@ -92,7 +107,7 @@ VH_INLINE double ciede_stretch(CiedeLab first, CiedeLab second)
 {
     const double chroma = (ciede_length(first.a, first.b) + ciede_length(second.a, second.b)) / 2;
     const double cube = chroma * chroma * chroma, seventh = cube * cube * chroma;
-    return vh_add_exact_product(0.5, -0.5, __builtin_sqrt(seventh / (seventh + 6103515625.0)));
+    return vh_add_exact_product(0.5, -0.5, __builtin_sqrt(seventh / (seventh + CIEDE_25_TO_7)));
 }
 
 VH_INLINE CiedeLch ciede_lch(CiedeLab lab, double stretch)
@@ -123,7 +138,7 @@ VH_INLINE float ciede_rotation(float chroma, float hue)
     const float from_blue = ((float)(hue * (180 / CIEDE_PI)) - 275) / 25;
     const float tilt = (float)(CIEDE_PI / 3) * ciede_decay(from_blue * from_blue);
     const float cube = chroma * chroma * chroma, seventh = cube * cube * chroma;
-    return -2 * __builtin_sqrtf(seventh / (seventh + 6103515625.0F)) * ciede_sine(tilt);
+    return -2 * __builtin_sqrtf(seventh / (seventh + (float)CIEDE_25_TO_7)) * ciede_sine(tilt);
 }
 
 /* With libvmaf's weights: kL is 0.65, kC is 1 and kH is 4. */

@@ -49,6 +49,32 @@ VH_INLINE double ciede_power_2_4(double x)
     return third * third * third * (1 + miss * (0.6 + miss * 0.48));
 }
 
+enum { CIEDE_ARCTANGENT_TERMS = 10 };
+
+/* The factor of t^(2i + 3) in atan(t), for t up to tan(pi / 8). */
+VH_INLINE double ciede_arctangent_term(int i)
+{
+    VH_TABLE double terms[CIEDE_ARCTANGENT_TERMS] = {
+        -0.3333333333333325,  0.19999999999898274, -0.14285714266073962, 0.11111109635062981,
+        -0.09090852509603678, 0.07691054298973247, -0.06649604617216559, 0.057362765051543196,
+        -0.04483151245168556, 0.022748017748200174};
+    return terms[i];
+}
+
+/* Terms i and i + 1. */
+VH_INLINE double ciede_two_terms(int i, double z)
+{
+    return ciede_arctangent_term(i) + z * ciede_arctangent_term(i + 1);
+}
+
+/* From the first eighth of a turn to its own. */
+VH_INLINE double ciede_unfold(double angle, bool is_steep, bool is_left, bool is_below)
+{
+    angle = is_steep ? CIEDE_PI / 2 - angle : angle;
+    angle = is_left ? CIEDE_PI - angle : angle;
+    return is_below ? -angle : angle;
+}
+
 /* atan2(y, x) to within 4e-15 of its value, and 0 at the origin. */
 VH_INLINE double ciede_angle(float y, float x)
 {
@@ -59,16 +85,11 @@ VH_INLINE double ciede_angle(float y, float x)
     const double t = ((double)shorter - (diagonal ? longer : 0.0F)) /
                      ((double)longer + (diagonal ? shorter : 0.0F));
     const double z = t * t, z2 = z * z;
-    const double high = -0.06649604617216559 + z * 0.057362765051543196 +
-                        z2 * (-0.04483151245168556 + z * 0.022748017748200174);
-    const double middle = -0.14285714266073962 + z * 0.11111109635062981 +
-                          z2 * (-0.09090852509603678 + z * 0.07691054298973247);
-    const double series =
-        -0.3333333333333325 + z * 0.19999999999898274 + z2 * (middle + z2 * z2 * high);
-    double angle = t + t * z * series + (diagonal ? CIEDE_PI / 4 : 0);
-    angle = up > across ? CIEDE_PI / 2 - angle : angle;
-    angle = x < 0 ? CIEDE_PI - angle : angle;
-    return y < 0 ? -angle : angle;
+    const double high = ciede_two_terms(6, z) + z2 * ciede_two_terms(8, z);
+    const double middle = ciede_two_terms(2, z) + z2 * ciede_two_terms(4, z);
+    const double series = ciede_two_terms(0, z) + z2 * (middle + z2 * z2 * high);
+    const double angle = t + t * z * series + (diagonal ? CIEDE_PI / 4 : 0);
+    return ciede_unfold(angle, up > across, x < 0, y < 0);
 }
 
 /* Within a quarter turn of 0. */

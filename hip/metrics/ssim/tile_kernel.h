@@ -6,7 +6,7 @@
 #ifndef VH_METRICS_SSIM_TILE_KERNEL_H
 #define VH_METRICS_SSIM_TILE_KERNEL_H
 
-#include "metrics/common/reciprocal.h"
+#include "metrics/common/estimates.h"
 #include "metrics/common/registers.h"
 #include "metrics/ssim/fast_loss.h"
 

@@ -3,7 +3,7 @@
 #ifndef VH_METRICS_VIF_SUMS_KERNEL_H
 #define VH_METRICS_VIF_SUMS_KERNEL_H
 
-#include "metrics/common/reciprocal.h"
+#include "metrics/common/estimates.h"
 #include "metrics/common/registers.h"
 #include "metrics/vif/fast_split.h"
 
