@@ -329,6 +329,8 @@ def main() -> int:
     parser.add_argument("--conformance", type=Path, required=True)
     parser.add_argument("--only", default="", help="a regular expression for the checks' names")
     args = parser.parse_args()
+    # A run in the background ignores this signal, and so would its children.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     build = args.build.resolve()
     passed = failed = 0
     with started(build, args.target) as system, tempfile.TemporaryDirectory() as scratch:
