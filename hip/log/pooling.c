@@ -108,7 +108,7 @@ int vh_pool(const VhTable *table, int column, VhSkip skip, const VhPooling *pool
         sorts |= poolings[p].kind == VH_POOLING_PERCENTILE && table->n_rows;
     double *sorted = sorts ? malloc(table->n_rows * sizeof *sorted) : NULL;
     VhSums sums = sum_up(table, column, skip, sorted);
-    /* Below -1, the harmonic mean can come out above every score. Only a log keeps libvmaf's. */
+    /* Below -1, the harmonic mean can exceed every score. Logs and calls keep libvmaf's. */
     if (skip != VH_SKIP_NONE && sums.min < -1)
         sums.inverse_sum = NAN;
     const bool has_ranks = sorted && sums.count && !sums.n_nans;
